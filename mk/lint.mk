@@ -1,0 +1,28 @@
+# `make build/lint/PATH.c.ok` checks one file.
+
+C_FILES := $(sort $(shell find rules core tui tests -name '*.[ch]'))
+PYTHON_FILES = $(shell grep -rlE '^.!.*python' scripts tests $(wildcard cluster)) \
+	$(shell find scripts tests $(wildcard cluster) -name '*.py')
+PYTHON_SOURCES = $(sort $(filter-out tests/%,$(PYTHON_FILES)))
+
+.PHONY: lint format
+
+lint: $(patsubst %,build/lint/%.ok,$(filter %.c,$(C_FILES)))
+	clang-format --dry-run --Werror $(filter %.h,$(C_FILES))
+	scripts/check-layers
+	$(PYTHON) -m flake8 $(sort $(PYTHON_FILES))
+	$(PYTHON) -m mypy --scripts-are-modules $(PYTHON_SOURCES)
+
+.SECONDEXPANSION:
+build/lint/%.c.ok: %.c .clang-tidy .clang-format | $$(GENERATED) $$(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "LINT $<"
+	@clang-format --dry-run --Werror $<
+	@$(CC) $(SOURCE_FLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $@.d -S -o /dev/null $<
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) 2>/dev/null
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES)
+
+-include $(shell find build/lint -name '*.d' 2>/dev/null)
