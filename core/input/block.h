@@ -1,0 +1,64 @@
+/* A block is the unit of work: whole records, many of them, in input order. */
+#pragma once
+
+#include "core/input/input.h"
+
+/* The time that undated records inherit, carried from each block of an input to the next. */
+struct clock {
+    struct timestamp last;
+    const struct input *input; /* where it was read; another input only takes its year */
+};
+
+/* A record that was formed and dated before it was put in a block. */
+struct mark {
+    uint32_t end;   /* in the block's text */
+    bool undecided; /* record-start gave up on one of its lines */
+    const struct input *input;
+    struct timestamp time;
+};
+
+struct mapping;
+
+struct block {
+    struct bytes text; /* whole lines, each ending in LF; in storage or in the mapping */
+    const struct input *input;
+    uint64_t offset;         /* of text within the input's text, where there are no marks */
+    bool before_first_start; /* no earlier line of this input started a record */
+    /* Advanced, in block order, by whoever dates the records; NULL starts undated. Not used where
+     * there are marks. It must outlive the work on the block. */
+    struct clock *clock;
+
+    /* struct mark, if the text alone does not tell where records end, whose they are or when:
+     * after unwrapping, merging, or adding context. Else empty. */
+    GArray *marks;
+    /* Context for `before` and `after`. The first `lead` and last `trail` records belong to the
+     * neighbouring blocks. The block before this one saw the first `settled` records. */
+    size_t lead, trail, settled;
+
+    GString *storage;
+    struct mapping *mapping;
+};
+
+void block_init(struct block *block);
+/* Empties the block and keeps its memory. */
+void block_reset(struct block *block);
+void block_destroy(struct block *block);
+/* Copies a record, which ends in LF, into storage and marks it. mark.end is filled in. */
+void block_add_record(struct block *block, struct bytes raw, struct mark mark);
+/* False if the block's file has shrunk beneath it, so that what was read from text is void. */
+bool block_is_intact(const struct block *block);
+
+enum read_status {
+    READ_BLOCK,
+    READ_END,
+    READ_IDLE, /* nothing more for now; only from a growing input */
+    READ_FAILED,
+};
+
+/* Anything that gives blocks. next gets an empty block, and is called by one thread at a time. */
+struct block_source {
+    enum read_status (*next)(struct block_source *source, struct block *block, GError **error);
+    void (*free)(struct block_source *source);
+};
+
+void block_source_free(struct block_source *source); /* accepts NULL */

@@ -1,0 +1,43 @@
+/* A feed gives the blocks of one input: its stream cut at record boundaries, unwrapped, and with
+ * context around each block, as far as the rules ask for these. */
+#pragma once
+
+#include "core/input/block.h"
+#include "core/job.h"
+
+struct feed_options {
+    /* The records whose first line starts in [from, until) of the input's text; 0 and 0 mean all.
+     * Only for a plain regular file without `unwrap`; such a feed adds no context. It looks back
+     * as far as it must to know whether a record has started, and what time it is. */
+    uint64_t from, until;
+    /* The input is still being written: the feed holds back what may be unfinished, gives
+     * READ_IDLE in place of READ_END, and never maps the file. */
+    bool growing;
+    GVariant *saved;      /* go on where feed_save left off; may be NULL */
+    bool without_context; /* for a caller that adds it itself, or needs none */
+    struct clock *clock;  /* NULL: the feed has its own, so it must outlive its blocks */
+};
+
+/* Borrows job, input and report, and takes fd. Warnings and counts go to report, which may be
+ * NULL. The source fails with ERROR_DAMAGED after the records that could be read, and then ends. */
+struct block_source *feed_new(const struct job *job, const struct input *input, int fd,
+                              const struct feed_options *options, struct report *report);
+
+/* The rest is for growing feeds, between blocks, when all the blocks given have been handled. */
+
+/* Is a record held back that only more input, or a release, can finish? */
+bool feed_holds_record(const struct block_source *feed);
+/* The next read gives the held records too, though not an unfinished last line. */
+void feed_release_records(struct block_source *feed);
+/* The input will grow no more: the feed reads to its end, gives everything, and ends. */
+void feed_stop_growing(struct block_source *feed);
+/* As feed_stop_growing, but reads nothing more, because the file now holds something else. */
+void feed_abandon(struct block_source *feed);
+/* Goes on under other rules, which have the same `encoding` and `unwrap`. */
+void feed_change_job(struct block_source *feed, const struct job *job);
+/* How much of the input's text has been given or saved. */
+uint64_t feed_offset(const struct block_source *feed);
+/* The offset and whatever else a later feed needs, as a floating reference. */
+GVariant *feed_save(const struct block_source *feed);
+/* Is this something that feed_save could have returned? */
+bool feed_can_restore(GVariant *saved);

@@ -1,0 +1,34 @@
+/* The inputs of a run: what the INPUT arguments expand to. */
+#pragma once
+
+#include "rules/template.h"
+
+#include <sys/types.h>
+
+struct input {
+    char *name; /* the path to open and to show; "standard input" for `-` */
+    /* If not -1, read this instead of opening name: standard input, or a spooled copy. */
+    int fd;
+    struct input_names names;
+    bool is_regular; /* false for a pipe or a device, which can be read only once */
+    uint64_t size;   /* when listed; 0 unless regular */
+    int64_t changed; /* mtime in seconds; for a pipe, the time it was listed */
+    dev_t device;    /* with inode, what an output must never be */
+    ino_t inode;
+    bool continues_family; /* a newer member of the rotation family of the input before it */
+    char *unreadable;      /* why an entry of a directory could not be listed, or NULL */
+};
+
+/* Expands arguments, a NULL-terminated list in which none means `-`, to an array of struct input *
+ * that owns its elements. A directory is read recursively in natural name order, each rotation
+ * family oldest first, without names that start with `_` or `.` and without output_folder, which
+ * may be NULL or missing. A missing argument is ERROR_FAILED. */
+GPtrArray *inputs_list(const char *const *arguments, const char *output_folder, GError **error);
+
+struct input *input_copy(const struct input *input);
+void input_free(struct input *input); /* accepts NULL; leaves fd open */
+
+/* A descriptor for the caller to close; -1 with ERROR_DAMAGED on failure. Opening a FIFO does not
+ * wait for its writer. Descriptors made from input->fd share its position, so a regular file is
+ * read with os_pread. */
+int input_open(const struct input *input, GError **error);

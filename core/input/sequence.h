@@ -1,0 +1,9 @@
+/* All the inputs of a job as one source of blocks: one after another, or interleaved by time. */
+#pragma once
+
+#include "core/input/block.h"
+#include "core/job.h"
+
+/* Borrows job and report, which may be NULL. A damaged input is a problem in the report, and
+ * reading goes on. The source must outlive its blocks. */
+struct block_source *sequence_new(const struct job *job, bool with_context, struct report *report);

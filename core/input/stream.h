@@ -1,0 +1,42 @@
+/* The text of one input: decompressed or unpacked according to its magic number, then converted
+ * to UTF-8 if an encoding is named. A UTF-8 BOM is left for the reader. One thread at a time. */
+#pragma once
+
+#include "core/input/input.h"
+
+#include <stdatomic.h>
+
+struct stream_options {
+    const char *encoding; /* NULL: no conversion */
+    size_t max_record;    /* bounds what a length field in the input can make us allocate */
+    /* The input is still being written. Reading never waits, and the end of a regular file is only
+     * the end for now. */
+    bool growing;
+    const atomic_bool *cancel; /* may be NULL; ends a wait on a pipe with ERROR_CANCELLED */
+};
+
+enum { STREAM_END = 0, STREAM_FAILED = -1, STREAM_IDLE = -2 };
+
+struct stream;
+/* Borrows input and fd, and reads nothing yet. A regular file is read from its start. */
+struct stream *stream_new(const struct input *input, int fd, const struct stream_options *options);
+void stream_free(struct stream *stream); /* accepts NULL */
+
+/* Returns how many bytes it stored, which may be fewer than size, or else:
+ *   STREAM_END
+ *   STREAM_IDLE    nothing for now; only if may_wait is false or the input is growing
+ *   STREAM_FAILED  ERROR_DAMAGED, once all the text before the damage has been returned. That
+ *                  covers a failed read, a UTF-16 BOM without an encoding, and a file that is not
+ *                  growing and ends short of input->size. */
+ssize_t stream_read(struct stream *stream, char *buffer, size_t size, bool may_wait,
+                    GError **error);
+
+/* Known once a read has returned bytes: the text is the regular file's own bytes, so the caller
+ * may map the file, and seek. */
+bool stream_is_plain(const struct stream *stream);
+void stream_seek(struct stream *stream, uint64_t offset);
+
+/* How far into the file itself reading has come. */
+uint64_t stream_consumed(const struct stream *stream);
+/* How many bytes did not convert from the encoding, and passed through as they were. */
+uint64_t stream_unconverted(const struct stream *stream);

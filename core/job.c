@@ -1,0 +1,43 @@
+#include "core/job.h"
+
+#include "rules/error.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+enum { MOST_DEFAULT_THREADS = 8 }; /* past this the ordered steps set the pace */
+
+static unsigned usable_processors(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+}
+
+struct job job_defaults(const struct ruleset *rules, GPtrArray *inputs)
+{
+    return (struct job){
+        .rules = rules,
+        .inputs = inputs,
+        .now = timestamp_now(rules ? rules->time.zone : NULL),
+        .output_folder = "logsplit-out",
+        .stdout_fd = STDOUT_FILENO,
+        .threads = MIN(usable_processors(), MOST_DEFAULT_THREADS),
+        .memory = 256 << 20,
+        .max_record = 64 << 20,
+        .max_files = 100000,
+        .block_size = 256 << 10,
+    };
+}
+
+bool job_needs_time(const struct job *job)
+{
+    return job->since.known || job->until.known || job->merge ||
+           ruleset_needs(job->rules).fields & FIELD_TIME;
+}
+
+bool job_goes_on(const struct job *job, GError **error)
+{
+    if (job->progress && job->progress->cancel)
+        return fail(error, ERROR_CANCELLED, "cancelled");
+    return true;
+}

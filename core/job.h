@@ -1,0 +1,44 @@
+/* What to run: the settings of one split. A job owns nothing that it points to. */
+#pragma once
+
+#include "core/report.h"
+
+enum existing_files { EXISTING_REFUSE, EXISTING_REPLACE, EXISTING_APPEND };
+
+/* Shared with the thread or signal handler that watches a run. */
+struct progress {
+    atomic_bool cancel;
+    _Atomic uint64_t bytes_read;  /* of the files themselves, before decompression */
+    _Atomic uint64_t bytes_total; /* 0 if unknown */
+    _Atomic uint64_t records_read;
+};
+
+struct job {
+    const struct ruleset *rules;
+    GPtrArray *inputs; /* struct input * */
+    struct timestamp now;
+    struct timestamp since, until; /* unknown: no bound */
+    bool merge;
+
+    const char *output_folder;
+    enum existing_files existing;
+    bool dry_run, sync;
+    int stdout_fd; /* where `-` goes */
+
+    unsigned threads;
+    size_t memory, max_record, max_files;
+    size_t block_size;
+    bool no_prefilter; /* PCRE2 tries every rule on every record */
+
+    struct progress *progress; /* may be NULL */
+};
+
+/* Records are located by 32-bit offsets within a block. */
+#define LARGEST_MAX_RECORD ((size_t)1 << 30)
+
+/* The documented defaults, with the clock read in the rules' zone. */
+struct job job_defaults(const struct ruleset *rules, GPtrArray *inputs);
+/* Do records have to be dated? */
+bool job_needs_time(const struct job *job);
+/* False, with ERROR_CANCELLED, once the job has been cancelled. */
+bool job_goes_on(const struct job *job, GError **error);

@@ -1,0 +1,43 @@
+/* Reducers at work: each thread adds to a table of its own, tables past their share of the memory
+ * spill sorted runs, and at the end everything is merged in key order. */
+#pragma once
+
+#include "core/job.h"
+
+/* The results that go to one path. Rules that reduce alike into one path share a group. */
+struct reduce_group {
+    const char *path;
+    const struct rule *rule; /* the first of those rules */
+};
+
+/* A result, or a piece of one: a joined value may be larger than memory. */
+struct reduced {
+    const struct reduce_group *group;
+    struct bytes key;
+    struct bytes value; /* absent where the key is the whole result, as for `unique` */
+    bool is_first_piece, is_last_piece;
+};
+
+struct reduction;
+struct reduce_table;
+
+/* Borrows job and report, which may be NULL. Its tables and its merge together use about `memory`
+ * bytes. */
+struct reduction *reduction_new(const struct job *job, size_t memory, struct report *report);
+void reduction_free(struct reduction *reduction); /* accepts NULL; frees groups and tables */
+
+/* Both may be called from any thread. There are at most job->threads tables. */
+const struct reduce_group *reduction_group(struct reduction *reduction, const struct rule *rule,
+                                           const char *path);
+struct reduce_table *reduction_table(struct reduction *reduction);
+
+/* key is absent if the rule has none. position rises with the input, and orders joined values.
+ * Fails if a run cannot be spilled. */
+bool reduce_table_add(struct reduce_table *table, const struct reduce_group *group,
+                      struct bytes key, struct bytes value, uint64_t position, GError **error);
+
+/* When all adding is over: gives the results group by group, ordered by path and then rule, and
+ * within a group in key order or as `top` says. Stops if take fails. */
+bool reduction_finish(struct reduction *reduction,
+                      bool (*take)(void *context, const struct reduced *result, GError **error),
+                      void *context, GError **error);

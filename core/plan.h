@@ -1,0 +1,17 @@
+/* What all the threads that route for one job share: the prefilters, compiled when the input
+ * proves large enough to repay that, and the values that `related` has gathered. */
+#pragma once
+
+#include "core/input/block.h"
+#include "core/job.h"
+
+struct plan;
+/* Borrows job. With finds_shadowed, verdicts also list the later rules that match. */
+struct plan *plan_new(const struct job *job, bool finds_shadowed);
+void plan_free(struct plan *plan); /* accepts NULL */
+const struct job *plan_job(const struct plan *plan);
+
+/* The first pass of `related`: reads source to its end and keeps the values captured in the
+ * records that such rules take. Until it returns, no scanner of this plan may run; without it,
+ * `related` copies nothing. */
+bool plan_gather_related(struct plan *plan, struct block_source *source, GError **error);

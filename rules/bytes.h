@@ -1,0 +1,65 @@
+/* A borrowed run of bytes. It may hold NUL and invalid UTF-8, and has no terminator. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+struct bytes {
+    const char *data; /* NULL means "absent", which differs from empty */
+    size_t len;
+};
+
+static inline struct bytes bytes_of(const char *text)
+{
+    return (struct bytes){ text, strlen(text) };
+}
+
+/* Valid until the buffer next grows. */
+static inline struct bytes bytes_in(const GString *buffer)
+{
+    return (struct bytes){ buffer->str, buffer->len };
+}
+
+static inline struct bytes bytes_slice(struct bytes whole, size_t from, size_t until)
+{
+    return (struct bytes){ whole.data + from, until - from };
+}
+
+static inline bool bytes_equal(struct bytes a, struct bytes b)
+{
+    return a.len == b.len && (a.len == 0 || memcmp(a.data, b.data, a.len) == 0);
+}
+
+static inline bool bytes_start_with(struct bytes text, const char *prefix)
+{
+    size_t len = strlen(prefix);
+    return text.len >= len && memcmp(text.data, prefix, len) == 0;
+}
+
+/* Up to the first LF, which is left out. */
+static inline struct bytes bytes_first_line(struct bytes text)
+{
+    const char *end = memchr(text.data, '\n', text.len);
+    return end ? (struct bytes){ text.data, (size_t)(end - text.data) } : text;
+}
+
+/* g_string_append_len without the call, for paths that run once per record. */
+static inline void bytes_append(GString *buffer, struct bytes more)
+{
+    if (G_UNLIKELY(buffer->len + more.len >= buffer->allocated_len)) {
+        g_string_append_len(buffer, more.data, (gssize)more.len);
+    } else if (more.len) {
+        memcpy(buffer->str + buffer->len, more.data, more.len);
+        buffer->len += more.len;
+        buffer->str[buffer->len] = '\0';
+    }
+}
+
+/* g_string_truncate(buffer, 0), likewise. */
+static inline void buffer_clear(GString *buffer)
+{
+    buffer->len = 0;
+    buffer->str[0] = '\0';
+}
