@@ -146,7 +146,7 @@ char *pattern_escape(struct bytes text)
         size_t width = 1;
         if (byte >= 0x80 &&
             g_unichar_validate(g_utf8_get_char_validated(text.data + i, (gssize)(text.len - i)))) {
-            width = g_utf8_skip[byte];
+            width = g_utf8_next_char(text.data + i) - (text.data + i);
             bytes_append(escaped, bytes_slice(text, i, i + width));
         } else if (byte >= 0x80) {
             /* The byte itself in an ASCII pattern, its stand-in in any other. */
