@@ -8,9 +8,11 @@
 
 /* Where something was written, for FILE:LINE:COLUMN. Lines and columns count from 1. */
 struct place {
-    const char *file; /* owned by the rule set */
-    unsigned line, column;
+    const char *file;      /* owned by the rule set */
+    unsigned line, column; /* 0 on the command line, where file names the option */
 };
+/* "FILE:LINE:COLUMN", or the option. The caller frees it. */
+char *place_text(struct place place);
 
 enum condition_kind { CONDITION_CONTAINS, CONDITION_MATCH, CONDITION_UNLESS, CONDITION_JSON };
 
@@ -23,8 +25,8 @@ struct condition {
 };
 
 struct example {
-    char *text;
-    bool taken; /* false for a counter-example */
+    GString *text; /* a record, without its last line end */
+    bool taken;    /* false for a counter-example */
     struct place place;
 };
 
@@ -87,6 +89,10 @@ struct ruleset {
 
 const struct ruleset *ruleset_ref(const struct ruleset *rules);
 void ruleset_unref(const struct ruleset *rules); /* accepts NULL */
+
+/* For the warning about a rule that matched nothing: what looks wrong with one of its patterns,
+ * such as quotes or a comment, as a clause with the remedy. NULL if nothing does. */
+const char *rule_likely_mistake(const struct rule *rule);
 
 /* What the enabled rules and `unmatched` need, taken together. */
 struct ruleset_needs {

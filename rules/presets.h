@@ -1,0 +1,17 @@
+/* The rule files of rules/presets, which the build puts into the program. */
+#pragma once
+
+#include "rules/document.h"
+
+struct preset {
+    const char *name, *text;
+};
+
+/* In order of name, ended by a NULL name. */
+extern const struct preset presets[];
+
+/* NULL if there is no such preset. The caller frees the document. */
+struct document *preset_open(const char *name);
+/* Would the preset do something useful with a log that holds these lines? Some hundred are enough,
+ * and take milliseconds. */
+bool preset_fits(const char *name, struct bytes sample, const struct vocabulary *vocabulary);
