@@ -1,0 +1,20 @@
+/* The workbench: explore a log on the terminal, write rules for it, run them and save them. */
+#pragma once
+
+#include "core/job.h"
+#include "rules/document.h"
+
+/* All of it is borrowed for the call. The lists end with NULL. */
+struct workbench_options {
+    /* The settings and the listed inputs. `rules`, `since`, `until` and `progress` are not read. */
+    const struct job *job;
+    const char *since, *until;           /* as typed, because the rules name the zone; or NULL */
+    const char *const *input_arguments;  /* as typed */
+    const char *const *rule_arguments;   /* of each -r, in order */
+    const struct document *option_rules; /* from document_for_options, or NULL */
+    bool follow;                         /* start at the end, following */
+};
+
+/* Takes over the terminal, its signals included, until the user quits. Returns the exit status,
+ * having explained any failure on standard error; without a terminal that is 2. */
+int workbench_run(const struct workbench_options *options);
