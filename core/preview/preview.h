@@ -1,0 +1,140 @@
+/* All that the workbench knows about a log. Every call is for one thread and returns at once: the
+ * work is done in the background, by the engine that writes the files.
+ *
+ * Ask for something, wait until preview_descriptor is readable, call preview_update, and read the
+ * result. A new request cancels the last of its kind. Requests stand: when the rules change or the
+ * log grows, the window, the explanation, the counts and the table are renewed unasked. A result
+ * is borrowed until the next call that takes a preview which is not const. */
+#pragma once
+
+#include "core/preview/counts.h"
+#include "core/preview/rows.h"
+
+struct preview;
+
+/* Copies what it needs of job: its rules, inputs, `now`, bounds, `merge` and limits. arguments,
+ * which may be NULL, are those that the inputs were listed from; following lists them again to
+ * find new files. Starts to read and to count. */
+struct preview *preview_new(const struct job *job, const char *const *arguments, GError **error);
+/* Accepts NULL. Work in progress is abandoned, not waited for. */
+void preview_free(struct preview *preview);
+
+enum preview_news {
+    NEWS_LOG = 1 << 0, /* the status, or a message */
+    NEWS_WINDOW = 1 << 1,
+    NEWS_EXPLANATION = 1 << 2,
+    NEWS_SEEK = 1 << 3,
+    NEWS_COUNTS = 1 << 4, /* of the rules or of the draft */
+    NEWS_TABLE = 1 << 5,
+    NEWS_SUGGESTIONS = 1 << 6,
+    NEWS_HINTS = 1 << 7,
+};
+
+int preview_descriptor(const struct preview *preview);
+/* Takes in what has arrived, and returns its kinds as enum preview_news. */
+unsigned preview_update(struct preview *preview);
+/* Is a result of any of these kinds being worked on? NEWS_LOG: is input being copied? */
+bool preview_is_busy(const struct preview *preview, unsigned kinds);
+/* Withdraws the requests of these kinds: seek, explanation, table, suggestions. */
+void preview_cancel(struct preview *preview, unsigned kinds);
+
+/* The log */
+
+struct log_status {
+    uint64_t size; /* of the text so far */
+    size_t input_count;
+    bool loading;   /* input is being decompressed, converted, unwrapped or merged */
+    bool pipe_open; /* a pipe may bring more */
+};
+struct log_status preview_status(const struct preview *preview);
+/* The oldest message not yet taken, such as that a file shrank; else NULL. The caller frees it. */
+char *preview_take_message(struct preview *preview);
+/* While on, the log grows with its files, through rotation. Its tail is the window at LOG_END. */
+void preview_follow(struct preview *preview, bool on);
+/* Between positions and parts of the log's size, from 0 to 1. */
+double preview_fraction(const struct preview *preview, log_position position);
+log_position preview_position_at(const struct preview *preview, double fraction);
+/* The inputs for a job that splits what is previewed; a pipe is replaced by what it has brought.
+ * The caller unrefs the array, which may outlive the preview. */
+GPtrArray *preview_inputs(const struct preview *preview);
+
+/* The rules. Both calls take a reference of their own. */
+
+void preview_set_rules(struct preview *preview, const struct ruleset *rules);
+/* Tries out a rule set while it is typed: all results but preview_counts come from it until draft
+ * is NULL or the rules are set. rule is the one being edited, or SIZE_MAX. */
+void preview_set_draft(struct preview *preview, const struct ruleset *draft, size_t rule);
+
+/* Never NULL, and always of the rules last set: they start from 0. */
+const struct counts *preview_counts(const struct preview *preview);
+/* Likewise for the draft; NULL without one. */
+const struct counts *preview_draft_counts(const struct preview *preview);
+
+/* Rows */
+
+/* Copies request, and returns the serial number that the windows which answer it will carry. */
+uint64_t preview_ask_window(struct preview *preview, const struct window_request *request);
+/* The last window to arrive, which stays until the next does; NULL before the first. */
+const struct window *preview_window(const struct preview *preview);
+
+void preview_ask_explanation(struct preview *preview, log_position position);
+/* NULL until it arrives, or if there is no record there. */
+const struct explanation *preview_explanation(const struct preview *preview);
+
+/* Seeks */
+
+enum seek_kind {
+    SEEK_NEXT,     /* the first record after the one at `from` that passes filter and search */
+    SEEK_PREVIOUS, /* the last such record before it */
+    SEEK_LINE,     /* the record with that line of the input at `from`, or the input's last */
+    SEEK_TIME,     /* the first record at or after that time */
+};
+
+struct seek_request {
+    enum seek_kind kind;
+    log_position from;
+    bool inclusive; /* SEEK_NEXT may stay on the record at `from` */
+    struct filter filter;
+    struct search search;
+    uint64_t line;
+    struct timestamp time;
+};
+
+struct seek_result {
+    bool found;
+    log_position position;
+};
+
+/* Copies request. */
+void preview_ask_seek(struct preview *preview, const struct seek_request *request);
+/* After NEWS_SEEK, which comes once for each seek that is not cancelled. */
+struct seek_result preview_seek_result(const struct preview *preview);
+
+/* Reduced tables */
+
+void preview_ask_table(struct preview *preview, size_t rule);
+/* NULL until the first arrives. It has no lines if the rule does not reduce. */
+const struct reduced_table *preview_table(const struct preview *preview);
+
+/* Advice */
+
+struct suggestions {
+    GPtrArray *list;    /* as suggester_suggest gives it */
+    size_t sample_size; /* unmatched records that it was made from */
+    double scale;       /* times a suggestion's records: about how many the log holds */
+};
+
+/* For the records that no rule takes. top is as for suggester_suggest. */
+void preview_ask_suggestions(struct preview *preview, unsigned top);
+/* NULL until they arrive. */
+const struct suggestions *preview_suggestions(const struct preview *preview);
+
+/* What a sample of the log's lines says, whatever the rules. */
+struct hints {
+    enum unwrap_kind wrapping; /* that the lines still have */
+    bool has_stack_traces;     /* that `multiline` would keep whole */
+    char **presets;            /* the names of those that fit; ended by NULL */
+};
+
+/* They come unasked, and again after a change of `encoding` or `unwrap`. NULL until then. */
+const struct hints *preview_hints(const struct preview *preview);
