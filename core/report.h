@@ -24,6 +24,7 @@ enum tally {
     TALLY_TRACE_LINES,   /* lines that rules took out of stack traces */
     TALLY_UNDATED,       /* records whose time was wanted and unknown */
     TALLY_NOT_WRAPPED,   /* lines that `unwrap` passed through */
+    TALLY_MASKED,        /* records in which a mask hid something */
     TALLY_WITHHELD,      /* records written nowhere, because a mask gave up */
     TALLY_NOT_NUMBERS,   /* values that a reducer left out */
     TALLY_UNSETTLED_SQL, /* statements that `mybatis` wrote as comments */
@@ -48,6 +49,7 @@ struct report {
     GArray *outputs;    /* struct output_report, sorted by path once concluded */
     GArray *notes;      /* struct note, each text once; under lock while a run goes on */
     size_t other_files; /* entries of the output folder that the run left alone */
+    GHashTable *note_texts;
     pthread_mutex_t lock;
 };
 

@@ -304,3 +304,10 @@ struct bytes matcher_group(const struct matcher *matcher, unsigned number)
         return (struct bytes){ 0 };
     return bytes_slice(matcher->text, from, MAX(from, until)); /* \K can put the start last */
 }
+
+void matcher_groups(const struct matcher *matcher, const struct pattern *pattern,
+                    struct bytes *groups)
+{
+    for (unsigned number = 0; number <= pattern->group_count; number++)
+        groups[number] = matcher_group(matcher, number);
+}

@@ -42,3 +42,6 @@ enum match_result matcher_find(struct matcher *matcher, const struct pattern *pa
 enum match_result matcher_find_next(struct matcher *matcher, const struct pattern *pattern);
 /* A part of the text, after MATCH_YES; absent if the group took no part in the match. */
 struct bytes matcher_group(const struct matcher *matcher, unsigned number);
+/* Stores all the groups of the pattern just found, group 0 first. */
+void matcher_groups(const struct matcher *matcher, const struct pattern *pattern,
+                    struct bytes *groups);

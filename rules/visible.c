@@ -27,20 +27,34 @@ void append_without_colours(GString *out, struct bytes text)
     bytes_append(out, bytes_slice(text, kept, text.len));
 }
 
-struct bytes visible_text(struct bytes raw, GString *scratch)
+struct bytes visible_lines(struct bytes colourless, GString *scratch)
 {
-    struct bytes text = without_line_end(raw);
-    if (!memchr(text.data, '\033', text.len) && !memchr(text.data, '\r', text.len))
+    struct bytes text = without_line_end(colourless);
+    if (!memchr(text.data, '\r', text.len))
         return text;
 
-    buffer_clear(scratch);
-    for (size_t at = 0; at < raw.len;) {
-        const char *end = memchr(raw.data + at, '\n', raw.len - at);
-        size_t next = end ? (size_t)(end - raw.data) + 1 : raw.len;
-        append_without_colours(scratch, without_line_end(bytes_slice(raw, at, next)));
-        if (next < raw.len)
-            g_string_append_c(scratch, '\n');
-        at = next;
+    if (text.data != scratch->str)
+        g_string_set_size(scratch, text.len);
+    size_t used = 0;
+    for (size_t at = 0; at < text.len;) {
+        struct bytes line = bytes_first_line(bytes_slice(text, at, text.len));
+        at += line.len + 1;
+        bool has_end = at <= text.len;
+        if (has_end && line.len && line.data[line.len - 1] == '\r')
+            line.len--;
+        memmove(scratch->str + used, line.data, line.len);
+        used += line.len;
+        if (has_end)
+            scratch->str[used++] = '\n';
     }
-    return bytes_in(scratch);
+    return bytes_in(g_string_truncate(scratch, used));
+}
+
+struct bytes visible_text(struct bytes raw, GString *scratch)
+{
+    if (!memchr(raw.data, '\033', raw.len))
+        return visible_lines(raw, scratch);
+    buffer_clear(scratch);
+    append_without_colours(scratch, raw);
+    return visible_lines(bytes_in(scratch), scratch);
 }

@@ -22,3 +22,5 @@ static inline struct bytes without_line_end(struct bytes raw)
 /* The result points into raw where nothing has to be taken out, and else into scratch, whose
  * contents it replaces. */
 struct bytes visible_text(struct bytes raw, GString *scratch);
+/* The same for a record whose colour codes are already gone. */
+struct bytes visible_lines(struct bytes colourless, GString *scratch);

@@ -1,0 +1,122 @@
+/* What only a run's totals can tell. */
+#include "core/report.h"
+
+#include <inttypes.h>
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(((const struct output_report *)a)->path, ((const struct output_report *)b)->path);
+}
+
+static void add_up_outputs(GArray *outputs)
+{
+    g_array_sort(outputs, by_path);
+    struct output_report *all = (struct output_report *)outputs->data;
+    guint kept = 0;
+    for (guint i = 0; i < outputs->len; i++) {
+        struct output_report output = all[i];
+        all[i].path = NULL;
+        if (kept && strcmp(all[kept - 1].path, output.path) == 0) {
+            all[kept - 1].records += output.records;
+            all[kept - 1].bytes += output.bytes;
+            g_free(output.path);
+        } else {
+            all[kept++] = output;
+        }
+    }
+    g_array_set_size(outputs, kept);
+}
+
+static bool looks_quoted(const char *text)
+{
+    static const char *const quotes[][2] = { { "\"", "\"" }, { "'", "'" }, { "`", "`" },
+                                             { "“", "”" },   { "‘", "’" }, { "/", "/" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(quotes); i++)
+        if (strlen(text) > 2 && g_str_has_prefix(text, quotes[i][0]) &&
+            g_str_has_suffix(text, quotes[i][1]))
+            return true;
+    return false;
+}
+
+static const char *likely_slip(const struct pattern *pattern)
+{
+    const char *text = pattern_source(pattern);
+    if (looks_quoted(text))
+        return "; its pattern looks quoted, and the quotes count as part of it";
+    if (strstr(text, " #") || strstr(text, " ;") || strstr(text, "\t#") || strstr(text, "\t;"))
+        return "; its pattern seems to end in a comment, which counts as part of it";
+    return "";
+}
+
+static void warn_of_idle_rules(struct report *report, const struct ruleset *rules)
+{
+    for (const struct rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++) {
+        size_t position = report_find_rule(report, rule->name);
+        if (!rule->enabled || g_array_index(report->rules, struct rule_report, position).records)
+            continue;
+        const char *slip = "";
+        for (size_t i = 0; i < rule->condition_count && !*slip; i++)
+            slip = likely_slip(rule->conditions[i].pattern);
+        report_note(report, NOTE_WARNING, "rule %s matched nothing%s", rule->name, slip);
+    }
+}
+
+static void warn_of_idle_masks(struct report *report, const struct ruleset *rules)
+{
+    for (size_t i = 0; i < rules->mask_count; i++)
+        if (!report->tallies[TALLY_MASKED] && *likely_slip(rules->masks[i]))
+            report_note(report, NOTE_WARNING, "mask %zu hid nothing%s", i + 1,
+                        likely_slip(rules->masks[i]));
+}
+
+static void warn_if_nothing_started(struct report *report, const struct ruleset *rules)
+{
+    if (!ruleset_groups_lines(rules) || report->tallies[TALLY_RECORD_STARTS])
+        return;
+    if (rules->record_start)
+        report_note(report, NOTE_WARNING,
+                    "no line started a record: record-start matched nothing%s",
+                    likely_slip(rules->record_start));
+    else
+        report_note(report, NOTE_WARNING,
+                    "no line started a record: multiline found no line that begins with a "
+                    "timestamp; set record-start, or time-match and time-format");
+}
+
+static void word_tallies(struct report *report)
+{
+    static const struct {
+        enum tally tally;
+        enum note_kind kind;
+        const char *noun, *rest;
+    } wordings[] = {
+        { TALLY_WITHHELD, NOTE_PROBLEM, "record",
+          "withheld from every file, because a mask gave up; simplify the mask's pattern" },
+        { TALLY_NOT_NUMBERS, NOTE_WARNING, "value",
+          "left out by a reducer: not a plain decimal number" },
+        { TALLY_UNSETTLED_SQL, NOTE_WARNING, "SQL statement",
+          "could not be settled; each is written as a comment with the reason" },
+        { TALLY_NOT_WRAPPED, NOTE_WARNING, "line", "passed through unwrap as not wrapped" },
+        { TALLY_UNDATED, NOTE_WARNING, "record",
+          "had no time; time-match and time-format describe a layout that is not built in" },
+        { TALLY_TRACE_LINES, NOTE_HINT, "line",
+          "taken out of stack traces; -m, or multiline = yes, keeps each trace whole" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++) {
+        uint64_t count = report->tallies[wordings[i].tally];
+        if (count)
+            report_note(report, wordings[i].kind, "%" PRIu64 " %s%s %s", count, wordings[i].noun,
+                        count == 1 ? "" : "s", wordings[i].rest);
+    }
+}
+
+void report_conclude(struct report *report, const struct ruleset *rules)
+{
+    add_up_outputs(report->outputs);
+    if (report_records_read(report) > 0) {
+        warn_of_idle_rules(report, rules);
+        warn_of_idle_masks(report, rules);
+        warn_if_nothing_started(report, rules);
+    }
+    word_tallies(report);
+}
