@@ -1,6 +1,6 @@
 #include "core/safe_save.h"
 
-#include "core/os.h"
+#include "core/descriptor.h"
 #include "rules/error.h"
 
 #include <errno.h>
@@ -29,15 +29,6 @@ static char *temporary_prefix(const char *target)
 {
     g_autofree char *name = g_path_get_basename(target);
     return g_strdup_printf(".logsplit-%08x-", g_str_hash(name));
-}
-
-static bool close_after(int fd, bool ok)
-{
-    int cause = errno;
-    bool closed = os_close(fd);
-    if (!ok)
-        errno = cause;
-    return ok && closed;
 }
 
 static bool take_over_access(int fd, const struct stat *old)

@@ -4,6 +4,8 @@
 
 #include "core/job.h"
 
+#include <sys/stat.h>
+
 struct folder;
 struct folder_file;
 
@@ -18,16 +20,60 @@ void folder_free(struct folder *folder);
  * same path gives the same file. Fails with ERROR_EXISTS, or if path is an input or is wanted as
  * both file and folder. Any thread. */
 struct folder_file *folder_claim(struct folder *folder, const char *path, GError **error);
-/* Appends. Several threads may write, each to a different file, under any descriptor limit. */
+/* Appends. Several threads may write, each to a different file, under any descriptor limit: a file
+ * is open only for the length of the call, so the pieces should be large. */
 bool folder_write(struct folder *folder, struct folder_file *file, const struct bytes *parts,
                   size_t count, GError **error);
 
 /* When appending: is there a file at path that new bytes would follow, and how long is it? */
 bool folder_appends_to(struct folder *folder, const char *path, uint64_t *size);
-/* Reads the start of such a file. Returns the length, or -1 with error. */
-ssize_t folder_read_start(struct folder *folder, const char *path, char *buffer, size_t size,
-                          GError **error);
+/* Reads part of such a file. Returns the length, or -1 with error. */
+ssize_t folder_read(struct folder *folder, const char *path, uint64_t offset, char *buffer,
+                    size_t size, GError **error);
 
 /* Checks every destination, removes an old _SUCCESS, moves the files into place, and writes
  * _SUCCESS unless the report has problems. Sets report->other_files. On failure it rolls back. */
 bool folder_publish(struct folder *folder, struct report *report, GError **error);
+
+/* For a run that is spread over machines. */
+
+/* One share of the run. It takes no lock and leaves the output folder as it is, though claims are
+ * checked against it. Each file's new bytes go to staging/PATH; staging must exist and be empty,
+ * and folder_free leaves it alone. */
+struct folder *folder_open_share(const struct job *job, const char *staging, GError **error);
+/* Makes every claimed file exist in staging, on disk if job->sync. */
+bool folder_close_share(struct folder *folder, GError **error);
+/* On a folder from folder_open: claims path, whose new bytes are those of the file source, which
+ * stays as it is. */
+bool folder_adopt(struct folder *folder, const char *path, const char *source, GError **error);
+
+/* For a run that writes as it goes, on which folder_publish only adds _SUCCESS. */
+
+/* Told of each change before it is made, from any thread. False, with error, prevents it. */
+struct folder_watcher {
+    bool (*creating)(void *context, const char *path, GError **error);
+    /* fd is the file, open for reading too, and status its state before the write. */
+    bool (*writing)(void *context, const char *path, int fd, const struct stat *status,
+                    const struct bytes *parts, size_t count, GError **error);
+    void *context;
+};
+
+/* Files are made when they are claimed and are appended to where they stand. A write that fails is
+ * taken back, and a file that someone has moved away is made anew. watcher may be NULL. */
+struct folder *folder_open_in_place(const struct job *job, const struct folder_watcher *watcher,
+                                    GError **error);
+/* What file must begin with if someone empties it or moves it away while it is written in place.
+ * Copies header. Does nothing on other folders. */
+void folder_keep_header(struct folder *folder, struct folder_file *file, struct bytes header);
+/* Replaces job->inputs as the files that must not be written, and keeps a reference. */
+void folder_protect(struct folder *folder, GPtrArray *inputs);
+/* Forgets what was claimed, which ends the life of every folder_file. */
+void folder_forget_files(struct folder *folder);
+/* Opens a file for reading and writing without making or claiming it. Returns -1 with no error if
+ * there is no such regular file, or it is an input. */
+int folder_open_existing(struct folder *folder, const char *path, GError **error);
+/* Removes a file that folder_open_existing has opened, and the folders that this leaves empty. */
+void folder_remove(struct folder *folder, const char *path);
+/* Flushes to disk the files at paths, a set of strings, and the folders that lead to them. Files
+ * that are gone are skipped. */
+bool folder_sync(struct folder *folder, GHashTable *paths, GError **error);
