@@ -1,0 +1,169 @@
+/* One [rule] section. */
+#include "rules/file/reading.h"
+
+static const enum rule_key condition_keys[] = {
+    [CONDITION_CONTAINS] = RULEKEY_CONTAINS,
+    [CONDITION_MATCH] = RULEKEY_MATCH,
+    [CONDITION_UNLESS] = RULEKEY_UNLESS,
+    [CONDITION_JSON] = RULEKEY_JSON,
+};
+
+static size_t count_entries(const struct reading *reading, const enum rule_key *keys, size_t count)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += reading->entries[keys[i]] ? reading->entries[keys[i]]->len : 0;
+    return total;
+}
+
+static unsigned case_flag(const struct reading *reading)
+{
+    return number_of(reading, RULEKEY_IGNORE_CASE, false) ? PATTERN_CASELESS : 0;
+}
+
+static bool build_condition(struct reading *reading, const struct entry *entry,
+                            struct condition *condition)
+{
+    struct bytes value = bytes_of(entry->line->value), pattern = value;
+    if (condition->kind == CONDITION_JSON) {
+        struct bytes path;
+        split_json_test(value, &path, &pattern);
+        if (!pattern.len)
+            return refuse_value(reading, entry, value.len,
+                                "`json` needs a field, a space and a pattern, such as "
+                                "level ^error$; the pattern ^ takes any value");
+        condition->json_path = g_strndup(path.data, path.len);
+    }
+    unsigned literal = condition->kind == CONDITION_CONTAINS ? PATTERN_LITERAL : 0;
+    condition->place = place_of(reading, entry);
+    condition->pattern =
+        read_pattern(reading, entry, pattern.data - value.data, case_flag(reading) | literal);
+    return condition->pattern;
+}
+
+static bool build_conditions(struct reading *reading, struct rule *rule)
+{
+    size_t kinds = G_N_ELEMENTS(condition_keys);
+    rule->conditions = g_new0(struct condition, count_entries(reading, condition_keys, kinds));
+    for (enum condition_kind kind = 0; kind < kinds; kind++) {
+        const struct entry *entry;
+        for (size_t nth = 0; (entry = nth_entry(reading, condition_keys[kind], nth)); nth++) {
+            struct condition *condition = &rule->conditions[rule->condition_count++];
+            condition->kind = kind;
+            if (!build_condition(reading, entry, condition))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Returns how many of the slots have a number. */
+static size_t assign_slots(struct rule *rule)
+{
+    static const enum condition_kind order[] = { CONDITION_MATCH, CONDITION_JSON,
+                                                 CONDITION_CONTAINS };
+    GPtrArray *names = g_ptr_array_new();
+    size_t numbered = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
+        for (size_t j = 0; j < rule->condition_count; j++) {
+            struct condition *condition = &rule->conditions[j];
+            if (condition->kind != order[i])
+                continue;
+            condition->first_slot = names->len;
+            for (unsigned group = 0; group <= pattern_group_count(condition->pattern); group++)
+                g_ptr_array_add(names, (char *)pattern_group_name(condition->pattern, group));
+            numbered = numbered ? numbered : names->len;
+        }
+    }
+    if (!names->len)
+        g_ptr_array_add(names, NULL);
+    rule->group_count = names->len;
+    rule->group_names = (const char **)g_ptr_array_free(names, FALSE);
+    return MAX(numbered, 1);
+}
+
+static bool build_template(struct reading *reading, enum rule_key key, struct template_scope scope,
+                           unsigned more_fields, struct template **template)
+{
+    const struct entry *entry = entry_of(reading, key);
+    if (!entry)
+        return true;
+    scope.is_path = key == RULEKEY_TO;
+    scope.fields |= more_fields;
+    *template = read_template(reading, entry, &scope);
+    return *template;
+}
+
+static bool build_templates(struct reading *reading, struct rule *rule)
+{
+    size_t numbered = assign_slots(rule);
+    struct template_scope scope = {
+        .fields = FIELD_GROUP | FIELD_RECORD | FIELD_JSON | FIELD_INPUT | FIELD_RULE | FIELD_NOW |
+                  FIELD_TIME,
+        .group_names = rule->group_names,
+        .group_count = rule->group_count,
+        .numbered_count = numbered,
+    };
+    unsigned key = entry_of(reading, RULEKEY_KEY) ? FIELD_KEY : 0;
+    return build_template(reading, RULEKEY_KEY, scope, 0, &rule->key) &&
+           build_template(reading, RULEKEY_VALUE, scope, key, &rule->value) &&
+           build_template(reading, RULEKEY_TO, scope, key | FIELD_PART | FIELD_INDEX, &rule->to);
+}
+
+static bool build_related(struct reading *reading, struct rule *rule)
+{
+    const struct entry *entry = entry_of(reading, RULEKEY_RELATED);
+    if (!entry)
+        return true;
+    rule->related = read_pattern(reading, entry, 0, case_flag(reading));
+    return rule->related &&
+           (pattern_group_count(rule->related) ||
+            refuse_value(reading, entry, 0,
+                         "`related` has no group; put ( ) around the value that the records "
+                         "share, as in request=(\\w+)"));
+}
+
+static void build_examples(const struct reading *reading, struct rule *rule)
+{
+    static const enum rule_key keys[] = { RULEKEY_EXAMPLE, RULEKEY_ESCAPED_EXAMPLE,
+                                          RULEKEY_COUNTER_EXAMPLE,
+                                          RULEKEY_ESCAPED_COUNTER_EXAMPLE };
+    rule->examples = g_new(struct example, count_entries(reading, keys, G_N_ELEMENTS(keys)));
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        bool is_escaped = rule_keys[keys[i]].kind == VALUE_ESCAPED_TEXT;
+        bool taken = keys[i] == RULEKEY_EXAMPLE || keys[i] == RULEKEY_ESCAPED_EXAMPLE;
+        const struct entry *entry;
+        for (size_t nth = 0; (entry = nth_entry(reading, keys[i], nth)); nth++) {
+            GString *text = g_string_new(NULL);
+            (is_escaped ? append_unescaped : bytes_append)(text, bytes_of(entry->line->value));
+            rule->examples[rule->example_count++] =
+                (struct example){ text, taken, place_of(reading, entry) };
+        }
+    }
+}
+
+bool build_rule(struct reading *reading, struct rule *rule)
+{
+    const struct entry *reduce = entry_of(reading, RULEKEY_REDUCE);
+    const struct entry *separator = entry_of(reading, RULEKEY_SEPARATOR);
+    *rule = (struct rule){
+        .name = g_strdup(reading->header.line->value),
+        .place = place_of(reading, &reading->header),
+        .enabled = number_of(reading, RULEKEY_ENABLED, true),
+        .continues = number_of(reading, RULEKEY_CONTINUE, false),
+        .drops = number_of(reading, RULEKEY_DROP, false),
+        .format = number_of(reading, RULEKEY_FORMAT, 0),
+        .dialect = number_of(reading, RULEKEY_DIALECT, DIALECT_STANDARD),
+        .reducer = reduce ? (int)reduce->number : NO_REDUCER,
+        .separator =
+            g_strdup(separator ? separator->line->value : rule_keys[RULEKEY_SEPARATOR].usual),
+        .top = number_of(reading, RULEKEY_TOP, 0),
+        .partitions = number_of(reading, RULEKEY_PARTITIONS, 1),
+        .max_size = number_of(reading, RULEKEY_MAX_SIZE, 0),
+        .before = number_of(reading, RULEKEY_BEFORE, 0),
+        .after = number_of(reading, RULEKEY_AFTER, 0),
+    };
+    build_examples(reading, rule);
+    return build_conditions(reading, rule) && build_templates(reading, rule) &&
+           build_related(reading, rule);
+}

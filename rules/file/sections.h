@@ -1,0 +1,44 @@
+/* The inside of a document, for the code that edits and compiles it. */
+#pragma once
+
+#include "rules/document.h"
+#include "rules/file/line.h"
+
+/* Both arrays hold struct file_line *. */
+struct section {
+    struct file_line *header; /* one of block; NULL in the section that opens each document */
+    GPtrArray *block;         /* the comments right above the header, it, and its keys */
+    GPtrArray *gap;           /* blank lines and loose comments, which stay when the block goes */
+};
+
+struct document {
+    char *name;
+    bool holds_options, has_bom;
+    const char *line_end; /* for new lines */
+    GPtrArray *sections;  /* owns them */
+    GPtrArray *rules;     /* those of them that are rules */
+};
+
+static inline struct file_line *line_at(const GPtrArray *lines, size_t index)
+{
+    return lines->pdata[index];
+}
+
+static inline bool section_is(const struct section *section, enum section_kind kind)
+{
+    return section->header && section->header->section == kind;
+}
+
+/* Adds an empty section, with a blank line between it and its neighbours. name is for a rule. The
+ * caller keeps document->rules up to date. */
+struct section *document_insert_section(struct document *document, size_t position,
+                                        enum section_kind kind, const char *name);
+void document_delete_section(struct document *document, struct section *section);
+/* Replaces part of a line of the block. */
+void section_splice(struct section *section, size_t index, struct bytes part, struct bytes with);
+
+/* A set of rule names. Claiming gives name itself if it is free and else name-2, name-3 and so on,
+ * as a new string. */
+GHashTable *rule_names_new(void);
+void rule_names_reserve(GHashTable *names, const struct document *document);
+char *rule_names_claim(GHashTable *names, const char *name);

@@ -1,0 +1,123 @@
+/* [input] and [output]. Each document's settings replace those of the documents before it. */
+#include "rules/file/reading.h"
+
+#include <iconv.h>
+
+static bool build_record_start(struct reading *reading, struct ruleset *rules)
+{
+    const struct entry *start = entry_of(reading, RULEKEY_RECORD_START);
+    if (!start && !entry_of(reading, RULEKEY_MULTILINE))
+        return true;
+    rules->multiline = number_of(reading, RULEKEY_MULTILINE, false);
+    pattern_free(rules->record_start);
+    rules->record_start = start ? read_pattern(reading, start, 0, 0) : NULL;
+    return !start || rules->record_start;
+}
+
+static bool build_encoding(struct reading *reading, struct ruleset *rules)
+{
+    const struct entry *entry = entry_of(reading, RULEKEY_ENCODING);
+    if (!entry)
+        return true;
+    /* iconv takes "" for the locale's encoding, and NAME//IGNORE for leave to lose bytes. */
+    const char *name = entry->line->value;
+    iconv_t converter = *name && !strchr(name, '/') ? iconv_open("UTF-8", name) : (iconv_t)-1;
+    if (converter == (iconv_t)-1)
+        return refuse_value(reading, entry, 0,
+                            "unknown encoding \"%s\"; `iconv -l` lists the names, such as GBK, "
+                            "UTF-16 and CP1252",
+                            name);
+    iconv_close(converter);
+    g_free(rules->encoding);
+    rules->encoding = g_strdup(name);
+    return true;
+}
+
+static bool build_masks(struct reading *reading, struct ruleset *rules)
+{
+    const struct entry *entry;
+    for (size_t nth = 0; (entry = nth_entry(reading, RULEKEY_MASK, nth)); nth++) {
+        struct pattern *mask = read_pattern(reading, entry, 0, 0);
+        if (!mask)
+            return false;
+        rules->masks = g_renew(struct pattern *, rules->masks, rules->mask_count + 1);
+        rules->masks[rules->mask_count++] = mask;
+    }
+    return true;
+}
+
+static bool build_time_match(struct reading *reading, struct time_settings *time)
+{
+    const struct entry *entry = entry_of(reading, RULEKEY_TIME_MATCH);
+    if (!entry)
+        return true;
+    pattern_free(time->match);
+    time->match = read_pattern(reading, entry, 0, 0);
+    return time->match && (pattern_group_count(time->match) ||
+                           refuse_value(reading, entry, 0,
+                                        "`time-match` has no group; put ( ) around the timestamp"));
+}
+
+static bool build_time_format(struct reading *reading, struct time_settings *time)
+{
+    const struct entry *entry = entry_of(reading, RULEKEY_TIME_FORMAT);
+    if (!entry)
+        return true;
+    if (!strchr(entry->line->value, '%'))
+        return refuse_value(reading, entry, 0,
+                            "`time-format` has no %% field; write it as for strptime, such as "
+                            "%%d.%%m.%%Y %%H:%%M:%%S");
+    g_free(time->format);
+    time->format = g_strdup(entry->line->value);
+    return true;
+}
+
+static bool build_zone(struct reading *reading, struct time_settings *time)
+{
+    const struct entry *entry = entry_of(reading, RULEKEY_TIMEZONE);
+    if (!entry)
+        return true;
+    const char *name = entry->line->value;
+    g_clear_pointer(&time->zone, g_time_zone_unref);
+    if (g_ascii_strcasecmp(name, "local") == 0)
+        return true;
+    bool from_utc =
+        g_ascii_strncasecmp(name, "UTC", 3) == 0 || g_ascii_strncasecmp(name, "GMT", 3) == 0;
+    if (from_utc && (name[3] == '+' || name[3] == '-'))
+        return refuse_value(reading, entry, 0,
+                            "POSIX reads the sign of \"%s\" the other way round from most people; "
+                            "write the offset alone, such as +08:00 for east of Greenwich",
+                            name);
+    if (*name)
+        time->zone = g_time_zone_new_identifier(from_utc && !name[3] ? "UTC" : name);
+    return time->zone || refuse_value(reading, entry, 0,
+                                      "unknown time zone \"%s\"; write UTC, local, an offset such "
+                                      "as +08:00, or a name such as Europe/Berlin",
+                                      name);
+}
+
+static bool build_unmatched(struct reading *reading, struct ruleset *rules)
+{
+    static const struct template_scope scope = {
+        .is_path = true,
+        .fields = FIELD_RECORD | FIELD_JSON | FIELD_INPUT | FIELD_NOW | FIELD_TIME,
+    };
+    const struct entry *entry = entry_of(reading, RULEKEY_UNMATCHED);
+    if (!entry)
+        return true;
+    template_free(rules->unmatched);
+    rules->unmatched = read_template(reading, entry, &scope);
+    return rules->unmatched;
+}
+
+bool build_settings(struct reading *reading, struct ruleset *rules)
+{
+    rules->unwrap = number_of(reading, RULEKEY_UNWRAP, rules->unwrap);
+    rules->time.first_year = (int)number_of(reading, RULEKEY_YEAR, rules->time.first_year);
+    rules->newline = number_of(reading, RULEKEY_NEWLINE, rules->newline);
+    rules->strips_colours = number_of(reading, RULEKEY_COLORS, rules->strips_colours);
+    return build_record_start(reading, rules) && build_encoding(reading, rules) &&
+           build_masks(reading, rules) && build_time_match(reading, &rules->time) &&
+           build_time_format(reading, &rules->time) && build_zone(reading, &rules->time) &&
+           build_unmatched(reading, rules);
+}

@@ -1,0 +1,132 @@
+#include "rules/ruleset.h"
+
+#include "rules/file/line.h"
+
+char *place_text(struct place place)
+{
+    return place.line ? g_strdup_printf("%s:%u:%u", place.file, place.line, place.column)
+                      : g_strdup(place.file);
+}
+
+const struct ruleset *ruleset_ref(const struct ruleset *rules)
+{
+    atomic_fetch_add(&((struct ruleset *)rules)->references, 1);
+    return rules;
+}
+
+static void rule_clear(struct rule *rule)
+{
+    for (size_t i = 0; i < rule->condition_count; i++) {
+        pattern_free(rule->conditions[i].pattern);
+        g_free(rule->conditions[i].json_path);
+    }
+    for (size_t i = 0; i < rule->example_count; i++)
+        g_string_free(rule->examples[i].text, TRUE);
+    g_free(rule->name);
+    g_free(rule->conditions);
+    g_free(rule->group_names);
+    template_free(rule->to);
+    template_free(rule->key);
+    template_free(rule->value);
+    g_free(rule->separator);
+    pattern_free(rule->related);
+    g_free(rule->examples);
+}
+
+void ruleset_unref(const struct ruleset *shared)
+{
+    struct ruleset *rules = (struct ruleset *)shared;
+    if (!rules || atomic_fetch_sub(&rules->references, 1) > 1)
+        return;
+    for (size_t i = 0; i < rules->rule_count; i++)
+        rule_clear(&rules->rules[i]);
+    for (size_t i = 0; i < rules->mask_count; i++)
+        pattern_free(rules->masks[i]);
+    g_free(rules->rules);
+    pattern_free(rules->record_start);
+    g_free(rules->encoding);
+    g_free(rules->masks);
+    pattern_free(rules->time.match);
+    g_free(rules->time.format);
+    g_clear_pointer(&rules->time.zone, g_time_zone_unref);
+    template_free(rules->unmatched);
+    g_ptr_array_unref(rules->file_names);
+    g_free(rules);
+}
+
+static bool has_comment(const char *source)
+{
+    for (const char *at = source; (at = strpbrk(at, " \t")); at++)
+        if (at[1] == '#' || at[1] == ';')
+            return true;
+    return false;
+}
+
+static bool has_unusual_blank(struct bytes source)
+{
+    for (size_t i = 0; i < source.len; i++)
+        if (blank_length(bytes_slice(source, i, source.len)) > 1)
+            return true;
+    return false;
+}
+
+static const char *likely_mistake(const struct condition *condition)
+{
+    const char *source = pattern_source(condition->pattern), *path = condition->json_path;
+    struct bytes text = bytes_of(source);
+    if (path && (*path == '.' || g_str_has_prefix(path, "$.")))
+        return "a JSON path begins with its first key, as in http.status";
+    if (opening_quote_length(text))
+        return "its pattern looks quoted, but quotes are part of a pattern: take them off";
+    if (has_comment(source) && condition->place.line)
+        return "its pattern seems to end in a comment, but a pattern runs to the end of the line: "
+               "move the comment to a line of its own";
+    if (text.len > 2 && source[0] == '/' &&
+        (g_str_has_suffix(source, "/") || g_str_has_suffix(source, "/i")))
+        return "its pattern stands between slashes, which are part of it: take them off";
+    if (has_unusual_blank(text))
+        return "its pattern holds a non-breaking, full-width or zero-width space: type it again";
+    if (strstr(source, "’") || strstr(source, "“") || strstr(source, "–"))
+        return "its pattern holds typographic quotes or dashes: type them again";
+    if (condition->kind == CONDITION_CONTAINS && (strstr(source, ".*") || *source == '^'))
+        return "`contains` takes plain text: write `match` for a pattern";
+    return NULL;
+}
+
+const char *rule_likely_mistake(const struct rule *rule)
+{
+    const char *mistake = NULL;
+    for (size_t i = 0; i < rule->condition_count && !mistake; i++)
+        if (rule->conditions[i].kind != CONDITION_UNLESS)
+            mistake = likely_mistake(&rule->conditions[i]);
+    return mistake;
+}
+
+static void add_destination(struct ruleset_needs *needs, const struct template *to)
+{
+    if (!to)
+        return;
+    bool is_stdout = strcmp(template_source(to), "-") == 0;
+    needs->fields |= template_fields(to);
+    needs->writes_stdout |= is_stdout;
+    needs->writes_files |= !is_stdout;
+}
+
+struct ruleset_needs ruleset_needs(const struct ruleset *rules)
+{
+    struct ruleset_needs needs = { 0 };
+    add_destination(&needs, rules->unmatched);
+    for (size_t i = 0; i < rules->rule_count; i++) {
+        const struct rule *rule = &rules->rules[i];
+        if (!rule->enabled)
+            continue;
+        add_destination(&needs, rule->to);
+        needs.fields |= rule->key ? template_fields(rule->key) : 0;
+        needs.fields |= rule->value ? template_fields(rule->value) : 0;
+        needs.before = MAX(needs.before, rule->before);
+        needs.after = MAX(needs.after, rule->after);
+        needs.reduces |= rule->reducer != NO_REDUCER;
+        needs.relates |= rule->related != NULL;
+    }
+    return needs;
+}
