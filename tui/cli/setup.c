@@ -1,0 +1,120 @@
+#include "tui/cli/setup.h"
+
+#include "core/input/input.h"
+#include "core/rule_store.h"
+#include "rules/error.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void free_document(void *document)
+{
+    document_free(document);
+}
+
+static bool check_not_empty(const struct ruleset *rules, const struct options *options,
+                            GError **error)
+{
+    const char *first_set = options->rule_arguments->pdata[0];
+    bool only_checks = options->mode == MODE_CHECK && first_set;
+    if (rules->rule_count || rules->unmatched || only_checks || options->mode == MODE_SUGGEST)
+        return true;
+    if (first_set)
+        return fail(error, ERROR_USAGE,
+                    "%s has no [rule NAME] section; add one, or give -e REGEX or --unmatched DEST",
+                    first_set);
+    return fail(error, ERROR_USAGE,
+                "no rules; give -e REGEX -t DEST, or -r with a rule file or a name from "
+                "--list-rules");
+}
+
+const struct ruleset *setup_load_rules(const struct options *options, GString *text, GError **error)
+{
+    g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func(free_document);
+    g_ptr_array_add(documents, document_copy(options->rules));
+    for (void **name = options->rule_arguments->pdata; *name; name++) {
+        struct document *document = rule_store_open(*name, false, NULL, error);
+        if (!document)
+            return NULL;
+        g_ptr_array_add(documents, document);
+    }
+    for (size_t i = 0; text && i < documents->len; i++) {
+        g_autoptr(GString) part = document_text(documents->pdata[i]);
+        bytes_append(text, bytes_in(part));
+        g_string_append_c(text, '\f');
+    }
+
+    const struct ruleset *rules = rule_store_compile(
+        (const struct document *const *)documents->pdata, documents->len, NULL, error);
+    if (rules && !check_not_empty(rules, options, error))
+        g_clear_pointer(&rules, ruleset_unref);
+    return rules;
+}
+
+static bool read_bound(const struct options *options, enum option_id id, const struct job *job,
+                       struct timestamp *bound, GError **error)
+{
+    const char *text = options->given[id];
+    if (!text || timestamp_parse_bound(text, job->rules->time.zone, job->now, bound, error))
+        return true;
+    g_prefix_error(error, "--%s: ", option_table[id].name);
+    return false;
+}
+
+static bool read_bounds(const struct options *options, struct job *job, GError **error)
+{
+    if (!read_bound(options, OPTION_SINCE, job, &job->since, error) ||
+        !read_bound(options, OPTION_UNTIL, job, &job->until, error))
+        return false;
+    if (job->until.known && timestamp_compare(job->since, job->until) >= 0)
+        return fail(error, ERROR_USAGE,
+                    "--since '%s' is not before --until '%s', so no time lies between them",
+                    options->given[OPTION_SINCE], options->given[OPTION_UNTIL]);
+    return true;
+}
+
+bool setup_init(struct setup *setup, const struct options *options, GError **error)
+{
+    *setup = (struct setup){ .rules_text = g_string_new(NULL) };
+    const struct ruleset *rules = setup_load_rules(options, setup->rules_text, error);
+    if (!rules)
+        return false;
+    setup->job = options_job(options, rules);
+    setup->job.progress = &setup->progress;
+    return read_bounds(options, &setup->job, error);
+}
+
+const struct input *setup_find_input(const struct job *job, const struct stat *file)
+{
+    for (size_t i = 0; S_ISREG(file->st_mode) && job->inputs && i < job->inputs->len; i++) {
+        const struct input *input = job->inputs->pdata[i];
+        if (input->device == file->st_dev && input->inode == file->st_ino)
+            return input;
+    }
+    return NULL;
+}
+
+bool setup_list_inputs(struct setup *setup, const struct options *options, bool prints,
+                       GError **error)
+{
+    if (!options->inputs[0] && isatty(STDIN_FILENO))
+        return fail(error, ERROR_USAGE,
+                    "no input; name a log or pipe one in, or give - to read from the terminal");
+    setup->job.inputs = inputs_list(options->inputs, setup->job.output_folder, error);
+    if (!setup->job.inputs)
+        return false;
+
+    struct stat file;
+    const struct input *input =
+        prints && fstat(STDOUT_FILENO, &file) == 0 ? setup_find_input(&setup->job, &file) : NULL;
+    return !input ||
+           fail(error, ERROR_FAILED,
+                "standard output leads to %s, which is an input; send it elsewhere", input->name);
+}
+
+void setup_clear(struct setup *setup)
+{
+    ruleset_unref(setup->job.rules);
+    g_clear_pointer(&setup->job.inputs, g_ptr_array_unref);
+    g_string_free(setup->rules_text, TRUE);
+}
