@@ -23,6 +23,9 @@ struct job {
     const char *output_folder;
     enum existing_files existing;
     bool dry_run, sync;
+    /* If set, only the destinations without fields that it accepts are made while still empty. */
+    bool (*wants_path)(void *context, const char *path);
+    void *path_context;
     int stdout_fd; /* where `-` goes */
 
     unsigned threads;

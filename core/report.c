@@ -1,5 +1,7 @@
 #include "core/report.h"
 
+#include "rules/error.h"
+
 static void clear_rule(void *rule)
 {
     g_free(((struct rule_report *)rule)->name);
@@ -82,6 +84,19 @@ void report_tally(struct report *report, enum tally tally, uint64_t count)
 {
     if (report && count)
         report->tallies[tally] += count;
+}
+
+bool report_damage(struct report *report, GError *failure, GError **error)
+{
+    if (!failure)
+        return true;
+    if (failure->code != ERROR_DAMAGED) {
+        g_propagate_error(error, failure);
+        return false;
+    }
+    report_note(report, NOTE_PROBLEM, "%s", failure->message);
+    g_error_free(failure);
+    return true;
 }
 
 size_t report_find_rule(struct report *report, const char *name)

@@ -62,6 +62,9 @@ bool report_has_problems(const struct report *report);
 void report_note(struct report *report, enum note_kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 void report_tally(struct report *report, enum tally tally, uint64_t count);
+/* Takes failure, which may be NULL. ERROR_DAMAGED becomes a problem; any other error is moved to
+ * *error, and then the result is false. */
+bool report_damage(struct report *report, GError *failure, GError **error);
 /* The position in report->rules of the rule with this name, which is added if need be. */
 size_t report_find_rule(struct report *report, const char *name);
 /* Sorts the outputs, adds up those of one path, and words the notes that only the totals can

@@ -15,6 +15,7 @@ enum {
 
 struct pattern {
     pcre2_code *code;
+    pcre2_code *anchored; /* for single lines, if it can only match at the start of one; or NULL */
     char *source;
     unsigned flags;
     unsigned group_count;
@@ -23,6 +24,7 @@ struct pattern {
 
 struct matcher {
     struct bytes text;
+    bool is_one_line;
     const char *valid_text; /* text as valid UTF-8 of the same length; NULL until needed */
     GString *repaired;
     pcre2_match_data *data;
@@ -62,6 +64,24 @@ static uint32_t compile_options(const char *source, unsigned flags)
     return options;
 }
 
+/* Under PCRE2_MULTILINE a failed ^ goes on to search the whole text for a line end. */
+static pcre2_code *anchored_twin(const char *source, unsigned flags)
+{
+    if (flags & PATTERN_LITERAL || source[0] != '^')
+        return NULL;
+    int cause;
+    PCRE2_SIZE offset;
+    size_t jit_size = 0;
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
+                      compile_options(source, flags) & ~PCRE2_MULTILINE, &cause, &offset, NULL);
+    if (code && pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) == 0)
+        pcre2_pattern_info(code, PCRE2_INFO_JITSIZE, &jit_size);
+    if (!jit_size)
+        g_clear_pointer(&code, pcre2_code_free);
+    return code;
+}
+
 struct pattern *pattern_compile(const char *source, unsigned flags, size_t *error_offset,
                                 GError **error)
 {
@@ -88,6 +108,7 @@ struct pattern *pattern_compile(const char *source, unsigned flags, size_t *erro
 
     struct pattern *pattern = g_new(struct pattern, 1);
     *pattern = (struct pattern){ .code = code,
+                                 .anchored = anchored_twin(source, flags),
                                  .source = g_strdup(source),
                                  .flags = flags,
                                  .group_count = group_count,
@@ -101,6 +122,7 @@ void pattern_free(struct pattern *pattern)
     if (!pattern)
         return;
     pcre2_code_free(pattern->code);
+    pcre2_code_free(pattern->anchored);
     g_free(pattern->source);
     g_free(pattern);
 }
@@ -211,7 +233,14 @@ void matcher_free(struct matcher *matcher)
 void matcher_aim(struct matcher *matcher, struct bytes text)
 {
     matcher->text = text;
+    matcher->is_one_line = false;
     matcher->valid_text = NULL;
+}
+
+void matcher_aim_at_line(struct matcher *matcher, struct bytes text)
+{
+    matcher_aim(matcher, text);
+    matcher->is_one_line = true;
 }
 
 /* PCRE2_MATCH_INVALID_UTF would spare the copy, but `.` stops at a bad byte there, and its JIT
@@ -242,10 +271,12 @@ static inline int run(struct matcher *matcher, const struct pattern *pattern, si
                       uint32_t options)
 {
     PCRE2_SPTR text = (PCRE2_SPTR)(pattern->utf ? valid_text(matcher) : matcher->text.data);
+    const pcre2_code *code =
+        matcher->is_one_line && pattern->anchored ? pattern->anchored : pattern->code;
     if (G_LIKELY(pattern->jit))
-        return pcre2_jit_match(pattern->code, text, matcher->text.len, from, options, matcher->data,
+        return pcre2_jit_match(code, text, matcher->text.len, from, options, matcher->data,
                                matcher->context);
-    return pcre2_match(pattern->code, text, matcher->text.len, from, options | PCRE2_NO_UTF_CHECK,
+    return pcre2_match(code, text, matcher->text.len, from, options | PCRE2_NO_UTF_CHECK,
                        matcher->data, matcher->context);
 }
 

@@ -36,6 +36,8 @@ struct matcher *matcher_new(void);
 void matcher_free(struct matcher *matcher); /* accepts NULL */
 /* Sets the text that the next searches read. It is borrowed until the next call. */
 void matcher_aim(struct matcher *matcher, struct bytes text);
+/* The same for text known to hold no LF, on which a pattern that starts with ^ fails sooner. */
+void matcher_aim_at_line(struct matcher *matcher, struct bytes text);
 /* The first occurrence. A match that runs out of stack is retried with more. */
 enum match_result matcher_find(struct matcher *matcher, const struct pattern *pattern);
 /* The occurrence after the one that the last call found. */

@@ -4,7 +4,7 @@
 
 struct router {
     const struct ruleset *rules;
-    bool finds_shadowed;
+    bool finds_shadowed, expects_lines;
     uint64_t *enabled;
     struct bytes **groups; /* by rule, then by slot */
     struct hit *hits;      /* those that took the record, then the shadowed */
@@ -50,7 +50,10 @@ void router_free(struct router *router)
 static void aim(struct router *router, struct bytes text)
 {
     router->text = text;
-    matcher_aim(router->matcher, text);
+    if (router->expects_lines)
+        matcher_aim_at_line(router->matcher, text);
+    else
+        matcher_aim(router->matcher, text);
     json_fields_aim(router->json, text);
 }
 
@@ -145,4 +148,9 @@ enum match_result router_try(struct router *router, const struct rule *rule, str
 struct json_fields *router_json(struct router *router)
 {
     return router->json;
+}
+
+void router_expect_lines(struct router *router, bool single_lines)
+{
+    router->expects_lines = single_lines;
 }

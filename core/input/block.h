@@ -14,6 +14,7 @@ struct mark {
     uint32_t end;   /* in the block's text */
     bool undecided; /* record-start gave up on one of its lines */
     const struct input *input;
+    uint64_t offset; /* in the input's text; for an unwrapped record, of the line that began it */
     struct timestamp time;
 };
 
@@ -31,6 +32,7 @@ struct block {
     /* struct mark, if the text alone does not tell where records end, whose they are or when:
      * after unwrapping, merging, or adding context. Else empty. */
     GArray *marks;
+    bool marks_lack_times; /* so the records are dated by the clock after all */
     /* Context for `before` and `after`. The first `lead` and last `trail` records belong to the
      * neighbouring blocks. The block before this one saw the first `settled` records. */
     size_t lead, trail, settled;
@@ -45,8 +47,16 @@ void block_reset(struct block *block);
 void block_destroy(struct block *block);
 /* Copies a record, which ends in LF, into storage and marks it. mark.end is filled in. */
 void block_add_record(struct block *block, struct bytes raw, struct mark mark);
-/* False if the block's file has shrunk beneath it, so that what was read from text is void. */
-bool block_is_intact(const struct block *block);
+/* Fails with ERROR_DAMAGED if the block's file has shrunk beneath it, so that what was read from
+ * text is void. */
+bool block_check(const struct block *block, GError **error);
+/* Copies the text out of the mapping, if it is in one, and then checks it: for records that go
+ * into another block, where no later check could find them. */
+bool block_detach(struct block *block, GError **error);
+/* The two ways in which cutting an input into blocks can fail. Both return false. */
+bool fail_truncated(GError **error, const struct input *input);
+bool fail_too_long(GError **error, const struct input *input, uint64_t offset, size_t max_record,
+                   const char *likely_cause);
 
 enum read_status {
     READ_BLOCK,

@@ -1,0 +1,37 @@
+/* Cuts the text of one input into blocks at record boundaries. It looks only at the lines near
+ * each cut, so it keeps up with many workers. A large plain file is mapped instead of copied. */
+#pragma once
+
+#include "core/input/block.h"
+#include "core/job.h"
+
+#define UTF8_BOM "\xef\xbb\xbf"
+
+struct cut_position {
+    uint64_t offset; /* in the input's text, at the start of a line */
+    bool started;    /* a line before it started a record */
+};
+
+struct cutter_options {
+    struct cut_position from;
+    uint64_t until; /* a record boundary; 0 is the end */
+    bool growing;
+    bool lines_only; /* whatever the rules say of records */
+};
+
+struct cutter;
+/* Borrows job, input and report, and takes fd. */
+struct cutter *cutter_new(const struct job *job, const struct input *input, int fd,
+                          const struct cutter_options *options, struct report *report);
+void cutter_free(struct cutter *cutter);
+
+/* As a block source's next. */
+enum read_status cutter_next(struct cutter *cutter, struct block *block, GError **error);
+/* After the last block given. */
+struct cut_position cutter_position(const struct cutter *cutter);
+
+/* For a growing input, as their namesakes in feed.h. */
+bool cutter_holds_record(const struct cutter *cutter);
+void cutter_release_records(struct cutter *cutter);
+void cutter_stop_growing(struct cutter *cutter, bool abandon);
+void cutter_change_job(struct cutter *cutter, const struct job *job);

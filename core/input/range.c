@@ -1,0 +1,208 @@
+#include "core/input/range.h"
+
+#include "core/input/records/dater.h"
+#include "core/input/records/records.h"
+#include "core/os.h"
+#include "rules/error.h"
+
+enum { WINDOW_SIZE = 16 << 10, FIRST_LOOK_BACK = 1 << 10, LONGEST_OPTIONAL_LOOK_BACK = 64 << 10 };
+
+/* After a failure, with error set, every search finds the file's edge. */
+struct walker {
+    const struct job *job;
+    const struct input *input;
+    int fd;
+    struct framer *framer;
+    GString *window, *line;
+    uint64_t window_offset;
+    uint64_t text_passed; /* not counting holes */
+    GError *error;
+};
+
+static struct bytes read_at(struct walker *walker, GString *buffer, uint64_t offset, size_t size)
+{
+    g_string_set_size(buffer, size);
+    ssize_t got = 0;
+    if (!walker->error && job_goes_on(walker->job, &walker->error) &&
+        (got = os_pread(walker->fd, buffer->str, size, offset)) < 0)
+        fail_errno(&walker->error, ERROR_DAMAGED, "%s: cannot read", walker->input->name);
+    return bytes_in(g_string_truncate(buffer, MAX(got, 0)));
+}
+
+/* The aligned piece of the file that holds offset. */
+static struct bytes window_at(struct walker *walker, uint64_t offset)
+{
+    offset -= offset % WINDOW_SIZE;
+    if (offset != walker->window_offset || !walker->window->len || walker->error)
+        read_at(walker, walker->window, offset, WINDOW_SIZE);
+    walker->window_offset = offset;
+    return bytes_in(walker->window);
+}
+
+static bool is_too_far(const struct walker *walker)
+{
+    return walker->text_passed > walker->job->max_record + 1;
+}
+
+/* The offset after the first LF at or after offset, or of the end of the file. *text_start is
+ * where the bytes before that stop being NUL. */
+static uint64_t line_end(struct walker *walker, uint64_t offset, uint64_t *text_start)
+{
+    *text_start = offset;
+    while (!is_too_far(walker)) {
+        struct bytes window = window_at(walker, offset);
+        if (offset - walker->window_offset >= window.len)
+            break;
+        struct bytes rest = bytes_slice(window, offset - walker->window_offset, window.len);
+        struct bytes line = bytes_first_line(rest);
+        size_t hole = *text_start == offset ? line.len - without_hole(line).len : 0;
+        size_t step = MIN(line.len + 1, rest.len);
+        *text_start += hole;
+        walker->text_passed += step - hole;
+        offset += step;
+        if (line.len < rest.len)
+            break;
+    }
+    return offset;
+}
+
+/* The start of the line that ends at end. */
+static uint64_t line_start(struct walker *walker, uint64_t end)
+{
+    for (uint64_t at = end - 1; at > 0 && !is_too_far(walker) && !walker->error;) {
+        struct bytes window = window_at(walker, at - 1);
+        window.len = MIN(window.len, at - walker->window_offset);
+        const char *found = memrchr(window.data, '\n', window.len);
+        size_t from = found ? (size_t)(found + 1 - window.data) : 0;
+        walker->text_passed += without_hole(bytes_slice(window, from, window.len)).len;
+        at = walker->window_offset + from;
+        if (found)
+            return at;
+    }
+    return 0;
+}
+
+/* Tests the line at start, and sets *end to its end. */
+static bool starts_record(struct walker *walker, uint64_t start, uint64_t *end)
+{
+    *end = line_end(walker, start, &start);
+    if (*end == start || is_too_far(walker) || walker->error)
+        return false;
+    struct bytes line =
+        start >= walker->window_offset && *end <= walker->window_offset + walker->window->len
+            ? bytes_slice(bytes_in(walker->window), start - walker->window_offset,
+                          *end - walker->window_offset)
+            : read_at(walker, walker->line, start, *end - start);
+    if (start == 0 && bytes_start_with(line, UTF8_BOM))
+        line = bytes_slice(line, strlen(UTF8_BOM), line.len);
+    return framer_test(walker->framer, line) == MATCH_YES;
+}
+
+static bool record_starts_before(struct walker *walker, uint64_t offset)
+{
+    bool found = false;
+    walker->text_passed = 0;
+    while (offset > 0 && !found && !is_too_far(walker) && !walker->error) {
+        offset = line_start(walker, offset);
+        uint64_t passed = walker->text_passed + 1, end;
+        walker->text_passed = 0;
+        found = starts_record(walker, offset, &end);
+        walker->text_passed = passed;
+    }
+    return found;
+}
+
+static struct cut_position find_boundary(struct walker *walker, uint64_t offset)
+{
+    uint64_t ignored, end;
+    struct cut_position at = { line_end(walker, offset - 1, &ignored), false };
+    if (!walker->framer || is_too_far(walker))
+        return at;
+    walker->text_passed = 0;
+    at.started = starts_record(walker, at.offset, &end) || record_starts_before(walker, at.offset);
+    /* The line that starts the next record is not part of the length of this one. */
+    for (uint64_t passed = walker->text_passed = 0;
+         at.started && passed <= walker->job->max_record;) {
+        if (starts_record(walker, at.offset, &end) || end == at.offset) {
+            walker->text_passed = 0;
+            break;
+        }
+        at.offset = end;
+        passed += walker->text_passed;
+        walker->text_passed = passed > walker->job->max_record ? passed + 1 : 0;
+    }
+    return at;
+}
+
+bool range_find_boundary(const struct job *job, const struct input *input, int fd, uint64_t offset,
+                         struct cut_position *boundary, GError **error)
+{
+    *boundary = (struct cut_position){ 0 };
+    if (offset == 0)
+        return true;
+    g_autoptr(GString) window = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(NULL);
+    struct walker walker = { job, input, fd, framer_new(job->rules), window, line, 0, 0, NULL };
+    *boundary = find_boundary(&walker, offset);
+    framer_free(walker.framer);
+    if (walker.error) {
+        g_propagate_error(error, walker.error);
+        return false;
+    }
+    return !is_too_far(&walker) || fail_too_long(error, input, offset, job->max_record, NULL);
+}
+
+/* Advances the clock over the records that begin in [from, until). */
+static bool run_clock(const struct job *job, const struct input *input, int fd, uint64_t from,
+                      uint64_t until, struct clock *clock, GError **error)
+{
+    struct cut_position start, end;
+    if (!range_find_boundary(job, input, fd, from, &start, error) ||
+        !range_find_boundary(job, input, fd, until, &end, error))
+        return false;
+    if (start.offset >= end.offset)
+        return true;
+
+    struct job unwatched = *job;
+    unwatched.progress = NULL;
+    struct cutter *cutter =
+        cutter_new(&unwatched, input, fcntl(fd, F_DUPFD_CLOEXEC, 0),
+                   &(struct cutter_options){ .from = start, .until = end.offset }, NULL);
+    struct dater *dater = dater_new(job->rules, job_needs_time(job));
+    struct records records;
+    struct block block;
+    records_init(&records, job->rules);
+    block_init(&block);
+    enum read_status status = READ_FAILED;
+    for (; job_goes_on(job, error) && (status = cutter_next(cutter, &block, error)) == READ_BLOCK;
+         block_reset(&block)) {
+        records_load(&records, &block);
+        for (size_t i = 0; i < records.count; i++)
+            dater_next(dater, records_at(&records, i), input, clock);
+    }
+    block_destroy(&block);
+    records_destroy(&records);
+    dater_free(dater);
+    cutter_free(cutter);
+    return status == READ_END;
+}
+
+bool range_find_clock(const struct job *job, const struct input *input, int fd, uint64_t boundary,
+                      struct clock *clock, GError **error)
+{
+    /* With `year`, the dates at the top of the file tell on which side of New Year a range lies. */
+    *clock = (struct clock){ 0 };
+    if (job->rules->time.first_year &&
+        !run_clock(job, input, fd, 0, MIN(boundary, FIRST_LOOK_BACK), clock, error))
+        return false;
+    clock->input = NULL;
+
+    uint64_t longest = job_needs_time(job) ? boundary : MIN(boundary, LONGEST_OPTIONAL_LOOK_BACK);
+    for (uint64_t back = 0; !clock->input && back < longest;) {
+        uint64_t until = boundary - back;
+        back = MIN(4 * back + FIRST_LOOK_BACK, longest);
+        if (!run_clock(job, input, fd, boundary - back, until, clock, error))
+            return false;
+    }
+    return true;
+}

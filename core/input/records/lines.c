@@ -1,0 +1,81 @@
+#include "core/input/records/lines.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+/* Room for a line at every byte is made a stretch at a time, so the inner loops never check. */
+enum { STRETCH = 16 << 10 };
+
+void lines_reserve(struct lines *lines, size_t count)
+{
+    if (count + 1 > lines->room) {
+        lines->room = MAX(count + 1, lines->room + lines->room / 2);
+        lines->starts = g_renew(uint32_t, lines->starts, lines->room);
+    }
+}
+
+void lines_destroy(struct lines *lines)
+{
+    g_free(lines->starts);
+}
+
+static void scan_plainly(struct lines *lines, const char *text, size_t from, size_t until)
+{
+    lines->has_escape |= memchr(text + from, '\033', until - from) != NULL;
+    lines->has_nul |= memchr(text + from, '\0', until - from) != NULL;
+    for (const char *at = text + from; (at = memchr(at, '\n', text + until - at));)
+        lines->starts[++lines->count] = ++at - text;
+}
+
+#ifdef __x86_64__
+/* Returns how far it came. Two line ends are stored for each 64 bytes whether they exist or not,
+ * because a branch on that would be mispredicted all the time. */
+__attribute__((target("avx2,bmi,popcnt"))) static size_t
+scan_wide(struct lines *lines, const char *text, size_t at, size_t until)
+{
+    const __m256i line_end = _mm256_set1_epi8('\n'), escape = _mm256_set1_epi8('\033');
+    __m256i escapes = _mm256_setzero_si256(), least = line_end;
+    uint32_t *out = lines->starts + lines->count + 1;
+    for (; at + 64 <= until; at += 64) {
+        __builtin_prefetch(text + at + 2048);
+        __m256i low = _mm256_loadu_si256((const __m256i *)(text + at));
+        __m256i high = _mm256_loadu_si256((const __m256i *)(text + at + 32));
+        escapes |= _mm256_cmpeq_epi8(low, escape) | _mm256_cmpeq_epi8(high, escape);
+        least = _mm256_min_epu8(least, _mm256_min_epu8(low, high));
+        uint64_t ends = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(low, line_end)) |
+                        (uint64_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(high, line_end)) << 32;
+        size_t count = _mm_popcnt_u64(ends);
+        out[0] = at + 1 + _tzcnt_u64(ends);
+        ends = _blsr_u64(ends);
+        out[1] = at + 1 + _tzcnt_u64(ends);
+        for (size_t i = 2; G_UNLIKELY(i < count); i++) {
+            ends = _blsr_u64(ends);
+            out[i] = at + 1 + _tzcnt_u64(ends);
+        }
+        out += count;
+    }
+    lines->count = out - lines->starts - 1;
+    lines->has_escape |= _mm256_movemask_epi8(escapes) != 0;
+    lines->has_nul |= _mm256_movemask_epi8(_mm256_cmpeq_epi8(least, _mm256_setzero_si256())) != 0;
+    return at;
+}
+#endif
+
+void lines_find(struct lines *lines, struct bytes text)
+{
+    lines_reserve(lines, 0);
+    lines->starts[0] = 0;
+    lines->count = 0;
+    lines->has_escape = lines->has_nul = false;
+    for (size_t from = 0; from < text.len;) {
+        size_t until = MIN(from + STRETCH, text.len);
+        lines_reserve(lines, lines->count + until - from);
+#ifdef __x86_64__
+        if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+            from = scan_wide(lines, text.data, from, until);
+#endif
+        scan_plainly(lines, text.data, from, until);
+        from = until;
+    }
+}

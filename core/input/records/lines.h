@@ -1,0 +1,16 @@
+/* Finding all the line ends of a block at the speed of memory. */
+#pragma once
+
+#include "rules/bytes.h"
+
+struct lines {
+    uint32_t *starts; /* count + 1 offsets: 0, then the byte after each LF */
+    size_t count, room;
+    bool has_escape, has_nul;
+};
+
+/* lines starts zeroed, and its memory is reused. Text after the last LF is no line. */
+void lines_find(struct lines *lines, struct bytes text);
+/* Makes starts large enough for this many lines, keeping its contents. */
+void lines_reserve(struct lines *lines, size_t count);
+void lines_destroy(struct lines *lines);

@@ -1,0 +1,20 @@
+/* The lines that container runtimes write around a program's output. */
+#pragma once
+
+#include "rules/ruleset.h"
+
+enum container_stream { FROM_STDOUT, FROM_STDERR, FROM_NO_CONTAINER, CONTAINER_STREAM_COUNT };
+
+struct wrapped_line {
+    enum container_stream stream;
+    struct bytes time; /* the runtime's; may be absent */
+    struct bytes text; /* with its line end, unless a later line continues it */
+};
+
+/* line has its line end. One that is not wrapped that way comes back whole, FROM_NO_CONTAINER. The
+ * result points into line or json. */
+struct wrapped_line wrapping_remove(enum unwrap_kind kind, struct bytes line,
+                                    struct json_fields *json);
+
+/* The kind of wrapping that the first line of text has, if any. */
+enum unwrap_kind wrapping_detect(struct bytes text);
