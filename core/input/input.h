@@ -22,7 +22,9 @@ struct input {
 /* Expands arguments, a NULL-terminated list in which none means `-`, to an array of struct input *
  * that owns its elements. A directory is read recursively in natural name order, each rotation
  * family oldest first, without names that start with `_` or `.` and without output_folder, which
- * may be NULL or missing. A missing argument is ERROR_FAILED. */
+ * may be NULL or missing. Sockets, FIFOs and devices in it are left out, and so is a link to
+ * something that is read anyway. A missing argument is ERROR_FAILED, and one that is the output
+ * folder ERROR_USAGE. */
 GPtrArray *inputs_list(const char *const *arguments, const char *output_folder, GError **error);
 
 struct input *input_copy(const struct input *input);

@@ -8,6 +8,7 @@
 
 struct stream_options {
     const char *encoding; /* NULL: no conversion */
+    bool keeps_utf16;     /* without an encoding: give UTF-16 and UTF-32 as they are, not refuse */
     size_t max_record;    /* bounds what a length field in the input can make us allocate */
     /* The input is still being written. Reading never waits, and the end of a regular file is only
      * the end for now. */
@@ -30,6 +31,9 @@ void stream_free(struct stream *stream); /* accepts NULL */
  *                  growing and ends short of input->size. */
 ssize_t stream_read(struct stream *stream, char *buffer, size_t size, bool may_wait,
                     GError **error);
+
+/* The input will grow no more, so its next end is the real one. */
+void stream_stop_growing(struct stream *stream);
 
 /* Known once a read has returned bytes: the text is the regular file's own bytes, so the caller
  * may map the file, and seek. */

@@ -39,6 +39,7 @@ struct record_writer {
 
 struct output_format {
     const char *name, *help;
+    unsigned traits; /* enum term_trait of rules/keys.h */
     /* Appends one record. Called from any thread, in any order. */
     void (*encode)(const struct output_record *record, GString *out);
     /* Appends what each file begins with, the same every time; may be NULL. */

@@ -1,0 +1,227 @@
+/* Looks at the first bytes of an input and stacks stages on it until text comes out. */
+#include "core/input/stream.h"
+
+#include "core/input/stage.h"
+
+enum {
+    HEAD_SIZE = 512, /* holds every magic number */
+    MOST_STAGES = 4, /* a file can be made that unpacks to itself */
+};
+
+struct stream {
+    struct source source;
+    struct stage *top; /* NULL: the source itself */
+    unsigned stage_count;
+    enum { SNIFFING, READING, REFUSED } phase;
+    GString *head; /* read from top and not yet given; NULL if that never happened */
+};
+
+#define MAGIC(text)                                                                                \
+    {                                                                                              \
+        text, sizeof(text) - 1                                                                     \
+    }
+
+/* The longer marks come first, because UTF-32LE's begins like UTF-16LE's. */
+static const struct {
+    struct bytes mark;
+    const char *encoding;
+} byte_order_marks[] = {
+    { MAGIC("\xff\xfe\0\0"), "UTF-32" }, { MAGIC("\0\0\xfe\xff"), "UTF-32" },
+    { MAGIC("\xff\xfe"), "UTF-16" },     { MAGIC("\xfe\xff"), "UTF-16" },
+    { MAGIC("\xef\xbb\xbf"), "UTF-8" },
+};
+
+/* Read as text, these would give a heap of nonsense and exit 0. */
+static const struct {
+    size_t offset;
+    struct bytes magic;
+    const char *kind, *command;
+} archives[] = {
+    { 257, MAGIC("ustar\0"), "a tar archive", "tar -xf" },
+    { 257, MAGIC("ustar  \0"), "a tar archive", "tar -xf" },
+    { 0, MAGIC("PK\3\4"), "a zip archive", "unzip" },
+    { 0, MAGIC("PK\5\6"), "a zip archive", "unzip" },
+    { 0, MAGIC("7z\xbc\xaf\x27\x1c"), "a 7z archive", "7z x" },
+    { 0, MAGIC("\x1f\x9d"), "in the format of compress", "gzip -d" },
+    { 0, MAGIC("\x02\x21\x4c\x18"), "in the legacy format of lz4", "lz4 -d" },
+};
+
+struct stream *stream_new(const struct input *input, int fd, const struct stream_options *options)
+{
+    struct stream *stream = g_new(struct stream, 1);
+    *stream = (struct stream){ .source = { .input = input, .fd = fd, .options = *options } };
+    return stream;
+}
+
+void stream_free(struct stream *stream)
+{
+    if (!stream)
+        return;
+    stage_free(stream->top);
+    if (stream->head)
+        g_string_free(stream->head, true);
+    g_clear_error(&stream->source.failure);
+    g_free(stream);
+}
+
+static void push_stage(struct stream *stream, const struct decoder *decoder, struct bytes head)
+{
+    stream->top = stage_new(&stream->source, stream->top, decoder, head);
+    stream->stage_count++;
+}
+
+/* Is head a part of an archive's magic number, or all of it? The latter refuses the input. */
+static enum magic refuse_archive(struct stream *stream, struct bytes head)
+{
+    enum magic best = MAGIC_NO;
+    for (size_t i = 0; i < G_N_ELEMENTS(archives); i++) {
+        enum magic magic = magic_bytes(head, archives[i].offset, archives[i].magic);
+        if (magic == MAGIC_YES) {
+            source_fail(&stream->source, "it is %s, which is not read; unpack it first with `%s`",
+                        archives[i].kind, archives[i].command);
+            stream->phase = REFUSED;
+            return magic;
+        }
+        if (archives[i].offset == 0) /* a short line does not wait for byte 257 */
+            best = MAX(best, magic);
+    }
+    return best;
+}
+
+/* NULL without a byte order mark. Sets *undecided if more bytes could change the answer. */
+static const char *marked_encoding(struct bytes head, bool *undecided)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(byte_order_marks); i++) {
+        enum magic magic = magic_bytes(head, 0, byte_order_marks[i].mark);
+        if (magic == MAGIC_YES)
+            return byte_order_marks[i].encoding;
+        *undecided |= magic == MAGIC_MAYBE;
+    }
+    return NULL;
+}
+
+/* What a file says of itself wins over `encoding`, which is one setting for all the inputs. */
+static void begin_text(struct stream *stream, struct bytes head, const char *marked)
+{
+    struct stream_options *options = &stream->source.options;
+    stream->phase = READING;
+    if (marked && strcmp(marked, "UTF-8") == 0)
+        return;
+    if (options->encoding) {
+        options->encoding = marked ? marked : options->encoding;
+        push_stage(stream, &encoding_decoder, head);
+    } else if (marked && !options->keeps_utf16) {
+        source_fail(&stream->source, "it is %s text; pass --encoding %s to read it", marked,
+                    marked);
+        stream->phase = REFUSED;
+    }
+}
+
+/* Decides what head is the beginning of, if it can. A stage that it adds takes a copy of head. */
+static void sniff(struct stream *stream, struct bytes head, bool is_all)
+{
+    bool undecided = false;
+    const struct decoder *decoder = NULL;
+    if (!stream->top || !stage_decoder(stream->top)->gives_text) {
+        enum magic archive = refuse_archive(stream, head);
+        if (archive == MAGIC_YES)
+            return;
+        decoder = decoder_for(head, &undecided);
+        undecided |= archive == MAGIC_MAYBE;
+    }
+    if (decoder && stream->stage_count == MOST_STAGES) {
+        source_fail(&stream->source, "it is packed more than %d times over; unpack it first",
+                    MOST_STAGES);
+        stream->phase = REFUSED;
+    } else if (decoder) {
+        push_stage(stream, decoder, head);
+    } else {
+        const char *marked = marked_encoding(head, &undecided);
+        if (is_all || !undecided)
+            begin_text(stream, head, marked);
+    }
+}
+
+/* Reads and sniffs once. The usual input is plain, and its bytes then stay where they were read:
+ * returns how many are in buffer, or STREAM_IDLE. */
+static ssize_t read_head(struct stream *stream, char *buffer, size_t size)
+{
+    char spare[HEAD_SIZE];
+    char *into = size < HEAD_SIZE ? spare : buffer;
+    const struct stage *from = stream->top;
+    ssize_t got = stage_read(&stream->source, stream->top, into, MAX(size, HEAD_SIZE));
+    if (got == STREAM_IDLE)
+        return got;
+
+    struct bytes head = { into, MAX(got, 0) };
+    if (stream->head) {
+        bytes_append(stream->head, head);
+        head = bytes_in(stream->head);
+    }
+    sniff(stream, head, got <= 0);
+
+    if (stream->top != from || stream->phase == REFUSED) {
+        if (stream->head)
+            buffer_clear(stream->head);
+    } else if (!stream->head && head.len) {
+        if (stream->phase == READING && into == buffer)
+            return got;
+        stream->head = g_string_new_len(head.data, (gssize)head.len);
+    }
+    return 0;
+}
+
+static ssize_t read_text(struct stream *stream, char *buffer, size_t size)
+{
+    while (stream->phase == SNIFFING) {
+        ssize_t got = read_head(stream, buffer, size);
+        if (got)
+            return got;
+    }
+    if (stream->phase == REFUSED)
+        return STREAM_FAILED;
+    if (!stream->head || !stream->head->len)
+        return stage_read(&stream->source, stream->top, buffer, size);
+
+    size_t len = MIN(size, stream->head->len);
+    memcpy(buffer, stream->head->str, len);
+    g_string_erase(stream->head, 0, (gssize)len);
+    return (ssize_t)len;
+}
+
+ssize_t stream_read(struct stream *stream, char *buffer, size_t size, bool may_wait, GError **error)
+{
+    stream->source.may_wait = may_wait;
+    ssize_t got = read_text(stream, buffer, size);
+    if (got == STREAM_FAILED)
+        g_propagate_error(error, g_error_copy(stream->source.failure));
+    return got;
+}
+
+void stream_stop_growing(struct stream *stream)
+{
+    stream->source.options.growing = false;
+}
+
+bool stream_is_plain(const struct stream *stream)
+{
+    return stream->phase == READING && !stream->top && stream->source.input->is_regular;
+}
+
+void stream_seek(struct stream *stream, uint64_t offset)
+{
+    if (stream->head)
+        buffer_clear(stream->head);
+    stream->source.offset = offset;
+    stream->source.ended = false;
+}
+
+uint64_t stream_consumed(const struct stream *stream)
+{
+    return stream->source.offset - (stream->head && !stream->top ? stream->head->len : 0);
+}
+
+uint64_t stream_unconverted(const struct stream *stream)
+{
+    return stream->top ? stage_unconverted(stream->top) : 0;
+}

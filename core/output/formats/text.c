@@ -1,0 +1,17 @@
+#include "core/output/format.h"
+
+static void text_encode(const struct output_record *record, GString *out)
+{
+    if (record->key.data) {
+        bytes_append(out, record->key);
+        g_string_append_c(out, '\t');
+    }
+    bytes_append(out, record->value);
+    bytes_append(out, record->line_end);
+}
+
+const struct output_format text_format = {
+    .name = "text",
+    .help = "the record as it was, or key TAB value",
+    .encode = text_encode,
+};
