@@ -210,6 +210,14 @@ bool document_same_text(const struct document *a, const struct document *b)
     return g_string_equal(first, second);
 }
 
+bool document_has_sections(const struct document *document)
+{
+    for (size_t i = 1; i < document->sections->len; i++)
+        if (!section_is(section_at(document, i), SECTION_KIND_COUNT))
+            return true;
+    return false;
+}
+
 size_t document_rule_count(const struct document *document)
 {
     return document->rules->len;

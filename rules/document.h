@@ -27,6 +27,8 @@ void document_set_name(struct document *document, const char *name);
 GString *document_text(const struct document *document);
 char *document_description(const struct document *document);
 bool document_same_text(const struct document *a, const struct document *b);
+/* Is there an [input], [output] or [rule] in it? */
+bool document_has_sections(const struct document *document);
 
 /* Strings that the document returns are valid until its next edit. */
 size_t document_rule_count(const struct document *document);
