@@ -3,9 +3,7 @@
 #include "core/engine.h"
 #include "rules/error.h"
 #include "tui/cli/report_file.h"
-#include "tui/cli/setup.h"
 #include "tui/cli/summary.h"
-#include "tui/cli/watcher.h"
 
 #include <unistd.h>
 
@@ -28,30 +26,41 @@ static bool check_appending(const struct options *options, const struct ruleset 
     return true;
 }
 
-static bool prepare(struct setup *setup, const struct options *options, GError **error)
-{
-    const struct job *job = &setup->job;
-    if (!setup_init(setup, options, error) || !check_appending(options, job->rules, error))
-        return false;
-    bool prints = prints_records(job) || g_strcmp0(options->given[OPTION_REPORT], "-") == 0;
-    return setup_list_inputs(setup, options, prints, error) &&
-           report_file_check(options, job, error);
-}
-
 static bool shows_bar(const struct options *options, const struct job *job)
 {
     bool shares_terminal = prints_records(job) && isatty(STDOUT_FILENO);
-    return isatty(STDERR_FILENO) && !options->given[OPTION_QUIET] && !shares_terminal;
+    bool is_whole_run = options->mode == MODE_BATCH && !options->given[OPTION_FOLLOW];
+    return isatty(STDERR_FILENO) && !options->given[OPTION_QUIET] && is_whole_run &&
+           !shares_terminal;
 }
 
-static struct report *split(const struct options *options, const struct job *job, GError **error)
+static bool prepare(struct batch *batch, GError **error)
 {
-    struct watcher *watcher = watcher_start(job->progress, shows_bar(options, job), error);
+    const struct options *options = batch->options;
+    const struct job *job = &batch->setup.job;
+    if (!setup_init(&batch->setup, options, error) || !check_appending(options, job->rules, error))
+        return false;
+    batch->watching.progress = job->progress;
+    batch->watching.shows_bar = shows_bar(options, job);
+
+    /* The steps after the plan get their inputs from it. */
+    bool plans = g_strcmp0(options->given[OPTION_STEP], "plan") == 0;
+    bool prints =
+        plans || prints_records(job) || g_strcmp0(options->given[OPTION_REPORT], "-") == 0;
+    if ((options->mode == MODE_BATCH || plans) &&
+        !setup_list_inputs(&batch->setup, options, prints, error))
+        return false;
+    return report_file_check(options, job, error);
+}
+
+bool batch_split(struct batch *batch, GError **error)
+{
+    struct watcher *watcher = watcher_start(batch->watching, error);
     if (!watcher)
-        return NULL;
-    struct report *report = engine_split(job, error);
+        return false;
+    batch->report = engine_split(&batch->setup.job, error);
     watcher_stop(watcher);
-    return report;
+    return batch->report;
 }
 
 static enum exit_status conclude(const struct options *options, const struct job *job,
@@ -78,17 +87,18 @@ static enum exit_status give_up(const struct job *job, const GError *error)
     return message_failure(error);
 }
 
-enum exit_status batch_run(const struct options *options)
+enum exit_status batch_run(const struct options *options, batch_work *work)
 {
     int64_t started = g_get_monotonic_time();
+    struct batch batch = { .options = options };
     g_autoptr(GError) error = NULL;
-    struct setup setup;
-    struct report *report =
-        prepare(&setup, options, &error) ? split(options, &setup.job, &error) : NULL;
-    double seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
-    enum exit_status status =
-        report ? conclude(options, &setup.job, report, seconds) : give_up(&setup.job, error);
-    report_free(report);
-    setup_clear(&setup);
+    enum exit_status status = STATUS_DONE;
+    if (!prepare(&batch, &error) || !work(&batch, &error))
+        status = give_up(&batch.setup.job, error);
+    else if (batch.report)
+        status = conclude(options, &batch.setup.job, batch.report,
+                          (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC);
+    report_free(batch.report);
+    setup_clear(&batch.setup);
     return status;
 }

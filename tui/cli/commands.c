@@ -1,8 +1,10 @@
 #include "tui/cli/commands.h"
 
+#include "rules/examples.h"
 #include "tui/cli/about.h"
 #include "tui/cli/batch.h"
 #include "tui/cli/process.h"
+#include "tui/text.h"
 
 /* Takes text, which is NULL if error says why. */
 static enum exit_status print_text(GString *text, GError **error)
@@ -13,19 +15,55 @@ static enum exit_status print_text(GString *text, GError **error)
     return (*error)->code == ERROR_CLOSED_PIPE ? STATUS_DONE : message_failure(*error);
 }
 
+static GString *describe_check(size_t rules, size_t examples)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%zu %s valid", rules, rules == 1 ? "rule is" : "rules are");
+    if (examples)
+        g_string_append_printf(text, ", and %zu example%s passed.\n", examples,
+                               text_plural(examples));
+    else
+        g_string_append(text, ". There are no examples to run.\n");
+    return text;
+}
+
+static enum exit_status check_rules(const struct options *options, GError **error)
+{
+    const struct ruleset *rules = setup_load_rules(options, NULL, error);
+    if (!rules)
+        return message_failure(*error);
+
+    struct example_results results = examples_run(rules);
+    for (size_t i = 0; i < results.failure_count; i++)
+        message_say("%s", results.failures[i].message);
+    enum exit_status status = results.failure_count ? STATUS_FAILED : STATUS_DONE;
+    if (results.failure_count)
+        message_say("%zu of %zu example%s failed", results.failure_count, results.run,
+                    text_plural(results.run));
+    else if (!options->given[OPTION_QUIET])
+        status = print_text(describe_check(rules->rule_count, results.run), error);
+    example_results_clear(&results);
+    ruleset_unref(rules);
+    return status;
+}
+
 enum exit_status commands_run(const struct options *options)
 {
+    const char *const *given = options->given;
     g_autoptr(GError) error = NULL;
-    if (options->given[OPTION_HELP])
+    if (given[OPTION_HELP])
         return print_text(about_help(), &error);
-    if (options->given[OPTION_VERSION])
+    if (given[OPTION_VERSION])
         return print_text(about_version(), &error);
-    if (options->given[OPTION_COMPLETION])
-        return print_text(about_completion(options->given[OPTION_COMPLETION], &error), &error);
+    if (given[OPTION_COMPLETION])
+        return print_text(about_completion(given[OPTION_COMPLETION], &error), &error);
     if (options->mode == MODE_LIST_RULES)
         return print_text(about_rule_sets(), &error);
-    if (options->mode == MODE_BATCH)
-        return batch_run(options);
-    message_say("without a terminal, use --batch");
-    return STATUS_USAGE;
+    if (options->mode == MODE_CHECK)
+        return check_rules(options, &error);
+    if (options->mode != MODE_BATCH || given[OPTION_FOLLOW] || given[OPTION_STATE]) {
+        message_say("this build has only plain --batch runs");
+        return STATUS_USAGE;
+    }
+    return batch_run(options, batch_split);
 }

@@ -17,11 +17,10 @@ enum {
 };
 
 struct watcher {
-    struct progress *progress;
-    bool shows_bar;
+    struct watcher_options options;
     struct progress_bar bar;
     pthread_t thread;
-    sigset_t ending_signals;
+    sigset_t signals;
     atomic_bool stopping;
     int caught;
     int64_t caught_at;
@@ -58,63 +57,69 @@ static void break_off_writing(void)
 
 static void take_signal(struct watcher *watcher, int number)
 {
-    if (!watcher->caught) {
-        watcher->caught = number;
-        watcher->caught_at = g_get_monotonic_time();
-        watcher->progress->cancel = true;
+    const struct watcher_options *options = &watcher->options;
+    if (number == SIGHUP && options->reload) {
+        options->reload(options->context);
+        return;
+    }
+    if (watcher->caught) {
+        if (g_get_monotonic_time() - watcher->caught_at > PATIENCE_MICROSECONDS)
+            die_by(number);
+        return;
+    }
+    watcher->caught = number;
+    watcher->caught_at = g_get_monotonic_time();
+    if (options->stop) {
+        options->stop(options->context);
+    } else {
+        options->progress->cancel = true;
         break_off_writing();
-    } else if (g_get_monotonic_time() - watcher->caught_at > PATIENCE_MICROSECONDS) {
-        die_by(number);
     }
 }
 
 static void *watch(void *context)
 {
     struct watcher *watcher = context;
-    sigset_t awaited = watcher->ending_signals;
+    sigset_t awaited = watcher->signals;
     sigaddset(&awaited, WAKE_SIGNAL);
     pthread_sigmask(SIG_BLOCK, &awaited, NULL);
     while (!watcher->stopping) {
         const struct timespec tick = { .tv_nsec = TICK_NANOSECONDS };
-        int number = sigtimedwait(&awaited, NULL, watcher->shows_bar ? &tick : NULL);
+        int number = sigtimedwait(&awaited, NULL, watcher->options.shows_bar ? &tick : NULL);
         if (number > 0 && number != WAKE_SIGNAL)
             take_signal(watcher, number);
         else if (number < 0 && errno == EAGAIN)
-            progress_bar_draw(&watcher->bar, watcher->progress);
+            progress_bar_draw(&watcher->bar, watcher->options.progress);
     }
     progress_bar_erase(&watcher->bar);
     return NULL;
 }
 
-static sigset_t ending_signals(void)
+static void add_unless_ignored(sigset_t *signals, int number, bool even_so)
 {
-    static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        struct sigaction inherited;
-        if (sigaction(numbers[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
-            sigaddset(&signals, numbers[i]);
-    }
-    return signals;
+    struct sigaction inherited;
+    if (even_so || (sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN))
+        sigaddset(signals, number);
 }
 
-struct watcher *watcher_start(struct progress *progress, bool shows_bar, GError **error)
+struct watcher *watcher_start(struct watcher_options options, GError **error)
 {
     struct watcher *watcher = g_new(struct watcher, 1);
-    *watcher = (struct watcher){ .progress = progress,
-                                 .shows_bar = shows_bar,
-                                 .bar.started = g_get_monotonic_time(),
-                                 .ending_signals = ending_signals() };
+    *watcher = (struct watcher){ .options = options, .bar.started = g_get_monotonic_time() };
+    sigemptyset(&watcher->signals);
+    add_unless_ignored(&watcher->signals, SIGINT, options.stop);
+    add_unless_ignored(&watcher->signals, SIGTERM, options.stop);
+    add_unless_ignored(&watcher->signals, SIGHUP, options.reload);
+    pthread_sigmask(SIG_BLOCK, &watcher->signals, NULL);
     sigaction(WAKE_SIGNAL, &(struct sigaction){ .sa_handler = do_nothing, .sa_flags = SA_RESTART },
               NULL);
-    pthread_sigmask(SIG_BLOCK, &watcher->ending_signals, NULL);
+
     errno = pthread_create(&watcher->thread, NULL, watch, watcher);
-    if (errno) {
-        fail_errno(error, ERROR_FAILED, "cannot start a thread");
-        g_clear_pointer(&watcher, g_free);
-    }
-    return watcher;
+    if (!errno)
+        return watcher;
+    fail_errno(error, ERROR_FAILED, "cannot start a thread");
+    g_free(watcher);
+    return NULL;
 }
 
 void watcher_stop(struct watcher *watcher)
@@ -122,8 +127,11 @@ void watcher_stop(struct watcher *watcher)
     watcher->stopping = true;
     pthread_kill(watcher->thread, WAKE_SIGNAL);
     pthread_join(watcher->thread, NULL);
-    if (watcher->caught)
-        die_by(watcher->caught);
-    pthread_sigmask(SIG_UNBLOCK, &watcher->ending_signals, NULL);
+    /* After a stop the signals stay blocked: one more must not cost the run its report. */
+    if (!watcher->options.stop) {
+        if (watcher->caught)
+            die_by(watcher->caught);
+        pthread_sigmask(SIG_UNBLOCK, &watcher->signals, NULL);
+    }
     g_free(watcher);
 }
