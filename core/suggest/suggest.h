@@ -4,6 +4,9 @@
 
 #include "core/job.h"
 
+/* No kind gets this name, so that it is free for the unmatched records. */
+#define SUGGESTED_UNMATCHED_NAME "other"
+
 enum suggestion_type {
     SUGGESTION_KIND,  /* one kind of record, for one file */
     SUGGESTION_FIELD, /* a file for each level, thread, logger, host or day */
@@ -37,8 +40,8 @@ size_t suggester_sample_size(const struct suggester *suggester);
 
 /* An array of struct suggestion * that owns its elements: the `top` commonest kinds (0: all),
  * commonest first, and then the fields. A kind's pattern leaves the other kinds' records alone
- * wherever a pattern can, so the kinds may be adopted one by one. Takes up to a second; returns
- * NULL soon after *cancel, which may be NULL, is set. */
+ * wherever a pattern can, so the kinds may be adopted one by one; where none can, it comes after
+ * them. Takes up to a second; returns NULL soon after *cancel, which may be NULL, is set. */
 GPtrArray *suggester_suggest(struct suggester *suggester, unsigned top, const atomic_bool *cancel);
 
 /* A rule for the records that are like this one: its words, without its header and its values.

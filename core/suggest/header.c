@@ -1,0 +1,312 @@
+/* Finds where the message of each line begins, so that lines from different threads and hosts can
+ * be of one kind. After the timestamp, the header is the columns that look alike on nearly all
+ * lines of that layout, as far as the last one that no sentence would hold there. */
+#include "core/suggest/sample.h"
+#include "rules/log_level.h"
+#include "rules/timestamp/lead_in.h"
+#include "rules/timestamp/parts.h"
+
+enum { MOST_COLUMNS = 12, AGREEING_PERCENT = 60 };
+
+enum column_class {
+    COLUMN_WORD,
+    COLUMN_LEVEL,
+    COLUMN_PLAIN_LEVEL, /* `error` or `I`, which a sentence might hold too */
+    COLUMN_CLOCK,       /* a second timestamp */
+    COLUMN_BRACKETED,   /* [main] */
+    COLUMN_PIPED,       /* followed by | */
+    COLUMN_SOURCE,      /* sshd[24]: */
+    COLUMN_DASH,
+    COLUMN_NAME, /* holds a digit or a dot */
+    COLUMN_CLASSES,
+    COLUMN_MIXED = COLUMN_CLASSES, /* the lines do not agree */
+};
+
+struct columns {
+    size_t count;
+    size_t start[MOST_COLUMNS + 1]; /* the last is where the rest of the line starts */
+    enum column_class class[MOST_COLUMNS];
+};
+
+/* The lines whose timestamps have the same punctuation. */
+struct layout {
+    GHashTable *wordings; /* one vote for each, or the commonest message would pass for header */
+    unsigned votes[MOST_COLUMNS][COLUMN_CLASSES];
+};
+
+static bool is_gap(char c)
+{
+    return c == ' ' || c == '\t' || c == '|';
+}
+
+static bool is_label(struct bytes column)
+{
+    size_t len = 0;
+    while (len < column.len && (g_ascii_isalpha(column.data[len]) || column.data[len] == '_'))
+        len++;
+    return len > 0 && len + 1 == column.len && column.data[len] == ':';
+}
+
+static enum column_class class_of(struct bytes column, bool piped)
+{
+    struct bytes core = column;
+    while (core.len && !g_ascii_isalnum(core.data[0]))
+        core = bytes_slice(core, 1, core.len);
+    while (core.len && !g_ascii_isalnum(core.data[core.len - 1]))
+        core.len--;
+    if (is_log_level(core))
+        return g_ascii_isupper(core.data[1]) || column.data[0] == '[' ? COLUMN_LEVEL
+                                                                      : COLUMN_PLAIN_LEVEL;
+    if (core.len == 1 && strchr("VDIWEF", core.data[0]))
+        return COLUMN_PLAIN_LEVEL;
+    if (piped)
+        return COLUMN_PIPED;
+    if (core.len == 0 && g_ascii_ispunct(column.data[0]) && column.data[0] != '[')
+        return column.len == 1 ? COLUMN_DASH : COLUMN_NAME;
+    if (column.data[column.len - 1] == ':')
+        return COLUMN_SOURCE;
+    if (column.data[0] == '[')
+        return COLUMN_BRACKETED;
+    if (month_named(column) || (column.len >= 8 && column.data[2] == ':' && column.data[5] == ':'))
+        return COLUMN_CLOCK;
+    for (size_t i = 0; i < core.len; i++)
+        if (is_digit(core.data[i]) || core.data[i] == '.')
+            return COLUMN_NAME;
+    return COLUMN_WORD;
+}
+
+static size_t end_of_column(struct bytes text, size_t at)
+{
+    size_t first_gap = 0;
+    for (int depth = 0; at < text.len; at++) {
+        depth += (text.data[at] == '[') - (text.data[at] == ']');
+        if (!is_gap(text.data[at]))
+            continue;
+        if (depth <= 0)
+            return at;
+        first_gap = first_gap ? first_gap : at;
+        if (at + 1 == text.len)
+            break;
+    }
+    bool closed = text.data[text.len - 1] == ']' || !first_gap;
+    return closed ? text.len : first_gap;
+}
+
+static struct columns columns_of(struct bytes text, size_t at)
+{
+    struct columns columns = { 0 };
+    while (at < text.len && is_gap(text.data[at]))
+        at++;
+    while (at < text.len && columns.count < MOST_COLUMNS && !strchr("\"{", text.data[at])) {
+        size_t end = end_of_column(text, at), next = end;
+        while (next < text.len && is_gap(text.data[next]))
+            next++;
+        bool piped = memchr(text.data + end, '|', next - end);
+        columns.start[columns.count] = at;
+        columns.class[columns.count++] = class_of(bytes_slice(text, at, end), piped);
+        at = next;
+    }
+    columns.start[columns.count] = at;
+    return columns;
+}
+
+/* Of the words that hold no digit. */
+static unsigned hash_of_wording(struct bytes text)
+{
+    unsigned hash = 0, word = 0;
+    bool has_digit = false;
+    for (size_t i = 0; i <= text.len; i++) {
+        if (i < text.len && !is_gap(text.data[i])) {
+            word = word * 33 + (unsigned char)text.data[i];
+            has_digit |= is_digit(text.data[i]);
+            continue;
+        }
+        hash = has_digit ? hash : hash * 1000003 + word;
+        word = 0;
+        has_digit = false;
+    }
+    return hash;
+}
+
+static void vote(struct layout *layout, const struct sample_line *line)
+{
+    unsigned wording = hash_of_wording(bytes_slice(line->text, line->start, line->end));
+    if (!g_hash_table_add(layout->wordings, GUINT_TO_POINTER(wording)))
+        return;
+    struct columns columns = columns_of(bytes_slice(line->text, 0, line->end), line->start);
+    for (size_t i = 0; i < columns.count; i++)
+        layout->votes[i][columns.class[i]]++;
+}
+
+static enum column_class agreed_class(const struct layout *layout, size_t column)
+{
+    unsigned voters = g_hash_table_size(layout->wordings);
+    for (enum column_class class = 0; class < COLUMN_CLASSES; class += 1)
+        if (layout->votes[column][class] * 100 >= voters * AGREEING_PERCENT)
+            return class;
+    return COLUMN_MIXED;
+}
+
+static bool has_no_shape(enum column_class class)
+{
+    return class == COLUMN_WORD || class == COLUMN_MIXED;
+}
+
+/* How many bare words, such as a host's name, may stand in a header just before this column. */
+static size_t words_allowed_before(enum column_class class, bool after_level)
+{
+    switch (class) {
+    case COLUMN_LEVEL:
+        return after_level ? 0 : 3;
+    case COLUMN_CLOCK:
+    case COLUMN_SOURCE:
+        return after_level ? 0 : 1;
+    case COLUMN_BRACKETED:
+    case COLUMN_PIPED:
+    case COLUMN_DASH:
+        return after_level ? 1 : 2;
+    default:
+        return 0;
+    }
+}
+
+static size_t header_width(const struct layout *layout)
+{
+    size_t width = 0, level_width = 0, words = 0;
+    for (size_t i = 0; i < MOST_COLUMNS; i++) {
+        enum column_class class = agreed_class(layout, i);
+        size_t allowed = words_allowed_before(class, level_width);
+        if (has_no_shape(class) || (allowed ? words > allowed : i > width)) {
+            words += class == COLUMN_WORD;
+            continue;
+        }
+        width = i + 1;
+        words = 0;
+        if (class == COLUMN_SOURCE || (class == COLUMN_DASH && level_width && level_width < i))
+            break;
+        if (class == COLUMN_LEVEL || class == COLUMN_PLAIN_LEVEL)
+            level_width = width;
+    }
+    return width;
+}
+
+/* A line that strays from the layout keeps what follows the last column in which it agrees. */
+static size_t width_in_line(const struct layout *layout, const struct columns *columns)
+{
+    size_t limit = MIN(header_width(layout), columns->count), width = 0;
+    for (size_t i = 0; i < limit; i++) {
+        enum column_class class = agreed_class(layout, i);
+        if (has_no_shape(class) ? width == i : columns->class[i] == class)
+            width = i + 1;
+    }
+    return width;
+}
+
+static bool has_word(struct sample_line *line)
+{
+    tokenise_message(line);
+    for (size_t i = 0; i < line->tokens->len; i++)
+        if (token_is_fixed(token_at(line, i)))
+            return true;
+    return false;
+}
+
+static void skip_header(const struct layout *layout, struct sample_line *line)
+{
+    struct bytes text = bytes_slice(line->text, 0, line->end);
+    struct columns columns = columns_of(text, line->start);
+    size_t width = width_in_line(layout, &columns);
+    /* `login:` may be a program or may be the whole point, so it stays. */
+    if (width && columns.class[width - 1] == COLUMN_SOURCE) {
+        size_t start = columns.start[width - 1];
+        line->has_label = is_label(bytes_slice(text, start, end_of_column(text, start)));
+        width -= line->has_label;
+    }
+    /* Where nothing but values would be left, the header's last words are all there is to go by. */
+    for (line->start = columns.start[width]; !has_word(line); line->start = columns.start[width]) {
+        if (width-- == 0) {
+            line->start = line->in_field ? line->start : 0;
+            tokenise_message(line);
+            return;
+        }
+    }
+}
+
+/* Narrows the message to the value of a field such as "msg", if the line has one. */
+static void enter_message_field(struct sample_line *line)
+{
+    static const char *const keys[] = { "\"msg\":",     "\"message\":", "\"Message\":",
+                                        "\"MESSAGE\":", "\"event\":",   "\"log\":",
+                                        "msg=",         "message=",     "event=" };
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const char *key = memmem(line->text.data, line->text.len, keys[i], strlen(keys[i]));
+        if (!key || (key > line->text.data && !strchr("{, ", key[-1])))
+            continue;
+        struct cursor cursor = { line->text, (size_t)(key - line->text.data) + strlen(keys[i]) };
+        bool is_json = key[0] == '"';
+        if (is_json)
+            take(&cursor, ' ');
+        char close = take(&cursor, '"') ? '"' : ' ';
+        if (is_json && close != '"')
+            continue;
+        line->start = cursor.at;
+        while (cursor.at < line->text.len && peek(&cursor, 0) != close)
+            cursor.at += peek(&cursor, 0) == '\\' ? 2 : 1;
+        line->end = MIN(cursor.at, line->text.len);
+        line->in_field = true;
+        return;
+    }
+}
+
+/* Moves the message's start past a leading timestamp. Returns a hash of its layout; 0 if none. */
+static unsigned skip_timestamp(struct sample_line *line)
+{
+    struct bytes text = bytes_slice(line->text, line->start, line->end);
+    struct stamp stamp;
+    if (!stamp_find(text, LONGEST_LEAD_IN, &stamp) ||
+        !(stamp.starts_record || lead_in_is_header(bytes_slice(text, 0, stamp.start))))
+        return 0;
+    unsigned hash = 1;
+    for (size_t i = stamp.start; i < stamp.end; i++)
+        if (g_ascii_ispunct(text.data[i]))
+            hash = hash * 33 + (unsigned char)text.data[i];
+    while (stamp.end < text.len && strchr("]),:;>", text.data[stamp.end]))
+        stamp.end++;
+    line->start += stamp.end;
+    return hash;
+}
+
+static void layout_free(void *data)
+{
+    struct layout *layout = data;
+    g_hash_table_unref(layout->wordings);
+    g_free(layout);
+}
+
+static struct layout *layout_for(GHashTable *layouts, unsigned hash)
+{
+    struct layout *layout = g_hash_table_lookup(layouts, GUINT_TO_POINTER(hash));
+    if (!layout) {
+        layout = g_new0(struct layout, 1);
+        layout->wordings = g_hash_table_new(NULL, NULL);
+        g_hash_table_insert(layouts, GUINT_TO_POINTER(hash), layout);
+    }
+    return layout;
+}
+
+void find_messages(GPtrArray *lines)
+{
+    g_autoptr(GHashTable) layouts = g_hash_table_new_full(NULL, NULL, NULL, layout_free);
+    g_autofree struct layout **layout_of = g_new(struct layout *, lines->len);
+    for (size_t i = 0; i < lines->len; i++) {
+        struct sample_line *line = lines->pdata[i];
+        *line = (struct sample_line){ line->text, line->was_cut, .end = line->text.len,
+                                      .tokens = line->tokens };
+        if (line_is_structured(line->text))
+            enter_message_field(line);
+        layout_of[i] = layout_for(layouts, skip_timestamp(line));
+        vote(layout_of[i], line);
+    }
+    for (size_t i = 0; i < lines->len; i++)
+        skip_header(layout_of[i], lines->pdata[i]);
+}

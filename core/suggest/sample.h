@@ -1,0 +1,52 @@
+/* A record of the sample, as the steps of a suggestion see it: header.c finds its message,
+ * tokens.c cuts that up, kinds.c groups the lines, and wording.c writes a pattern for a group. */
+#pragma once
+
+#include "rules/bytes.h"
+
+enum { LONGEST_SAMPLE_LINE = 2048 };
+
+enum token_role {
+    TOKEN_WORD,
+    TOKEN_LABEL,    /* `kernel:` before the message; never a variable */
+    TOKEN_SETTING,  /* a word that follows `=` */
+    TOKEN_UNIT,     /* `ms` after a number; varies with it */
+    TOKEN_VARIABLE, /* by its shape, or because like lines differ there */
+};
+
+struct token {
+    uint16_t start, end; /* in the line */
+    uint8_t role;        /* enum token_role */
+};
+
+struct sample_line {
+    struct bytes text; /* the record's first line; owned */
+    bool was_cut;      /* at LONGEST_SAMPLE_LINE */
+
+    size_t start, end; /* of the message */
+    bool has_label;    /* its first word is the last of the header */
+    bool in_field;     /* it is the value of a field such as "msg" */
+
+    GArray *tokens; /* struct token; what lies between them is punctuation and space */
+    bool has_more;  /* the tokens do not reach the end of the record's message */
+};
+
+static inline bool token_is_fixed(const struct token *token)
+{
+    return token->role < TOKEN_UNIT;
+}
+
+static inline struct token *token_at(const struct sample_line *line, size_t index)
+{
+    return &g_array_index(line->tokens, struct token, index);
+}
+
+static inline struct bytes token_text(const struct sample_line *line, const struct token *token)
+{
+    return bytes_slice(line->text, token->start, token->end);
+}
+
+/* Finds the message of each struct sample_line *, and tokenises it. */
+void find_messages(GPtrArray *lines);
+/* Sets tokens and has_more. */
+void tokenise_message(struct sample_line *line);

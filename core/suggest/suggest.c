@@ -1,0 +1,241 @@
+/* Keeps the sample, and turns its kinds into an ordered list of rules. */
+#include "core/suggest/suggest.h"
+
+#include "core/suggest/fields.h"
+#include "core/suggest/wording.h"
+
+enum {
+    MOST_SAMPLE_LINES = 10000,
+    MOST_KINDS = 1000, /* each is tried on all the others */
+};
+
+struct suggester {
+    const struct time_settings *time;
+    GPtrArray *lines; /* struct sample_line * */
+    uint64_t offered;
+    GRand *random; /* with a fixed seed, so that one log always gives the same rules */
+};
+
+/* A kind on its way to being a suggestion. */
+struct draft {
+    struct pattern *pattern; /* NULL if the kind gets no rule */
+    char *name;
+    GPtrArray *overlaps; /* struct kind *, which the pattern takes as well */
+    bool placed;
+    size_t records;
+    const struct sample_line *example;
+};
+
+void suggestion_free(struct suggestion *suggestion)
+{
+    if (!suggestion)
+        return;
+    g_free(suggestion->name);
+    g_free(suggestion->pattern);
+    g_free(suggestion->to);
+    g_free(suggestion->example);
+    g_free(suggestion);
+}
+
+static struct sample_line *line_new(struct bytes record)
+{
+    struct bytes text = record.len ? bytes_first_line(record) : bytes_of("");
+    struct sample_line *line = g_new0(struct sample_line, 1);
+    line->was_cut = text.len > LONGEST_SAMPLE_LINE;
+    text.len = MIN(text.len, LONGEST_SAMPLE_LINE);
+    line->text =
+        (struct bytes){ g_string_free(g_string_new_len(text.data, (gssize)text.len), FALSE),
+                        text.len };
+    line->tokens = g_array_new(FALSE, FALSE, sizeof(struct token));
+    return line;
+}
+
+static void line_free(void *data)
+{
+    struct sample_line *line = data;
+    g_free((char *)line->text.data);
+    g_array_unref(line->tokens);
+    g_free(line);
+}
+
+struct suggester *suggester_new(const struct time_settings *time)
+{
+    struct suggester *suggester = g_new(struct suggester, 1);
+    *suggester = (struct suggester){ .time = time,
+                                     .lines = g_ptr_array_new_with_free_func(line_free),
+                                     .random = g_rand_new_with_seed(1) };
+    return suggester;
+}
+
+void suggester_free(struct suggester *suggester)
+{
+    if (!suggester)
+        return;
+    g_ptr_array_unref(suggester->lines);
+    g_rand_free(suggester->random);
+    g_free(suggester);
+}
+
+void suggester_add(struct suggester *suggester, struct bytes record)
+{
+    GPtrArray *lines = suggester->lines;
+    suggester->offered++;
+    if (lines->len < MOST_SAMPLE_LINES) {
+        g_ptr_array_add(lines, line_new(record));
+        return;
+    }
+    /* By chance and not by stride, which would keep step with a log that repeats itself. */
+    size_t place = (size_t)(g_rand_double(suggester->random) * (double)suggester->offered);
+    if (place < lines->len) {
+        line_free(lines->pdata[place]);
+        lines->pdata[place] = line_new(record);
+    }
+}
+
+size_t suggester_sample_size(const struct suggester *suggester)
+{
+    return suggester->lines->len;
+}
+
+static bool is_cancelled(const atomic_bool *cancel)
+{
+    return cancel && *cancel;
+}
+
+static struct draft draft_for(const struct kind *kind, GPtrArray *kinds, GHashTable *names)
+{
+    struct outline *outline = outline_new(kind);
+    struct draft draft = { .overlaps = g_ptr_array_new(), .example = kind_line(kind, 0) };
+    draft.pattern = word_pattern(outline, kind, kinds, draft.overlaps);
+    draft.name = word_name(outline, names);
+    outline_free(outline);
+    return draft;
+}
+
+static void draft_clear(void *data)
+{
+    struct draft *draft = data;
+    pattern_free(draft->pattern);
+    g_free(draft->name);
+    g_ptr_array_unref(draft->overlaps);
+}
+
+/* The first match wins, so a kind comes after those that its pattern would take. */
+static void place(GArray *drafts, size_t rank, GPtrArray *order)
+{
+    if (rank >= drafts->len)
+        return;
+    struct draft *draft = &g_array_index(drafts, struct draft, rank);
+    if (draft->placed || !draft->pattern)
+        return;
+    draft->placed = true;
+    for (size_t i = 0; i < draft->overlaps->len; i++)
+        place(drafts, ((struct kind *)draft->overlaps->pdata[i])->rank, order);
+    g_ptr_array_add(order, draft);
+}
+
+/* The counts are those of the rules as they will run, not those of the kinds. */
+static void run_drafts(GPtrArray *order, GPtrArray *lines, const atomic_bool *cancel)
+{
+    struct matcher *matcher = matcher_new();
+    for (size_t i = 0; i < lines->len && !is_cancelled(cancel); i++) {
+        const struct sample_line *line = lines->pdata[i];
+        matcher_aim(matcher, line->text);
+        for (size_t k = 0; k < order->len; k++) {
+            struct draft *draft = order->pdata[k];
+            if (matcher_find(matcher, draft->pattern) == MATCH_YES) {
+                draft->records++;
+                break;
+            }
+        }
+    }
+    matcher_free(matcher);
+}
+
+/* Shortened only as far as it still shows what the pattern matches. */
+static char *example_for(const struct draft *draft)
+{
+    char *example = example_from(draft->example->text, USUAL_EXAMPLE);
+    struct matcher *matcher = matcher_new();
+    matcher_aim(matcher, bytes_of(example));
+    if (draft->pattern && matcher_find(matcher, draft->pattern) != MATCH_YES) {
+        g_free(example);
+        example = example_from(draft->example->text, LONGEST_SAMPLE_LINE);
+    }
+    matcher_free(matcher);
+    return example;
+}
+
+static struct suggestion *suggestion_from(const struct draft *draft)
+{
+    struct suggestion *suggestion = g_new(struct suggestion, 1);
+    *suggestion = (struct suggestion){
+        .type = SUGGESTION_KIND,
+        .name = g_strdup(draft->name),
+        .pattern = g_strdup(draft->pattern ? pattern_source(draft->pattern) : "^"),
+        .to = g_strconcat(draft->name, ".log", NULL),
+        .example = example_for(draft),
+        .records = draft->records,
+        .files = 1,
+    };
+    return suggestion;
+}
+
+static GHashTable *names_new(void)
+{
+    static const char *const reserved[] = { SUGGESTED_UNMATCHED_NAME,
+                                            "by-level",
+                                            "by-thread",
+                                            "by-logger",
+                                            "by-program",
+                                            "by-host",
+                                            "by-day" };
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
+        g_hash_table_add(names, g_strdup(reserved[i]));
+    return names;
+}
+
+GPtrArray *suggester_suggest(struct suggester *suggester, unsigned top, const atomic_bool *cancel)
+{
+    find_messages(suggester->lines);
+    if (is_cancelled(cancel))
+        return NULL;
+    g_autoptr(GPtrArray) kinds = group_into_kinds(suggester->lines);
+    g_autoptr(GHashTable) names = names_new();
+    g_autoptr(GArray) drafts = g_array_new(FALSE, FALSE, sizeof(struct draft));
+    g_array_set_clear_func(drafts, draft_clear);
+    size_t wanted = MIN(top ? MIN(top, MOST_KINDS) : MOST_KINDS, kinds->len);
+    while (drafts->len < wanted && !is_cancelled(cancel)) {
+        struct draft draft = draft_for(kinds->pdata[drafts->len], kinds, names);
+        g_array_append_val(drafts, draft);
+    }
+
+    g_autoptr(GPtrArray) order = g_ptr_array_new();
+    for (size_t rank = 0; rank < drafts->len; rank++)
+        place(drafts, rank, order);
+    run_drafts(order, suggester->lines, cancel);
+    if (is_cancelled(cancel))
+        return NULL;
+
+    GPtrArray *suggestions = g_ptr_array_new_with_free_func((GDestroyNotify)suggestion_free);
+    for (size_t i = 0; i < order->len; i++)
+        if (((struct draft *)order->pdata[i])->records)
+            g_ptr_array_add(suggestions, suggestion_from(order->pdata[i]));
+    suggest_fields(suggester->lines, suggester->time, suggestions);
+    return suggestions;
+}
+
+struct suggestion *suggest_from_record(struct bytes record)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(line_free);
+    g_ptr_array_add(lines, line_new(record));
+    find_messages(lines);
+    g_autoptr(GPtrArray) kinds = group_into_kinds(lines);
+    g_autoptr(GHashTable) names = names_new();
+    struct draft draft = draft_for(kinds->pdata[0], kinds, names);
+    draft.records = 1;
+    struct suggestion *suggestion = suggestion_from(&draft);
+    draft_clear(&draft);
+    return suggestion;
+}
