@@ -62,8 +62,15 @@ struct bytes scanner_record(const struct scanner *scanner, size_t index);
 struct timestamp scanner_time(struct scanner *scanner, size_t index);
 size_t scanner_line_count(const struct scanner *scanner);
 
+/* How many distinct paths it has rendered, and keeps. */
+size_t scanner_path_count(const struct scanner *scanner);
+
+/* Where a hit of the record last returned goes, even if an earlier hit took it there first. The
+ * hit's rule must have a `to`. */
+struct destination *scanner_destination(struct scanner *scanner, const struct routed *routed,
+                                        const struct hit *hit);
 /* What an output format or a reducer gets for a delivery of the record last returned, with
- * `newline` and `colors` applied. Valid until the scanner's next call. */
+ * `newline` and `colors` applied. Not for a run. Valid until the scanner's next call. */
 void scanner_output_record(struct scanner *scanner, const struct routed *routed,
                            const struct delivery *delivery, struct output_record *record);
 /* Adds the scanner's tallies to report, which may be NULL, and sets them to 0. */

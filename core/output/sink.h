@@ -17,6 +17,11 @@ struct outlet {
     bool framed;
 };
 
+/* path with this number in place of each TEMPLATE_INDEX_MARK. The caller frees it. */
+char *numbered_path(const char *path, unsigned index);
+/* Appends a record as the outlet's lanes hold it. */
+void outlet_encode(const struct outlet *outlet, const struct output_record *record, GString *out);
+
 /* The encoded records of one block for one outlet. */
 struct lane {
     struct outlet *outlet;

@@ -1,0 +1,58 @@
+/* What files.c, which fills buffers, shares with writes.c, which empties them. */
+#pragma once
+
+#include "core/output/sink/files.h"
+#include "core/turnstile.h"
+
+struct buffer {
+    char *data;
+    uint32_t len, room;
+};
+
+struct file {
+    struct buffer buffer;
+    uint32_t last_room;  /* of the buffer before, which tells how busy the file is */
+    bool holds_records;  /* this run's or older ones */
+    bool needs_line_end; /* before anything is added to what was there */
+    bool needs_member;
+    uint64_t size; /* before compression, with what was there and what is buffered */
+    uint64_t records;
+    const struct codec *codec;
+
+    uint64_t writes_queued;
+    struct turnstile order;
+    uint64_t bytes_written;
+    struct folder_file *claim; /* NULL for standard output, and without a folder */
+    bool is_stdout;
+    const struct output_format *format;
+    char path[];
+};
+
+/* The buffer's bytes, which it owns, and then the borrowed ones. */
+struct write {
+    struct file *file;
+    uint64_t ticket;
+    struct buffer buffer;
+    struct bytes borrowed;
+};
+
+struct write_queue {
+    GArray *writes;
+    GString *compressed;
+    void **codec_scratch; /* by codec */
+};
+
+struct files {
+    const struct job *job;
+    struct folder *folder;
+    GHashTable *by_path;
+    GPtrArray *all;
+    size_t limited_count; /* those that --max-files counts */
+    size_t budget, buffered;
+
+    _Atomic(GError *) failure;
+};
+
+/* The member that holds data, valid until the queue's next use. */
+struct bytes write_queue_compress(struct write_queue *queue, const struct codec *codec,
+                                  struct bytes data);

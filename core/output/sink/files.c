@@ -1,0 +1,228 @@
+#include "core/output/sink/file.h"
+
+#include "core/scanner.h"
+#include "rules/error.h"
+
+enum {
+    SMALLEST_BUFFER = 512,
+    WRITE_SIZE = 64 << 10,
+    /* Cut at a fixed length, so that the bytes do not depend on blocks or threads. */
+    MEMBER_SIZE = 1 << 20,
+};
+
+static void free_file(void *file)
+{
+    g_free(((struct file *)file)->buffer.data);
+    g_free(file);
+}
+
+struct files *files_new(const struct job *job, struct folder *folder, size_t memory)
+{
+    struct files *files = g_new(struct files, 1);
+    *files = (struct files){ .job = job,
+                             .folder = folder,
+                             .by_path = g_hash_table_new(g_str_hash, g_str_equal),
+                             .all = g_ptr_array_new_with_free_func(free_file),
+                             /* Buffers fill again while the full ones are being written. */
+                             .budget = memory / 2 };
+    return files;
+}
+
+void files_free(struct files *files)
+{
+    g_hash_table_unref(files->by_path);
+    g_ptr_array_unref(files->all);
+    if (files->failure)
+        g_error_free(files->failure);
+    g_free(files);
+}
+
+bool fail_too_many_files(GError **error, const struct job *job, const char *path)
+{
+    return fail(error, ERROR_FAILED,
+                "the rules would write more than %zu files, such as %s; put fewer or coarser "
+                "fields in the destination, or raise --max-files",
+                job->max_files, path);
+}
+
+bool fail_two_formats(GError **error, const char *path)
+{
+    return fail(error, ERROR_FAILED,
+                "%s is wanted in two formats: rules that share a file must agree on format, "
+                "dialect, max-size and compression",
+                path);
+}
+
+static void queue_write(struct files *files, struct file *file, struct bytes borrowed,
+                        struct write_queue *queue)
+{
+    struct write write = { file, file->writes_queued++, file->buffer, borrowed };
+    g_array_append_val(queue->writes, write);
+    files->buffered -= file->buffer.room;
+    file->last_room = file->buffer.room;
+    file->buffer = (struct buffer){ 0 };
+}
+
+static inline void copy_in(struct files *files, struct file *file, struct bytes data)
+{
+    struct buffer *buffer = &file->buffer;
+    size_t needed = buffer->len + data.len;
+    if (needed > buffer->room) {
+        size_t room = MAX(MAX(2 * buffer->room, SMALLEST_BUFFER), file->last_room);
+        while (room < needed)
+            room *= 2;
+        files->buffered += room - buffer->room;
+        buffer->data = g_realloc(buffer->data, room);
+        buffer->room = room;
+    }
+    memcpy(buffer->data + buffer->len, data.data, data.len);
+    buffer->len = needed;
+}
+
+void files_put(struct files *files, struct file *file, struct bytes data, uint64_t records,
+               bool lasts, struct write_queue *queue)
+{
+    if (G_UNLIKELY(file->needs_line_end) && data.len) {
+        file->needs_line_end = false;
+        files_put(files, file, bytes_of("\n"), 0, false, queue);
+    }
+    file->records += records;
+    file->holds_records |= records > 0;
+    file->size += data.len;
+    if (!file->codec && !file->claim && (!file->is_stdout || files->job->dry_run)) {
+        file->bytes_written += data.len;
+        return;
+    }
+    if (lasts && !file->codec && file->buffer.len + data.len >= WRITE_SIZE) {
+        queue_write(files, file, data, queue);
+        return;
+    }
+    /* A plain file gets whole records with each write, for the sake of those who read it live. */
+    size_t full = file->codec ? MEMBER_SIZE : MAX(WRITE_SIZE, data.len);
+    if (!file->codec && file->buffer.len && file->buffer.len + data.len > full)
+        queue_write(files, file, (struct bytes){ 0 }, queue);
+    while (data.len) {
+        size_t piece = MIN(data.len, full - file->buffer.len);
+        copy_in(files, file, bytes_slice(data, 0, piece));
+        data = bytes_slice(data, piece, data.len);
+        if (file->buffer.len == full)
+            queue_write(files, file, (struct bytes){ 0 }, queue);
+    }
+}
+
+static bool read_existing(struct files *files, const struct file *file, uint64_t offset,
+                          GString *buffer, GError **error)
+{
+    ssize_t got = folder_read(files->folder, file->path, offset, buffer->str, buffer->len, error);
+    g_string_truncate(buffer, MAX(got, 0));
+    return got >= 0;
+}
+
+/* What is appended must not run into a last line that has no end, or into another format. */
+static bool continue_existing(struct files *files, struct file *file, const GString *header,
+                              GError **error)
+{
+    file->holds_records = file->size > header->len;
+    if (file->codec)
+        return true;
+    g_autoptr(GString) found = g_string_set_size(g_string_new(NULL), MAX(header->len, 1));
+    if (!read_existing(files, file, header->len ? 0 : file->size - 1, found, error))
+        return false;
+    file->needs_line_end = !header->len && found->str[0] != '\n';
+    return !header->len || g_string_equal(found, header) ||
+           fail(error, ERROR_FAILED,
+                "cannot append to %s/%s: logsplit did not write it as %s; use --force or another "
+                "name",
+                files->job->output_folder, file->path, file->format->name);
+}
+
+static bool begin(struct files *files, struct file *file, struct write_queue *queue, GError **error)
+{
+    g_autoptr(GString) header = g_string_new(NULL);
+    if (file->format->header)
+        file->format->header(header);
+    if (files->folder && !file->is_stdout) {
+        if (!folder_appends_to(files->folder, file->path, &file->size))
+            file->size = 0;
+        if (!(file->claim = folder_claim(files->folder, file->path, error)))
+            return false;
+        if (header->len)
+            folder_keep_header(files->folder, file->claim,
+                               file->codec
+                                   ? write_queue_compress(queue, file->codec, bytes_in(header))
+                                   : bytes_in(header));
+    }
+    if (file->size)
+        return continue_existing(files, file, header, error);
+    file->needs_member = file->codec != NULL;
+    files_put(files, file, bytes_in(header), 0, false, queue);
+    return true;
+}
+
+struct file *files_open(struct files *files, const char *path, const struct output_format *format,
+                        const struct codec *codec, struct write_queue *queue, GError **error)
+{
+    struct file *file = g_hash_table_lookup(files->by_path, path);
+    if (file)
+        return (file->format == format && file->codec == codec) || fail_two_formats(error, path)
+                   ? file
+                   : NULL;
+    if (counts_as_a_file(path) && ++files->limited_count > files->job->max_files) {
+        fail_too_many_files(error, files->job, path);
+        return NULL;
+    }
+
+    size_t path_size = strlen(path) + 1;
+    file = g_malloc(sizeof *file + path_size);
+    *file = (struct file){ .codec = codec,
+                           .order = TURNSTILE_INIT,
+                           .is_stdout = strcmp(path, "-") == 0,
+                           .format = format };
+    memcpy(file->path, path, path_size);
+    if (!begin(files, file, queue, error)) {
+        free_file(file);
+        return NULL;
+    }
+    g_ptr_array_add(files->all, file);
+    g_hash_table_insert(files->by_path, file->path, file);
+    return file;
+}
+
+bool counts_as_a_file(const char *path)
+{
+    return strcmp(path, "-") != 0 && strcmp(path, UNDECIDED_FILE) != 0;
+}
+
+bool file_would_pass(const struct file *file, size_t len, uint64_t limit)
+{
+    return file->holds_records && file->size + file->needs_line_end + len > limit;
+}
+
+bool files_are_over_budget(const struct files *files, size_t held_elsewhere)
+{
+    return files->buffered + held_elsewhere > files->budget;
+}
+
+void files_flush_one(struct files *files, struct file *file, struct write_queue *queue)
+{
+    /* An empty file is not valid gzip; an empty member is. */
+    if (file->buffer.len || (file->needs_member && !file->writes_queued))
+        queue_write(files, file, (struct bytes){ 0 }, queue);
+    file->last_room = 0;
+}
+
+void files_flush_all(struct files *files, struct write_queue *queue)
+{
+    for (guint i = 0; i < files->all->len; i++)
+        files_flush_one(files, files->all->pdata[i], queue);
+}
+
+void files_report(struct files *files, struct report *report)
+{
+    for (guint i = 0; i < files->all->len; i++) {
+        struct file *file = files->all->pdata[i];
+        struct output_report output = { g_strdup(file->path), file->records, file->bytes_written };
+        g_array_append_val(report->outputs, output);
+        file->records = file->bytes_written = 0;
+    }
+}

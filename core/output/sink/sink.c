@@ -1,0 +1,357 @@
+#include "core/output/sink/files.h"
+
+#include "rules/error.h"
+
+#define SINK_SAVED "a(ayumv)" /* for each outlet: its path, its {index}, what its writer holds */
+
+struct outlet_state {
+    struct outlet outlet;
+    struct file *file; /* NULL until its first lane */
+    const struct output_format *format;
+    const struct codec *codec;
+    uint64_t max_size;
+    bool is_numbered, is_stdout, has_begun;
+    unsigned index;
+    void *writer;
+    char path[];
+};
+
+struct sink {
+    const struct job *job;
+    struct folder *folder;
+    struct report *report;
+    struct files *files;
+    struct write_queue *queue; /* for the calls that drain it themselves */
+
+    pthread_mutex_t lock; /* for the next two */
+    GHashTable *outlets;
+    size_t limited_count;
+
+    GPtrArray *open_series; /* the outlets that have begun, and have a writer or an {index} */
+    size_t held_by_writers;
+    GHashTable *restored; /* path -> what was saved for it, until its outlet begins */
+    bool (*divert)(void *context, const struct lane *lane, GError **error);
+    void *divert_context;
+};
+
+/* One outlet being written to. A writer's units cannot fail, so the first failure waits here. */
+struct writing {
+    struct unit_output units;
+    struct sink *sink;
+    struct outlet_state *state;
+    struct write_queue *queue;
+    GError *error;
+};
+
+static void free_outlet(void *outlet)
+{
+    struct outlet_state *state = outlet;
+    if (state->writer)
+        state->format->writer->free(state->writer);
+    g_free(state);
+}
+
+struct sink *sink_new(const struct job *job, struct folder *folder, size_t memory,
+                      struct report *report)
+{
+    struct sink *sink = g_new(struct sink, 1);
+    *sink = (struct sink){
+        .job = job,
+        .folder = folder,
+        .report = report,
+        .files = files_new(job, folder, memory),
+        .queue = write_queue_new(),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .outlets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_outlet),
+        .open_series = g_ptr_array_new(),
+        .restored =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_variant_unref),
+    };
+    return sink;
+}
+
+void sink_free(struct sink *sink)
+{
+    if (!sink)
+        return;
+    write_queue_free(sink->queue);
+    files_free(sink->files);
+    g_hash_table_unref(sink->outlets);
+    g_ptr_array_unref(sink->open_series);
+    g_hash_table_unref(sink->restored);
+    g_free(sink);
+}
+
+static struct outlet_state *outlet_new(const char *path, const struct rule *rule, bool compressible)
+{
+    size_t path_size = strlen(path) + 1;
+    struct outlet_state *state = g_malloc(sizeof *state + path_size);
+    *state = (struct outlet_state){ .format = format_of(rule),
+                                    .codec = compressible ? codec_for(path) : NULL,
+                                    .max_size = rule ? rule->max_size : 0,
+                                    .is_numbered = strchr(path, TEMPLATE_INDEX_MARK) != NULL,
+                                    .is_stdout = strcmp(path, "-") == 0 };
+    state->outlet = (struct outlet){ memcpy(state->path, path, path_size), rule, compressible,
+                                     state->format->writer || state->max_size };
+    return state;
+}
+
+static bool writes_alike(const struct outlet_state *state, const struct rule *rule,
+                         bool compressible)
+{
+    const struct rule *first = state->outlet.rule;
+    return state->format == format_of(rule) && state->max_size == (rule ? rule->max_size : 0) &&
+           state->codec == (compressible ? codec_for(state->path) : NULL) &&
+           (!first || !rule || first->dialect == rule->dialect);
+}
+
+struct outlet *sink_outlet(struct sink *sink, const char *path, const struct rule *rule,
+                           bool compressible, GError **error)
+{
+    pthread_mutex_lock(&sink->lock);
+    struct outlet_state *state = g_hash_table_lookup(sink->outlets, path);
+    bool usable;
+    if (state) {
+        usable = writes_alike(state, rule, compressible) || fail_two_formats(error, path);
+    } else if ((usable = !counts_as_a_file(path) || ++sink->limited_count <= sink->job->max_files ||
+                         fail_too_many_files(error, sink->job, path))) {
+        state = outlet_new(path, rule, compressible);
+        g_hash_table_insert(sink->outlets, state->path, state);
+    }
+    pthread_mutex_unlock(&sink->lock);
+    return usable ? &state->outlet : NULL;
+}
+
+void outlet_encode(const struct outlet *outlet, const struct output_record *record, GString *out)
+{
+    uint32_t len = 0;
+    size_t frame = out->len;
+    if (outlet->framed)
+        bytes_append(out, (struct bytes){ (const char *)&len, sizeof len });
+    format_of(outlet->rule)->encode(record, out);
+    if (outlet->framed) {
+        len = GUINT32_TO_LE(out->len - frame - sizeof len);
+        memcpy(out->str + frame, &len, sizeof len);
+    }
+}
+
+char *numbered_path(const char *path, unsigned index)
+{
+    GString *numbered = g_string_new(NULL);
+    for (; *path; path++)
+        if (*path == TEMPLATE_INDEX_MARK)
+            g_string_append_printf(numbered, "%05u", index);
+        else
+            g_string_append_c(numbered, *path);
+    return g_string_free(numbered, FALSE);
+}
+
+static bool open_file(struct writing *writing)
+{
+    struct outlet_state *state = writing->state;
+    g_autofree char *numbered =
+        state->is_numbered ? numbered_path(state->path, state->index) : NULL;
+    state->file = files_open(writing->sink->files, numbered ? numbered : state->path, state->format,
+                             state->codec, writing->queue, &writing->error);
+    return state->file != NULL;
+}
+
+static void put_unit(void *context, struct bytes unit, uint64_t records)
+{
+    struct writing *writing = context;
+    struct outlet_state *state = writing->state;
+    while (!writing->error && state->is_numbered && state->max_size &&
+           file_would_pass(state->file, unit.len, state->max_size)) {
+        files_flush_one(writing->sink->files, state->file, writing->queue);
+        state->index++;
+        open_file(writing);
+    }
+    if (!writing->error)
+        files_put(writing->sink->files, state->file, unit, records, false, writing->queue);
+}
+
+static void writing_begin(struct writing *writing, struct sink *sink, struct outlet_state *state,
+                          struct write_queue *queue)
+{
+    *writing = (struct writing){ { put_unit, writing, sink->report }, sink, state, queue, NULL };
+    if (state->writer && state->format->writer->buffered)
+        sink->held_by_writers -= state->format->writer->buffered(state->writer);
+}
+
+static bool writing_end(struct writing *writing, GError **error)
+{
+    struct outlet_state *state = writing->state;
+    if (state->writer && state->format->writer->buffered)
+        writing->sink->held_by_writers += state->format->writer->buffered(state->writer);
+    if (!writing->error)
+        return true;
+    g_propagate_error(error, writing->error);
+    return false;
+}
+
+static bool series_goes_on(const struct sink *sink, const struct outlet_state *state)
+{
+    g_autofree char *next = numbered_path(state->path, state->index + 1);
+    uint64_t size;
+    return folder_appends_to(sink->folder, next, &size);
+}
+
+static bool begin_outlet(struct writing *writing)
+{
+    struct sink *sink = writing->sink;
+    struct outlet_state *state = writing->state;
+    const struct record_writer *writer = state->format->writer;
+    if (state->has_begun || (!writer && !state->is_numbered))
+        return open_file(writing);
+    state->has_begun = true;
+
+    g_autoptr(GVariant) held = NULL;
+    GVariant *saved = g_hash_table_lookup(sink->restored, state->path);
+    if (saved)
+        g_variant_get(saved, "(^&ayumv)", NULL, &state->index, &held);
+    g_hash_table_remove(sink->restored, state->path);
+    if (writer)
+        state->writer = writer->new (state->outlet.rule);
+    if (writer && writer->restore && held)
+        writer->restore(state->writer, held);
+    while (state->is_numbered && sink->folder && series_goes_on(sink, state))
+        state->index++;
+    g_ptr_array_add(sink->open_series, state);
+    return open_file(writing);
+}
+
+static void put_frames(struct writing *writing, struct bytes frames)
+{
+    struct outlet_state *state = writing->state;
+    uint32_t len;
+    while (frames.len >= sizeof len && !writing->error) {
+        memcpy(&len, frames.data, sizeof len);
+        size_t end = MIN(sizeof len + GUINT32_FROM_LE(len), frames.len);
+        struct bytes record = bytes_slice(frames, sizeof len, end);
+        if (state->writer)
+            state->format->writer->write(state->writer, record, &writing->units);
+        else
+            put_unit(writing, record, 1);
+        frames = bytes_slice(frames, end, frames.len);
+    }
+}
+
+static bool accept_lane(struct sink *sink, const struct lane *lane, struct write_queue *queue,
+                        GError **error)
+{
+    struct outlet_state *state = (struct outlet_state *)lane->outlet;
+    struct writing writing;
+    writing_begin(&writing, sink, state, queue);
+    if (state->file || begin_outlet(&writing)) {
+        if (state->outlet.framed)
+            put_frames(&writing, lane->data);
+        else
+            files_put(sink->files, state->file, lane->data, lane->records, true, queue);
+        if (state->is_stdout && !writing.error)
+            files_flush_one(sink->files, state->file, queue);
+    }
+    return writing_end(&writing, error);
+}
+
+static bool flush_writers(struct sink *sink, bool final, struct write_queue *queue, GError **error)
+{
+    for (guint i = 0; i < sink->open_series->len; i++) {
+        struct outlet_state *state = sink->open_series->pdata[i];
+        struct writing writing;
+        writing_begin(&writing, sink, state, queue);
+        if (state->writer && state->file)
+            state->format->writer->flush(state->writer, final, &writing.units);
+        if (!writing_end(&writing, error))
+            return false;
+    }
+    return true;
+}
+
+bool sink_accept(struct sink *sink, const struct lane *lanes, size_t count,
+                 struct write_queue *queue, GError **error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!(sink->divert ? sink->divert(sink->divert_context, &lanes[i], error)
+                           : accept_lane(sink, &lanes[i], queue, error)))
+            return false;
+    if (!files_are_over_budget(sink->files, sink->held_by_writers))
+        return true;
+    bool flushed = flush_writers(sink, false, queue, error);
+    files_flush_all(sink->files, queue);
+    return flushed;
+}
+
+bool sink_drain(struct sink *sink, struct write_queue *queue, GError **error)
+{
+    return files_drain(sink->files, queue, error);
+}
+
+bool sink_write(struct sink *sink, struct lane lane, GError **error)
+{
+    bool accepted = sink_accept(sink, &lane, 1, sink->queue, error);
+    return files_drain_together(sink->files, sink->queue, accepted ? error : NULL) && accepted;
+}
+
+static bool flush(struct sink *sink, bool final, GError **error)
+{
+    bool flushed = flush_writers(sink, final, sink->queue, error);
+    files_flush_all(sink->files, sink->queue);
+    return files_drain_together(sink->files, sink->queue, flushed ? error : NULL) && flushed;
+}
+
+bool sink_flush(struct sink *sink, GError **error)
+{
+    return flush(sink, false, error);
+}
+
+bool sink_finish(struct sink *sink, GError **error)
+{
+    if (!flush(sink, true, error))
+        return false;
+    sink_report_outputs(sink);
+    return true;
+}
+
+void sink_report_outputs(struct sink *sink)
+{
+    files_report(sink->files, sink->report);
+}
+
+GVariant *sink_save(struct sink *sink)
+{
+    GVariantBuilder outlets;
+    g_variant_builder_init(&outlets, G_VARIANT_TYPE(SINK_SAVED));
+    for (guint i = 0; i < sink->open_series->len; i++) {
+        const struct outlet_state *state = sink->open_series->pdata[i];
+        const struct record_writer *writer = state->format->writer;
+        GVariant *held = writer && writer->save ? writer->save(state->writer) : NULL;
+        if (held || state->index)
+            g_variant_builder_add(&outlets, "(^ayumv)", state->path, state->index, held);
+    }
+    GHashTableIter untouched;
+    void *saved;
+    g_hash_table_iter_init(&untouched, sink->restored);
+    while (g_hash_table_iter_next(&untouched, NULL, &saved))
+        g_variant_builder_add_value(&outlets, saved);
+    return g_variant_builder_end(&outlets);
+}
+
+void sink_restore(struct sink *sink, GVariant *saved)
+{
+    if (!g_variant_is_of_type(saved, G_VARIANT_TYPE(SINK_SAVED)))
+        return;
+    for (size_t i = 0; i < g_variant_n_children(saved); i++) {
+        GVariant *outlet = g_variant_get_child_value(saved, i);
+        char *path;
+        g_variant_get_child(outlet, 0, "^ay", &path);
+        g_hash_table_replace(sink->restored, path, outlet);
+    }
+}
+
+void sink_divert(struct sink *sink,
+                 bool (*take)(void *context, const struct lane *lane, GError **error),
+                 void *context)
+{
+    sink->divert = take;
+    sink->divert_context = context;
+}

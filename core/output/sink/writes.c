@@ -1,0 +1,124 @@
+#include "core/output/sink/file.h"
+
+#include "core/os.h"
+#include "rules/error.h"
+
+#include <errno.h>
+
+enum { FEWEST_WRITES_PER_THREAD = 64 };
+
+static size_t codec_position(const struct codec *codec)
+{
+    size_t position = 0;
+    while (codecs[position] != codec)
+        position++;
+    return position;
+}
+
+struct write_queue *write_queue_new(void)
+{
+    struct write_queue *queue = g_new(struct write_queue, 1);
+    *queue = (struct write_queue){ g_array_new(FALSE, FALSE, sizeof(struct write)),
+                                   g_string_new(NULL), g_new0(void *, codec_position(NULL)) };
+    return queue;
+}
+
+void write_queue_free(struct write_queue *queue)
+{
+    if (!queue)
+        return;
+    for (guint i = 0; i < queue->writes->len; i++)
+        g_free(g_array_index(queue->writes, struct write, i).buffer.data);
+    for (size_t i = 0; codecs[i]; i++)
+        if (queue->codec_scratch[i])
+            codecs[i]->free_scratch(queue->codec_scratch[i]);
+    g_free(queue->codec_scratch);
+    g_array_unref(queue->writes);
+    g_string_free(queue->compressed, TRUE);
+    g_free(queue);
+}
+
+struct bytes write_queue_compress(struct write_queue *queue, const struct codec *codec,
+                                  struct bytes data)
+{
+    buffer_clear(queue->compressed);
+    codec->compress(&queue->codec_scratch[codec_position(codec)], data, queue->compressed);
+    return bytes_in(queue->compressed);
+}
+
+static bool write_parts(struct files *files, struct file *file, const struct bytes parts[2],
+                        GError **error)
+{
+    if (file->claim)
+        return folder_write(files->folder, file->claim, parts, 2, error);
+    return !file->is_stdout || os_write_parts(files->job->stdout_fd, parts, 2) ||
+           fail_errno(error, errno == EPIPE ? ERROR_CLOSED_PIPE : ERROR_FAILED,
+                      "cannot write to standard output");
+}
+
+/* queue lends its compressor. */
+static void perform(struct files *files, struct write *write, struct write_queue *queue)
+{
+    struct file *file = write->file;
+    struct bytes parts[2] = { { write->buffer.len ? write->buffer.data : "", write->buffer.len },
+                              write->borrowed };
+    if (file->codec && !files->failure)
+        parts[0] = write_queue_compress(queue, file->codec, parts[0]);
+
+    turnstile_enter(&file->order, write->ticket);
+    GError *failure = NULL, *none = NULL;
+    if (!files->failure && write_parts(files, file, parts, &failure))
+        file->bytes_written += parts[0].len + parts[1].len;
+    if (failure && !atomic_compare_exchange_strong(&files->failure, &none, failure))
+        g_error_free(failure);
+    turnstile_leave(&file->order);
+    g_free(write->buffer.data);
+}
+
+static bool finish_drain(struct files *files, struct write_queue *queue, GError **error)
+{
+    g_array_set_size(queue->writes, 0);
+    const GError *failure = files->failure;
+    if (failure)
+        g_propagate_error(error, g_error_copy(failure));
+    return !failure;
+}
+
+bool files_drain(struct files *files, struct write_queue *queue, GError **error)
+{
+    for (guint i = 0; i < queue->writes->len; i++)
+        perform(files, &g_array_index(queue->writes, struct write, i), queue);
+    return finish_drain(files, queue, error);
+}
+
+struct shared_drain {
+    struct files *files;
+    GArray *writes;
+    atomic_uint next;
+};
+
+static void *help_drain(void *context)
+{
+    struct shared_drain *drain = context;
+    struct write_queue *compressor = write_queue_new();
+    for (guint i; (i = drain->next++) < drain->writes->len;)
+        perform(drain->files, &g_array_index(drain->writes, struct write, i), compressor);
+    write_queue_free(compressor);
+    return NULL;
+}
+
+bool files_drain_together(struct files *files, struct write_queue *queue, GError **error)
+{
+    size_t wanted = MIN(queue->writes->len / FEWEST_WRITES_PER_THREAD, files->job->threads - 1);
+    if (!wanted)
+        return files_drain(files, queue, error);
+    struct shared_drain drain = { files, queue->writes, 0 };
+    g_autofree pthread_t *helpers = g_new(pthread_t, wanted);
+    size_t started = 0;
+    while (started < wanted && pthread_create(&helpers[started], NULL, help_drain, &drain) == 0)
+        started++;
+    help_drain(&drain);
+    while (started)
+        pthread_join(helpers[--started], NULL);
+    return finish_drain(files, queue, error);
+}

@@ -1,0 +1,204 @@
+#include "core/routing/dispatcher.h"
+
+#include "core/routing/destinations.h"
+
+enum { PER_RUN_FIELDS = FIELD_RULE | FIELD_NOW | FIELD_INDEX };
+
+/* What is kept for each rule, and for `unmatched`. */
+struct route {
+    const struct rule *rule;
+    const struct template *to;
+    unsigned fields; /* of all its templates */
+    bool is_fixed;   /* its path is the same for every record */
+    struct destination *fixed;
+    GString *key, *value;
+};
+
+struct dispatcher {
+    const struct ruleset *rules;
+    struct block_times *times;
+    struct route *routes; /* by rule, then the one for `unmatched` */
+    struct destinations *destinations;
+    struct renderer *renderer;
+    struct template_values values;
+    GString *path;
+    struct delivery *deliveries;
+    size_t room;
+    uint64_t undated;
+};
+
+static struct route route_new(const struct rule *rule, const struct template *to)
+{
+    struct route route = { .rule = rule, .to = to, .fields = to ? template_fields(to) : 0 };
+    route.is_fixed = !(route.fields & ~PER_RUN_FIELDS);
+    if (rule && rule->key) {
+        route.key = g_string_new(NULL);
+        route.fields |= template_fields(rule->key);
+    }
+    if (rule && rule->value) {
+        route.value = g_string_new(NULL);
+        route.fields |= template_fields(rule->value);
+    }
+    return route;
+}
+
+struct dispatcher *dispatcher_new(const struct job *job, struct block_times *times,
+                                  struct json_fields *json)
+{
+    const struct ruleset *rules = job->rules;
+    struct dispatcher *dispatcher = g_new(struct dispatcher, 1);
+    *dispatcher = (struct dispatcher){ .rules = rules,
+                                       .times = times,
+                                       .routes = g_new(struct route, rules->rule_count + 1),
+                                       .destinations = destinations_new(),
+                                       .renderer = renderer_new(),
+                                       .values = { .json = json, .now = job->now },
+                                       .path = g_string_new(NULL) };
+    for (size_t i = 0; i < rules->rule_count; i++)
+        dispatcher->routes[i] = route_new(&rules->rules[i], rules->rules[i].to);
+    dispatcher->routes[rules->rule_count] = route_new(NULL, rules->unmatched);
+    return dispatcher;
+}
+
+void dispatcher_free(struct dispatcher *dispatcher)
+{
+    for (size_t i = 0; i < dispatcher->rules->rule_count; i++) {
+        if (dispatcher->routes[i].key)
+            g_string_free(dispatcher->routes[i].key, TRUE);
+        if (dispatcher->routes[i].value)
+            g_string_free(dispatcher->routes[i].value, TRUE);
+    }
+    g_free(dispatcher->routes);
+    destinations_free(dispatcher->destinations);
+    renderer_free(dispatcher->renderer);
+    g_string_free(dispatcher->path, TRUE);
+    g_free(dispatcher->deliveries);
+    g_free(dispatcher);
+}
+
+unsigned hadoop_partition(struct bytes key, unsigned partitions)
+{
+    uint32_t hash = 1;
+    for (size_t i = 0; i < key.len; i++)
+        hash = 31 * hash + (uint32_t)(int32_t)(int8_t)key.data[i];
+    return (hash & INT32_MAX) % partitions;
+}
+
+static inline struct bytes render(struct dispatcher *dispatcher, const struct template *template,
+                                  GString *out)
+{
+    if (!template)
+        return (struct bytes){ 0 };
+    buffer_clear(out);
+    template_render(template, &dispatcher->values, dispatcher->renderer, out);
+    return bytes_in(out);
+}
+
+static struct delivery render_delivery(struct dispatcher *dispatcher, struct route *route,
+                                       const struct routed *routed, const struct bytes *groups)
+{
+    static const struct input_names nameless = { "", "", "" };
+    const struct rule *rule = route->rule;
+    struct template_values *values = &dispatcher->values;
+    values->record = routed->text;
+    values->groups = groups;
+    values->input = routed->input ? &routed->input->names : &nameless;
+    values->rule = rule ? rule->name : "unmatched";
+    if (route->fields & FIELD_TIME) {
+        values->time = block_times_at(dispatcher->times, routed->first);
+        dispatcher->undated += !values->time.known;
+    }
+
+    struct delivery delivery = { .destination = route->fixed, .groups = groups };
+    if (rule) {
+        values->key = delivery.key = render(dispatcher, rule->key, route->key);
+        if (!rule->key)
+            values->key = routed->text;
+        values->part = rule->partitions > 1 ? hadoop_partition(values->key, rule->partitions) : 0;
+        delivery.value = render(dispatcher, rule->value, route->value);
+        if (rule->value && !rule->key) { /* then `unique` tells records apart by their values */
+            values->key = delivery.value;
+            values->part = hadoop_partition(values->key, rule->partitions);
+        }
+    }
+    if (!delivery.destination)
+        delivery.destination =
+            destinations_find(dispatcher->destinations,
+                              render(dispatcher, route->to, dispatcher->path), route->to, rule);
+    if (route->is_fixed)
+        route->fixed = delivery.destination;
+    return delivery;
+}
+
+static inline void add(struct dispatcher *dispatcher, struct routed *routed,
+                       struct delivery delivery)
+{
+    for (size_t i = 0; i < routed->delivery_count; i++)
+        if (dispatcher->deliveries[i].destination->path_id == delivery.destination->path_id)
+            return;
+    if (G_UNLIKELY(routed->delivery_count == dispatcher->room)) {
+        dispatcher->room = 2 * dispatcher->room + 4;
+        dispatcher->deliveries = g_renew(struct delivery, dispatcher->deliveries, dispatcher->room);
+    }
+    dispatcher->deliveries[routed->delivery_count++] = delivery;
+    routed->deliveries = dispatcher->deliveries;
+}
+
+static inline void follow(struct dispatcher *dispatcher, struct route *route, struct routed *routed,
+                          const struct bytes *groups)
+{
+    if (route->fixed && !route->key && !route->value)
+        add(dispatcher, routed, (struct delivery){ .destination = route->fixed, .groups = groups });
+    else if (route->to)
+        add(dispatcher, routed, render_delivery(dispatcher, route, routed, groups));
+}
+
+void dispatcher_deliver(struct dispatcher *dispatcher, struct routed *routed)
+{
+    const struct verdict *verdict = &routed->verdict;
+    routed->delivery_count = 0;
+    for (const struct hit *hit = verdict->hits; hit != verdict->hits + verdict->hit_count; hit++)
+        follow(dispatcher, &dispatcher->routes[hit->rule->index], routed, hit->groups);
+    if (verdict->outcome == OUTCOME_UNMATCHED)
+        follow(dispatcher, &dispatcher->routes[dispatcher->rules->rule_count], routed, NULL);
+    if (verdict->outcome == OUTCOME_UNDECIDED && routed->raw.len)
+        dispatcher_add_copy(dispatcher, routed,
+                            dispatcher_destination_at(dispatcher, NULL, UNDECIDED_FILE),
+                            DELIVERY_TAKEN);
+}
+
+void dispatcher_add_copy(struct dispatcher *dispatcher, struct routed *routed,
+                         struct destination *destination, enum delivery_cause cause)
+{
+    add(dispatcher, routed, (struct delivery){ .destination = destination, .cause = cause });
+}
+
+/* Rendering the same record again leaves the same bytes in the route's buffers. */
+struct destination *dispatcher_destination(struct dispatcher *dispatcher,
+                                           const struct routed *routed, const struct hit *hit)
+{
+    uint64_t undated = dispatcher->undated;
+    struct delivery delivery =
+        render_delivery(dispatcher, &dispatcher->routes[hit->rule->index], routed, hit->groups);
+    dispatcher->undated = undated;
+    return delivery.destination;
+}
+
+struct destination *dispatcher_destination_at(struct dispatcher *dispatcher,
+                                              const struct rule *rule, const char *path)
+{
+    return destinations_find(dispatcher->destinations, bytes_of(path), rule ? rule->to : NULL,
+                             rule);
+}
+
+size_t dispatcher_path_count(const struct dispatcher *dispatcher)
+{
+    return destinations_path_count(dispatcher->destinations);
+}
+
+uint64_t dispatcher_take_undated(struct dispatcher *dispatcher)
+{
+    uint64_t undated = dispatcher->undated;
+    dispatcher->undated = 0;
+    return undated;
+}

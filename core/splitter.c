@@ -1,0 +1,286 @@
+#include "core/splitter.h"
+
+#include "core/routing/restyle.h"
+#include "rules/stack_trace.h"
+
+/* Lane buffers are reused from block to block, until they add up to this many blocks. */
+enum { MOST_BLOCKS_OF_BUFFERS = 16, SMALL_BUFFER = 1 << 10 };
+
+/* What a worker knows of a destination. */
+struct target {
+    struct outlet *outlet;
+    const struct reduce_group *group; /* NULL unless the rule reduces */
+    bool verbatim;                    /* a record without key or value goes there as it is */
+};
+
+/* Followed by the key's bytes and the value's. */
+struct pair_header {
+    const struct reduce_group *group;
+    uint32_t key_len, value_len;
+};
+enum { NO_KEY = -1 };
+
+struct splitter {
+    struct split_targets *shared;
+    struct scanner *scanner;
+    struct reduce_table *table;
+    struct write_queue *queue;
+    GPtrArray *targets;
+    bool looks_for_traces;
+
+    /* Of the current block. */
+    struct lane *lanes;
+    GString **buffers;    /* of the lanes */
+    uint32_t *lane_paths; /* the path id of each lane */
+    uint32_t *path_lanes; /* the reverse, valid where the two agree */
+    size_t lane_count, path_room;
+    GString *pairs; /* for the reducers, which must not see a block that proves void */
+    uint64_t position;
+    uint64_t outcomes[OUTCOME_COUNT];
+    struct rule_report *counts; /* by rule; without names */
+    uint64_t trace_lines, withheld;
+};
+
+static void *splitter_new(void *context, struct scanner *scanner)
+{
+    struct split_targets *shared = context;
+    const struct ruleset *rules = shared->job->rules;
+    struct splitter *splitter = g_new(struct splitter, 1);
+    *splitter = (struct splitter){
+        .shared = shared,
+        .scanner = scanner,
+        .table = shared->reduction ? reduction_table(shared->reduction) : NULL,
+        .queue = write_queue_new(),
+        .targets = g_ptr_array_new_with_free_func(g_free),
+        .looks_for_traces = !ruleset_groups_lines(rules),
+        .pairs = g_string_new(NULL),
+        .counts = g_new(struct rule_report, rules->rule_count + 1),
+    };
+    return splitter;
+}
+
+static void splitter_free(void *context)
+{
+    struct splitter *splitter = context;
+    for (size_t i = 0; i < splitter->path_room; i++)
+        if (splitter->buffers[i])
+            g_string_free(splitter->buffers[i], TRUE);
+    g_free(splitter->lanes);
+    g_free(splitter->buffers);
+    g_free(splitter->lane_paths);
+    g_free(splitter->path_lanes);
+    write_queue_free(splitter->queue);
+    g_ptr_array_unref(splitter->targets);
+    g_string_free(splitter->pairs, TRUE);
+    g_free(splitter->counts);
+    g_free(splitter);
+}
+
+static void make_room_for_path(struct splitter *splitter, size_t path_id)
+{
+    size_t old = splitter->path_room, room = 2 * path_id + 8;
+    if (path_id < old)
+        return;
+    splitter->lanes = g_renew(struct lane, splitter->lanes, room);
+    splitter->buffers = g_renew(GString *, splitter->buffers, room);
+    splitter->lane_paths = g_renew(uint32_t, splitter->lane_paths, room);
+    splitter->path_lanes = g_renew(uint32_t, splitter->path_lanes, room);
+    memset(splitter->buffers + old, 0, (room - old) * sizeof(GString *));
+    memset(splitter->path_lanes + old, 0, (room - old) * sizeof(uint32_t));
+    splitter->path_room = room;
+}
+
+static bool open_target(struct splitter *splitter, struct destination *destination, GError **error)
+{
+    const struct split_targets *shared = splitter->shared;
+    const struct rule *rule = destination->rule;
+    struct outlet *outlet =
+        sink_outlet(shared->sink, destination->path, rule, destination->compressible, error);
+    if (!outlet)
+        return false;
+    struct target *target = g_new(struct target, 1);
+    *target = (struct target){
+        .outlet = outlet,
+        .verbatim =
+            (!rule || rule->format == 0) && !outlet->framed && keeps_bytes(shared->job->rules),
+    };
+    if (rule && rule->reducer != NO_REDUCER)
+        target->group = reduction_group(shared->reduction, rule, destination->path);
+    g_ptr_array_add(splitter->targets, target);
+    destination->user = target;
+    make_room_for_path(splitter, destination->path_id);
+    return true;
+}
+
+static inline size_t lane_for(struct splitter *splitter, size_t path_id, struct outlet *outlet)
+{
+    size_t lane = splitter->path_lanes[path_id];
+    if (lane < splitter->lane_count && splitter->lane_paths[lane] == path_id)
+        return lane;
+    lane = splitter->lane_count++;
+    splitter->path_lanes[path_id] = lane;
+    splitter->lane_paths[lane] = path_id;
+    splitter->lanes[lane] = (struct lane){ .outlet = outlet };
+    if (!splitter->buffers[lane])
+        splitter->buffers[lane] = g_string_new(NULL);
+    buffer_clear(splitter->buffers[lane]);
+    return lane;
+}
+
+static void add_pair(GString *pairs, const struct reduce_group *group,
+                     const struct output_record *record)
+{
+    struct pair_header header = { group, record->key.data ? record->key.len : (uint32_t)NO_KEY,
+                                  record->value.len };
+    bytes_append(pairs, (struct bytes){ (const char *)&header, sizeof header });
+    bytes_append(pairs, record->key);
+    bytes_append(pairs, record->value);
+}
+
+static inline bool add_delivery(struct splitter *splitter, const struct routed *routed,
+                                const struct delivery *delivery, GError **error)
+{
+    struct destination *destination = delivery->destination;
+    if (G_UNLIKELY(!destination->user) && !open_target(splitter, destination, error))
+        return false;
+    const struct target *target = destination->user;
+    struct output_record record;
+    if (target->group) {
+        scanner_output_record(splitter->scanner, routed, delivery, &record);
+        add_pair(splitter->pairs, target->group, &record);
+        return true;
+    }
+
+    size_t lane = lane_for(splitter, destination->path_id, target->outlet);
+    splitter->lanes[lane].records += routed->count;
+    if (target->verbatim && !delivery->key.data && !delivery->value.data) {
+        bytes_append(splitter->buffers[lane], routed->raw);
+    } else {
+        scanner_output_record(splitter->scanner, routed, delivery, &record);
+        outlet_encode(target->outlet, &record, splitter->buffers[lane]);
+    }
+    if (delivery->cause != DELIVERY_TAKEN)
+        splitter->counts[destination->rule->index].copies++;
+    return true;
+}
+
+/* A rule without a condition takes a trace whole. */
+static inline bool breaks_up_trace(const struct routed *routed)
+{
+    return routed->verdict.hits[0].rule->condition_count && is_stack_trace_line(routed->text);
+}
+
+static bool note_undecided(struct splitter *splitter, const struct routed *routed, GError **error)
+{
+    const struct rule *rule = routed->verdict.gave_up;
+    if (!routed->raw.len)
+        splitter->withheld++;
+    else
+        report_note(splitter->shared->report, NOTE_PROBLEM,
+                    "%s%s gave up on some records, which are in " UNDECIDED_FILE
+                    "; simplify its pattern, above all any repetition within a repetition",
+                    rule ? "rule " : "record-start", rule ? rule->name : "");
+    return job_goes_on(splitter->shared->job, error); /* each of these has taken long */
+}
+
+static inline bool count(struct splitter *splitter, const struct routed *routed, GError **error)
+{
+    const struct verdict *verdict = &routed->verdict;
+    splitter->outcomes[verdict->outcome] += routed->count;
+    for (size_t i = 0; i < verdict->hit_count; i++)
+        splitter->counts[verdict->hits[i].rule->index].records++;
+    if (verdict->outcome == OUTCOME_MATCHED && splitter->looks_for_traces)
+        splitter->trace_lines += breaks_up_trace(routed);
+    return G_LIKELY(verdict->outcome != OUTCOME_UNDECIDED) ||
+           note_undecided(splitter, routed, error);
+}
+
+static void shrink_buffers(struct splitter *splitter)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < splitter->path_room && splitter->buffers[i]; i++)
+        total += splitter->buffers[i]->allocated_len;
+    if (total <= MOST_BLOCKS_OF_BUFFERS * MAX(splitter->shared->job->block_size, SMALL_BUFFER))
+        return;
+    for (size_t i = 0; i < splitter->path_room && splitter->buffers[i]; i++)
+        g_string_free(g_steal_pointer(&splitter->buffers[i]), TRUE);
+}
+
+static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError **error)
+{
+    struct splitter *splitter = context;
+    const struct job *job = splitter->shared->job;
+    shrink_buffers(splitter);
+    splitter->lane_count = splitter->trace_lines = splitter->withheld = 0;
+    buffer_clear(splitter->pairs);
+    memset(splitter->outcomes, 0, sizeof splitter->outcomes);
+    memset(splitter->counts, 0, job->rules->rule_count * sizeof *splitter->counts);
+
+    struct routed routed;
+    for (unsigned step = 1; scanner_next(splitter->scanner, true, &routed); step++) {
+        if (!routed.is_context && !count(splitter, &routed, error))
+            return false;
+        for (size_t i = 0; i < routed.delivery_count; i++)
+            if (!add_delivery(splitter, &routed, &routed.deliveries[i], error))
+                return false;
+        if (step % 64 == 0 && !job_goes_on(job, error))
+            return false;
+    }
+    for (size_t i = 0; i < splitter->lane_count; i++)
+        splitter->lanes[i].data = bytes_in(splitter->buffers[i]);
+    return true;
+}
+
+static bool deliver(void *context, GError **error)
+{
+    struct splitter *splitter = context;
+    struct split_targets *shared = splitter->shared;
+    struct report *report = shared->report;
+    for (int outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+        report->outcomes[outcome] += splitter->outcomes[outcome];
+    for (size_t i = 0; i < shared->job->rules->rule_count; i++) {
+        struct rule_report *total =
+            &g_array_index(report->rules, struct rule_report, shared->report_rules[i]);
+        total->records += splitter->counts[i].records;
+        total->copies += splitter->counts[i].copies;
+    }
+    report_tally(report, TALLY_TRACE_LINES, splitter->trace_lines);
+    report_tally(report, TALLY_WITHHELD, splitter->withheld);
+    if (shared->job->progress)
+        shared->job->progress->records_read = report_records_read(report);
+    splitter->position = shared->blocks_delivered++;
+    return sink_accept(shared->sink, splitter->lanes, splitter->lane_count, splitter->queue, error);
+}
+
+static bool reduce_pairs(struct splitter *splitter, GError **error)
+{
+    const char *at = splitter->pairs->str, *end = at + splitter->pairs->len;
+    while (at < end) {
+        struct pair_header header;
+        memcpy(&header, at, sizeof header);
+        at += sizeof header;
+        struct bytes key = { 0 };
+        if (header.key_len != (uint32_t)NO_KEY)
+            key = (struct bytes){ at, header.key_len };
+        struct bytes value = { at + key.len, header.value_len };
+        at += key.len + value.len;
+        if (!reduce_table_add(splitter->table, header.group, key, value, splitter->position, error))
+            return false;
+    }
+    return true;
+}
+
+static bool follow_up(void *context, GError **error)
+{
+    struct splitter *splitter = context;
+    return sink_drain(splitter->shared->sink, splitter->queue, error) &&
+           reduce_pairs(splitter, error);
+}
+
+const struct pipeline_steps splitter_steps = {
+    .worker_new = splitter_new,
+    .worker_free = splitter_free,
+    .scan = scan,
+    .deliver = deliver,
+    .follow_up = follow_up,
+};
