@@ -92,6 +92,7 @@ static bool add_partial(void *context, const struct partial *partial, bool conti
 {
     struct results *results = context;
     const struct group *group = partial->group;
+    bool joins = group_joins(group);
     if (!continues_key && !end_key(results, error))
         return false;
     if (group != results->group) {
@@ -102,7 +103,7 @@ static bool add_partial(void *context, const struct partial *partial, bool conti
         if (rule->top && rule->key)
             results->top = top_new(results->job, &group->public, results->top_memory);
     }
-    return group_joins(group) ? add_joined(results, partial, continues_key, error)
+    return joins ? add_joined(results, partial, continues_key, error)
                               : add_whole(results, partial, error);
 }
 

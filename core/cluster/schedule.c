@@ -1,0 +1,284 @@
+/* The plan step, and the reading of what it stored. */
+#include "core/cluster/schedule.h"
+
+#include "core/engine.h"
+#include "core/os.h"
+#include "rules/error.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Name, {file}, {stem}, {path}, why it is unreadable, mark, size, mtime, continues a family. */
+#define INPUT_TYPE "(ayayayayaystxb)"
+#define TIME_TYPE "(xiib)"
+/* Digest of rules and options, zone, shares, now, since, until, inputs, ranges. */
+#define PLAN_TYPE "(sayu" TIME_TYPE TIME_TYPE TIME_TYPE "a" INPUT_TYPE "a(tttt))"
+
+enum { MARKED_BYTES = 4096 };
+
+/* Everything that must be the same in every step and that the plan does not hand on. */
+static char *digest_of(const struct job *job, const struct cluster_step *step)
+{
+    g_autofree char *settings = g_strdup_printf(
+        "%d %d %d %d %d %zu %zu %s\n%s", job->existing, job->dry_run, job->merge, job->since.known,
+        job->until.known, job->max_record, job->max_files, job->output_folder, step->rules_text);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, settings, -1);
+}
+
+/* Tells a file from another that has taken its name; inode numbers differ between machines. Empty
+ * if it cannot be read. */
+static char *mark_of(const struct input *input)
+{
+    int fd = input->unreadable ? -1 : input_open(input, NULL);
+    if (fd < 0)
+        return g_strdup("");
+    guchar start[MARKED_BYTES];
+    ssize_t got = os_pread(fd, start, MIN(sizeof start, input->size), 0);
+    os_close(fd);
+    return got < 0 ? g_strdup("") : g_compute_checksum_for_data(G_CHECKSUM_MD5, start, got);
+}
+
+static GVariant *save_time(struct timestamp time)
+{
+    return g_variant_new(TIME_TYPE, time.seconds, time.nanoseconds, time.utc_offset, time.known);
+}
+
+static struct timestamp load_time(GVariant *saved)
+{
+    struct timestamp time;
+    gboolean known;
+    g_variant_get(saved, TIME_TYPE, &time.seconds, &time.nanoseconds, &time.utc_offset, &known);
+    time.known = known;
+    return time;
+}
+
+static GVariant *save_inputs(const GPtrArray *inputs)
+{
+    GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" INPUT_TYPE));
+    for (size_t i = 0; i < inputs->len; i++) {
+        const struct input *input = inputs->pdata[i];
+        g_autofree char *mark = mark_of(input);
+        g_variant_builder_add(&list, "(^ay^ay^ay^ay^aystxb)", input->name, input->names.file,
+                              input->names.stem, input->names.path,
+                              input->unreadable ? input->unreadable : "", mark, input->size,
+                              input->changed, input->continues_family);
+    }
+    return g_variant_builder_end(&list);
+}
+
+/* Adds an input to the job. *mark belongs to the schedule. */
+static struct input *load_input(struct schedule *schedule, size_t index, const char **mark)
+{
+    struct input *input = g_new(struct input, 1);
+    *input = (struct input){ .fd = -1, .is_regular = true };
+    gboolean continues_family;
+    g_variant_get_child(schedule->inputs, index, "(^ay^ay^ay^ay^ay&stxb)", &input->name,
+                        &input->names.file, &input->names.stem, &input->names.path,
+                        &input->unreadable, mark, &input->size, &input->changed, &continues_family);
+    input->continues_family = continues_family;
+    if (!*input->unreadable)
+        g_clear_pointer(&input->unreadable, g_free);
+    g_ptr_array_add(schedule->job.inputs, input);
+    return input;
+}
+
+struct planning {
+    const struct job *job;
+    const struct cluster_step *step;
+    const GArray *ranges;
+};
+
+static GVariant *make_plan(void *context, const char *folder G_GNUC_UNUSED,
+                           GError **error G_GNUC_UNUSED)
+{
+    const struct planning *planning = context;
+    const struct job *job = planning->job;
+    g_autofree char *digest = digest_of(job, planning->step);
+    g_autoptr(GTimeZone) local = g_time_zone_new_local();
+    GVariant *fields[] = {
+        g_variant_new_string(digest),
+        g_variant_new_bytestring(g_time_zone_get_identifier(local)),
+        g_variant_new_uint32(planning->step->shares),
+        save_time(job->now),
+        save_time(job->since),
+        save_time(job->until),
+        save_inputs(job->inputs),
+        g_variant_new_fixed_array(G_VARIANT_TYPE("(tttt)"), planning->ranges->data,
+                                  planning->ranges->len, sizeof(struct range)),
+    };
+    return g_variant_new_tuple(fields, G_N_ELEMENTS(fields));
+}
+
+/* Opens the destinations without fields as one machine would, so that a refusal comes before the
+ * work and not after it. */
+static bool try_destinations(const struct job *job, GError **error)
+{
+    struct folder *folder = job->dry_run ? NULL : folder_open(job, error);
+    if (!folder && !job->dry_run)
+        return false;
+    struct report *report = report_new();
+    struct engine *engine = engine_new(job, folder, report, error);
+    bool ok = engine != NULL;
+    engine_free(engine);
+    report_free(report);
+    folder_free(folder);
+    return ok;
+}
+
+static bool make_work_folder(const char *folder, GError **error)
+{
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return fail_errno(error, ERROR_FAILED, "cannot make the work folder %s", folder);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    if (listing && g_dir_read_name(listing))
+        return fail(error, ERROR_FAILED,
+                    "the work folder %s is not empty: remove it, or give --work another", folder);
+    return true;
+}
+
+static void list_steps(GString *list, enum step_kind kind, unsigned count)
+{
+    for (unsigned number = 0; number < count; number++) {
+        g_autofree char *name = step_name(kind, number);
+        g_string_append_printf(list, "%s\n", name);
+    }
+}
+
+char *cluster_plan(const struct job *job, const struct cluster_step *step, GError **error)
+{
+    g_autoptr(GArray) ranges = ranges_divide(job, step->split_size, error);
+    g_autofree char *id = g_uuid_string_random();
+    g_autofree char *name = step_name(STEP_PLAN, 0);
+    struct work work = { step->work_folder, id, job->sync };
+    if (!ranges || !try_destinations(job, error) || !make_work_folder(work.folder, error) ||
+        !work_produce(&work, name, make_plan, &(struct planning){ job, step, ranges }, error))
+        return NULL;
+
+    GString *list = g_string_new(NULL);
+    list_steps(list, STEP_RANGE, ranges->len);
+    list_steps(list, STEP_MERGE, step->shares);
+    return g_string_free(list, FALSE);
+}
+
+/* The local zone of the planning machine stands in for that of this one. */
+static bool adopt_zone(struct schedule *schedule, const char *zone, GError **error)
+{
+    if (schedule->job.rules->time.zone || !job_needs_time(&schedule->job))
+        return true;
+    schedule->zone = g_time_zone_new_identifier(zone);
+    if (!schedule->zone)
+        return fail(error, ERROR_FAILED,
+                    "this machine does not know the plan's time zone %s; install tzdata", zone);
+    memcpy(&schedule->zoned_rules, schedule->job.rules, sizeof schedule->zoned_rules);
+    schedule->zoned_rules.time.zone = schedule->zone;
+    schedule->job.rules = &schedule->zoned_rules;
+    return true;
+}
+
+static bool load_plan(struct schedule *schedule, const struct cluster_step *step, GError **error)
+{
+    g_autofree char *name = step_name(STEP_PLAN, 0);
+    g_autoptr(GVariant) plan = work_read(&schedule->work, name, PLAN_TYPE, error);
+    if (!plan)
+        return false;
+    const char *planned_digest, *zone;
+    g_autoptr(GVariant) now, since, until;
+    g_variant_get(plan, "(&s^&ayu@r@r@r@a*@a*)", &planned_digest, &zone, &schedule->shares, &now,
+                  &since, &until, &schedule->inputs, &schedule->ranges);
+
+    g_autofree char *digest = digest_of(&schedule->job, step);
+    if (!g_str_equal(digest, planned_digest))
+        return fail(error, ERROR_USAGE,
+                    "the plan in %s was made with other rules or options; give every step the same",
+                    step->work_folder);
+    schedule->range_count = g_variant_n_children(schedule->ranges);
+    schedule->job.now = load_time(now);
+    schedule->job.since = load_time(since);
+    schedule->job.until = load_time(until);
+    return adopt_zone(schedule, zone, error);
+}
+
+static bool has_step(const struct schedule *schedule, const struct cluster_step *step,
+                     GError **error)
+{
+    unsigned count = step->kind == STEP_RANGE ? schedule->range_count : schedule->shares;
+    g_autofree char *name = step_name(step->kind, step->number);
+    return step->number < count ||
+           fail(error, ERROR_USAGE, "the plan in %s has no step %s: it has %u, numbered from 0",
+                step->work_folder, name, count);
+}
+
+struct schedule *schedule_read(const struct job *job, const struct cluster_step *step,
+                               GError **error)
+{
+    struct schedule *schedule = g_new0(struct schedule, 1);
+    schedule->work = (struct work){ .folder = step->work_folder, .sync = job->sync };
+    schedule->job = *job;
+    schedule->job.inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
+    if (load_plan(schedule, step, error) && has_step(schedule, step, error))
+        return schedule;
+    schedule_free(schedule);
+    return NULL;
+}
+
+void schedule_free(struct schedule *schedule)
+{
+    if (!schedule)
+        return;
+    g_free(schedule->work.plan_id);
+    g_ptr_array_unref(schedule->job.inputs);
+    g_clear_pointer(&schedule->zone, g_time_zone_unref);
+    g_clear_pointer(&schedule->inputs, g_variant_unref);
+    g_clear_pointer(&schedule->ranges, g_variant_unref);
+    g_free(schedule);
+}
+
+struct range schedule_range(const struct schedule *schedule, unsigned number)
+{
+    struct range range;
+    g_variant_get_child(schedule->ranges, number, "(tttt)", &range.first_input, &range.input_count,
+                        &range.from, &range.until);
+    return range;
+}
+
+static bool is_as_planned(struct input *input, const char *planned_mark, GError **error)
+{
+    struct stat status;
+    if (stat(input->name, &status) != 0 || access(input->name, R_OK) != 0)
+        return fail_errno(error, ERROR_FAILED, "this machine cannot read the planned input %s",
+                          input->name);
+    input->device = status.st_dev;
+    input->inode = status.st_ino;
+
+    g_autofree char *mark = mark_of(input);
+    uint64_t size = status.st_size;
+    if (g_str_equal(mark, planned_mark) &&
+        (size > input->size || (size == input->size && status.st_mtime == input->changed)))
+        return true;
+    return fail(error, ERROR_FAILED, "%s has changed since the plan was made; plan again",
+                input->name);
+}
+
+bool schedule_take_inputs(struct schedule *schedule, struct range range, GError **error)
+{
+    for (size_t i = 0; i < range.input_count; i++) {
+        const char *mark;
+        struct input *input = load_input(schedule, range.first_input + i, &mark);
+        /* What the plan could not read either is a damaged input, as on one machine. */
+        if (*mark && !is_as_planned(input, mark, error))
+            return false;
+    }
+    return true;
+}
+
+void schedule_protect_inputs(struct schedule *schedule)
+{
+    for (size_t i = 0; i < g_variant_n_children(schedule->inputs); i++) {
+        struct input *input = load_input(schedule, i, NULL);
+        struct stat status;
+        if (stat(input->name, &status) == 0) {
+            input->device = status.st_dev;
+            input->inode = status.st_ino;
+        }
+    }
+}
