@@ -1,10 +1,14 @@
 #include "tui/cli/commands.h"
 
+#include "core/suggest/suggest.h"
 #include "rules/examples.h"
 #include "tui/cli/about.h"
 #include "tui/cli/batch.h"
 #include "tui/cli/process.h"
+#include "tui/cli/summary.h"
 #include "tui/text.h"
+
+enum { USUAL_TOP = 20 };
 
 /* Takes text, which is NULL if error says why. */
 static enum exit_status print_text(GString *text, GError **error)
@@ -47,6 +51,24 @@ static enum exit_status check_rules(const struct options *options, GError **erro
     return status;
 }
 
+static enum exit_status suggest_rules(const struct options *options, GError **error)
+{
+    struct setup setup;
+    struct report *report = report_new();
+    g_autofree char *rules = NULL;
+    if (setup_init(&setup, options, error) && setup_list_inputs(&setup, options, true, error))
+        rules = suggest_rule_file(&setup.job, options_number(options, OPTION_TOP, USUAL_TOP),
+                                  report, error);
+
+    enum exit_status status = print_text(rules ? g_string_new(rules) : NULL, error);
+    summary_print_notes(report, options->given[OPTION_QUIET]);
+    if (status == STATUS_DONE && report_has_problems(report))
+        status = STATUS_PARTLY_DONE;
+    report_free(report);
+    setup_clear(&setup);
+    return status;
+}
+
 enum exit_status commands_run(const struct options *options)
 {
     const char *const *given = options->given;
@@ -61,6 +83,10 @@ enum exit_status commands_run(const struct options *options)
         return print_text(about_rule_sets(), &error);
     if (options->mode == MODE_CHECK)
         return check_rules(options, &error);
+    if (options->mode == MODE_SUGGEST)
+        return suggest_rules(options, &error);
+    if (options->mode == MODE_STEP)
+        return batch_run(options, batch_step);
     if (options->mode != MODE_BATCH || given[OPTION_FOLLOW] || given[OPTION_STATE]) {
         message_say("this build has only plain --batch runs");
         return STATUS_USAGE;
