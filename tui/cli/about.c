@@ -2,8 +2,8 @@
 
 #include "core/rule_store.h"
 #include "rules/prefilter.h"
+#include "tui/cli/grid.h"
 #include "tui/cli/option_table.h"
-#include "tui/cli/table.h"
 
 #include <bzlib.h>
 #include <curses.h>
@@ -80,13 +80,13 @@ GString *about_version(void)
 GString *about_rule_sets(void)
 {
     g_autoptr(GPtrArray) sets = rule_store_list((struct bytes){ 0 });
-    struct table *table = table_new("<<<", SIZE_MAX);
+    struct grid *grid = grid_new("<<<", SIZE_MAX);
     for (size_t i = 0; i < sets->len; i++) {
         const struct rule_listing *set = sets->pdata[i];
-        table_add(table, set->name, set->origin == ORIGIN_PRESET ? "preset" : "saved",
-                  set->description);
+        grid_add(grid, set->name, set->origin == ORIGIN_PRESET ? "preset" : "saved",
+                 set->description);
     }
     GString *text = g_string_new(NULL);
-    table_finish(table, text);
+    grid_finish(grid, text);
     return text;
 }

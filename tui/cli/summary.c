@@ -1,6 +1,6 @@
 #include "tui/cli/summary.h"
 
-#include "tui/cli/table.h"
+#include "tui/cli/grid.h"
 #include "tui/message.h"
 #include "tui/text.h"
 
@@ -42,14 +42,14 @@ static char *describe_rule(const struct rule *rule, uint64_t copies)
     return g_strdup_printf("%s, with %s more for context", where, text_count(copies).text);
 }
 
-static void add_count(struct table *table, const struct report *report, const char *name,
+static void add_count(struct grid *grid, const struct report *report, const char *name,
                       uint64_t records, const char *where)
 {
-    table_add(table, name, text_count(records).text,
-              text_share(records, report_records_read(report)).text, where);
+    grid_add(grid, name, text_count(records).text,
+             text_share(records, report_records_read(report)).text, where);
 }
 
-static void add_rules(struct table *table, const struct report *report, const struct ruleset *rules)
+static void add_rules(struct grid *grid, const struct report *report, const struct ruleset *rules)
 {
     uint64_t takings = 0, idle = 0;
     for (size_t i = 0; i < report->rules->len; i++) {
@@ -60,35 +60,35 @@ static void add_rules(struct table *table, const struct report *report, const st
             continue;
         }
         g_autofree char *where = describe_rule(rule_named(rules, rule->name, i), rule->copies);
-        add_count(table, report, rule->name, rule->records, where);
+        add_count(grid, report, rule->name, rule->records, where);
     }
     if (idle) {
         g_autofree char *name =
             g_strdup_printf("(%s idle rule%s)", text_count(idle).text, text_plural(idle));
-        add_count(table, report, name, 0, "");
+        add_count(grid, report, name, 0, "");
     }
     uint64_t taken = report->outcomes[OUTCOME_MATCHED] + report->outcomes[OUTCOME_DROPPED];
     if (takings > taken) {
         g_autofree char *again = g_strconcat("-", text_count(takings - taken).text, NULL);
-        table_add(table, "(counted again)", again, "", "taken by more than one rule");
+        grid_add(grid, "(counted again)", again, "", "taken by more than one rule");
     }
 }
 
 static void append_records(GString *out, const struct report *report, const struct ruleset *rules)
 {
     const uint64_t *outcomes = report->outcomes;
-    struct table *table = table_new("<>><", WIDEST_RULE);
-    table_add(table, "Rule", "Records", "Share", "Destination");
-    add_rules(table, report, rules);
-    add_count(table, report, "(unmatched)", outcomes[OUTCOME_UNMATCHED],
+    struct grid *grid = grid_new("<>><", WIDEST_RULE);
+    grid_add(grid, "Rule", "Records", "Share", "Destination");
+    add_rules(grid, report, rules);
+    add_count(grid, report, "(unmatched)", outcomes[OUTCOME_UNMATCHED],
               destination_text(rules->unmatched, "not written"));
     if (outcomes[OUTCOME_UNDECIDED])
-        add_count(table, report, "(undecided)", outcomes[OUTCOME_UNDECIDED], "a pattern gave up");
+        add_count(grid, report, "(undecided)", outcomes[OUTCOME_UNDECIDED], "a pattern gave up");
     if (outcomes[OUTCOME_FILTERED])
-        add_count(table, report, "(filtered)", outcomes[OUTCOME_FILTERED],
+        add_count(grid, report, "(filtered)", outcomes[OUTCOME_FILTERED],
                   "outside --since and --until");
-    table_add(table, "Total", text_count(report_records_read(report)).text, "", "");
-    table_finish(table, out);
+    grid_add(grid, "Total", text_count(report_records_read(report)).text, "", "");
+    grid_finish(grid, out);
 }
 
 static int largest_first(const void *a, const void *b)
@@ -97,9 +97,9 @@ static int largest_first(const void *a, const void *b)
     return (one->bytes < other->bytes) - (one->bytes > other->bytes);
 }
 
-static void add_file(struct table *table, const char *name, const struct output_report *file)
+static void add_file(struct grid *grid, const char *name, const struct output_report *file)
 {
-    table_add(table, name, text_count(file->records).text, text_size(file->bytes).text);
+    grid_add(grid, name, text_count(file->records).text, text_size(file->bytes).text);
 }
 
 /* A long list is cut down to its largest files. */
@@ -109,13 +109,13 @@ static void append_files(GString *out, GArray *files)
     if (shown < files->len)
         g_array_sort(files, largest_first);
 
-    struct table *table = table_new("<>>", WIDEST_PATH);
-    table_add(table, "File", "Records", "Size");
+    struct grid *grid = grid_new("<>>", WIDEST_PATH);
+    grid_add(grid, "File", "Records", "Size");
     struct output_report rest = { 0 };
     for (size_t i = 0; i < files->len; i++) {
         const struct output_report *file = &g_array_index(files, struct output_report, i);
         if (i < shown) {
-            add_file(table, file->path, file);
+            add_file(grid, file->path, file);
         } else {
             rest.records += file->records;
             rest.bytes += file->bytes;
@@ -123,9 +123,9 @@ static void append_files(GString *out, GArray *files)
     }
     if (shown < files->len) {
         g_autofree char *name = g_strdup_printf("(%s more)", text_count(files->len - shown).text);
-        add_file(table, name, &rest);
+        add_file(grid, name, &rest);
     }
-    table_finish(table, out);
+    grid_finish(grid, out);
 }
 
 static void append_totals(GString *out, const struct report *report, const struct job *job,
