@@ -54,10 +54,9 @@ static void warn_of_idle_rules(struct report *report, const struct ruleset *rule
         size_t position = report_find_rule(report, rule->name);
         if (!rule->enabled || g_array_index(report->rules, struct rule_report, position).records)
             continue;
-        const char *slip = "";
-        for (size_t i = 0; i < rule->condition_count && !*slip; i++)
-            slip = likely_slip(rule->conditions[i].pattern);
-        report_note(report, NOTE_WARNING, "rule %s matched nothing%s", rule->name, slip);
+        const char *mistake = rule_likely_mistake(rule);
+        report_note(report, NOTE_WARNING, "rule %s matched nothing%s%s", rule->name,
+                    mistake ? "; " : "", mistake ? mistake : "");
     }
 }
 
@@ -104,9 +103,12 @@ static void word_tallies(struct report *report)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++) {
         uint64_t count = report->tallies[wordings[i].tally];
+        /* A few undated lines, such as a banner, are nothing for cron to send mail about. */
+        bool is_minor =
+            wordings[i].tally == TALLY_UNDATED && count < report_records_read(report) / 2;
         if (count)
-            report_note(report, wordings[i].kind, "%" PRIu64 " %s%s %s", count, wordings[i].noun,
-                        count == 1 ? "" : "s", wordings[i].rest);
+            report_note(report, is_minor ? NOTE_HINT : wordings[i].kind, "%" PRIu64 " %s%s %s",
+                        count, wordings[i].noun, count == 1 ? "" : "s", wordings[i].rest);
     }
 }
 
