@@ -1,4 +1,5 @@
 """The command line itself: what it accepts, what it refuses, and what it will never overwrite."""
+import gzip
 import os
 import pty
 import re
@@ -208,6 +209,13 @@ def test_the_report_gives_way_to_an_output_named_by_the_log(box):
     box.expect({"a.json": "a\n"})
 
 
+@pytest.mark.parametrize("words", ["/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/7 7>>"])
+def test_a_report_to_a_descriptor_keeps_what_its_file_holds(box, words):
+    box.write("cron.log", "earlier\n")
+    shell(box, f'"$0" --batch -qn -e a --report {words} cron.log')
+    assert box.read("cron.log").startswith(b'earlier\n{\n  "version": 1,')
+
+
 def test_a_failed_run_leaves_the_old_report(box):
     box.write("report.json", "old")
     box.write("out/hit.log", "old\n")
@@ -229,3 +237,17 @@ def test_output_that_goes_nowhere_is_a_failure(box, command):
 
 def test_a_closed_standard_input_is_not_an_empty_log(box):
     assert "standard input" in shell(box, '"$0" --batch -e a <&-', status=3)
+
+
+def test_check_counts_rules_and_examples(box):
+    box.write("t.rules", rule("a", more="example = a\ncounter-example = b\n"))
+    assert box.run("--check", "-r", "t.rules").stdout == b"1 rule is valid, and 2 examples passed.\n"
+    assert box.run("--check", "-q", "-r", "t.rules").stdout == b""
+    failure, total = box.run("--check", "-e", "a", "-t", "first", "-r", "t.rules", status=1).said.splitlines()
+    assert failure.startswith("t.rules:4:") and "first" in failure and total == "logsplit: 1 of 2 examples failed"
+
+
+def test_suggest_uses_what_it_can_read_of_a_damaged_log(box):
+    box.write("a.gz", gzip.compress(b"the disk is full\n" * 9)[:-3])
+    done = box.run("--suggest", "a.gz", status=3)
+    assert b"the disk is full" in done.stdout and "a.gz" in done.said

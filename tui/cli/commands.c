@@ -21,6 +21,8 @@ static enum exit_status print_text(GString *text, GError **error)
 
 static GString *describe_check(size_t rules, size_t examples)
 {
+    if (!rules)
+        return g_string_new("The settings are valid. There are no rules.\n");
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%zu %s valid", rules, rules == 1 ? "rule is" : "rules are");
     if (examples)

@@ -1,6 +1,7 @@
 #include "tui/cli/report_file.h"
 
 #include "core/input/input.h"
+#include "core/os.h"
 #include "core/safe_save.h"
 #include "tui/cli/process.h"
 #include "tui/cli/report_json.h"
@@ -39,13 +40,23 @@ static char *name_in_output_folder(const char *path, const struct job *job)
     return g_str_has_prefix(file, prefix) ? g_strdup(file + strlen(prefix)) : NULL;
 }
 
-/* /dev/stdout is written through the descriptor: replacing its file would undo a `>>`. */
 static bool is_standard_output(const char *path)
 {
     struct stat file, output;
     return strcmp(path, "-") == 0 ||
            (stat(path, &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
             !S_ISCHR(file.st_mode) && file.st_dev == output.st_dev && file.st_ino == output.st_ino);
+}
+
+/* -1 unless path stands for a descriptor. Replacing the file behind one would undo a `>>`. */
+static int descriptor_named(const char *path)
+{
+    static const char folder[] = "/dev/fd/";
+    guint64 number;
+    if (g_str_has_prefix(path, folder) &&
+        g_ascii_string_to_unsigned(path + strlen(folder), 10, 0, INT_MAX, &number, NULL))
+        return (int)number;
+    return strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO : -1;
 }
 
 static bool refuse(const char *path, enum error_code code, const char *what, GError **error)
@@ -87,6 +98,8 @@ static bool check_harmless(const char *path, const struct options *options, cons
 
 static bool can_write(const char *path, const struct job *job)
 {
+    if (descriptor_named(path) >= 0)
+        return fcntl(descriptor_named(path), F_GETFD) >= 0;
     struct stat file;
     if (stat(path, &file) == 0) {
         errno = EISDIR;
@@ -140,6 +153,9 @@ bool report_file_write(const struct options *options, const struct job *job,
     g_autoptr(GString) json = report_json(report, job);
     if (is_standard_output(path))
         return process_print(bytes_in(json), error);
+    if (descriptor_named(path) >= 0)
+        return os_write(descriptor_named(path), bytes_in(json)) ||
+               fail_errno(error, ERROR_FAILED, "cannot write to %s", path);
 
     g_autofree char *name = name_in_output_folder(path, job);
     if (name && !job->dry_run && was_written(name, report))

@@ -142,6 +142,8 @@ static void append_totals(GString *out, const struct report *report, const struc
                                text_plural(files), folder);
     else if (job->dry_run)
         g_string_append(out, " Dry run: nothing was written.");
+    else if (ruleset_needs(job->rules).writes_files)
+        g_string_append(out, " No record went to a file.");
     if (report->other_files)
         g_string_append_printf(out, " %s other file%s in %s stayed.",
                                text_count(report->other_files).text,
