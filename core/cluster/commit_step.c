@@ -2,6 +2,7 @@
 #include "core/cluster/schedule.h"
 #include "core/cluster/share.h"
 #include "core/os.h"
+#include "core/output/sink/files.h"
 #include "rules/error.h"
 
 #include <errno.h>
@@ -71,12 +72,14 @@ static bool take_share(struct commit *commit, unsigned number, GError **error)
 
 static bool is_within_max_files(const struct commit *commit, GError **error)
 {
+    const struct job *job = &commit->schedule->job;
     const GArray *outputs = commit->report->outputs;
-    size_t files = 0, most = commit->schedule->job.max_files;
-    for (size_t i = 0; i < outputs->len; i++)
-        files += !g_str_equal(g_array_index(outputs, struct output_report, i).path, "-");
-    return files <= most ||
-           fail(error, ERROR_FAILED, "the rules make more than %zu files; raise --max-files", most);
+    for (size_t i = 0, files = 0; i < outputs->len; i++) {
+        const char *path = g_array_index(outputs, struct output_report, i).path;
+        if (counts_as_a_file(path) && ++files > job->max_files)
+            return fail_too_many_files(error, job, path);
+    }
+    return true;
 }
 
 static bool take_results(struct commit *commit, GError **error)
