@@ -16,7 +16,8 @@ static enum exit_status print_text(GString *text, GError **error)
     g_autoptr(GString) owned = text;
     if (owned && process_print(bytes_in(owned), error))
         return STATUS_DONE;
-    return (*error)->code == ERROR_CLOSED_PIPE ? STATUS_DONE : message_failure(*error);
+    return g_error_matches(*error, LOGSPLIT_ERROR, ERROR_CLOSED_PIPE) ? STATUS_DONE
+                                                                      : message_failure(*error);
 }
 
 static GString *describe_check(size_t rules, size_t examples)

@@ -76,14 +76,14 @@ enum mode {
 struct option_info {
     const char *name;
     char letter;
-    unsigned modes;   /* those in which it means something */
-    const char *help; /* at most 52 columns */
+    uint8_t modes; /* those in which it means something */
+    bool repeats;
     enum argument_kind kind;
     const char *argument; /* its name in the help */
     uint64_t least, most; /* of a number or a size */
     const char *words;    /* for a shell to offer, separated by spaces */
-    bool repeats;
-    const char *heading; /* of the group that it opens in the help */
+    const char *help;     /* at most 52 columns */
+    const char *heading;  /* of the group that it opens in the help */
 };
 
 extern const struct option_info option_table[OPTION_COUNT];
