@@ -5,6 +5,7 @@
 struct generator {
     yajl_gen json;
     GString *repaired;
+    GString *out; /* for the present record */
 };
 
 static void generator_free(void *data)
@@ -15,25 +16,26 @@ static void generator_free(void *data)
     g_free(generator);
 }
 
+static void print(void *generator, const char *text, size_t len)
+{
+    bytes_append(((struct generator *)generator)->out, (struct bytes){ text, len });
+}
+
 static struct generator *this_threads_generator(void)
 {
     static GPrivate slot = G_PRIVATE_INIT(generator_free);
     struct generator *generator = g_private_get(&slot);
     if (!generator) {
         generator = g_new(struct generator, 1);
-        *generator = (struct generator){ yajl_gen_alloc(NULL), g_string_new(NULL) };
+        *generator = (struct generator){ yajl_gen_alloc(NULL), g_string_new(NULL), NULL };
+        /* Only once: each time, yajl frees the context that it had. */
+        yajl_gen_config(generator->json, yajl_gen_print_callback, print, generator);
         g_private_set(&slot, generator);
     }
     return generator;
 }
 
-static void print(void *out, const char *text, size_t len)
-{
-    bytes_append(out, (struct bytes){ text, len });
-}
-
-/* Each invalid byte becomes U+FFFD. g_utf8_make_valid would also replace NUL, which JSON can hold.
- */
+/* Each invalid byte becomes U+FFFD. g_utf8_make_valid would replace NUL too. */
 static struct bytes valid_utf8(struct bytes text, GString *repaired)
 {
     const char *bad;
@@ -98,7 +100,7 @@ static void put_fields(struct generator *generator, const struct output_record *
 static void jsonl_encode(const struct output_record *record, GString *out)
 {
     struct generator *generator = this_threads_generator();
-    yajl_gen_config(generator->json, yajl_gen_print_callback, print, out);
+    generator->out = out;
     yajl_gen_map_open(generator->json);
     if (record->key.data)
         put_member(generator, "key", record->key);
