@@ -93,6 +93,15 @@ static void note_problem(struct file_line *line, const char *at, const char *pro
     line->problem_at = at - line->text.data;
 }
 
+static void check_encoding(struct file_line *line, struct bytes part)
+{
+    const char *invalid;
+    if (!g_utf8_validate_len(part.data, part.len, &invalid))
+        note_problem(line, invalid,
+                     "this is not UTF-8; save the rules as UTF-8, and name the log's own encoding "
+                     "with the key `encoding`");
+}
+
 static bool starts_comment(struct bytes text)
 {
     return bytes_start_with(text, "#") || bytes_start_with(text, ";");
@@ -181,6 +190,7 @@ static void read_entry(struct file_line *line, struct bytes text)
     struct bytes rest = after_blanks(from(text, len));
     if (!len || !bytes_start_with(rest, "=")) {
         line->kind = LINE_UNREADABLE;
+        check_encoding(line, text);
         note_problem(line, rule_key_named(word) != RULEKEY_NONE ? rest.data : text.data,
                      why_no_entry(word, rest));
         return;
@@ -222,16 +232,6 @@ static void read_header(struct file_line *line, struct bytes text)
             line->section = kind;
 }
 
-/* A comment may be in any encoding, because nothing reads it. */
-static void check_encoding(struct file_line *line)
-{
-    const char *end = line->spelled.data + line->spelled.len, *invalid;
-    if (!g_utf8_validate_len(line->text.data, end - line->text.data, &invalid))
-        note_problem(line, invalid,
-                     "this is not UTF-8; save the rules as UTF-8, and name the log's own encoding "
-                     "with the key `encoding`");
-}
-
 struct file_line *file_line_new(struct bytes text, const char *end)
 {
     struct file_line *line = g_atomic_rc_box_alloc(sizeof *line + text.len + 1);
@@ -254,8 +254,8 @@ struct file_line *file_line_new(struct bytes text, const char *end)
         read_header(line, content);
     else
         read_entry(line, content);
-    if (line->value)
-        check_encoding(line);
+    if (line->value) /* a comment may be in any encoding, because nothing reads it */
+        check_encoding(line, line->spelled);
     return line;
 }
 
