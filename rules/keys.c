@@ -56,6 +56,8 @@ const struct rule_key_info rule_keys[RULEKEY_COUNT] = {
         .help = "Later rules see the record too" },
     [RULEKEY_ENABLED] = { SECTION_RULE, "enabled", VALUE_SWITCH, .usual = "yes",
         .help = "A rule that is switched off stays in the file and takes nothing" },
+    [RULEKEY_OPTIONAL] = { SECTION_RULE, "optional", VALUE_SWITCH, .usual = "no",
+        .help = "Give no warning if the rule matches nothing" },
     [RULEKEY_BEFORE] = { SECTION_RULE, "before", VALUE_NUMBER, .usual = "0",
         .help = "Also copy this many records before each one taken" },
     [RULEKEY_AFTER] = { SECTION_RULE, "after", VALUE_NUMBER, .usual = "0",

@@ -54,6 +54,16 @@ void ruleset_unref(const struct ruleset *shared)
     g_free(rules);
 }
 
+/* Unlike "level":"error", which has quotes inside. */
+static bool looks_quoted(struct bytes source)
+{
+    size_t len = source.data[0] == '`' ? 1 : opening_quote_length(source);
+    if (!len || source.len <= 2 * len)
+        return false;
+    const char *closing = strchr(source.data + 1, source.data[0]);
+    return len > 1 || (closing && (!closing[1] || closing[1] == ' '));
+}
+
 static bool has_comment(const char *source)
 {
     for (const char *at = source; (at = strpbrk(at, " \t")); at++)
@@ -70,15 +80,13 @@ static bool has_unusual_blank(struct bytes source)
     return false;
 }
 
-static const char *likely_mistake(const struct condition *condition)
+const char *pattern_likely_mistake(const struct pattern *pattern)
 {
-    const char *source = pattern_source(condition->pattern), *path = condition->json_path;
+    const char *source = pattern_source(pattern);
     struct bytes text = bytes_of(source);
-    if (path && (*path == '.' || g_str_has_prefix(path, "$.")))
-        return "a JSON path begins with its first key, as in http.status";
-    if (opening_quote_length(text))
+    if (looks_quoted(text))
         return "its pattern looks quoted, but quotes are part of a pattern: take them off";
-    if (has_comment(source) && condition->place.line)
+    if (has_comment(source))
         return "its pattern seems to end in a comment, but a pattern runs to the end of the line: "
                "move the comment to a line of its own";
     if (text.len > 2 && source[0] == '/' &&
@@ -88,18 +96,23 @@ static const char *likely_mistake(const struct condition *condition)
         return "its pattern holds a non-breaking, full-width or zero-width space: type it again";
     if (strstr(source, "’") || strstr(source, "“") || strstr(source, "–"))
         return "its pattern holds typographic quotes or dashes: type them again";
-    if (condition->kind == CONDITION_CONTAINS && (strstr(source, ".*") || *source == '^'))
+    if (pattern_flags(pattern) & PATTERN_LITERAL && (strstr(source, ".*") || *source == '^'))
         return "`contains` takes plain text: write `match` for a pattern";
     return NULL;
 }
 
 const char *rule_likely_mistake(const struct rule *rule)
 {
-    const char *mistake = NULL;
-    for (size_t i = 0; i < rule->condition_count && !mistake; i++)
-        if (rule->conditions[i].kind != CONDITION_UNLESS)
-            mistake = likely_mistake(&rule->conditions[i]);
-    return mistake;
+    for (size_t i = 0; i < rule->condition_count; i++) {
+        const struct condition *condition = &rule->conditions[i];
+        const char *path = condition->json_path;
+        if (path && (*path == '.' || g_str_has_prefix(path, "$.")))
+            return "a JSON path begins with its first key, as in http.status";
+        const char *mistake = pattern_likely_mistake(condition->pattern);
+        if (mistake && condition->kind != CONDITION_UNLESS)
+            return mistake;
+    }
+    return NULL;
 }
 
 static void add_destination(struct ruleset_needs *needs, const struct template *to)

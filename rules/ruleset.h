@@ -38,6 +38,7 @@ struct rule {
     size_t index; /* in the rule set */
     struct place place;
     bool enabled, continues, drops;
+    bool optional; /* matching nothing deserves no warning */
 
     /* Ordered by kind, which is cheapest first, and then as written. */
     struct condition *conditions;
@@ -93,6 +94,8 @@ void ruleset_unref(const struct ruleset *rules); /* accepts NULL */
 /* For the warning about a rule that matched nothing: what looks wrong with one of its patterns,
  * such as quotes or a comment, as a clause with the remedy. NULL if nothing does. */
 const char *rule_likely_mistake(const struct rule *rule);
+/* The same for one pattern, such as a mask. */
+const char *pattern_likely_mistake(const struct pattern *pattern);
 
 /* What the enabled rules and `unmatched` need, taken together. */
 struct ruleset_needs {

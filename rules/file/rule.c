@@ -150,6 +150,7 @@ bool build_rule(struct reading *reading, struct rule *rule)
         .name = g_strdup(reading->header.line->value),
         .place = place_of(reading, &reading->header),
         .enabled = number_of(reading, RULEKEY_ENABLED, true),
+        .optional = number_of(reading, RULEKEY_OPTIONAL, false),
         .continues = number_of(reading, RULEKEY_CONTINUE, false),
         .drops = number_of(reading, RULEKEY_DROP, false),
         .format = number_of(reading, RULEKEY_FORMAT, 0),

@@ -49,6 +49,10 @@ def test_a_rule_that_matched_nothing_says_what_looks_wrong(box, pattern, hint):
     assert hint in box.split(rule(pattern), LOG).said
 
 
+def test_an_optional_rule_may_match_nothing(box):
+    assert box.split(rule("absent", more="optional = yes\n") + rule("db", name="db"), LOG, "-q").said == ""
+
+
 def test_a_pattern_on_the_command_line_keeps_its_edges(box):
     done = box.run("--batch", "-e", " b ", "-e", "c\\ ", stdin="ab c\na b c\nc d\n")
     assert done.stdout == b"a b c\nc d\n"

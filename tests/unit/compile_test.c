@@ -196,7 +196,7 @@ static const char *const suspects[][2] = {
 START_TEST(a_suspect_pattern_is_pointed_out)
 {
     g_autofree char *text =
-        g_strconcat(RULE "match = a#b\n[rule b]\nto = b\n", suspects[_i][0], NULL);
+        g_strconcat(RULE "match = \"a\":\"#b\"\n[rule b]\nto = b\n", suspects[_i][0], NULL);
     const struct ruleset *rules = compile(text);
     ck_assert_ptr_null(rule_likely_mistake(&rules->rules[0]));
     assert_contains(rule_likely_mistake(&rules->rules[1]), suspects[_i][1]);
