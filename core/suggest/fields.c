@@ -18,7 +18,7 @@ static const struct field {
       { JSON_FIELD("level|severity|levelname|log\\.level", "level"),
         PAIR_FIELD("level|lvl|severity", "level"),
         "\\b(?<level>TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL)\\b",
-        "[[:](?<level>debug|info|notice|warn|warning|error|crit|alert|emerg)\\]",
+        "[\\[:](?<level>debug|info|notice|warn|warning|error|crit|alert|emerg)\\]",
         "\\d,? +(?<level>Trace|Debug|Info|Warn|Warning|Error|Fatal)\\b",
         "^(?<level>[IWEF])\\d{4,8}\\s", "\\d (?<level>[VDIWEF])[ /]" } },
     { "thread",

@@ -30,6 +30,7 @@ struct columns {
 
 /* The lines whose timestamps have the same punctuation. */
 struct layout {
+    bool is_dated;
     GHashTable *wordings; /* one vote for each, or the commonest message would pass for header */
     unsigned votes[MOST_COLUMNS][COLUMN_CLASSES];
 };
@@ -69,6 +70,8 @@ static enum column_class class_of(struct bytes column, bool piped)
         return COLUMN_BRACKETED;
     if (month_named(column) || (column.len >= 8 && column.data[2] == ':' && column.data[5] == ':'))
         return COLUMN_CLOCK;
+    if (memchr(column.data + 1, '(', column.len - 1)) /* a call, with which messages begin */
+        return COLUMN_WORD;
     for (size_t i = 0; i < core.len; i++)
         if (is_digit(core.data[i]) || core.data[i] == '.')
             return COLUMN_NAME;
@@ -153,14 +156,14 @@ static bool has_no_shape(enum column_class class)
 }
 
 /* How many bare words, such as a host's name, may stand in a header just before this column. */
-static size_t words_allowed_before(enum column_class class, bool after_level)
+static size_t words_allowed_before(enum column_class class, bool after_level, bool is_dated)
 {
     switch (class) {
     case COLUMN_LEVEL:
         return after_level ? 0 : 3;
     case COLUMN_CLOCK:
     case COLUMN_SOURCE:
-        return after_level ? 0 : 1;
+        return is_dated && !after_level ? 1 : 0;
     case COLUMN_BRACKETED:
     case COLUMN_PIPED:
     case COLUMN_DASH:
@@ -175,7 +178,7 @@ static size_t header_width(const struct layout *layout)
     size_t width = 0, level_width = 0, words = 0;
     for (size_t i = 0; i < MOST_COLUMNS; i++) {
         enum column_class class = agreed_class(layout, i);
-        size_t allowed = words_allowed_before(class, level_width);
+        size_t allowed = words_allowed_before(class, level_width, layout->is_dated);
         if (has_no_shape(class) || (allowed ? words > allowed : i > width)) {
             words += class == COLUMN_WORD;
             continue;
@@ -288,6 +291,7 @@ static struct layout *layout_for(GHashTable *layouts, unsigned hash)
     struct layout *layout = g_hash_table_lookup(layouts, GUINT_TO_POINTER(hash));
     if (!layout) {
         layout = g_new0(struct layout, 1);
+        layout->is_dated = hash != 0;
         layout->wordings = g_hash_table_new(NULL, NULL);
         g_hash_table_insert(layouts, GUINT_TO_POINTER(hash), layout);
     }

@@ -3,14 +3,12 @@
  * that still vary have so many values that they must be variables too. */
 #include "core/suggest/kinds.h"
 
-#ifndef VALUES_OF_A_VARIABLE
-#define VALUES_OF_A_VARIABLE 4
-#endif
-#ifndef VALUES_BEYOND_DOUBT
-#define VALUES_BEYOND_DOUBT 12
-#endif
-
-enum { MOST_ROUNDS = 6, LONGEST_IDEOGRAPHIC_NAME = 6 };
+enum {
+    VALUES_OF_A_VARIABLE = 4,
+    VALUES_BEYOND_DOUBT = 12, /* for a first word, or words that look like states */
+    LONGEST_IDEOGRAPHIC_NAME = 6,
+    MOST_ROUNDS = 6,
+};
 
 struct slot {
     const char *word; /* interned; NULL for variables */

@@ -61,6 +61,19 @@ static const char *wildcard_for(struct bytes value)
     return value.len ? "\\S+" : ANYTHING;
 }
 
+/* In a list without spaces, \S+ would run over the items that follow, and have to come back. */
+static const char *wildcard_within(struct bytes text, size_t start, size_t end)
+{
+    struct bytes value = bytes_slice(text, start, end);
+    const char *usual = wildcard_for(value);
+    if (end == text.len || memchr(value.data, text.data[end], value.len))
+        return usual;
+    if (text.data[end] == '"' && start > 0 && text.data[start - 1] == '"')
+        return "[^\"]*";
+    bool is_item = text.data[end] == ',' && end + 1 < text.len && !is_blank(text.data[end + 1]);
+    return is_item && strcmp(usual, "\\S+") == 0 ? "[^,]+" : usual;
+}
+
 /* The gap of one line: its punctuation, and a wildcard for each value. */
 static bool spell_gap(GString *out, const struct gap *gap)
 {
@@ -77,9 +90,7 @@ static bool spell_gap(GString *out, const struct gap *gap)
                !has_blank(bytes_slice(text, end, token_at(gap->line, i + 1)->start)))
             end = token_at(gap->line, ++i)->end;
         append_literal(out, bytes_slice(text, at, start));
-        bool is_quoted = start > 0 && end < text.len && text.data[start - 1] == '"' &&
-                         text.data[end] == '"' && !memchr(text.data + start, '"', end - start);
-        g_string_append(out, is_quoted ? "[^\"]*" : wildcard_for(bytes_slice(text, start, end)));
+        g_string_append(out, wildcard_within(text, start, end));
         at = end;
         wildcards++;
     }
@@ -238,6 +249,8 @@ struct outline *outline_new(const struct kind *kind)
             gaps[i].first_token = gaps[i].token_limit + 1;
         }
     }
+    outline->has_label =
+        outline->words->len && token_at(kind_line(kind, 0), 0)->role == TOKEN_LABEL;
     outline->opening = opening_of(kind, outline);
     outline->closing = closing_of(kind, outline);
     return outline;
@@ -250,6 +263,18 @@ void outline_free(struct outline *outline)
     g_free(outline->opening);
     g_free(outline->closing);
     g_free(outline);
+}
+
+char *outline_exact_pattern(const struct outline *outline)
+{
+    GString *pattern = g_string_new("^");
+    for (size_t word = 0; word <= outline->words->len; word++) {
+        g_string_append(pattern, outline->gaps->pdata[word]);
+        if (word < outline->words->len)
+            append_literal(pattern, bytes_of(outline->words->pdata[word]));
+    }
+    g_string_append(pattern, "\\s*$");
+    return g_string_free(pattern, strstr(pattern->str, ANYTHING) != NULL);
 }
 
 /* A rule file trims its values. */

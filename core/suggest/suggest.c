@@ -102,14 +102,28 @@ static bool is_cancelled(const atomic_bool *cancel)
     return cancel && *cancel;
 }
 
-static struct draft draft_for(const struct kind *kind, GPtrArray *kinds, GHashTable *names)
+/* The kinds of a sample, and a draft for each of the first so many. */
+struct drafting {
+    GPtrArray *kinds;
+    GArray *drafts;       /* struct draft, by rank */
+    GHashTable *names;    /* that are taken */
+    GHashTable *variants; /* struct kind *, left to the rule of a commoner kind */
+};
+
+/* False if the next kind gets no rule. */
+static bool add_draft(struct drafting *drafting)
 {
-    struct outline *outline = outline_new(kind);
+    const struct kind *kind = drafting->kinds->pdata[drafting->drafts->len];
     struct draft draft = { .overlaps = g_ptr_array_new(), .example = kind_line(kind, 0) };
-    draft.pattern = word_pattern(outline, kind, kinds, draft.overlaps);
-    draft.name = word_name(outline, names);
-    outline_free(outline);
-    return draft;
+    if (!g_hash_table_contains(drafting->variants, kind)) {
+        struct outline *outline = outline_new(kind);
+        draft.pattern = word_pattern(outline, kind, drafting->kinds, draft.overlaps);
+        draft.name = word_name(outline, drafting->names);
+        pick_out_variants(outline, kind, draft.overlaps, drafting->variants);
+        outline_free(outline);
+    }
+    g_array_append_val(drafting->drafts, draft);
+    return draft.pattern != NULL;
 }
 
 static void draft_clear(void *data)
@@ -196,24 +210,35 @@ static GHashTable *names_new(void)
     return names;
 }
 
+static struct drafting drafting_for(GPtrArray *lines)
+{
+    find_messages(lines);
+    struct drafting drafting = { group_into_kinds(lines),
+                                 g_array_new(FALSE, FALSE, sizeof(struct draft)), names_new(),
+                                 g_hash_table_new(NULL, NULL) };
+    g_array_set_clear_func(drafting.drafts, draft_clear);
+    return drafting;
+}
+
+static void drafting_clear(struct drafting *drafting)
+{
+    g_ptr_array_unref(drafting->kinds);
+    g_array_unref(drafting->drafts);
+    g_hash_table_unref(drafting->names);
+    g_hash_table_unref(drafting->variants);
+}
+
 GPtrArray *suggester_suggest(struct suggester *suggester, unsigned top, const atomic_bool *cancel)
 {
-    find_messages(suggester->lines);
-    if (is_cancelled(cancel))
-        return NULL;
-    g_autoptr(GPtrArray) kinds = group_into_kinds(suggester->lines);
-    g_autoptr(GHashTable) names = names_new();
-    g_autoptr(GArray) drafts = g_array_new(FALSE, FALSE, sizeof(struct draft));
-    g_array_set_clear_func(drafts, draft_clear);
-    size_t wanted = MIN(top ? MIN(top, MOST_KINDS) : MOST_KINDS, kinds->len);
-    while (drafts->len < wanted && !is_cancelled(cancel)) {
-        struct draft draft = draft_for(kinds->pdata[drafts->len], kinds, names);
-        g_array_append_val(drafts, draft);
-    }
+    __attribute__((cleanup(drafting_clear))) struct drafting drafting =
+        drafting_for(suggester->lines);
+    size_t wanted = top ? MIN(top, MOST_KINDS) : MOST_KINDS;
+    while (wanted && drafting.drafts->len < drafting.kinds->len && !is_cancelled(cancel))
+        wanted -= add_draft(&drafting);
 
     g_autoptr(GPtrArray) order = g_ptr_array_new();
-    for (size_t rank = 0; rank < drafts->len; rank++)
-        place(drafts, rank, order);
+    for (size_t rank = 0; rank < drafting.drafts->len; rank++)
+        place(drafting.drafts, rank, order);
     run_drafts(order, suggester->lines, cancel);
     if (is_cancelled(cancel))
         return NULL;
@@ -230,12 +255,11 @@ struct suggestion *suggest_from_record(struct bytes record)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(line_free);
     g_ptr_array_add(lines, line_new(record));
-    find_messages(lines);
-    g_autoptr(GPtrArray) kinds = group_into_kinds(lines);
-    g_autoptr(GHashTable) names = names_new();
-    struct draft draft = draft_for(kinds->pdata[0], kinds, names);
-    draft.records = 1;
-    struct suggestion *suggestion = suggestion_from(&draft);
-    draft_clear(&draft);
+    struct drafting drafting = drafting_for(lines);
+    add_draft(&drafting);
+    struct suggestion *suggestion =
+        suggestion_from(&g_array_index(drafting.drafts, struct draft, 0));
+    suggestion->records = 1;
+    drafting_clear(&drafting);
     return suggestion;
 }

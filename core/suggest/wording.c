@@ -127,8 +127,29 @@ struct pattern *word_pattern(const struct outline *outline, const struct kind *k
     return compile(outline, chosen);
 }
 
+void pick_out_variants(const struct outline *outline, const struct kind *kind, GPtrArray *overlaps,
+                       GHashTable *variants)
+{
+    /* Beside a single word, the other word is as likely to be the point: `Link 3`, `Link down`. */
+    bool may_have_any = overlaps->len && outline->words->len > 1U + outline->has_label;
+    g_autofree char *source = may_have_any ? outline_exact_pattern(outline) : NULL;
+    struct pattern *exact = source ? pattern_compile(source, 0, NULL, NULL) : NULL;
+    if (!exact)
+        return;
+    struct matcher *matcher = matcher_new();
+    for (size_t i = overlaps->len; i-- > 0;) {
+        const struct kind *other = overlaps->pdata[i];
+        const struct sample_line *line = kind_line(other, 0);
+        matcher_aim(matcher, bytes_slice(line->text, line->start, line->end));
+        if (other->rank > kind->rank && matcher_find(matcher, exact) == MATCH_YES)
+            g_hash_table_add(variants, g_ptr_array_remove_index(overlaps, i));
+    }
+    matcher_free(matcher);
+    pattern_free(exact);
+}
+
 /* getRecentTasks gives get-recent-tasks, and java.io.IOException gives ioexception. */
-static void append_name_part(GString *name, const char *word, bool joined)
+static void append_name_part(GString *name, const char *word, bool joined, size_t limit)
 {
     const char *dot = strrchr(word, '.');
     if (dot && dot != strchr(word, '.'))
@@ -138,6 +159,8 @@ static void append_name_part(GString *name, const char *word, bool joined)
     for (const char *at = word; *at && name->len < LONGEST_NAME; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
         parted |= g_unichar_isupper(c) && g_unichar_islower(previous);
+        if (parted && name->len >= limit)
+            break;
         if (g_unichar_isalnum(c)) {
             if (parted && name->len)
                 g_string_append_c(name, '-');
@@ -160,17 +183,23 @@ static bool is_filler(const char *word)
 char *word_name(const struct outline *outline, GHashTable *taken)
 {
     GString *name = g_string_new(NULL);
-    size_t word = 0, all = outline->words->len;
-    for (; word < all && name->len < USUAL_NAME; word++)
-        if (all <= 3 || !is_filler(outline->words->pdata[word]))
-            append_name_part(name, outline->words->pdata[word], !*gap_before(outline, word));
+    size_t all = outline->words->len;
+    size_t word = outline->has_label && text_in(outline, all) - text_in(outline, 1) >= SCANT_TEXT;
+    for (; word < all && name->len < USUAL_NAME; word++) {
+        const char *text = outline->words->pdata[word];
+        bool repeats = name->len && g_ascii_strcasecmp(text, outline->words->pdata[word - 1]) == 0;
+        bool joined = !*gap_before(outline, word);
+        if (joined || (!repeats && (all <= 3 || !is_filler(text))))
+            append_name_part(name, text, joined, USUAL_NAME + SCANT_TEXT);
+    }
     if (name->len == 0)
         g_string_assign(name, all == 0 && !*gap_before(outline, 0) ? "blank" : "values");
 
     /* Kinds that begin alike mostly differ in how they end. */
     size_t stem = name->len;
     for (size_t last = all; last > word && g_hash_table_contains(taken, name->str); last--)
-        append_name_part(g_string_truncate(name, stem), outline->words->pdata[last - 1], false);
+        append_name_part(g_string_truncate(name, stem), outline->words->pdata[last - 1], false,
+                         LONGEST_NAME);
     for (unsigned number = 2; g_hash_table_contains(taken, name->str); number++)
         g_string_append_printf(g_string_truncate(name, stem), "-%u", number);
     g_hash_table_add(taken, g_strdup(name->str));

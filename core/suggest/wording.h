@@ -9,6 +9,11 @@
 struct pattern *word_pattern(const struct outline *outline, const struct kind *kind,
                              GPtrArray *kinds, GPtrArray *overlaps);
 
+/* Moves to variants those of overlaps that are rarer than kind, and differ from it only in having a
+ * word where it has a value. */
+void pick_out_variants(const struct outline *outline, const struct kind *kind, GPtrArray *overlaps,
+                       GHashTable *variants);
+
 /* Lower-case words joined by dashes, fit to name a rule and a file. The name is not yet in taken,
  * a set of strings, which gets a copy. The caller frees it. */
 char *word_name(const struct outline *outline, GHashTable *taken);

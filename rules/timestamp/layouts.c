@@ -301,8 +301,9 @@ static bool is_epoch_column(struct bytes before, struct cursor after)
     struct cursor id = { before, 0 };
     id.at = digits_ahead(&id);
     take(&after, '-');
-    return columns == 4 && id.at > 0 && take(&id, ' ') && g_ascii_isalpha(peek(&id, 0)) &&
-           digits_ahead(&after) == 1 && peek(&after, 1) == ' ';
+    return columns == 4 && id.at > 0 && take(&id, ' ') &&
+           g_ascii_isalpha(before.data[before.len - 2]) && digits_ahead(&after) == 1 &&
+           peek(&after, 1) == ' ';
 }
 
 /* 1709802900, with three, six or nine more digits, or with a fraction */
