@@ -207,7 +207,7 @@ static char *opening_of(const struct kind *kind, const struct outline *outline)
 
 static const char *spell_message_end(const struct sample_line *line)
 {
-    if (line->in_field)
+    if (line->in_field && line->end < line->text.len)
         return line->text.data[line->start - 1] == '"' ? "\"" : "(?!\\S)";
     return line->end > 0 && is_blank(line->text.data[line->end - 1]) ? "\\s*$" : "$";
 }

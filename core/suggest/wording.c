@@ -188,7 +188,7 @@ char *word_name(const struct outline *outline, GHashTable *taken)
     for (; word < all && name->len < USUAL_NAME; word++) {
         const char *text = outline->words->pdata[word];
         bool repeats = name->len && g_ascii_strcasecmp(text, outline->words->pdata[word - 1]) == 0;
-        bool joined = !*gap_before(outline, word);
+        bool joined = name->len && !*gap_before(outline, word);
         if (joined || (!repeats && (all <= 3 || !is_filler(text))))
             append_name_part(name, text, joined, USUAL_NAME + SCANT_TEXT);
     }

@@ -149,7 +149,9 @@ START_TEST(a_line_that_is_cut_anywhere_gives_no_other_day)
             struct timestamp time = time_reader_find(reader, (struct bytes){ copy, len }, &clues);
             g_autoptr(GString) day = g_string_new(NULL);
             timestamp_format(time, "%m-%d", day);
-            ck_assert_msg(!time.known || strstr(layouts[i].time, day->str), "%.*s", (int)len, copy);
+            bool cuts_number = g_ascii_isdigit(layouts[i].line[len]); /* which makes another one */
+            ck_assert_msg(!time.known || cuts_number || strstr(layouts[i].time, day->str), "%.*s",
+                          (int)len, copy);
             time_reader_starts_record(reader, (struct bytes){ copy, len });
         }
     }
