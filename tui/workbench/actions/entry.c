@@ -1,0 +1,202 @@
+#include "tui/workbench/actions/actions.h"
+#include "tui/workbench/sheets/sheets.h"
+
+static bool can_be_either(enum rule_key key)
+{
+    return key == RULEKEY_MATCH || key == RULEKEY_CONTAINS;
+}
+
+static bool is_condition(enum rule_key key)
+{
+    return can_be_either(key) || key == RULEKEY_JSON;
+}
+
+static enum rule_key typed_key(const struct bench *bench)
+{
+    if (!can_be_either(bench->entry.key))
+        return bench->entry.key;
+    return bench->prompt.is_literal ? RULEKEY_CONTAINS : RULEKEY_MATCH;
+}
+
+/* A pattern with a named group asks for a file for each of its values. */
+static char *propose_destination(const struct bench *bench, const char *text)
+{
+    if (bench->entry.destination)
+        return g_strdup(bench->entry.destination);
+    struct pattern *pattern =
+        typed_key(bench) == RULEKEY_MATCH ? pattern_compile(text, 0, NULL, NULL) : NULL;
+    const char *group = NULL;
+    for (unsigned n = pattern ? pattern_group_count(pattern) : 0; n > 0; n--)
+        if (pattern_group_name(pattern, n))
+            group = pattern_group_name(pattern, n);
+    g_autofree char *name = document_propose_name(bench->book.document, *text ? text : "all", NULL);
+    char *destination =
+        group ? g_strdup_printf("%s/{%s}.log", group, group) : g_strconcat(name, ".log", NULL);
+    pattern_free(pattern);
+    return destination;
+}
+
+static struct document *document_with(const struct bench *bench, const char *text)
+{
+    const struct entry *entry = &bench->entry;
+    struct document *document = document_copy(entry->base);
+    enum rule_key key = typed_key(bench);
+    if (!*text || key != entry->key)
+        document_remove(document, entry->rule, entry->key, entry->nth);
+    if (*text)
+        document_set(document, entry->rule, key, key == entry->key ? entry->nth : SIZE_MAX, text);
+
+    if (key == RULEKEY_TO && *text) {
+        document_remove(document, entry->rule, RULEKEY_DROP, 0);
+    } else if (key == RULEKEY_TO) {
+        document_set(document, entry->rule, RULEKEY_DROP, 0, "yes");
+    } else if (entry->is_new_rule) {
+        g_autofree char *destination = propose_destination(bench, text);
+        document_set(document, entry->rule, RULEKEY_TO, 0, destination);
+    }
+    return document;
+}
+
+static void show_first_hit(struct bench *bench)
+{
+    seek_start(bench,
+               (struct seek_request){ .kind = SEEK_NEXT,
+                                      .from = bench->prompt.origin.position,
+                                      .inclusive = true,
+                                      .filter = { FILTER_MATCHES, bench->entry.rule, NULL } },
+               true);
+}
+
+static void try_text(struct bench *bench, const char *text)
+{
+    const struct entry *entry = &bench->entry;
+    enum rule_key key = typed_key(bench);
+    bench->prompt.label = rule_keys[key].name;
+    if (rule_keys[key].kind == VALUE_PATTERN && !prompt_check_pattern(bench, 0))
+        return;
+    if (entry->is_new_rule && is_condition(key) && !*text) {
+        seek_cancel(bench);
+        bench_set_draft(bench, NULL, NO_RULE);
+        viewport_return_to(&bench->viewport, bench->prompt.origin);
+        return;
+    }
+    struct rule_fault fault;
+    struct document *document = document_with(bench, text);
+    const struct ruleset *rules = rulebook_compile(document, &fault);
+    document_free(document);
+    if (rules) {
+        bench_set_draft(bench, rules, entry->rule);
+        if (is_condition(key) && !bench->follows)
+            show_first_hit(bench);
+    } else if (!bench->form.work) {
+        prompt_object(bench, fault.reason, fault.key == key ? fault.offset : SIZE_MAX);
+    } else {
+        /* In a form the remedy may lie with another key, so the value is not refused. */
+        bench_say(bench, INK_WARNING, "%s", fault.reason);
+    }
+}
+
+static void end_entry(struct bench *bench)
+{
+    document_free(bench->entry.base);
+    g_free(bench->entry.destination);
+    bench->entry = (struct entry){ 0 };
+}
+
+static void cancel_entry(struct bench *bench)
+{
+    seek_cancel(bench);
+    end_entry(bench);
+    bench_end_draft(bench);
+    viewport_return_to(&bench->viewport, bench->prompt.origin);
+}
+
+static void ask_destination(struct bench *bench, struct document *document, size_t rule)
+{
+    struct cursor origin = bench->prompt.origin;
+    entry_begin(bench, (struct entry_request){ document, rule, .key = RULEKEY_TO,
+                                               .is_proposal = true, .is_new_rule = true });
+    bench->prompt.origin = origin;
+}
+
+static void add_finished_rule(struct bench *bench, struct document *document, size_t rule)
+{
+    const char *pattern = document_value(document, rule, RULEKEY_MATCH, 0);
+    if (!pattern)
+        pattern = document_value(document, rule, RULEKEY_CONTAINS, 0);
+    g_autofree char *name = document_propose_name(bench->book.document, pattern,
+                                                  document_value(document, rule, RULEKEY_TO, 0));
+    g_autofree char *what = g_strdup_printf("adding rule %s", name);
+    document_rename_rule(document, rule, name);
+    if (bench_change(bench, document, what))
+        bench->selected = rule;
+}
+
+static void accept_entry(struct bench *bench, const char *text)
+{
+    struct entry entry = bench->entry;
+    struct document *document = document_with(bench, text);
+    g_autofree char *what = g_strdup_printf("setting %s", rule_keys[typed_key(bench)].name);
+    end_entry(bench);
+    if (entry.is_new_rule && entry.key != RULEKEY_TO) {
+        ask_destination(bench, document, entry.rule);
+        return;
+    }
+    if (entry.is_new_rule)
+        add_finished_rule(bench, document, entry.rule);
+    else if (bench->form.work)
+        form_take(bench, document, what);
+    else
+        bench_change(bench, document, what);
+    bench_end_draft(bench);
+}
+
+static enum history history_for(enum rule_key key)
+{
+    if (value_is_raw(rule_keys[key].kind))
+        return HISTORY_PATTERN;
+    return rule_keys[key].kind == VALUE_PATH ? HISTORY_PATH : HISTORY_OTHER;
+}
+
+void entry_begin(struct bench *bench, struct entry_request request)
+{
+    static const struct prompt_kind kind = { .change = try_text,
+                                             .accept = accept_entry,
+                                             .cancel = cancel_entry,
+                                             .describe = describe_entry };
+    enum rule_key key = request.key;
+    bench->entry = (struct entry){ .base = request.base,
+                                   .rule = request.rule,
+                                   .nth = request.nth,
+                                   .key = key,
+                                   .is_new_rule = request.is_new_rule,
+                                   .destination = g_strdup(request.destination) };
+    const char *text =
+        request.text ? request.text : document_value(request.base, request.rule, key, request.nth);
+    unsigned contexts =
+        (can_be_either(key) ? IN_PATTERN_PROMPT : 0) | (is_condition(key) ? IN_RULE_PROMPT : 0);
+    prompt_open(bench, (struct prompt_request){ &kind, rule_keys[key].name, text,
+                                                request.is_proposal, history_for(key), contexts });
+    bench->prompt.is_literal = key == RULEKEY_CONTAINS;
+}
+
+void toggle_only_hits(struct bench *bench)
+{
+    bench->draft.shows_only_hits = !bench->draft.shows_only_hits;
+}
+
+void toggle_case(struct bench *bench)
+{
+    const struct entry *entry = &bench->entry;
+    if (entry_ignores_case(entry))
+        document_remove(entry->base, entry->rule, RULEKEY_IGNORE_CASE, 0);
+    else
+        document_set(entry->base, entry->rule, RULEKEY_IGNORE_CASE, 0, "yes");
+    bench->prompt.has_changed = true;
+}
+
+bool entry_ignores_case(const struct entry *entry)
+{
+    const char *value = document_value(entry->base, entry->rule, RULEKEY_IGNORE_CASE, 0);
+    return value && g_ascii_strcasecmp(value, "yes") == 0;
+}

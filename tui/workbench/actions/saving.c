@@ -1,0 +1,164 @@
+#include "rules/error.h"
+#include "tui/workbench/actions/actions.h"
+
+static void add_word(GString *command, const char *word)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./:+=,@%";
+    g_autofree char *quoted = g_shell_quote(word);
+    g_string_append_printf(command, " %s", *word && !word[strspn(word, plain)] ? word : quoted);
+}
+
+static void add_option(GString *command, const char *option, const char *value)
+{
+    if (!value)
+        return;
+    add_word(command, option);
+    add_word(command, value);
+}
+
+static void add_limit(GString *command, const char *option, size_t value, size_t usual)
+{
+    if (value != usual)
+        g_string_append_printf(command, " %s %zu", option, value);
+}
+
+char *batch_command(const struct bench *bench)
+{
+    const struct job *job = &bench->job, usual = job_defaults(NULL, NULL);
+    GString *command = g_string_new("logsplit --batch");
+    add_option(command, "-r", bench->book.source ? bench->book.source->name : "RULES");
+    if (!g_str_equal(job->output_folder, usual.output_folder))
+        add_option(command, "-o", job->output_folder);
+    enum existing_files existing = bench->run.existing ? bench->run.existing : job->existing;
+    if (bench->run.was_live)
+        add_word(command, "--follow");
+    else if (existing != EXISTING_REFUSE)
+        add_word(command, existing == EXISTING_REPLACE ? "--force" : "--append");
+    add_option(command, "--since", bench->options->since);
+    add_option(command, "--until", bench->options->until);
+    if (job->merge)
+        add_word(command, "--merge");
+    add_limit(command, "--memory", job->memory, usual.memory);
+    add_limit(command, "--max-record", job->max_record, usual.max_record);
+    add_limit(command, "--max-files", job->max_files, usual.max_files);
+    for (const char *const *input = bench->options->input_arguments; *input; input++) {
+        bool looks_like_option = (*input)[0] == '-' && (*input)[1];
+        g_autofree char *path = g_strconcat(looks_like_option ? "./" : "", *input, NULL);
+        add_word(command, path);
+    }
+    return g_string_free(command, FALSE);
+}
+
+static void overwrite(struct bench *bench);
+static void ask_name(struct bench *bench);
+
+static void save_under(struct bench *bench, const char *name, bool overwrites)
+{
+    static const struct question question = {
+        .answers = { { 'y', "overwrite it", overwrite }, { 'n', "use another name", ask_name } }
+    };
+    g_autoptr(GError) error = NULL;
+    if (rulebook_save(&bench->book, name, overwrites, &error)) {
+        bench->may_choose_multiline = false;
+        bench->wants_quit = bench->quits_after_save;
+        bench_say(bench, INK_GOOD, "Saved %s; B shows the --batch command",
+                  bench->book.source->path);
+    } else if (error->code == ERROR_EXISTS) {
+        char *kept = g_strdup(name);
+        g_free(bench->save_name);
+        bench->save_name = kept;
+        question_ask(bench, &question, "%s", error->message);
+    } else {
+        bench_say(bench, INK_BAD, "Not saved: %s", error->message);
+    }
+}
+
+static void overwrite(struct bench *bench)
+{
+    save_under(bench, bench->save_name, true);
+}
+
+static void check_name(struct bench *bench, const char *text)
+{
+    if (!text[strspn(text, " ")])
+        prompt_object(bench, "type a name, or a path such as app.rules", SIZE_MAX);
+}
+
+static void describe_name(const struct bench *bench, GPtrArray *rows)
+{
+    g_autofree char *name = g_strstrip(g_strdup(bench->prompt.editor.text->str));
+    struct rule_source *source = rule_source_new(name);
+    ribbon_addf(ribbons_add(rows), FAINT, "saves %s", source->path);
+    if (!g_str_has_suffix(name, ".rules") && !strchr(name, '/'))
+        ribbon_add(ribbons_add(rows), FAINT, "a name that ends in .rules is a file in this folder");
+    rule_source_free(source);
+}
+
+static void accept_name(struct bench *bench, const char *text)
+{
+    g_autofree char *name = g_strstrip(g_strdup(text));
+    save_under(bench, name, false);
+}
+
+static void ask_name(struct bench *bench)
+{
+    static const struct prompt_kind kind = { .change = check_name,
+                                             .accept = accept_name,
+                                             .describe = describe_name };
+    const GPtrArray *inputs = bench->job.inputs;
+    const struct input *first = inputs->len ? inputs->pdata[0] : NULL;
+    /* The bare stem may be the log itself, or the folder that holds it. */
+    const char *stem = first && first->is_regular ? first->names.stem : "my";
+    g_autofree char *proposal = g_strconcat(stem, ".rules", NULL);
+    prompt_open(bench, (struct prompt_request){ &kind, "save as", proposal, .is_proposal = true,
+                                                .history = HISTORY_OTHER });
+}
+
+static void save(struct bench *bench, bool asks_name, bool then_quits)
+{
+    choose_multiline_now(bench);
+    bench->quits_after_save = then_quits;
+    if (asks_name || !bench->book.source)
+        ask_name(bench);
+    else
+        save_under(bench, NULL, false);
+}
+
+void save_rules(struct bench *bench)
+{
+    save(bench, false, false);
+}
+
+void save_rules_as(struct bench *bench)
+{
+    save(bench, true, false);
+}
+
+static void save_and_quit(struct bench *bench)
+{
+    save(bench, false, true);
+}
+
+static void quit_now(struct bench *bench)
+{
+    bench->wants_quit = true;
+}
+
+void quit(struct bench *bench)
+{
+    static const struct question question = {
+        .answers = { { 'y', "save and quit", save_and_quit },
+                     { 'n', "quit without saving", quit_now } },
+        .interrupt = quit_now,
+    };
+    struct run *run = &bench->run;
+    bool is_splitting = run->runner && !runner_is_live(run->runner);
+    if (bench->event.key == CONTROL('c') && cancel_run(bench))
+        return;
+    if (is_splitting && !run->then_quits)
+        run->then_quits = true;
+    else if (rulebook_is_unsaved(&bench->book))
+        question_ask(bench, &question, "The rules have changed. Save them?");
+    else
+        quit_now(bench);
+}

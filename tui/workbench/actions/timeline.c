@@ -1,0 +1,106 @@
+#include "tui/workbench/actions/actions.h"
+#include "tui/workbench/draw/draw.h"
+
+const struct counts *histogram_counts(const struct bench *bench)
+{
+    /* A draft's counts begin anew with each key, and the bars should not. */
+    const struct counts *counts = bench_counts(bench);
+    return counts->complete ? counts : preview_counts(bench->preview);
+}
+
+struct histogram *bench_histogram(const struct bench *bench)
+{
+    int columns = MAX(bench->width - 2 * HISTOGRAM_MARGIN, 1);
+    return counts_histogram(histogram_counts(bench), (size_t)columns);
+}
+
+int cursor_bar(const struct bench *bench, const struct histogram *histogram)
+{
+    const struct viewport *view = &bench->viewport;
+    const struct row *row = viewport_line(view).row;
+    for (size_t i = 0; view->is_jumping && i < histogram->count; i++)
+        if (histogram->bars[i].records && histogram->bars[i].position == view->jump.position)
+            return (int)i;
+    if (!row || !row->time.known)
+        return -1;
+    size_t bar = 0;
+    for (size_t i = 0; i < histogram->count; i++) {
+        if (histogram->bars[i].records && histogram->bars[i].position == row->position)
+            return (int)i;
+        if (timestamp_compare(histogram->bars[i].time, row->time) <= 0)
+            bar = i;
+    }
+    return (int)bar;
+}
+
+/* To the first bar from this one on, in that direction, that holds a record. */
+static bool go_to_filled_bar(struct bench *bench, const struct histogram *histogram, int bar,
+                             int direction)
+{
+    for (; bar >= 0 && bar < (int)histogram->count; bar += direction) {
+        if (histogram->bars[bar].records) {
+            go_to(bench, histogram->bars[bar].position);
+            return true;
+        }
+    }
+    return false;
+}
+
+void step_through_time(struct bench *bench, int direction)
+{
+    g_autofree struct histogram *histogram = bench_histogram(bench);
+    if (!histogram)
+        bench_say(bench, INK_WARNING, "No record has a time; E sets time-match and time-format");
+    else if (!go_to_filled_bar(bench, histogram, cursor_bar(bench, histogram) + direction,
+                               direction))
+        bench_say(bench, INK_PLAIN, "This is the %s bar", direction > 0 ? "last" : "first");
+}
+
+void go_to_bar(struct bench *bench, int column)
+{
+    g_autofree struct histogram *histogram = bench_histogram(bench);
+    if (histogram)
+        go_to_filled_bar(bench, histogram, MAX(column, 0), 1);
+}
+
+/* A time is read on the log's own clock, and one without a date on the day of the cursor. */
+static bool parse_time(const struct bench *bench, const char *text, struct timestamp *time)
+{
+    const struct row *row = viewport_line(&bench->viewport).row;
+    struct timestamp now = timestamp_now(bench->book.rules->time.zone);
+    struct timestamp near = row && row->time.known ? row->time : now;
+    g_autoptr(GTimeZone) zone = g_time_zone_new_offset(near.utc_offset);
+    g_autoptr(GString) dated = g_string_new(NULL);
+    text += strspn(text, " ");
+    size_t digits = strspn(text, "0123456789");
+    if (digits >= 1 && digits <= 2 && text[digits] == ':')
+        timestamp_format(near, digits == 1 ? "%Y-%m-%d 0" : "%Y-%m-%d ", dated);
+    g_string_append(dated, text);
+    return timestamp_parse_bound(g_strchomp(dated->str), zone, now, time, NULL);
+}
+
+static void describe_time(const struct bench *bench, GPtrArray *rows)
+{
+    struct timestamp time;
+    g_autoptr(GString) words = g_string_new(NULL);
+    if (parse_time(bench, bench->prompt.editor.text->str, &time))
+        timestamp_format(time, "the first record from %Y-%m-%d %H:%M:%S on", words);
+    else
+        g_string_append(words, "such as 14:05, 2024-03-07 14:05:30, or 2h for two hours ago");
+    ribbon_add(ribbons_add(rows), FAINT, words->str);
+}
+
+static void go_to_time(struct bench *bench, const char *text)
+{
+    struct seek_request request = { .kind = SEEK_TIME };
+    if (parse_time(bench, text, &request.time))
+        seek_start(bench, request, false);
+    else if (*text)
+        bench_say(bench, INK_BAD, "'%s' is no time; try 14:05 or 2024-03-07 14:05:30", text);
+}
+
+void ask_time(struct bench *bench)
+{
+    static const struct prompt_kind kind = { .accept = go_to_time, .describe = describe_time };
+    prompt_open(bench, (struct prompt_request){ &kind, "go to time", .history = HISTORY_PLACE });
+}

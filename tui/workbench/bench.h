@@ -1,0 +1,140 @@
+/* The state of the workbench. Keys and news change it (actions/, sheets/), and draw/ turns it into
+ * a frame. None of them touches the terminal, so tests drive all three without one. */
+#pragma once
+
+#include "tui/terminal/event.h"
+#include "tui/workbench/prompt.h"
+#include "tui/workbench/rates.h"
+#include "tui/workbench/rulebook.h"
+#include "tui/workbench/runner.h"
+#include "tui/workbench/sheet.h"
+#include "tui/workbench/viewport.h"
+#include "tui/workbench/workbench.h"
+
+/* What the user asked to see. */
+struct view {
+    enum filter_kind kind; /* a rule or a file is that of the selected rule */
+    char *text;            /* the file or the id */
+};
+
+/* Rules that are shown in place of the rulebook's while they are typed or picked. */
+struct draft {
+    const struct ruleset *rules; /* NULL: none */
+    size_t rule;                 /* the one in question, or NO_RULE */
+    bool shows_only_hits;
+};
+
+/* A value of the rule file that is being typed. */
+struct entry {
+    struct document *base; /* NULL: none */
+    size_t rule, nth;
+    enum rule_key key;
+    bool is_new_rule;
+    char *destination; /* to propose for a new rule, or NULL */
+};
+
+/* The keys of one rule, or with NO_RULE those of [input] and [output]. */
+struct form {
+    struct document *work; /* ahead of the rulebook while it holds a mistake; NULL: no form */
+    size_t rule;
+    char *mistake;
+};
+
+struct seek {
+    struct seek_request request; /* its strings are owned */
+    bool is_pending, has_wrapped;
+    bool is_quiet; /* made by typing, so a failure is no news */
+    bool found_none;
+    unsigned repeats; /* of the key, while it was pending */
+};
+
+struct finder {
+    char *pattern; /* NULL: no search */
+    unsigned flags;
+};
+
+struct run {
+    struct runner *runner; /* NULL unless one is going on */
+    enum existing_files existing;
+    bool waits_for_pipe, then_quits, was_live;
+    /* The end of the last run, which is shown once the user is not in the middle of something. */
+    bool is_unannounced;
+    struct report *report;
+    GError *error;
+    double seconds;
+    int held_output; /* what `to = -` wrote while the screen was in the way, or -1 */
+};
+
+struct message {
+    char *text; /* NULL: none. It lasts until the next key. */
+    enum ink ink;
+};
+
+struct bench {
+    const struct workbench_options *options;
+    struct job job; /* without rules */
+    struct rulebook book;
+    struct preview *preview;
+    int width, height;
+
+    struct viewport viewport;
+    struct view view;
+    struct finder finder;
+    struct seek seek;
+    size_t selected; /* a rule, or the number of rules for the unmatched */
+    bool rules_have_focus;
+    bool follows;
+    log_position explained; /* the record of the detail sheet */
+    bool awaits_id;         /* to view the records that share it */
+    struct rates rates;
+
+    struct draft draft;
+    struct entry entry;
+    struct form form;
+    GPtrArray *offers; /* what the open sheet lists, if it keeps a list of its own */
+    struct run run;
+    bool may_choose_multiline; /* the set is new, and nobody has said how lines are grouped */
+    bool quits_after_save;
+    char *save_name; /* that a question is about */
+
+    struct sheet sheet;
+    struct prompt prompt;
+    const struct question *question;
+    char *question_text;
+    struct message message;
+    struct event event; /* the one being handled */
+
+    /* For the loop that owns the terminal. */
+    bool wants_quit, wants_suspend, wants_repaint;
+};
+
+/* Borrows options. Takes over book, also on failure, when it returns NULL. */
+struct bench *bench_new(const struct workbench_options *options, struct rulebook *book,
+                        GError **error);
+/* Stops a run that is going on, and waits for it. */
+void bench_free(struct bench *bench);
+
+void bench_press(struct bench *bench, struct event event);
+/* Takes in what the background work has brought, and does what the keys since the last call have
+ * left to do. Call it before drawing. */
+void bench_settle(struct bench *bench);
+/* In how many milliseconds the screen changes by itself, or -1 if only news or a key can do that.
+ */
+int bench_next_tick(const struct bench *bench);
+
+void bench_say(struct bench *bench, enum ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Makes document, which it takes over, the rule set. If it holds a mistake, says so instead. */
+bool bench_change(struct bench *bench, struct document *document, const char *what);
+/* Hands the rulebook's rules to the preview and to a live run. */
+void bench_adopt_rules(struct bench *bench);
+/* Takes over rules; NULL shows the rulebook's for now. */
+void bench_set_draft(struct bench *bench, const struct ruleset *rules, size_t rule);
+void bench_end_draft(struct bench *bench);
+void bench_set_view(struct bench *bench, enum filter_kind kind, const char *text);
+/* Tells the viewport what to show, after a change of view, selection, draft or search. */
+void bench_aim(struct bench *bench);
+
+/* NULL if the unmatched are selected. */
+const struct rule *bench_selected_rule(const struct bench *bench);
+/* Those of the draft, if there is one. */
+const struct counts *bench_counts(const struct bench *bench);

@@ -1,0 +1,190 @@
+#include "tui/workbench/actions/actions.h"
+#include "tui/workbench/sheets/sheets.h"
+
+#define DO(function) .act = (function)
+#define WITH(function, value) .act_with = (function), .argument = (value)
+#define BAR(text, importance) .label = (text), .rank = (importance)
+#define BINDINGS(...) ((const struct binding[]){ __VA_ARGS__, { .help = NULL } })
+
+enum { FAR = 1 << 24 };
+
+// clang-format off
+const struct key_group key_groups[] = {
+    { "Rules", IN_MAIN, BINDINGS(
+        { { 'a' }, "Add a rule: a pattern, then its file", DO(add_rule), BAR("add", 9) },
+        { { 'A' }, "Add a rule for lines like the one under the cursor", DO(add_rule_like_line) },
+        { { 'e' }, "Edit the selected rule", DO(edit_selected_rule), BAR("edit", 3) },
+        { { 'u' }, "Name the file for unmatched records", DO(ask_unmatched), BAR("unmatched", 6) },
+        { { 'S' }, "Suggest rules for what is still unmatched",
+          DO(show_suggestions), BAR("suggest", 7) },
+        { { PRESS_TAB, PRESS_BACK_TAB }, "Go to the rule list and back", DO(toggle_focus),
+          BAR("rules", 2) },
+        { { 'p' }, "Pin this line as an example of the rule that took it", WITH(pin_line, true) },
+        { { 'P' }, "Pin this line as one that the selected rule must not take",
+          WITH(pin_line, false) },
+        { { 'z' }, "Undo", DO(undo_change) },
+        { { 'Z', CONTROL('r') }, "Redo", DO(redo_change) }) },
+
+    { "In the rule list", IN_RULES, BINDINGS(
+        { { 'j', PRESS_DOWN }, "Select the next rule", WITH(select_rule, 1) },
+        { { 'k', PRESS_UP }, "Select the previous rule", WITH(select_rule, -1) },
+        { { PRESS_ENTER }, "Open it: its records, its files or its reduced table",
+          DO(open_selected_rule), BAR("open", 8) },
+        { { 'e' }, "Edit it", DO(edit_selected_rule), BAR("edit", 8) },
+        { { ' ' }, "Switch it off or on", DO(toggle_selected_rule), BAR("on/off", 8) },
+        { { 'd', 'x', PRESS_DELETE }, "Delete it", DO(delete_selected_rule), BAR("delete", 8) },
+        { { 'K' }, "Move it up; the first rule that matches takes a record",
+          WITH(move_selected_rule, -1), BAR("up", 8) },
+        { { 'J' }, "Move it down", WITH(move_selected_rule, 1), BAR("down", 8) },
+        { { PRESS_TAB, PRESS_BACK_TAB }, "Back to the log", DO(toggle_focus), BAR("log", 9) }) },
+
+    { "Looking", IN_MAIN, BINDINGS(
+        { { 'v' }, "View everything, the selected rule, or the unmatched", DO(cycle_view),
+          BAR("view", 5) },
+        { { PRESS_ESCAPE }, "Cancel a run, leave a view keeping the place, or end the search",
+          DO(back_out) },
+        { { PRESS_ENTER }, "Show the record whole, and why it went where it did", DO(show_detail),
+          BAR("detail", 2) },
+        { { 'i' }, "View all records that share this record's id", DO(view_same_id) },
+        { { '/' }, "Search", DO(ask_search), BAR("search", 4) },
+        { { 'n' }, "Next match of the search", WITH(search_again, SEEK_NEXT) },
+        { { 'N' }, "Previous match of the search", WITH(search_again, SEEK_PREVIOUS) },
+        { { '.' }, "Next record of the selected rule", WITH(step_to_hit, SEEK_NEXT) },
+        { { ',' }, "Previous record of the selected rule", WITH(step_to_hit, SEEK_PREVIOUS) },
+        { { 'w' }, "Wrap long lines, or cut them off", DO(toggle_wrapping) },
+        { { 'c' }, "Unfold or fold long records", DO(toggle_folding) },
+        { { 'f', 'F' }, "Follow the log as it grows; scrolling back pauses", DO(toggle_following),
+          BAR("follow", 1) }) },
+
+    { "Running and saving", IN_MAIN, BINDINGS(
+        { { 'r' }, "Run: split the log into its files", DO(start_run), BAR("run", 9) },
+        { { 'R' }, "Follow the log and write the files live, or stop that", DO(toggle_live_run) },
+        { { 's' }, "Save the rule set", DO(save_rules), BAR("save", 9) },
+        { { 'W' }, "Save it under another name", DO(save_rules_as) },
+        { { 'o' }, "Open a saved rule set or a preset", DO(show_library) },
+        { { 'B' }, "Show the --batch command that repeats this work", DO(show_command) },
+        { { '?', 'h', PRESS_F1 }, "Help", DO(show_help), BAR("help", 10) },
+        { { 'q', 'Q', CONTROL('c') }, "Quit", DO(quit), BAR("quit", 9) }) },
+
+    { "Moving", IN_MAIN, BINDINGS(
+        { { 'j', PRESS_DOWN, CONTROL('n') }, "Down a line", WITH(move_lines, 1) },
+        { { 'k', PRESS_UP, CONTROL('p'), 'y' }, "Up a line", WITH(move_lines, -1) },
+        { { CONTROL('e') }, "Scroll down a line", WITH(scroll_lines, 1) },
+        { { CONTROL('y') }, "Scroll up a line", WITH(scroll_lines, -1) },
+        { { ' ', PRESS_PAGE_DOWN, CONTROL('f'), CONTROL('v') }, "Down a page",
+          WITH(scroll_half_pages, 2) },
+        { { 'b', PRESS_PAGE_UP, CONTROL('b') }, "Up a page", WITH(scroll_half_pages, -2) },
+        { { 'd', CONTROL('d') }, "Down half a page", WITH(scroll_half_pages, 1) },
+        { { CONTROL('u') }, "Up half a page", WITH(scroll_half_pages, -1) },
+        { { PRESS_RIGHT }, "Scroll right", WITH(scroll_sideways, 1) },
+        { { PRESS_LEFT }, "Scroll left", WITH(scroll_sideways, -1) },
+        { { 'g', '<', PRESS_HOME }, "To the start", DO(go_to_start) },
+        { { 'G', '>', PRESS_END }, "To the end", DO(go_to_end) },
+        { { ':', ANY_DIGIT }, "To a line or a part of the log: 120g, 50%", DO(ask_place) },
+        { { 't' }, "To a time", DO(ask_time) },
+        { { ']' }, "To the next bar of the histogram", WITH(step_through_time, 1) },
+        { { '[' }, "To the previous bar of the histogram", WITH(step_through_time, -1) }) },
+
+    { "Records", IN_MAIN, BINDINGS(
+        { { 'm' }, "Set or clear the pattern that starts a record", DO(ask_record_start) },
+        { { 'M' }, "Switch multiline, which keeps stack traces whole", DO(toggle_multiline) },
+        { { 'U' }, "Take a container runtime's wrapping off, or leave it on",
+          DO(toggle_unwrapping) },
+        { { 'E' }, "Edit the settings: masks, encoding, time, line ends", DO(edit_settings) }) },
+
+    { "While typing", IN_PROMPT, BINDINGS(
+        { { PRESS_ENTER }, "Accept", DO(prompt_accept), BAR("accept", 10) },
+        { { PRESS_ESCAPE, CONTROL('c'), CONTROL('g') }, "Cancel",
+          DO(prompt_cancel), BAR("cancel", 10) },
+        { { PRESS_UP, CONTROL('p') }, "Earlier entry", WITH(prompt_edit, EDIT_OLDER),
+          BAR("history", 1) },
+        { { PRESS_DOWN, CONTROL('n') }, "Later entry", WITH(prompt_edit, EDIT_NEWER) },
+        { { PRESS_LEFT, CONTROL('b') }, "Back a character", WITH(prompt_edit, EDIT_LEFT) },
+        { { PRESS_RIGHT, CONTROL('f') }, "Forward a character", WITH(prompt_edit, EDIT_RIGHT) },
+        { { ALT('b'), PRESS_CONTROL_LEFT }, "Back a word", WITH(prompt_edit, EDIT_WORD_LEFT) },
+        { { ALT('f'), PRESS_CONTROL_RIGHT }, "Forward a word", WITH(prompt_edit, EDIT_WORD_RIGHT) },
+        { { PRESS_HOME, CONTROL('a') }, "To the start of the line", WITH(prompt_edit, EDIT_HOME) },
+        { { PRESS_END, CONTROL('e') }, "To the end of the line", WITH(prompt_edit, EDIT_END) },
+        { { PRESS_BACKSPACE }, "Delete backward", WITH(prompt_edit, EDIT_BACKSPACE) },
+        { { PRESS_DELETE, CONTROL('d') }, "Delete forward", WITH(prompt_edit, EDIT_DELETE) },
+        { { CONTROL('w') }, "Cut back to a space", WITH(prompt_edit, EDIT_CUT_TO_SPACE) },
+        { { ALT(PRESS_BACKSPACE) }, "Cut the word before", WITH(prompt_edit, EDIT_CUT_WORD_LEFT) },
+        { { ALT('d') }, "Cut the word after", WITH(prompt_edit, EDIT_CUT_WORD_RIGHT) },
+        { { CONTROL('u') }, "Cut to the start", WITH(prompt_edit, EDIT_CUT_TO_HOME) },
+        { { CONTROL('k') }, "Cut to the end", WITH(prompt_edit, EDIT_CUT_TO_END) },
+        { { CONTROL('y') }, "Put back what was cut", WITH(prompt_edit, EDIT_YANK) },
+        { { CONTROL('t') }, "Swap two characters", WITH(prompt_edit, EDIT_TRANSPOSE) },
+        { { PRESS_PAGE_DOWN }, "Scroll the log down", WITH(scroll_half_pages, 2) },
+        { { PRESS_PAGE_UP }, "Scroll the log up", WITH(scroll_half_pages, -2) }) },
+
+    { "While typing a pattern", IN_PATTERN_PROMPT, BINDINGS(
+        { { PRESS_TAB, CONTROL('r') }, "Switch between regex and plain text",
+          DO(prompt_toggle_literal),
+          BAR("regex/text", 5) }) },
+
+    { "While typing a rule's pattern", IN_RULE_PROMPT, BINDINGS(
+        { { CONTROL('v') }, "View only its hits, or everything", DO(toggle_only_hits),
+          BAR("only hits", 4) },
+        { { CONTROL('o') }, "Ignore letter case, or heed it", DO(toggle_case), BAR("case", 3) }) },
+
+    { "After a number", IN_PLACE_PROMPT, BINDINGS(
+        { { 'g', 'G' }, "To that line", DO(prompt_accept) },
+        { { '%', 'p' }, "To that part of the log", WITH(end_place_with, '%'), BAR("percent", 5) },
+        { { 'j' }, "Down that many lines", WITH(end_place_with, 'j') },
+        { { 'k' }, "Up that many lines", WITH(end_place_with, 'k') }) },
+
+    { "In a form", IN_FORM, BINDINGS(
+        { { PRESS_ENTER, ' ', 'e' }, "Change the value", DO(form_change), BAR("change", 9) },
+        { { 'a' }, "Add another value of a key that may repeat",
+          DO(form_add), BAR("add another", 7) },
+        { { 'd', 'x', PRESS_DELETE }, "Remove the value", DO(form_remove), BAR("remove", 8) }) },
+
+    { "In a record's detail", IN_DETAIL, BINDINGS(
+        { { PRESS_RIGHT, 'n' }, "Next record", WITH(detail_step, 1), BAR("next", 8) },
+        { { PRESS_LEFT, 'N' }, "Previous record", WITH(detail_step, -1), BAR("previous", 8) },
+        { { 'a' }, "Add a rule for the selected JSON field's value, or for records like this",
+          DO(detail_add_rule), BAR("add rule", 9) },
+        { { 'A' }, "Add a rule with a file for each value of the selected JSON field",
+          DO(detail_split_by_field), BAR("split by field", 6) },
+        { { 'i' }, "View all records that share the selected field's value, or the id",
+          DO(detail_view_same), BAR("same id", 7) },
+        { { PRESS_ENTER }, "Close", DO(sheet_close) }) },
+
+    { "In the suggestions", IN_SUGGESTIONS, BINDINGS(
+        { { PRESS_ENTER, 'a' }, "Make it a rule", DO(suggestion_adopt), BAR("add rule", 9) },
+        { { 'e' }, "Edit it first", DO(suggestion_edit), BAR("edit first", 8) }) },
+
+    { "In the list of rule sets", IN_LIBRARY, BINDINGS(
+        { { PRESS_ENTER }, "Open it in place of the present rules",
+          DO(library_open), BAR("open", 9) },
+        { { 'a' }, "Add it to the present rules", DO(library_merge), BAR("add to mine", 8) }) },
+
+    { "In a rule's files", IN_FILES, BINDINGS(
+        { { PRESS_ENTER }, "View this file's records", DO(files_keep_view), BAR("view", 9) }) },
+
+    { "In the result of a run", IN_NOTICE, BINDINGS(
+        { { PRESS_ENTER }, "Close", DO(sheet_close) },
+        { { 's' }, "Save the rule set", DO(save_rules), BAR("save", 8) },
+        { { 'q' }, "Quit", DO(quit), BAR("quit", 9) }) },
+
+    { "In any list or page", IN_SHEET, BINDINGS(
+        { { PRESS_DOWN, 'j', CONTROL('n') }, "Down", WITH(sheet_move, 1), BAR("down", 2) },
+        { { PRESS_UP, 'k', CONTROL('p') }, "Up", WITH(sheet_move, -1), BAR("up", 2) },
+        { { PRESS_PAGE_DOWN, ' ', CONTROL('f') }, "Down a page", WITH(sheet_turn_pages, 1) },
+        { { PRESS_PAGE_UP, 'b', CONTROL('b') }, "Up a page", WITH(sheet_turn_pages, -1) },
+        { { PRESS_HOME, 'g' }, "To the top", WITH(sheet_move, -FAR) },
+        { { PRESS_END, 'G' }, "To the bottom", WITH(sheet_move, FAR) },
+        { { '?', PRESS_F1 }, "Open or close the help", DO(show_help) },
+        { { PRESS_ESCAPE, 'q', CONTROL('c') }, "Close", DO(sheet_close), BAR("close", 10) }) },
+
+    { "Anywhere", ANYWHERE, BINDINGS(
+        { { PRESS_WHEEL_DOWN }, "Scroll down", WITH(turn_wheel, 1) },
+        { { PRESS_WHEEL_UP }, "Scroll up", WITH(turn_wheel, -1) },
+        { { PRESS_CLICK }, "Select a line or a rule, or jump to a bar of the histogram",
+          DO(click) },
+        { { CONTROL('l') }, "Draw the screen again", DO(repaint) },
+        { { CONTROL('z') }, "Suspend", DO(suspend) }) },
+
+    { .title = NULL },
+};
+// clang-format on

@@ -1,0 +1,57 @@
+/* The one table of keys. Dispatch, the key bar, the help and the test of the manual all read it. */
+#pragma once
+
+#include "tui/terminal/event.h"
+
+struct bench;
+
+/* Where a key works. Several hold at once, and the lowest bit that binds a key wins. */
+enum context {
+    IN_PLACE_PROMPT = 1 << 0,
+    IN_RULE_PROMPT = 1 << 1,
+    IN_PATTERN_PROMPT = 1 << 2,
+    IN_PROMPT = 1 << 3,
+    IN_FORM = 1 << 4,
+    IN_DETAIL = 1 << 5,
+    IN_SUGGESTIONS = 1 << 6,
+    IN_LIBRARY = 1 << 7,
+    IN_FILES = 1 << 8,
+    IN_NOTICE = 1 << 9,
+    IN_SHEET = 1 << 10,
+    IN_RULES = 1 << 11,
+    IN_MAIN = 1 << 12,
+    ANYWHERE = 1 << 13,
+};
+
+enum { MOST_KEYS = 4, ANY_DIGIT = '0' };
+
+struct binding {
+    uint32_t keys[MOST_KEYS]; /* the first is the one to advertise */
+    const char *help;
+    void (*act)(struct bench *bench);
+    void (*act_with)(struct bench *bench, int argument);
+    int argument;
+    const char *label; /* for the key bar, or NULL */
+    int rank;          /* where the bar is too short, the lower ranks go */
+};
+
+struct key_group {
+    const char *title;
+    enum context context;
+    const struct binding *bindings; /* ended by one without keys */
+};
+
+/* In the order of the help; ended by a NULL title. */
+extern const struct key_group key_groups[];
+
+/* The contexts that hold now, as bits. */
+unsigned contexts_of(const struct bench *bench);
+/* NULL if the key does nothing there. */
+const struct binding *binding_for(unsigned contexts, uint32_t key);
+
+struct key_name {
+    char text[24];
+};
+struct key_name key_name(uint32_t key);
+/* All of a binding's keys, parted by spaces. The caller frees it. */
+char *binding_key_names(const struct binding *binding);

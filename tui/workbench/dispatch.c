@@ -1,0 +1,136 @@
+#include "tui/workbench/bench.h"
+
+static const struct {
+    uint32_t key;
+    const char *name;
+} key_names[] = {
+    { PRESS_TAB, "Tab" },
+    { PRESS_ENTER, "Enter" },
+    { PRESS_ESCAPE, "Esc" },
+    { PRESS_BACKSPACE, "Backspace" },
+    { ' ', "Space" },
+    { ANY_DIGIT, "0-9" },
+    { PRESS_UP, "Up" },
+    { PRESS_DOWN, "Down" },
+    { PRESS_LEFT, "Left" },
+    { PRESS_RIGHT, "Right" },
+    { PRESS_CONTROL_LEFT, "Ctrl-Left" },
+    { PRESS_CONTROL_RIGHT, "Ctrl-Right" },
+    { PRESS_HOME, "Home" },
+    { PRESS_END, "End" },
+    { PRESS_PAGE_UP, "PgUp" },
+    { PRESS_PAGE_DOWN, "PgDn" },
+    { PRESS_DELETE, "Del" },
+    { PRESS_BACK_TAB, "Shift-Tab" },
+    { PRESS_F1, "F1" },
+    { PRESS_WHEEL_UP, "Wheel-up" },
+    { PRESS_WHEEL_DOWN, "Wheel-down" },
+    { PRESS_CLICK, "Click" },
+};
+
+struct key_name key_name(uint32_t key)
+{
+    struct key_name name;
+    const char *alt = key & PRESS_WITH_ALT ? "Alt-" : "";
+    key &= ~(uint32_t)PRESS_WITH_ALT;
+    if (key < ' ')
+        g_snprintf(name.text, sizeof name.text, "%sCtrl-%c", alt, (char)(key | 0x40));
+    else
+        g_snprintf(name.text, sizeof name.text, "%s%c", alt, (char)key);
+    for (size_t i = 0; i < G_N_ELEMENTS(key_names); i++)
+        if (key_names[i].key == key)
+            g_snprintf(name.text, sizeof name.text, "%s%s", alt, key_names[i].name);
+    return name;
+}
+
+char *binding_key_names(const struct binding *binding)
+{
+    GString *names = g_string_new(NULL);
+    for (size_t i = 0; i < MOST_KEYS && binding->keys[i]; i++)
+        g_string_append_printf(names, "%s%s", i ? " " : "", key_name(binding->keys[i]).text);
+    return g_string_free(names, FALSE);
+}
+
+unsigned contexts_of(const struct bench *bench)
+{
+    if (bench->question)
+        return ANYWHERE;
+    if (bench->prompt.kind)
+        return ANYWHERE | IN_PROMPT | bench->prompt.contexts;
+    if (bench->sheet.kind)
+        return ANYWHERE | IN_SHEET | bench->sheet.kind->contexts;
+    return ANYWHERE | IN_MAIN | (bench->rules_have_focus ? IN_RULES : 0);
+}
+
+static const struct binding *binding_in(const struct key_group *group, uint32_t key)
+{
+    for (const struct binding *binding = group->bindings; binding->help; binding++)
+        for (size_t i = 0; i < MOST_KEYS; i++)
+            if (binding->keys[i] == key)
+                return binding;
+    return NULL;
+}
+
+const struct binding *binding_for(unsigned contexts, uint32_t key)
+{
+    if (key >= '0' && key <= '9')
+        key = ANY_DIGIT;
+    const struct binding *best = NULL;
+    unsigned best_context = UINT_MAX;
+    for (const struct key_group *group = key_groups; group->title; group++) {
+        bool may_win = group->context & contexts && group->context < best_context;
+        const struct binding *binding = may_win ? binding_in(group, key) : NULL;
+        if (binding) {
+            best = binding;
+            best_context = group->context;
+        }
+    }
+    return best;
+}
+
+static void type(struct bench *bench, struct event event)
+{
+    char character[8] = { 0 };
+    if (event.key == PRESS_PASTE) {
+        prompt_insert(bench, event.text);
+    } else if (key_is_text(event.key)) {
+        g_unichar_to_utf8(event.key, character);
+        prompt_insert(bench, character);
+    }
+}
+
+static void press_unbound(struct bench *bench, struct event event)
+{
+    if (event.key & PRESS_WITH_ALT) {
+        /* Esc and the key after it, typed so fast that they came together. */
+        bench_press(bench, (struct event){ .key = PRESS_ESCAPE });
+        bench_press(bench, (struct event){ .key = event.key & ~(uint32_t)PRESS_WITH_ALT });
+    } else if (bench->question) {
+        question_answer(bench, event.key);
+    } else if (bench->prompt.kind) {
+        type(bench, event);
+    } else if (bench->sheet.kind && bench->sheet.kind->is_notice) {
+        sheet_close(bench);
+        bench_press(bench, event);
+    } else if (event.key == PRESS_PASTE) {
+        bench_say(bench, INK_WARNING, "Pasted text needs a prompt: press a or / first");
+    } else if (bench->sheet.kind) {
+        bench_say(bench, INK_PLAIN, "That key does nothing here; Esc goes back to the log");
+    } else {
+        bench_say(bench, INK_PLAIN, "That key does nothing; ? lists the keys");
+    }
+}
+
+void bench_press(struct bench *bench, struct event event)
+{
+    g_clear_pointer(&bench->message.text, g_free);
+    bench->event = event;
+    const struct binding *binding = binding_for(contexts_of(bench), event.key);
+    if (!binding)
+        press_unbound(bench, event);
+    else if (binding->act)
+        binding->act(bench);
+    else
+        binding->act_with(bench, binding->argument);
+    bench_aim(bench);
+}

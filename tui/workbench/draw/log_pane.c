@@ -1,0 +1,179 @@
+#include "tui/text.h"
+#include "tui/workbench/draw/draw.h"
+
+enum { BARE_GUTTER = 2, NARROWEST_LABEL = 9, WIDEST_LABEL = 22 };
+
+static int label_width(const struct template *to)
+{
+    if (!to)
+        return 0;
+    return template_fields(to) ? WIDEST_LABEL : ribbon_cells_for(bytes_of(template_source(to)));
+}
+
+/* The draft's own destination changes with each key, so it has no say. */
+int gutter_width(const struct bench *bench)
+{
+    const struct ruleset *rules = bench_counts(bench)->rules;
+    if (!rules->rule_count && !rules->unmatched)
+        return BARE_GUTTER;
+    int widest = label_width(bench->book.rules->unmatched);
+    for (size_t i = 0; i < rules->rule_count; i++) {
+        const struct template *to = rules->rules[i].to;
+        if (i != bench->draft.rule || (to && template_fields(to)))
+            widest = MAX(widest, label_width(to));
+    }
+    return MIN(CLAMP(widest, NARROWEST_LABEL, WIDEST_LABEL) + 2, bench->width / 5);
+}
+
+static void paint_span(struct style *paint, struct span part, struct span span, struct style style)
+{
+    for (size_t at = MAX(span.from, part.from); at < MIN(span.until, part.until); at++)
+        paint[at - part.from] = style;
+}
+
+static void paint_hit(struct style *paint, struct span part, const struct row_hit *hit, size_t lit)
+{
+    enum ink ink = rule_ink(hit->rule->index);
+    if (hit->shadowed && hit->rule->index != lit)
+        return;
+    for (size_t slot = 0; slot < hit->rule->group_count; slot++) {
+        struct style style = hit->rule->index == lit ? marked(ink) : bold(ink);
+        if (!hit->groups[slot].is_whole)
+            style.emphasis = EMPHASIS_BOLD | EMPHASIS_UNDERLINE;
+        if (group_is_mark(hit, slot))
+            paint_span(paint, part, hit->groups[slot].span, style);
+    }
+}
+
+struct ribbon *painted_text(const struct row *row, struct bytes part, size_t lit)
+{
+    size_t from = (size_t)(part.data - row->text.data);
+    struct span span = { from, from + part.len };
+    bool is_left_out = row->outcome == OUTCOME_DROPPED || row->outcome == OUTCOME_FILTERED;
+    g_autofree struct style *paint = g_new(struct style, part.len + 1);
+    paint_span(paint, span, span, is_left_out ? FAINT : PLAIN);
+    for (size_t i = 0; i < row->hit_count; i++)
+        paint_hit(paint, span, &row->hits[i], lit);
+    for (size_t i = 0; i < row->found_count; i++)
+        paint_span(paint, span, row->found[i], marked(INK_WARNING));
+    struct ribbon *ribbon = ribbon_new();
+    ribbon_add_painted(ribbon, part, paint);
+    return ribbon;
+}
+
+static enum ink ink_of(const struct row *row)
+{
+    if (row->outcome == OUTCOME_UNDECIDED)
+        return INK_BAD;
+    if (row->hit_count && !row->hits[0].shadowed)
+        return rule_ink(row->hits[0].rule->index);
+    const struct rule *copier = row->destination_count ? row->destinations[0].rule : NULL;
+    return copier ? rule_ink(copier->index) : INK_FAINT;
+}
+
+/* The file's own name matters more than its folders. */
+static void add_destination(struct ribbon *label, const struct row *row, int cells)
+{
+    const struct row_destination *to = &row->destinations[0];
+    bool is_copy = to->cause != DELIVERY_TAKEN;
+    struct style style = to->rule && !is_copy ? bold(ink_of(row)) : inked(ink_of(row));
+    struct ribbon *more = ribbon_new();
+    if (row->destination_count > 1)
+        ribbon_addf(more, style, " +%zu", row->destination_count - 1);
+    g_autofree char *path = shown_path(to->path);
+    const char *name = g_str_equal(path, "-") ? "stdout" : path;
+    while (strchr(name, '/') && ribbon_cells_for(bytes_of(name)) + more->width + is_copy > cells)
+        name = strchr(name, '/') + 1;
+    ribbon_addf(label, style, "%s%s", is_copy ? "+" : "", name);
+    ribbon_shorten(label, MAX(cells - more->width, 0));
+    ribbon_take(label, more);
+}
+
+static void add_gutter(struct ribbon *ribbon, const struct record_line *line, bool names_file,
+                       int width)
+{
+    const struct row *row = line->row;
+    if (!names_file) {
+        ribbon_fill(ribbon, PLAIN, " ", width - 2);
+        ribbon_add(ribbon, inked(ink_of(row)), "│");
+    } else if (row->pending) {
+        ribbon_add(ribbon, FAINT, "?");
+    } else if (row->destination_count) {
+        add_destination(ribbon, row, width - 1);
+    } else if (row->outcome == OUTCOME_UNMATCHED) {
+        ribbon_add(ribbon, FAINT, "·");
+    } else {
+        ribbon_add(ribbon, inked(ink_of(row)),
+                   row->outcome == OUTCOME_DROPPED    ? "✗ dropped"
+                   : row->outcome == OUTCOME_FILTERED ? "✗ by time"
+                                                      : "✗ withheld");
+    }
+    ribbon_fit(ribbon, MAX(width - 1, 0));
+    ribbon_fill(ribbon, PLAIN, " ", width);
+}
+
+/* The mark at the right edge takes the colour of a match that lies beyond it. */
+static void add_text(struct ribbon *ribbon, const struct bench *bench,
+                     const struct record_line *line)
+{
+    const struct look *look = &bench->viewport.look;
+    const struct row *row = line->row;
+    int width = look->width - (line->kind == LINE_WRITTEN ? 2 : 0);
+    size_t len = ribbon_bytes_that_fit(line->text, look->shift + width);
+    struct bytes shown = bytes_slice(line->text, 0, len);
+    struct bytes beyond = bytes_slice(line->text, len, line->text.len);
+    struct ribbon *text;
+    if (line->kind == LINE_TEXT) {
+        text = painted_text(row, shown, bench->draft.rule);
+    } else {
+        text = ribbon_new();
+        ribbon_add_bytes(text, inked(line->rule ? rule_ink(line->rule->index) : INK_PLAIN), shown);
+        ribbon_add(ribbon, FAINT, line->number || shown.data != line->whole.data ? "  " : "→ ");
+    }
+    int right = ribbon->width + width;
+    ribbon_add_part(ribbon, text, look->shift, width - (beyond.len > 0));
+    ribbon_free(text);
+    if (!beyond.len)
+        return;
+    bool hides_match = line->kind == LINE_TEXT && record_is_marked(row, beyond);
+    enum ink ink = row->found_count ? INK_WARNING : ink_of(row);
+    ribbon_fill(ribbon, PLAIN, " ", right - 1);
+    ribbon_add(ribbon, hides_match ? marked(ink) : FAINT, hides_match ? "▸" : "…");
+}
+
+static const char *why_empty(const struct bench *bench)
+{
+    struct log_status status = preview_status(bench->preview);
+    enum filter_kind filter = bench->viewport.request.filter.kind;
+    if (!viewport_is_current(&bench->viewport) || status.loading)
+        return filter == FILTER_ALL ? "Reading…" : "Looking…";
+    if (filter == FILTER_ALL)
+        return status.pipe_open ? "Waiting for the pipe…" : "The log is empty; f waits for more";
+    if (filter == FILTER_MATCHES)
+        return "No record matches";
+    return filter == FILTER_UNMATCHED ? "The rules take every record; Esc shows them"
+                                      : "No record is in this view; Esc shows everything";
+}
+
+void draw_log(const struct bench *bench, const struct layout *layout, GPtrArray *rows)
+{
+    int cursor_row;
+    g_autoptr(GArray) screen = viewport_screen(&bench->viewport, &cursor_row);
+    bool has_focus = !bench->rules_have_focus && !bench->draft.rules;
+    if (!screen->len)
+        ribbon_addf(ribbons_add(rows), FAINT, " %s", why_empty(bench));
+    for (int i = 0; i < (int)screen->len; i++) {
+        const struct record_line *line = &g_array_index(screen, struct record_line, i);
+        struct ribbon *ribbon = ribbons_add(rows);
+        add_gutter(ribbon, line, line->text.data == line->row->text.data, layout->gutter_width);
+        if (i == cursor_row && !has_focus)
+            ribbon_select(ribbon, layout->gutter_width);
+        if (line->kind == LINE_FOLD)
+            ribbon_addf(ribbon, FAINT, "    … %s more line%s (c unfolds)",
+                        text_count(line->hidden).text, text_plural(line->hidden));
+        else
+            add_text(ribbon, bench, line);
+        if (i == cursor_row && has_focus)
+            ribbon_select(ribbon, bench->width);
+    }
+}

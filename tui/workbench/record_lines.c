@@ -1,0 +1,107 @@
+#include "tui/workbench/record_lines.h"
+
+#include "tui/terminal/ribbon.h"
+
+/* A record longer than LONGEST_UNFOLDED keeps its head, and a few lines that hold a match. */
+enum { LONGEST_UNFOLDED = 7, HEAD_LINES = 3, MOST_MARKED_LINES = 3 };
+
+bool group_is_mark(const struct row_hit *hit, size_t slot)
+{
+    bool has_pattern = false;
+    for (size_t i = 0; i < hit->rule->condition_count; i++)
+        has_pattern |= hit->rule->conditions[i].kind != CONDITION_UNLESS;
+    return has_pattern && hit->groups[slot].span.from < hit->groups[slot].span.until;
+}
+
+static struct span first_mark_from(const struct row *row, size_t from, size_t until)
+{
+    for (size_t i = 0; i < row->found_count; i++)
+        if (row->found[i].from >= from && row->found[i].from < until)
+            return row->found[i];
+    for (const struct row_hit *hit = row->hits; hit != row->hits + row->hit_count; hit++) {
+        for (size_t slot = 0; slot < hit->rule->group_count; slot++) {
+            struct span span = hit->groups[slot].span;
+            if (span.from >= from && span.from < until && group_is_mark(hit, slot))
+                return span;
+        }
+    }
+    return (struct span){ 0 };
+}
+
+struct span record_first_mark(const struct row *row)
+{
+    return first_mark_from(row, 0, row->text.len);
+}
+
+bool record_is_marked(const struct row *row, struct bytes part)
+{
+    size_t from = (size_t)(part.data - row->text.data);
+    return first_mark_from(row, from, from + part.len).until > 0;
+}
+
+static void add_wrapped(GArray *lines, struct record_line line, const struct look *look)
+{
+    struct bytes rest = line.whole;
+    int width = look->width - (line.kind == LINE_WRITTEN ? 2 : 0);
+    do {
+        size_t len = look->wraps ? ribbon_bytes_that_fit(rest, width) : rest.len;
+        line.text = bytes_slice(rest, 0, len);
+        g_array_append_val(lines, line);
+        rest = bytes_slice(rest, len, rest.len);
+    } while (rest.len);
+}
+
+static void add_hidden(GArray *lines, struct record_line line)
+{
+    struct record_line *last = &g_array_index(lines, struct record_line, lines->len - 1);
+    if (last->kind == LINE_FOLD) {
+        last->hidden++;
+        return;
+    }
+    line.kind = LINE_FOLD;
+    line.text = line.whole;
+    line.hidden = 1;
+    g_array_append_val(lines, line);
+}
+
+static size_t count_lines(struct bytes text)
+{
+    size_t count = 1;
+    for (size_t at = 0; (at += bytes_first_line(bytes_slice(text, at, text.len)).len) < text.len;
+         at++)
+        count++;
+    return count;
+}
+
+static void add_text(GArray *lines, struct record_line line, struct bytes text,
+                     const struct look *look)
+{
+    bool folds = look->folds && count_lines(text) > LONGEST_UNFOLDED;
+    size_t marked_lines = 0;
+    for (size_t at = 0; at <= text.len; at += line.whole.len + 1) {
+        line.whole = bytes_first_line(bytes_slice(text, at, text.len));
+        bool shows = !folds || line.number < HEAD_LINES;
+        if (!shows && line.kind == LINE_TEXT && marked_lines < MOST_MARKED_LINES) {
+            shows = record_is_marked(line.row, line.whole);
+            marked_lines += shows;
+        }
+        if (shows)
+            add_wrapped(lines, line, look);
+        else
+            add_hidden(lines, line);
+        line.number++;
+    }
+}
+
+GArray *record_lines(const struct row *row, const struct look *look)
+{
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct record_line));
+    add_text(lines, (struct record_line){ .row = row, .kind = LINE_TEXT }, row->text, look);
+    for (size_t i = 0; i < row->destination_count; i++) {
+        const struct row_destination *to = &row->destinations[i];
+        struct record_line written = { .row = row, .kind = LINE_WRITTEN, .rule = to->rule };
+        if (to->written.len)
+            add_text(lines, written, to->written, look);
+    }
+    return lines;
+}

@@ -1,0 +1,38 @@
+/* The rule set being worked on: its text, which always compiles, its history and its file. */
+#pragma once
+
+#include "core/rule_store.h"
+
+struct rulebook {
+    struct document *document;
+    const struct ruleset *rules;
+    struct rule_source *source; /* NULL until the set has a name */
+    struct document *stored;    /* what `-r` with that name gives; NULL if nothing */
+    struct document *clean;     /* the state that quitting would not lose */
+    GPtrArray *undo, *redo;
+};
+
+/* From the -r arguments, a NULL-terminated list, and the rules of the command line, which may be
+ * NULL. Several sets together make one without a name. On failure book is left empty. */
+bool rulebook_open(struct rulebook *book, const char *const *arguments,
+                   const struct document *option_rules, GError **error);
+void rulebook_clear(struct rulebook *book);
+
+/* NULL, with *fault (which may be NULL), if the document holds a mistake. */
+const struct ruleset *rulebook_compile(const struct document *document, struct rule_fault *fault);
+/* Takes over document. False, with *fault and nothing changed, if it holds a mistake. what names
+ * the change for undo. */
+bool rulebook_change(struct rulebook *book, struct document *document, const char *what,
+                     struct rule_fault *fault);
+/* Both return the name of the change, valid until the next one, or NULL if there is none. */
+const char *rulebook_undo(struct rulebook *book);
+const char *rulebook_redo(struct rulebook *book);
+/* Makes a setting hold as if it had been there from the start: it is neither a step to undo nor
+ * unsaved work. */
+void rulebook_assume(struct rulebook *book, enum rule_key key, const char *value);
+
+bool rulebook_is_unsaved(const struct rulebook *book);
+/* Would `-r` with the set's name give these very rules? */
+bool rulebook_is_stored(const struct rulebook *book);
+/* Saves under name, or under the set's own if that is NULL. Fails as rule_store_save does. */
+bool rulebook_save(struct rulebook *book, const char *name, bool overwrite, GError **error);

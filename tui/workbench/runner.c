@@ -1,0 +1,182 @@
+#include "tui/workbench/runner.h"
+
+#include "core/engine.h"
+#include "core/live/follow.h"
+#include "rules/error.h"
+
+#include <errno.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+struct runner {
+    struct job job;
+    struct progress progress;
+    struct follow_options live; /* has no control in a split */
+    pthread_t thread;
+    int wake;
+    int64_t started;
+
+    atomic_bool has_ended;
+    struct report *report;
+    GError *error;
+
+    pthread_mutex_t lock; /* for these two */
+    const struct ruleset *next_rules;
+    GPtrArray *notes;
+};
+
+static struct runner *runner_new(const struct job *job)
+{
+    struct runner *runner = g_new0(struct runner, 1);
+    runner->job = *job;
+    runner->job.rules = ruleset_ref(job->rules);
+    runner->job.inputs = g_ptr_array_ref(job->inputs);
+    runner->job.progress = &runner->progress;
+    runner->wake = -1;
+    runner->started = g_get_monotonic_time();
+    runner->next_rules = ruleset_ref(job->rules);
+    runner->notes = g_ptr_array_new_with_free_func(g_free);
+    pthread_mutex_init(&runner->lock, NULL);
+    return runner;
+}
+
+static void runner_free(struct runner *runner)
+{
+    if (runner->wake >= 0)
+        close(runner->wake);
+    follow_control_free(runner->live.control);
+    ruleset_unref(runner->job.rules);
+    ruleset_unref(runner->next_rules);
+    g_ptr_array_unref(runner->job.inputs);
+    g_ptr_array_unref(runner->notes);
+    pthread_mutex_destroy(&runner->lock);
+    g_free(runner);
+}
+
+static void *work(void *data)
+{
+    struct runner *runner = data;
+    runner->report = runner_is_live(runner)
+                         ? follow_run(&runner->job, &runner->live, &runner->error)
+                         : engine_split(&runner->job, &runner->error);
+    runner->has_ended = true;
+    eventfd_write(runner->wake, 1);
+    return NULL;
+}
+
+static struct runner *start(struct runner *runner, GError **error)
+{
+    runner->wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    if (runner->wake >= 0 && (errno = pthread_create(&runner->thread, NULL, work, runner)) == 0)
+        return runner;
+    fail_errno(error, ERROR_FAILED, "cannot start the run");
+    runner_free(runner);
+    return NULL;
+}
+
+struct runner *runner_split(const struct job *job, GError **error)
+{
+    return start(runner_new(job), error);
+}
+
+static const struct ruleset *give_next_rules(void *data, GError **error G_GNUC_UNUSED)
+{
+    struct runner *runner = data;
+    pthread_mutex_lock(&runner->lock);
+    const struct ruleset *rules = ruleset_ref(runner->next_rules);
+    pthread_mutex_unlock(&runner->lock);
+    return rules;
+}
+
+static void keep_note(void *data, enum note_kind kind, const char *text)
+{
+    struct runner *runner = data;
+    if (kind == NOTE_HINT)
+        return;
+    pthread_mutex_lock(&runner->lock);
+    g_ptr_array_add(runner->notes, g_strdup(text));
+    pthread_mutex_unlock(&runner->lock);
+    eventfd_write(runner->wake, 1);
+}
+
+struct runner *runner_follow(const struct job *job, const char *const *arguments, GError **error)
+{
+    struct runner *runner = runner_new(job);
+    runner->live = (struct follow_options){ .arguments = arguments,
+                                            .follows = true,
+                                            .control = follow_control_new(error),
+                                            .reload = give_next_rules,
+                                            .notify = keep_note,
+                                            .context = runner };
+    for (guint i = 0; i < job->inputs->len; i++) {
+        const struct input *input = job->inputs->pdata[i];
+        if (input->fd >= 0)
+            runner->live.standard_input = input;
+    }
+    if (runner->live.control && follow_check(&runner->job, &runner->live, error))
+        return start(runner, error);
+    runner_free(runner);
+    return NULL;
+}
+
+int runner_descriptor(const struct runner *runner)
+{
+    return runner->wake;
+}
+
+bool runner_has_ended(struct runner *runner)
+{
+    eventfd_t wakes;
+    eventfd_read(runner->wake, &wakes);
+    return runner->has_ended;
+}
+
+bool runner_is_live(const struct runner *runner)
+{
+    return runner->live.control;
+}
+
+const struct progress *runner_progress(const struct runner *runner)
+{
+    return &runner->progress;
+}
+
+double runner_seconds(const struct runner *runner)
+{
+    return (double)(g_get_monotonic_time() - runner->started) / G_USEC_PER_SEC;
+}
+
+char *runner_take_note(struct runner *runner)
+{
+    pthread_mutex_lock(&runner->lock);
+    char *note = runner->notes->len ? g_ptr_array_steal_index(runner->notes, 0) : NULL;
+    pthread_mutex_unlock(&runner->lock);
+    return note;
+}
+
+void runner_set_rules(struct runner *runner, const struct ruleset *rules)
+{
+    pthread_mutex_lock(&runner->lock);
+    ruleset_unref(runner->next_rules);
+    runner->next_rules = ruleset_ref(rules);
+    pthread_mutex_unlock(&runner->lock);
+    follow_request_reload(runner->live.control);
+}
+
+void runner_stop(struct runner *runner)
+{
+    if (runner_is_live(runner))
+        follow_request_stop(runner->live.control);
+    else
+        runner->progress.cancel = true;
+}
+
+struct report *runner_finish(struct runner *runner, GError **error)
+{
+    pthread_join(runner->thread, NULL);
+    struct report *report = runner->report;
+    if (runner->error)
+        g_propagate_error(error, runner->error);
+    runner_free(runner);
+    return report;
+}

@@ -1,0 +1,28 @@
+/* A split, or a live run, on a thread of its own. All calls are for one other thread. */
+#pragma once
+
+#include "core/input/input.h"
+#include "core/job.h"
+
+struct runner;
+
+/* Both take references of their own to the job's rules and inputs, and borrow the rest until
+ * runner_finish. NULL on failure. */
+struct runner *runner_split(const struct job *job, GError **error);
+struct runner *runner_follow(const struct job *job, const char *const *arguments, GError **error);
+
+/* Readable when a note has come or the run has ended, until runner_has_ended is next called. */
+int runner_descriptor(const struct runner *runner);
+bool runner_has_ended(struct runner *runner);
+bool runner_is_live(const struct runner *runner);
+const struct progress *runner_progress(const struct runner *runner);
+double runner_seconds(const struct runner *runner);
+/* The oldest note of a live run not yet taken, or NULL. The caller frees it. */
+char *runner_take_note(struct runner *runner);
+
+/* A live run goes on with these rules from the next record. */
+void runner_set_rules(struct runner *runner, const struct ruleset *rules);
+/* A split is cancelled; a live run writes what it holds. Neither is waited for. */
+void runner_stop(struct runner *runner);
+/* Waits for the end, frees the runner, and returns what engine_split or follow_run did. */
+struct report *runner_finish(struct runner *runner, GError **error);

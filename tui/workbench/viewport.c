@@ -1,0 +1,317 @@
+#include "tui/workbench/viewport.h"
+
+#include "tui/terminal/ribbon.h"
+
+enum { SPARE_RECORDS = 40 };
+
+/* A line of one of the window's records. */
+struct spot {
+    size_t index;
+    int line;
+};
+
+static void ask(struct viewport *view, log_position position)
+{
+    view->request.position = position;
+    view->request.before = view->request.after = 2 * (size_t)view->height + SPARE_RECORDS;
+    view->asked = preview_ask_window(view->preview, &view->request);
+}
+
+static log_position goal(const struct viewport *view)
+{
+    return view->is_jumping ? view->jump.position : view->cursor.position;
+}
+
+static void ask_anew(struct viewport *view)
+{
+    view->owed_lines = view->owed_rows = 0;
+    ask(view, goal(view));
+    view->needed = view->asked;
+}
+
+void viewport_init(struct viewport *view, struct preview *preview)
+{
+    *view = (struct viewport){ .preview = preview, .look = { .width = 1, .folds = true } };
+    ask_anew(view);
+}
+
+void viewport_clear(struct viewport *view)
+{
+    g_free((char *)view->request.filter.text);
+    g_free((char *)view->request.search.pattern);
+}
+
+void viewport_set_filter(struct viewport *view, struct filter filter)
+{
+    struct filter *own = &view->request.filter;
+    if (own->kind == filter.kind && own->rule == filter.rule && !g_strcmp0(own->text, filter.text))
+        return;
+    g_free((char *)own->text);
+    *own = (struct filter){ filter.kind, filter.rule, g_strdup(filter.text) };
+    ask_anew(view);
+}
+
+void viewport_set_search(struct viewport *view, struct search search)
+{
+    struct search *own = &view->request.search;
+    if (own->flags == search.flags && !g_strcmp0(own->pattern, search.pattern))
+        return;
+    g_free((char *)own->pattern);
+    *own = (struct search){ g_strdup(search.pattern), search.flags };
+    ask_anew(view);
+}
+
+/* The last window to arrive, if it has any rows. */
+static const struct window *filled_window(const struct viewport *view)
+{
+    const struct window *window = preview_window(view->preview);
+    return window && window->count ? window : NULL;
+}
+
+/* That window, if it tells what is at position under the present filter. */
+static const struct window *window_at(const struct viewport *view, log_position position)
+{
+    const struct window *window = filled_window(view);
+    if (!window || window->serial < view->needed)
+        return NULL;
+    bool answers = window->serial == view->asked && view->request.position == position;
+    bool covers = (window->at_start || position >= window->rows[0].position) &&
+                  (window->at_end || position < window->rows[window->count - 1].end);
+    return answers || covers ? window : NULL;
+}
+
+static int height_of(const struct viewport *view, const struct row *row)
+{
+    g_autoptr(GArray) lines = record_lines(row, &view->look);
+    return (int)lines->len;
+}
+
+/* The nearest that the window has to the cursor. */
+static struct spot locate(const struct viewport *view, const struct window *window,
+                          struct cursor cursor)
+{
+    size_t index = 0;
+    while (index + 1 < window->count && window->rows[index].end <= cursor.position)
+        index++;
+    const struct row *row = &window->rows[index];
+    int last = height_of(view, row) - 1;
+    if (cursor.position == LOG_END)
+        return (struct spot){ index, last };
+    bool holds = row->position <= cursor.position && cursor.position < row->end;
+    return (struct spot){ index, holds ? MIN(cursor.line, last) : 0 };
+}
+
+/* Returns how far the window let it go. */
+static int walk(const struct viewport *view, const struct window *window, struct spot *spot,
+                int lines)
+{
+    int line = spot->line + lines, height = height_of(view, &window->rows[spot->index]);
+    while (line < 0 && spot->index > 0) {
+        height = height_of(view, &window->rows[--spot->index]);
+        line += height;
+    }
+    while (line >= height && spot->index + 1 < window->count) {
+        line -= height;
+        height = height_of(view, &window->rows[++spot->index]);
+    }
+    spot->line = CLAMP(line, 0, height - 1);
+    return lines - (line - spot->line);
+}
+
+/* The cursor's row, such that the screen is full if the log can fill it. */
+static int fitting_row(const struct viewport *view, const struct window *window, struct spot spot)
+{
+    int last = MAX(view->height - 1, 0), row = CLAMP(view->cursor.row, 0, last);
+    struct spot below = spot, above = spot;
+    if (window->at_end)
+        row = last - walk(view, window, &below, last - row);
+    return -walk(view, window, &above, -row);
+}
+
+GArray *viewport_screen(const struct viewport *view, int *cursor_row)
+{
+    GArray *screen = g_array_new(FALSE, FALSE, sizeof(struct record_line));
+    const struct window *window = filled_window(view);
+    *cursor_row = 0;
+    if (!window)
+        return screen;
+    struct spot top = locate(view, window, view->cursor);
+    *cursor_row = fitting_row(view, window, top);
+    walk(view, window, &top, -*cursor_row);
+    for (; top.index < window->count && (int)screen->len < view->height; top.index++) {
+        g_autoptr(GArray) lines = record_lines(&window->rows[top.index], &view->look);
+        int count = MIN((int)lines->len - top.line, view->height - (int)screen->len);
+        g_array_append_vals(screen, &g_array_index(lines, struct record_line, top.line), count);
+        top.line = 0;
+    }
+    return screen;
+}
+
+struct record_line viewport_line(const struct viewport *view)
+{
+    const struct window *window = filled_window(view);
+    if (!window)
+        return (struct record_line){ 0 };
+    struct spot spot = locate(view, window, view->cursor);
+    g_autoptr(GArray) lines = record_lines(&window->rows[spot.index], &view->look);
+    return g_array_index(lines, struct record_line, spot.line);
+}
+
+log_position viewport_position(const struct viewport *view)
+{
+    const struct window *window = window_at(view, view->cursor.position);
+    if (view->is_jumping || !window)
+        return goal(view);
+    return window->rows[locate(view, window, view->cursor).index].position;
+}
+
+bool viewport_is_at_end(const struct viewport *view)
+{
+    return goal(view) == LOG_END;
+}
+
+bool viewport_is_current(const struct viewport *view)
+{
+    const struct window *window = preview_window(view->preview);
+    return window && window->serial >= view->needed && window->complete && !view->is_jumping;
+}
+
+void viewport_adopt_record(struct viewport *view)
+{
+    const struct row *row = viewport_line(view).row;
+    if (!row || view->is_jumping || viewport_is_at_end(view))
+        return;
+    if (view->cursor.position < row->position || view->cursor.position >= row->end)
+        view->cursor = (struct cursor){ row->position, 0, view->cursor.row };
+}
+
+static void reveal(struct look *look, struct record_line line, struct span match)
+{
+    size_t start = (size_t)(line.text.data - line.row->text.data);
+    if (look->wraps || line.kind != LINE_TEXT || match.from < start || !match.until)
+        return;
+    size_t until = MIN(match.until - start, line.text.len);
+    int left = ribbon_cells_for(bytes_slice(line.text, 0, MIN(match.from - start, until)));
+    int right = ribbon_cells_for(bytes_slice(line.text, 0, until));
+    if (left < look->shift || right >= look->shift + look->width)
+        look->shift = right < look->width ? 0 : MAX(left - look->width / 3, 0);
+}
+
+static int landing_line(struct viewport *view, const struct row *row)
+{
+    g_autoptr(GArray) lines = record_lines(row, &view->look);
+    struct span match = view->jump.to_match ? record_first_mark(row) : (struct span){ 0 };
+    uint64_t number = row->line && view->jump.line > row->line ? view->jump.line - row->line : 0;
+    int landing = 0;
+    for (guint i = 1; i < lines->len; i++) {
+        const struct record_line *line = &g_array_index(lines, struct record_line, i);
+        if (line->kind == LINE_WRITTEN)
+            break;
+        bool begins_line = line->text.data == line->whole.data;
+        if (line->text.data <= row->text.data + match.from ||
+            (begins_line && line->number <= number))
+            landing = (int)i;
+    }
+    if (view->jump.sideways)
+        reveal(&view->look, g_array_index(lines, struct record_line, landing), match);
+    return landing;
+}
+
+/* A record that is on the screen already stays where it is. */
+static int landing_row(const struct viewport *view, const struct row *row, int line)
+{
+    int cursor_row;
+    g_autoptr(GArray) screen = viewport_screen(view, &cursor_row);
+    bool shows_cursor = window_at(view, view->cursor.position);
+    for (int i = 0; shows_cursor && i + line < (int)screen->len; i++)
+        if (g_array_index(screen, struct record_line, i).text.data == row->text.data)
+            return i + line;
+    return view->height / 3;
+}
+
+static void land(struct viewport *view, const struct window *window)
+{
+    struct cursor cursor = { .position = view->jump.position };
+    const struct row *row = &window->rows[locate(view, window, cursor).index];
+    cursor.line = landing_line(view, row);
+    cursor.row = landing_row(view, row, cursor.line);
+    view->cursor = cursor;
+    view->is_jumping = false;
+}
+
+static void pay_owed(struct viewport *view, const struct window *window)
+{
+    struct spot spot = locate(view, window, view->cursor);
+    int walked = walk(view, window, &spot, view->owed_lines);
+    if (walked)
+        view->cursor = (struct cursor){ window->rows[spot.index].position, spot.line,
+                                        view->cursor.row + view->owed_rows };
+    view->owed_rows = 0;
+    view->owed_lines -= walked;
+    if (view->owed_lines < 0 ? window->at_start : window->at_end)
+        view->owed_lines = 0;
+}
+
+static bool nears_edge(const struct viewport *view, const struct window *window)
+{
+    size_t index = locate(view, window, view->cursor).index;
+    size_t margin = (size_t)view->height + SPARE_RECORDS / 2;
+    return (!window->at_start && index < margin) ||
+           (!window->at_end && window->count - index < margin);
+}
+
+void viewport_settle(struct viewport *view)
+{
+    const struct window *window = window_at(view, goal(view));
+    if (window) {
+        if (view->is_jumping)
+            land(view, window);
+        pay_owed(view, window);
+        if (window->complete)
+            view->cursor.row = fitting_row(view, window, locate(view, window, view->cursor));
+    }
+    bool is_answered =
+        window && window->serial == view->asked && (window->complete || view->owed_lines);
+    bool would_differ =
+        view->request.position != goal(view) || view->request.after < 2 * (size_t)view->height;
+    bool leaves_end = (view->request.position == LOG_END) != viewport_is_at_end(view);
+    if (would_differ && (!window || leaves_end || (is_answered && nears_edge(view, window))))
+        ask(view, goal(view));
+}
+
+void viewport_move(struct viewport *view, int lines)
+{
+    view->owed_rows += lines;
+    viewport_scroll(view, lines);
+}
+
+void viewport_scroll(struct viewport *view, int lines)
+{
+    view->owed_lines += lines;
+    viewport_settle(view);
+}
+
+void viewport_jump(struct viewport *view, struct jump jump)
+{
+    view->jump = jump;
+    view->is_jumping = true;
+    view->owed_lines = view->owed_rows = 0;
+    viewport_settle(view);
+}
+
+void viewport_return_to(struct viewport *view, struct cursor cursor)
+{
+    view->cursor = cursor;
+    view->is_jumping = false;
+    view->owed_lines = view->owed_rows = 0;
+}
+
+void viewport_step_record(struct viewport *view, int direction)
+{
+    const struct window *window = window_at(view, view->cursor.position);
+    if (!window)
+        return;
+    size_t index = locate(view, window, view->cursor).index + (size_t)direction;
+    if (index < window->count)
+        viewport_jump(view, (struct jump){ .position = window->rows[index].position });
+}

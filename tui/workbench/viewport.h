@@ -1,0 +1,61 @@
+/* The place in the log, and the rows around it. Moves take effect at once within the window that
+ * the preview last gave, and are owed until the next one arrives where they lead beyond it. */
+#pragma once
+
+#include "core/preview/preview.h"
+#include "tui/workbench/record_lines.h"
+
+struct cursor {
+    log_position position; /* LOG_END sticks to the end as the log grows */
+    int line;              /* among the record's lines */
+    int row;               /* of the screen, from the top of the log */
+};
+
+/* Where the cursor is to go once that part of the log has arrived. */
+struct jump {
+    log_position position;
+    uint64_t line; /* of the input; 0 for the record's first */
+    bool to_match; /* or else to the line with the match */
+    bool sideways; /* and scroll until that match shows */
+};
+
+struct viewport {
+    struct preview *preview;
+    struct look look;
+    int height;
+    struct cursor cursor;
+
+    struct window_request request; /* the last one made; its strings are owned */
+    uint64_t asked;                /* its serial */
+    uint64_t needed;               /* the first serial with this filter and this search */
+    bool is_jumping;
+    struct jump jump;
+    int owed_lines, owed_rows;
+};
+
+void viewport_init(struct viewport *view, struct preview *preview);
+void viewport_clear(struct viewport *view);
+void viewport_set_filter(struct viewport *view, struct filter filter);
+void viewport_set_search(struct viewport *view, struct search search);
+
+/* Both take the cursor through the log; a scroll keeps it on its row of the screen. */
+void viewport_move(struct viewport *view, int lines);
+void viewport_scroll(struct viewport *view, int lines);
+/* To the first line of the next record, or of the one before. */
+void viewport_step_record(struct viewport *view, int direction);
+void viewport_jump(struct viewport *view, struct jump jump);
+void viewport_return_to(struct viewport *view, struct cursor cursor);
+/* Makes the record that the cursor is drawn on its place. They differ where a filter hides it. */
+void viewport_adopt_record(struct viewport *view);
+/* Carries out what is owed, and asks for the rows that may be needed next. */
+void viewport_settle(struct viewport *view);
+
+/* Of the record that the cursor is on, or on its way to. */
+log_position viewport_position(const struct viewport *view);
+bool viewport_is_at_end(const struct viewport *view);
+/* Have all the rows for the present place and filter arrived? */
+bool viewport_is_current(const struct viewport *view);
+/* The line under the cursor; its row is NULL if there is none. Borrowed from the preview. */
+struct record_line viewport_line(const struct viewport *view);
+/* The struct record_line of each row, and the cursor's index there. The caller unrefs the array. */
+GArray *viewport_screen(const struct viewport *view, int *cursor_row);

@@ -1,0 +1,135 @@
+#include "tui/workbench/workbench.h"
+
+#include "core/os.h"
+#include "rules/error.h"
+#include "tui/message.h"
+#include "tui/workbench/actions/actions.h"
+#include "tui/workbench/draw/draw.h"
+
+#include <unistd.h>
+
+/* How long a frame is held back for results that are about to come. Drawn at once, it would show
+ * bare lines and zero counts for an instant. */
+enum { GRACE_MS = 20, ENDED_BY_SIGNAL = 128 };
+
+static bool is_half_done(const struct bench *bench)
+{
+    const struct counts *counts = bench_counts(bench);
+    return preview_is_busy(bench->preview, NEWS_WINDOW | NEWS_SEEK | NEWS_EXPLANATION) ||
+           (!counts->complete && counts->records == 0);
+}
+
+static void show(const struct bench *bench)
+{
+    struct frame frame = draw_frame(bench);
+    terminal_show(&frame);
+    g_ptr_array_unref(frame.rows);
+}
+
+static void take_keys(struct terminal *terminal, struct bench *bench)
+{
+    struct event event;
+    while (!bench->wants_quit && terminal_read(terminal, &event)) {
+        bench_press(bench, event);
+        if (bench->wants_suspend)
+            terminal_suspend(terminal);
+        if (bench->wants_repaint)
+            terminal_forget_screen();
+        bench->wants_suspend = bench->wants_repaint = false;
+    }
+}
+
+/* Returns the signal that ended it, or 0 if the user quit. */
+static int converse(struct terminal *terminal, struct bench *bench)
+{
+    int64_t due = 0; /* of the frame that is being held back, or 0 */
+    int ending = 0;
+    bench_settle(bench);
+    while (!ending) {
+        take_keys(terminal, bench);
+        terminal_size(&bench->width, &bench->height);
+        bench_settle(bench);
+        if (bench->wants_quit)
+            break;
+        int64_t now = g_get_monotonic_time() / 1000;
+        due = due ? due : now + GRACE_MS;
+        if (now >= due || !is_half_done(bench)) {
+            show(bench);
+            due = 0;
+        }
+        int descriptors[] = { preview_descriptor(bench->preview),
+                              bench->run.runner ? runner_descriptor(bench->run.runner) : -1 };
+        ending = terminal_wait(terminal, descriptors, G_N_ELEMENTS(descriptors),
+                               due ? (int)(due - now) : bench_next_tick(bench));
+    }
+    return ending;
+}
+
+static bool print_held_output(const struct bench *bench, GError **error)
+{
+    char buffer[1 << 16];
+    ssize_t len = 0;
+    for (uint64_t at = 0; bench->run.held_output >= 0; at += (uint64_t)len) {
+        len = os_pread(bench->run.held_output, buffer, sizeof buffer, at);
+        if (len == 0)
+            break;
+        if (len < 0 || !os_write(bench->job.stdout_fd, (struct bytes){ buffer, (size_t)len }))
+            return fail_errno(error, ERROR_FAILED, "cannot write to standard output");
+    }
+    return true;
+}
+
+/* What is left to say once the screen is gone. */
+static int take_leave(const struct bench *bench)
+{
+    const struct run *run = &bench->run;
+    g_autoptr(GError) error = NULL;
+    if (!print_held_output(bench, &error))
+        return message_failure(error);
+    if (run->is_unannounced && run->error && run->error->code != ERROR_CANCELLED)
+        return message_failure(run->error);
+    if (run->report && rulebook_is_stored(&bench->book)) {
+        g_autofree char *command = batch_command(bench);
+        message_say("to repeat this run: %s", command);
+    }
+    return 0;
+}
+
+static bool has_log(const struct workbench_options *options, GError **error)
+{
+    const GPtrArray *inputs = options->job->inputs;
+    for (guint i = 0; i < inputs->len; i++)
+        if (isatty(((const struct input *)inputs->pdata[i])->fd))
+            return fail(error, ERROR_USAGE,
+                        "name a log to open, as in 'logsplit app.log', or pipe one in; "
+                        "--help tells more, and --batch works without a screen");
+    return true;
+}
+
+int workbench_run(const struct workbench_options *options)
+{
+    g_autoptr(GError) error = NULL;
+    struct rulebook book;
+    if (!has_log(options, &error) ||
+        !rulebook_open(&book, options->rule_arguments, options->option_rules, &error))
+        return message_failure(error);
+    struct terminal *terminal = terminal_open(&error);
+    if (!terminal) {
+        rulebook_clear(&book);
+        return message_failure(error);
+    }
+    struct bench *bench = bench_new(options, &book, &error);
+    int ending = 0;
+    if (bench) {
+        terminal_size(&bench->width, &bench->height);
+        ending = converse(terminal, bench);
+        /* While signals are still held off, so that a second one cannot leave staged files. */
+        stop_run_and_wait(bench);
+    }
+    terminal_close(terminal);
+    if (!bench)
+        return message_failure(error);
+    int status = ending ? ENDED_BY_SIGNAL + ending : take_leave(bench);
+    bench_free(bench);
+    return status;
+}
