@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-enum { COPY_SIZE = 256 << 10 };
+enum { COPY_SIZE = 64 << 10 };
 
 struct commit {
     struct schedule *schedule;
@@ -100,7 +100,7 @@ static bool take_results(struct commit *commit, GError **error)
 static bool copy_to_stdout(const struct job *job, const char *path, GError **error)
 {
     int fd = os_open(AT_FDCWD, path, O_RDONLY, 0);
-    g_autofree char *buffer = g_malloc(COPY_SIZE);
+    char buffer[COPY_SIZE];
     bool ok = true;
     ssize_t got = -1;
     while (ok && fd >= 0 && (got = os_read(fd, buffer, COPY_SIZE)) > 0) {

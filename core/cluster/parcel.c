@@ -36,6 +36,12 @@ static uint32_t checksum_of(const struct bytes *parts, size_t count)
     return (uint32_t)sum;
 }
 
+unsigned share_of(const char *path, unsigned shares)
+{
+    struct bytes text = bytes_of(path);
+    return checksum_of(&text, 1) % shares;
+}
+
 static void free_buffer(void *buffer)
 {
     g_string_free(buffer, TRUE);
@@ -220,10 +226,11 @@ bool parcels_read(const char *path, GVariant *list, const struct ruleset *rules,
     g_autoptr(GVariant) addresses = g_variant_get_child_value(list, 0);
     g_autoptr(GVariant) chunks = g_variant_get_child_value(list, 1);
     size_t count = g_variant_n_children(addresses);
-    g_autofree struct memo *memos = g_new0(struct memo, count);
+    struct memo *memos = g_new0(struct memo, count);
 
     struct reader reader = { path, rules, addresses, memos, count, take, context };
     bool ok = read_chunks(&reader, fd, chunks, share, error);
     os_close(fd);
+    g_free(memos);
     return ok;
 }

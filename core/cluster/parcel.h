@@ -22,10 +22,7 @@ struct parcel {
 };
 
 /* The share that writes a destination. */
-static inline unsigned share_of(const char *path, unsigned shares)
-{
-    return g_str_hash(path) % shares;
-}
+unsigned share_of(const char *path, unsigned shares);
 
 struct parcel_writer;
 /* Borrows fd and path, the name of that file. Buffers about `memory` bytes. */

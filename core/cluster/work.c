@@ -10,8 +10,10 @@
 
 /* Reducer states and messages are stored as they lie in memory, so the byte order is part of it. */
 #define MAKER "logsplit " LOGSPLIT_VERSION ", work format 1, byte order " G_STRINGIFY(G_BYTE_ORDER)
-#define SEAL_TYPE "(ssssv)" /* maker, plan, step, checksum, summary */
+#define SEAL_TYPE "(sssv)" /* maker, plan, step, summary */
 #define ATTEMPT "attempt"
+
+enum { CHECKSUM_LEN = 32 };
 
 static const char *const kind_names[] = {
     [STEP_PLAN] = "plan",
@@ -59,12 +61,19 @@ bool work_has_result(const struct work *work, const char *step)
     return access(path, F_OK) == 0;
 }
 
-static char *checksum_of(GVariant *summary)
+static char *checksum_of(struct bytes data)
 {
-    return g_compute_checksum_for_data(G_CHECKSUM_MD5, g_variant_get_data(summary),
-                                       g_variant_get_size(summary));
+    return g_compute_checksum_for_data(G_CHECKSUM_MD5, (const guchar *)data.data, data.len);
 }
 
+static bool refuse_result(const struct work *work, const char *step, const char *fault,
+                          GError **error)
+{
+    return fail(error, ERROR_FAILED, "%s/%s %s: remove it and run that step again", work->folder,
+                step, fault);
+}
+
+/* The file holds the seal, and then its checksum. */
 static GVariant *read_seal(const struct work *work, const char *step, GError **error)
 {
     if (!work_has_result(work, step)) {
@@ -72,16 +81,21 @@ static GVariant *read_seal(const struct work *work, const char *step, GError **e
              work->folder, step, step);
         return NULL;
     }
-    g_autofree char *path = work_path(work, step, "summary");
+    g_autofree char *path = work_path(work, step, "summary"), *data = NULL;
     g_autoptr(GError) cause = NULL;
-    char *data;
     size_t size;
     if (!g_file_get_contents(path, &data, &size, &cause)) {
         fail(error, ERROR_FAILED, "%s", cause->message);
         return NULL;
     }
-    return g_variant_ref_sink(
-        g_variant_new_from_data(G_VARIANT_TYPE(SEAL_TYPE), data, size, FALSE, g_free, data));
+    size -= MIN(size, CHECKSUM_LEN);
+    g_autofree char *checksum = checksum_of((struct bytes){ data, size });
+    if (!g_str_equal(checksum, data + size)) {
+        refuse_result(work, step, "is damaged", error);
+        return NULL;
+    }
+    g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&data), size);
+    return g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(SEAL_TYPE), bytes, FALSE));
 }
 
 GVariant *work_read(struct work *work, const char *step, const char *type, GError **error)
@@ -89,22 +103,19 @@ GVariant *work_read(struct work *work, const char *step, const char *type, GErro
     g_autoptr(GVariant) seal = read_seal(work, step, error);
     if (!seal)
         return NULL;
-    const char *maker, *plan_id, *sealed_step, *sealed_checksum, *fault = NULL;
+    const char *maker, *plan_id, *sealed_step, *fault = NULL;
     g_autoptr(GVariant) summary = NULL;
-    g_variant_get(seal, "(&s&s&s&sv)", &maker, &plan_id, &sealed_step, &sealed_checksum, &summary);
-    g_autofree char *checksum = checksum_of(summary);
+    g_variant_get(seal, "(&s&s&sv)", &maker, &plan_id, &sealed_step, &summary);
 
-    if (!g_str_equal(checksum, sealed_checksum))
-        fault = "is damaged";
-    else if (!g_str_equal(maker, MAKER) || !g_str_equal(g_variant_get_type_string(summary), type))
+    if (!g_str_equal(maker, MAKER))
         fault = "was made by another version of logsplit";
-    else if (!g_str_equal(sealed_step, step))
+    else if (!g_str_equal(sealed_step, step) ||
+             !g_variant_is_of_type(summary, G_VARIANT_TYPE(type)))
         fault = "is the result of another step";
     else if (work->plan_id && !g_str_equal(plan_id, work->plan_id))
         fault = "belongs to another plan";
     if (fault) {
-        fail(error, ERROR_FAILED, "%s/%s %s: remove it and run that step again", work->folder, step,
-             fault);
+        refuse_result(work, step, fault, error);
         return NULL;
     }
     if (!work->plan_id)
@@ -132,14 +143,15 @@ bool work_close(const struct work *work, int fd, const char *path, bool ok, GErr
 static bool write_summary(const struct work *work, const char *step, const char *folder,
                           GVariant *summary, GError **error)
 {
-    g_autofree char *checksum = checksum_of(summary);
     g_autoptr(GVariant) seal =
-        g_variant_ref_sink(g_variant_new(SEAL_TYPE, MAKER, work->plan_id, step, checksum, summary));
+        g_variant_ref_sink(g_variant_new(SEAL_TYPE, MAKER, work->plan_id, step, summary));
+    struct bytes sealed = { g_variant_get_data(seal), g_variant_get_size(seal) };
+    g_autofree char *checksum = checksum_of(sealed);
     g_autofree char *path = g_build_filename(folder, "summary", NULL);
     int fd = work_create(path, error);
     if (fd < 0)
         return false;
-    bool ok = os_write(fd, (struct bytes){ g_variant_get_data(seal), g_variant_get_size(seal) }) ||
+    bool ok = os_write_parts(fd, (struct bytes[]){ sealed, bytes_of(checksum) }, 2) ||
               fail_errno(error, ERROR_FAILED, "cannot write %s", path);
     return work_close(work, fd, path, ok, error);
 }
@@ -173,7 +185,6 @@ bool work_produce(const struct work *work, const char *step,
 {
     if (work_has_result(work, step))
         return true;
-    /* Not mkdtemp, whose names are too short to stay apart once the folder has been renamed. */
     g_autofree char *unique = g_uuid_string_random();
     g_autofree char *folder = g_strdup_printf("%s/" ATTEMPT ":%s", work->folder, unique);
     if (os.mkdirat(AT_FDCWD, folder, 0777) != 0)

@@ -107,9 +107,8 @@ static bool pass_on_combined(struct merge *merge, struct consumer consumer, GErr
 bool merge_cursors(const struct job *job, struct cursor **cursors, size_t count,
                    struct consumer consumer, GError **error)
 {
-    g_autofree size_t *heap = g_new(size_t, count);
     g_autoptr(GString) key = g_string_new(NULL);
-    struct merge merge = { .cursors = cursors, .heap = heap, .key = key };
+    struct merge merge = { .cursors = cursors, .heap = g_new(size_t, count), .key = key };
 
     bool ok = fill_heap(&merge, count, error);
     while (ok && merge.heap_size) {
@@ -123,5 +122,6 @@ bool merge_cursors(const struct job *job, struct cursor **cursors, size_t count,
     }
     for (size_t i = 0; i < count; i++)
         cursors[i]->free(cursors[i]);
+    g_free(merge.heap);
     return ok;
 }

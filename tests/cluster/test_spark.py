@@ -1,0 +1,58 @@
+"""logsplit-spark on real Spark, with two executors on this machine. See mk/cluster.mk."""
+import gzip
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from sandbox import BINARY, PROJECT, REST, rule
+
+PYTHON = os.environ["PYSPARK_PYTHON"]
+RULES = (f"[input]\nmultiline = yes\n{REST}"
+         + rule(r"user=(\w+) took=(\d+)", "took-{part}", "key = {1}\nvalue = {2}\nreduce = mean\npartitions = 3\n"
+                "continue = yes\n", "took")
+         + rule(r"Caused by: (\w+)", "errors/{1}.log", name="errors"))
+LOG = b"".join(b"2024-03-18 10:%02d:%02d user=u%d took=%d caf\xe9\r\n" % (i // 60, i % 60, i % 13, i)
+               + (b"\tat Shop.java\nCaused by: E%d\n" % (i % 3) if i % 5 == 0 else b"") for i in range(3000))
+
+# Stands in for the binary. range:1 fails once after its work is done, and merge:0 once before it.
+FLAKY = f"""#!/bin/sh
+echo "$2" >> steps-run
+if [ "$2" = merge:0 ] && mkdir merge-failed; then kill -9 $$; fi
+'{BINARY}' "$@" || exit
+if [ "$2" = range:1 ] && mkdir range-failed; then exit 1; fi
+"""
+
+
+def run_on_spark(box, *arguments):
+    box.write("bin/logsplit", FLAKY).chmod(0o755)
+    driver = shutil.copy(PROJECT / "cluster/logsplit-spark", box.root / "bin")
+    path = f"{Path(PYTHON).parent}:{box.env['PATH']}"  # where a conda environment has its Java
+    return subprocess.run([PYTHON, driver, "--master", "local-cluster[2,1,1024]", "--split-size", "40K",
+                           "--shares", "3", "-r", "t.rules", "-o", "out", *arguments],
+                          cwd=box.root, env=dict(box.env, SPARK_LOCAL_IP="127.0.0.1", PATH=path),
+                          capture_output=True, text=True, timeout=900)
+
+
+def test_spark_gives_what_one_machine_gives_although_tasks_fail(box):
+    box.write("in/a.log", LOG)
+    box.write("in/cut.log.gz", gzip.compress(LOG)[:-2000])
+    box.batch(RULES, "--report", "one.json", "in", status=3)
+    (box.root / "out").rename(box.root / "one")
+
+    done = run_on_spark(box, "--report", "spark.json", "in")
+    assert done.returncode == 3, done.stderr
+    assert box.files() == box.files("one")
+    assert box.report("spark.json") == box.report("one.json")
+    steps = box.read("steps-run").split()
+    assert [steps.count(name) for name in (b"range:0", b"range:1", b"merge:0", b"merge:1")] == [1, 2, 2, 1]
+    assert not list(box.root.glob("_*"))
+
+
+def test_a_task_that_keeps_failing_ends_the_run_with_its_message(box):
+    box.write("t.rules", RULES)
+    box.write("a.log", "x" * 5000 + "\n")
+    done = run_on_spark(box, "--max-record", "1K", "a.log")
+    assert done.returncode == 1
+    assert "--max-record" in done.stderr.splitlines()[-1]
+    assert not (box.root / "out").exists() and not list(box.root.glob("_*"))
