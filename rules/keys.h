@@ -108,5 +108,12 @@ struct vocabulary {
     const struct term *formats, *reducers;
 };
 
+/* key is `format` or `reduce`. */
+static inline const struct term *vocabulary_terms(const struct vocabulary *vocabulary,
+                                                  enum rule_key key)
+{
+    return key == RULEKEY_FORMAT ? vocabulary->formats : vocabulary->reducers;
+}
+
 /* The values of a VALUE_SWITCH or VALUE_CHOICE key, one by one; NULL past the last. */
 const char *rule_key_choice(enum rule_key key, size_t index, const struct vocabulary *vocabulary);

@@ -28,17 +28,13 @@ static bool exclude(struct reading *reading, enum rule_key first, enum rule_key 
 static bool require_trait(struct reading *reading, enum rule_key key, enum rule_key chooser,
                           unsigned trait)
 {
-    const struct term *terms =
-        chooser == RULEKEY_FORMAT ? reading->vocabulary->formats : reading->vocabulary->reducers;
+    const struct term *terms = vocabulary_terms(reading->vocabulary, chooser);
     const struct entry *entry = in_effect(reading, key), *chosen = entry_of(reading, chooser);
     if (!entry || (chosen && terms[chosen->number].traits & trait))
         return true;
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (; terms->name; terms++)
-        if (terms->traits & trait)
-            g_string_append_printf(names, "%s%s", names->len ? " or " : "", terms->name);
+    g_autofree char *names = list_choices(reading, chooser, trait);
     return refuse_key(reading, entry, "`%s` does nothing here; it needs %s = %s",
-                      rule_keys[key].name, rule_keys[chooser].name, names->str);
+                      rule_keys[key].name, rule_keys[chooser].name, names);
 }
 
 static bool picks_parts_of_records(const struct rule *rule)

@@ -93,9 +93,11 @@ static void note_problem(struct file_line *line, const char *at, const char *pro
     line->problem_at = at - line->text.data;
 }
 
-static void check_encoding(struct file_line *line, struct bytes part)
+static void check_characters(struct file_line *line, struct bytes part)
 {
-    const char *invalid;
+    const char *escape = memchr(part.data, '\033', part.len), *invalid;
+    if (escape)
+        note_problem(line, escape, "a terminal's colour code was copied along; take it out");
     if (!g_utf8_validate_len(part.data, part.len, &invalid))
         note_problem(line, invalid,
                      "this is not UTF-8; save the rules as UTF-8, and name the log's own encoding "
@@ -190,7 +192,7 @@ static void read_entry(struct file_line *line, struct bytes text)
     struct bytes rest = after_blanks(from(text, len));
     if (!len || !bytes_start_with(rest, "=")) {
         line->kind = LINE_UNREADABLE;
-        check_encoding(line, text);
+        check_characters(line, text);
         note_problem(line, rule_key_named(word) != RULEKEY_NONE ? rest.data : text.data,
                      why_no_entry(word, rest));
         return;
@@ -255,7 +257,7 @@ struct file_line *file_line_new(struct bytes text, const char *end)
     else
         read_entry(line, content);
     if (line->value) /* a comment may be in any encoding, because nothing reads it */
-        check_encoding(line, line->spelled);
+        check_characters(line, line->spelled);
     return line;
 }
 

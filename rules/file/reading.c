@@ -133,6 +133,21 @@ struct template *read_template(struct reading *reading, const struct entry *entr
     return template;
 }
 
+char *list_choices(const struct reading *reading, enum rule_key key, unsigned trait)
+{
+    GString *list = g_string_new(NULL);
+    const char *choice;
+    for (size_t i = 0; (choice = rule_key_choice(key, i, reading->vocabulary)); i++)
+        if (!trait || vocabulary_terms(reading->vocabulary, key)[i].traits & trait)
+            g_string_append_printf(list, "%s%s", list->len ? ", " : "", choice);
+    const char *comma = strrchr(list->str, ',');
+    if (comma) {
+        gssize at = comma - list->str;
+        g_string_insert(g_string_erase(list, at, 1), at, " or");
+    }
+    return g_string_free(list, FALSE);
+}
+
 static bool read_choice(struct reading *reading, struct entry *entry)
 {
     static const char *const other_switches[] = { "false", "true", "off", "on", "0", "1" };
@@ -145,15 +160,9 @@ static bool read_choice(struct reading *reading, struct entry *entry)
         if (g_ascii_strcasecmp(value, choice) == 0)
             return true;
 
-    g_autoptr(GString) choices = g_string_new(NULL);
-    for (size_t i = 0; i < entry->number; i++)
-        g_string_append_printf(choices, "%s%s",
-                               i == 0                  ? ""
-                               : i + 1 < entry->number ? ", "
-                                                       : " or ",
-                               rule_key_choice(key, i, reading->vocabulary));
+    g_autofree char *choices = list_choices(reading, key, 0);
     return refuse_value(reading, entry, 0, "`%s` cannot be \"%s\"; write %s", rule_keys[key].name,
-                        value, choices->str);
+                        value, choices);
 }
 
 static bool read_number(struct reading *reading, struct entry *entry)
@@ -175,11 +184,12 @@ static bool read_value(struct reading *reading, struct entry *entry)
 {
     const struct file_line *line = entry->line;
     const struct rule_key_info *key = &rule_keys[line->key];
+    bool is_free_text =
+        key->kind == VALUE_PATH || key->kind == VALUE_TEMPLATE || key->kind == VALUE_STRING;
     if (!line->spelled.len && key->kind != VALUE_ESCAPED_TEXT)
-        return refuse_value(
-            reading, entry, 0, "`%s` has no value; give one, or delete the line%s", key->name,
-            value_is_raw(key->kind) ? ""
-                                    : " (put it in quotes if it is a space or begins with # or ;)");
+        return refuse_value(reading, entry, 0, "`%s` has no value; give one%s, or delete the line",
+                            key->name,
+                            is_free_text ? " (in quotes, if it begins with a space, # or ;)" : "");
     if (key->kind == VALUE_SWITCH || key->kind == VALUE_CHOICE)
         return read_choice(reading, entry);
     if (key->kind == VALUE_NUMBER)

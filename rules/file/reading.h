@@ -38,6 +38,8 @@ static inline const struct entry *entry_of(const struct reading *reading, enum r
 }
 uint64_t number_of(const struct reading *reading, enum rule_key key, uint64_t otherwise);
 struct place place_of(const struct reading *reading, const struct entry *entry);
+/* "a, b or c": all of a key's choices, or those with a trait. The caller frees it. */
+char *list_choices(const struct reading *reading, enum rule_key key, unsigned trait);
 
 /* Report a mistake and return false: at a byte of the value, or at the key. */
 bool refuse_value(struct reading *reading, const struct entry *entry, size_t offset,
