@@ -98,7 +98,8 @@ const struct option_info option_table[OPTION_COUNT] = {
 
     [OPTION_STEP] = { "step", 0, MODE_STEP,
         .help = "run one step: plan, range:N, merge:N or commit",
-        .kind = ARGUMENT_TEXT, "STEP", .words = "plan commit", .heading = "One split on many machines" },
+        .kind = ARGUMENT_TEXT, "STEP", .words = "plan commit",
+        .heading = "One split on many machines" },
     [OPTION_WORK] = { "work", 0, MODE_STEP,
         .help = "the shared folder in which the steps meet",
         .kind = ARGUMENT_FOLDER, "DIR" },
