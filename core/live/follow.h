@@ -39,6 +39,6 @@ bool follow_check(const struct job *job, const struct follow_options *options, G
 
 /* Appends in place, whatever job->existing says, until it is stopped or, if it does not follow or
  * has only pipes, until the inputs end. Returns the concluded report, or NULL on failure. A missing
- * INPUT is a failure at the start only. job->progress->cancel acts as a stop, but wakes nobody. */
+ * INPUT is a failure only at the start, and only if the state file does not know it. */
 struct report *follow_run(const struct job *job, const struct follow_options *options,
                           GError **error);

@@ -1,0 +1,288 @@
+/* The loop of a live run: survey, read, flush, checkpoint, wait. */
+#include "core/live/control.h"
+#include "core/live/reader.h"
+#include "core/live/writer.h"
+
+#include "core/input/feed.h"
+#include "rules/error.h"
+
+#include <poll.h>
+
+#define CHECKPOINT_INTERVAL G_TIME_SPAN_SECOND
+#define SURVEY_INTERVAL G_TIME_SPAN_SECOND /* for file systems that send no events */
+/* Lines that arrive within this time share a write, and a compressed member. */
+#define GATHERING (10 * G_TIME_SPAN_MILLISECOND)
+#define LAST_ROUND (250 * G_TIME_SPAN_MILLISECOND)
+
+/* With very many files these chores are slow, and each rests for so many times its length. */
+enum { CHECKPOINT_REST = 4, SURVEY_REST = 2, IDLE_SURVEY_REST = 500 };
+
+struct run {
+    struct job job; /* holds a reference to its rules */
+    const struct follow_options *options;
+    struct report *report;
+    struct state *state;
+    struct tracker *tracker;
+    struct live_writer writer;
+    size_t notes_given;
+    /* On the monotonic clock. */
+    int64_t checkpoint_allowed, survey_allowed, survey_due;
+};
+
+static bool reads_standard_input(const struct follow_options *options)
+{
+    const char *const *arguments = options->arguments;
+    return !arguments || !*arguments || g_strv_contains(arguments, "-");
+}
+
+bool follow_check(const struct job *job, const struct follow_options *options, GError **error)
+{
+    const char *option = options->follows ? "--follow" : "--state";
+    struct ruleset_needs needs = ruleset_needs(job->rules);
+    if (needs.reduces)
+        return fail(error, ERROR_USAGE,
+                    "%s cannot go with `reduce`, whose results are known only when the input ends",
+                    option);
+    if (needs.relates)
+        return fail(error, ERROR_USAGE,
+                    "%s cannot go with `related`, which reads the whole input twice", option);
+    if (job->merge)
+        return fail(error, ERROR_USAGE,
+                    "%s cannot go with --merge, since an older record may always be yet to come",
+                    option);
+    if (options->state_file && needs.writes_stdout)
+        return fail(error, ERROR_USAGE,
+                    "--state cannot go with standard output, which a restart cannot take back; "
+                    "give each rule a file");
+    if (options->state_file && reads_standard_input(options))
+        return fail(error, ERROR_USAGE,
+                    "--state cannot go with standard input, a pipe that cannot be read again; name "
+                    "a file or a folder");
+    if (options->state_file && job->dry_run)
+        return fail(error, ERROR_USAGE, "--state cannot go with --dry-run, which writes nothing");
+    return true;
+}
+
+static void give_notes(struct run *run)
+{
+    const struct follow_options *options = run->options;
+    const GArray *notes = run->report->notes;
+    for (; options->notify && run->notes_given < notes->len; run->notes_given++) {
+        const struct note *note = &g_array_index(notes, struct note, run->notes_given);
+        options->notify(options->context, note->kind, note->text);
+    }
+}
+
+static void remove_given_notes(struct run *run)
+{
+    for (size_t i = run->notes_given; i-- > 0;) {
+        if (g_array_index(run->report->notes, struct note, i).kind != NOTE_PROBLEM)
+            g_array_remove_index(run->report->notes, i);
+    }
+}
+
+static bool survey(struct run *run, GError **error)
+{
+    int64_t start = g_get_monotonic_time();
+    if (!tracker_survey(run->tracker, error))
+        return false;
+    run->job.inputs = run->tracker->inputs;
+    if (run->writer.folder)
+        folder_protect(run->writer.folder, run->job.inputs);
+    int64_t now = g_get_monotonic_time(), length = now - start;
+    run->survey_allowed = now + MIN(SURVEY_REST * length, SURVEY_INTERVAL);
+    run->survey_due = now + CLAMP(IDLE_SURVEY_REST * length, SURVEY_INTERVAL, 30 * SURVEY_INTERVAL);
+    return true;
+}
+
+static bool checkpoint_if_due(struct run *run, GError **error)
+{
+    int64_t start = g_get_monotonic_time();
+    if (!run->state || !run->tracker->has_news || start < run->checkpoint_allowed)
+        return true;
+    if (!live_writer_checkpoint(&run->writer, error))
+        return false;
+    int64_t now = g_get_monotonic_time();
+    run->checkpoint_allowed = now + MAX(CHECKPOINT_INTERVAL, CHECKPOINT_REST * (now - start));
+    return true;
+}
+
+static void change_rules(struct run *run, const struct ruleset *rules)
+{
+    run->job.rules = rules;
+    const GPtrArray *lists[] = { run->tracker->trails, run->tracker->pipes };
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (size_t i = 0; i < lists[list]->len; i++) {
+            struct trail *trail = lists[list]->pdata[i];
+            if (trail->feed)
+                feed_change_job(trail->feed, &run->job);
+        }
+    }
+}
+
+static bool can_go_on_with(const struct run *run, const struct ruleset *rules, GError **error)
+{
+    const struct ruleset *old = run->job.rules;
+    if (g_strcmp0(rules->encoding, old->encoding) != 0 || rules->unwrap != old->unwrap)
+        return fail(error, ERROR_USAGE, "`encoding` and `unwrap` cannot change during a run");
+    struct job job = run->job;
+    job.rules = rules;
+    return follow_check(&job, run->options, error);
+}
+
+static bool reload(struct run *run, GError **error)
+{
+    const struct follow_options *options = run->options;
+    if (!live_writer_stop_engine(&run->writer, error))
+        return false;
+    g_autoptr(GError) refusal = NULL;
+    const struct ruleset *old = run->job.rules;
+    const struct ruleset *rules =
+        options->reload ? options->reload(options->context, &refusal) : NULL;
+    if (rules && can_go_on_with(run, rules, &refusal)) {
+        change_rules(run, rules);
+        if (live_writer_start_engine(&run->writer, &refusal)) {
+            ruleset_unref(old);
+            return true;
+        }
+        g_clear_pointer(&run->writer.engine, engine_free);
+        change_rules(run, old);
+    }
+    ruleset_unref(rules);
+    if (refusal)
+        tracker_warn(run->tracker, "keeping the old rules: %s", refusal->message);
+    return live_writer_start_engine(&run->writer, error);
+}
+
+static bool read_round(struct run *run, struct reading *reading, GError **error)
+{
+    reading->tracker = run->tracker;
+    reading->engine = run->writer.engine;
+    bool ok = reading_round(reading, error) &&
+              (!reading->has_read || sink_flush(engine_sink(reading->engine), error));
+    give_notes(run);
+    return ok;
+}
+
+static bool has_inputs_left(const struct tracker *tracker)
+{
+    for (size_t i = 0; i < tracker->pipes->len; i++) {
+        if (((struct trail *)tracker->pipes->pdata[i])->whereabouts != TRAIL_LOST)
+            return true;
+    }
+    return tracker->has_files;
+}
+
+static int64_t next_survey(const struct run *run)
+{
+    if (!run->tracker->has_files)
+        return G_MAXINT64;
+    return run->tracker->wants_survey ? run->survey_allowed : run->survey_due;
+}
+
+static void wait_for_work(struct run *run)
+{
+    enum { CONTROL, EVENTS, PIPES };
+    struct tracker *tracker = run->tracker;
+    int64_t until = MIN(reading_next_deadline(tracker), next_survey(run));
+    if (run->state && tracker->has_news)
+        until = MIN(until, run->checkpoint_allowed);
+    int64_t wait = CLAMP(until - g_get_monotonic_time(), -1, G_TIME_SPAN_HOUR);
+
+    size_t count = PIPES + tracker->pipes->len;
+    g_autofree struct pollfd *waited = g_new(struct pollfd, count);
+    waited[CONTROL] = (struct pollfd){ run->options->control->wake_fd, POLLIN, 0 };
+    waited[EVENTS] = (struct pollfd){ events_fd(tracker->events), POLLIN, 0 };
+    for (size_t i = PIPES; i < count; i++)
+        waited[i] =
+            (struct pollfd){ ((struct trail *)tracker->pipes->pdata[i - PIPES])->fd, POLLIN, 0 };
+    poll(waited, count, wait < 0 ? 0 : (int)(wait / 1000) + 1);
+
+    if (waited[EVENTS].revents)
+        tracker_collect_events(tracker);
+    for (size_t i = PIPES; i < count; i++)
+        ((struct trail *)tracker->pipes->pdata[i - PIPES])->is_due |= waited[i].revents != 0;
+}
+
+static bool follow(struct run *run, GError **error)
+{
+    struct follow_control *control = run->options->control;
+    for (control_acknowledge(control); !control->stop; control_acknowledge(control)) {
+        if ((atomic_exchange(&control->reload, false) && !reload(run, error)) ||
+            (g_get_monotonic_time() >= next_survey(run) && !survey(run, error)))
+            return false;
+        int64_t start = g_get_monotonic_time();
+        struct reading reading = { .until = start + CHECKPOINT_INTERVAL,
+                                   .interrupt = &control->has_request };
+        if (!read_round(run, &reading, error) || !checkpoint_if_due(run, error) ||
+            !job_goes_on(&run->job, error))
+            return false;
+        if (!has_inputs_left(run->tracker))
+            return true;
+        /* A pipe holds too little to be left waiting. */
+        if (reading.has_read && !run->tracker->pipes->len)
+            g_usleep(MAX(start + GATHERING - g_get_monotonic_time(), 0));
+        wait_for_work(run);
+    }
+    /* What was written just before the stop belongs to this run. */
+    if (!survey(run, error))
+        return false;
+    struct reading last = { .until = g_get_monotonic_time() + LAST_ROUND, .is_last = true };
+    return read_round(run, &last, error);
+}
+
+static bool catch_up(struct run *run, GError **error)
+{
+    enum { MOST_SURVEYS = 10 }; /* files that keep moving are left to the next run */
+    const atomic_bool *stop = &run->options->control->stop;
+    for (int surveys = 0; !*stop;) {
+        struct reading reading = { .until = g_get_monotonic_time() + CHECKPOINT_INTERVAL,
+                                   .interrupt = stop,
+                                   .is_last = true };
+        if (!read_round(run, &reading, error) ||
+            (reading.is_paused && !checkpoint_if_due(run, error)))
+            return false;
+        if (reading.is_paused)
+            continue;
+        if (!run->tracker->wants_survey || ++surveys > MOST_SURVEYS)
+            break;
+        if (!survey(run, error))
+            return false;
+    }
+    return true;
+}
+
+static bool open_run(struct run *run, GError **error)
+{
+    const char *state_file = run->options->state_file;
+    if (state_file && !(run->state = state_open(state_file, error)))
+        return false;
+    run->tracker = tracker_new(&run->job, run->options, run->state, run->report, error);
+    run->writer =
+        (struct live_writer){ .job = &run->job, .tracker = run->tracker, .report = run->report };
+    return run->tracker && survey(run, error) && live_writer_open(&run->writer, error);
+}
+
+struct report *follow_run(const struct job *job, const struct follow_options *options,
+                          GError **error)
+{
+    if (!follow_check(job, options, error))
+        return NULL;
+    struct run run = { .job = *job, .options = options, .report = report_new() };
+    run.job.rules = ruleset_ref(job->rules);
+    run.job.existing = EXISTING_APPEND;
+    bool ok = open_run(&run, error) && (options->follows ? follow : catch_up)(&run, error) &&
+              live_writer_finish(&run.writer, error);
+    give_notes(&run);
+    remove_given_notes(&run);
+    if (ok)
+        report_conclude(run.report, run.job.rules);
+    else
+        g_clear_pointer(&run.report, report_free);
+
+    live_writer_destroy(&run.writer);
+    tracker_free(run.tracker);
+    state_free(run.state);
+    ruleset_unref(run.job.rules);
+    return run.report;
+}

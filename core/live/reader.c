@@ -1,0 +1,349 @@
+#include "core/live/reader.h"
+
+#include "core/input/feed.h"
+#include "core/os.h"
+#include "rules/error.h"
+
+#include <inttypes.h>
+
+/* How long a file must be quiet before we give up waiting for: */
+#define RECORD_WAIT G_TIME_SPAN_SECOND           /* the rest of a record */
+#define ROTATED_WAIT (2 * G_TIME_SPAN_SECOND)    /* the end of a rotated file's last line */
+#define PACKED_WAIT (10 * G_TIME_SPAN_SECOND)    /* the rest of a compressed file */
+#define DELETED_WAIT (5 * G_TIME_SPAN_SECOND)    /* late writes to a deleted file */
+#define MOVED_AWAY_WAIT (5 * G_TIME_SPAN_MINUTE) /* those to one that has left the inputs */
+#define NEVER G_MAXINT64
+
+/* A trail's feed, behind a check that the file was not truncated while a block was read. */
+struct guard {
+    struct block_source base;
+    struct reading *reading;
+    struct trail *trail;
+    bool verifies, expects_damage;
+    uint64_t goal; /* past this offset, the other inputs get their turn */
+    /* The workers advance this copy, because the feed's own clock is saved after each block. */
+    struct clock clock;
+    bool has_lent_clock;
+    enum { GOING, PAUSED, AT_GOAL, IDLE, ENDED, VOID } outcome;
+};
+
+static void keep_position(struct tracker *tracker, struct trail *trail)
+{
+    g_autoptr(GVariant) before = trail->saved;
+    trail->saved = g_variant_ref_sink(feed_save(trail->feed));
+    trail->is_finished &= trail->offset == feed_offset(trail->feed);
+    trail->offset = feed_offset(trail->feed);
+    tracker->has_news |= !before || !g_variant_equal(before, trail->saved);
+}
+
+/* The new fingerprint is taken first: if the old one holds after that, the file was the same log
+ * throughout, even if it could have been emptied and filled again. */
+static enum finding extend_content(struct tracker *tracker, struct trail *trail)
+{
+    struct file_look look;
+    if (!file_look(trail->fd, NULL, &look))
+        return FINDING_FAILED;
+    uint64_t offset = feed_offset(trail->feed); /* counts converted bytes, given an encoding */
+    uint64_t length = offset && !tracker->job->rules->encoding ? offset : look.size;
+    struct fingerprint content;
+    enum finding finding = fingerprint_take(trail->fd, length, &content);
+    if (finding == FINDING_SAME)
+        finding = trail_verify(trail, trail->fd);
+    if (finding == FINDING_SAME && length != trail->content.length)
+        trail_set_content(trail, &content);
+    return finding;
+}
+
+static void distrust(struct tracker *tracker, struct trail *trail, enum finding finding)
+{
+    if (finding == FINDING_FAILED)
+        tracker_cannot_read(tracker, trail->input);
+    tracker->wants_survey |= finding == FINDING_DIFFERENT;
+    trail->verified.changed = 0; /* so that a survey looks again */
+}
+
+static bool must_pause(const struct reading *reading)
+{
+    return (reading->interrupt && *reading->interrupt) || g_get_monotonic_time() >= reading->until;
+}
+
+static enum read_status guarded_next(struct block_source *source, struct block *block,
+                                     GError **error)
+{
+    struct guard *guard = (struct guard *)source;
+    struct tracker *tracker = guard->reading->tracker;
+    struct trail *trail = guard->trail;
+    if (guard->outcome != GOING)
+        return READ_IDLE;
+    enum read_status status = trail->feed->next(trail->feed, block, error);
+    if (status == READ_FAILED)
+        return status;
+    enum finding finding = guard->verifies ? extend_content(tracker, trail) : FINDING_SAME;
+    if (finding != FINDING_SAME) {
+        distrust(tracker, trail, finding);
+        block_reset(block);
+        guard->outcome = VOID;
+        return READ_IDLE;
+    }
+    keep_position(tracker, trail);
+    if (status != READ_BLOCK) {
+        guard->outcome = status == READ_END ? ENDED : IDLE;
+        return status;
+    }
+    if (block->clock) {
+        guard->clock = guard->has_lent_clock ? guard->clock : trail->clock;
+        guard->has_lent_clock = true;
+        block->clock = &guard->clock;
+    }
+    guard->reading->has_read = true;
+    if (guard->goal && must_pause(guard->reading))
+        guard->outcome = PAUSED;
+    else if (guard->goal && trail->offset > guard->goal)
+        guard->outcome = AT_GOAL;
+    return status;
+}
+
+/* A goal of 0 lets nothing stop it. */
+static bool pump(struct guard *guard, uint64_t goal, GError **error)
+{
+    struct tracker *tracker = guard->reading->tracker;
+    struct trail *trail = guard->trail;
+    guard->goal = goal;
+    guard->outcome = GOING;
+    guard->has_lent_clock = false;
+    GError *failure = NULL;
+    if (!engine_pump(guard->reading->engine, &guard->base, &failure)) {
+        if (failure->code != ERROR_DAMAGED) {
+            g_propagate_error(error, failure);
+            return false;
+        }
+        report_note(tracker->report, NOTE_PROBLEM, "%s", failure->message);
+        g_error_free(failure);
+        /* Damage is final. A read that failed is tried again after the next survey. */
+        guard->outcome = guard->expects_damage || !trail->input->is_regular ? ENDED : VOID;
+        trail->verified.changed = 0;
+    }
+    if (guard->outcome != VOID && guard->has_lent_clock) {
+        trail->clock = guard->clock;
+        keep_position(tracker, trail);
+    }
+    if (guard->outcome == ENDED)
+        trail->is_finished = tracker->has_news = true;
+    bool is_over = guard->outcome == ENDED || guard->outcome == VOID;
+    trail->holds_record = !is_over && feed_holds_record(trail->feed);
+    trail->is_due = guard->outcome == PAUSED || guard->outcome == AT_GOAL;
+    if (is_over)
+        g_clear_pointer(&trail->feed, block_source_free);
+    return true;
+}
+
+static bool open_feed(struct tracker *tracker, struct trail *trail)
+{
+    if (trail->feed)
+        return true;
+    int fd = fcntl(trail->fd, F_DUPFD_CLOEXEC, 0);
+    if (fd < 0) {
+        tracker_cannot_read(tracker, trail->input);
+        return false;
+    }
+    trail->clock = (struct clock){ 0 };
+    struct feed_options options = { .growing = true,
+                                    .saved = trail->saved,
+                                    .clock = &trail->clock };
+    trail->feed = feed_new(tracker->job, trail->input, fd, &options, tracker->report);
+    return true;
+}
+
+/* When the file counts as complete, so that its last line is given with or without an end. */
+static int64_t finish_time(const struct tracker *tracker, const struct trail *trail)
+{
+    if (trail->whereabouts == TRAIL_HELD)
+        return trail->active_at + (trail->verified.is_deleted ? DELETED_WAIT : MOVED_AWAY_WAIT);
+    if (trail->is_finished || trail->has_failed || !trail->content.length)
+        return NEVER;
+    if (trail_is_packed(trail)) {
+        int64_t left = PACKED_WAIT - imaxabs(g_get_real_time() - trail->verified.modified / 1000);
+        return trail->is_cut_short && left > 0 ? g_get_monotonic_time() + left : 0;
+    }
+    if (!trail->is_superseded)
+        return NEVER;
+    return tracker->options->follows ? trail->active_at + ROTATED_WAIT : 0;
+}
+
+static int64_t deadline(const struct tracker *tracker, const struct trail *trail)
+{
+    if (trail->was_truncated)
+        return trail->feed ? 0 : NEVER;
+    if (trail->role != ROLE_READ || trail->whereabouts == TRAIL_DORMANT ||
+        trail->whereabouts == TRAIL_LOST || (trail_is_packed(trail) && trail->is_finished))
+        return NEVER;
+    if (trail->is_due)
+        return 0;
+    return MIN(trail->holds_record ? trail->active_at + RECORD_WAIT : NEVER,
+               finish_time(tracker, trail));
+}
+
+int64_t reading_next_deadline(const struct tracker *tracker)
+{
+    int64_t next = NEVER;
+    for (size_t i = 0; i < tracker->trails->len; i++)
+        next = MIN(next, deadline(tracker, tracker->trails->pdata[i]));
+    for (size_t i = 0; i < tracker->pipes->len; i++)
+        next = MIN(next, deadline(tracker, tracker->pipes->pdata[i]));
+    return next;
+}
+
+/* Opens the file and makes sure that it still holds the trail. */
+static bool prepare_file(struct tracker *tracker, struct trail *trail)
+{
+    struct file_look look;
+    if (tracker_open(tracker, trail) != FINDING_SAME) {
+        trail->verified.changed = 0;
+        return false;
+    }
+    enum finding finding =
+        file_look(trail->fd, NULL, &look) ? trail_verify(trail, trail->fd) : FINDING_FAILED;
+    /* What an empty file has become is for a survey to say. */
+    if (finding == FINDING_SAME && !trail->content.length && !trail_is_packed(trail) && look.size &&
+        trail->whereabouts != TRAIL_HELD)
+        finding = FINDING_DIFFERENT;
+    if (finding != FINDING_SAME) {
+        distrust(tracker, trail, finding);
+        if (finding == FINDING_FAILED)
+            g_clear_pointer(&trail->feed, block_source_free);
+        return false;
+    }
+    if (look.size != trail->read_size)
+        trail->active_at = g_get_monotonic_time();
+    trail->read_size = trail->input->size = look.size;
+    trail->input->changed = look.modified / 1000000000;
+    return true;
+}
+
+/* Once the input is idle. Without a state file there is no next run to leave a half line to. */
+static bool give_what_is_held(struct guard *guard, GError **error)
+{
+    const struct reading *reading = guard->reading;
+    struct trail *trail = guard->trail;
+    int64_t now = g_get_monotonic_time();
+    if (now >= finish_time(reading->tracker, trail) ||
+        (reading->is_last && trail->whereabouts == TRAIL_HELD))
+        feed_stop_growing(trail->feed);
+    else if (reading->is_last && !reading->tracker->state)
+        feed_abandon(trail->feed);
+    else if (trail->holds_record && (reading->is_last || now >= trail->active_at + RECORD_WAIT))
+        feed_release_records(trail->feed);
+    else
+        return true;
+    return pump(guard, 0, error);
+}
+
+/* When following, a file that grows as fast as it is read must not starve the others. */
+static uint64_t goal_for(const struct tracker *tracker, const struct trail *trail)
+{
+    enum { MOST_BYTES_PER_BYTE = 4 }; /* in a conversion to UTF-8 */
+    if (!tracker->options->follows || trail_is_packed(trail))
+        return UINT64_MAX;
+    return trail->read_size * (tracker->job->rules->encoding ? MOST_BYTES_PER_BYTE : 1);
+}
+
+static bool read_open_file(struct guard *guard, GError **error)
+{
+    struct tracker *tracker = guard->reading->tracker;
+    struct trail *trail = guard->trail;
+    guard->verifies = !trail_is_packed(trail);
+    guard->expects_damage =
+        trail->is_cut_short && g_get_monotonic_time() >= finish_time(tracker, trail);
+    if (guard->expects_damage)
+        feed_stop_growing(trail->feed);
+    return pump(guard, goal_for(tracker, trail), error) &&
+           (guard->outcome != IDLE || give_what_is_held(guard, error));
+}
+
+static bool read_file(struct guard *guard, GError **error)
+{
+    struct tracker *tracker = guard->reading->tracker;
+    struct trail *trail = guard->trail;
+    if (trail->was_truncated) {
+        feed_abandon(trail->feed);
+        return pump(guard, 0, error);
+    }
+    trail->is_due = trail->holds_record = trail->has_failed = false;
+    guard->outcome = VOID;
+    if (prepare_file(tracker, trail)) {
+        if (!trail->read_size)
+            guard->outcome = IDLE;
+        else if (open_feed(tracker, trail) && !read_open_file(guard, error))
+            return false;
+    }
+    trail->has_failed = guard->outcome == VOID;
+    if (trail_is_packed(trail) && guard->outcome == IDLE && guard->reading->is_last)
+        report_note(tracker->report, NOTE_PROBLEM,
+                    "%s ends early; if it is still being written, the next run reads the rest",
+                    trail->input->name);
+    if (trail->whereabouts == TRAIL_HELD && !trail->is_due &&
+        g_get_monotonic_time() >= finish_time(tracker, trail) && !trail->feed) {
+        tracker_lose(tracker, trail);
+        tracker->wants_survey = true;
+    } else if (trail_is_packed(trail) && trail->is_finished) {
+        tracker_close(tracker, trail);
+    }
+    return true;
+}
+
+/* What has been taken from a pipe is nowhere else, so the last round gives all of it. */
+static bool read_pipe(struct guard *guard, GError **error)
+{
+    enum { TURN = 4 << 20 };
+    struct tracker *tracker = guard->reading->tracker;
+    struct trail *trail = guard->trail;
+    if (trail->is_due)
+        trail->active_at = g_get_monotonic_time();
+    if (trail->fd < 0 && (trail->fd = input_open(trail->input, NULL)) < 0)
+        tracker_cannot_read(tracker, trail->input);
+    trail->input->changed = g_get_real_time() / G_USEC_PER_SEC;
+    if (trail->fd >= 0 && open_feed(tracker, trail) &&
+        (!pump(guard, trail->offset + TURN, error) ||
+         (trail->feed && (guard->outcome == IDLE || guard->reading->is_last) &&
+          !give_what_is_held(guard, error))))
+        return false;
+    if (!trail->feed)
+        tracker_lose(tracker, trail);
+    return true;
+}
+
+static bool is_ready(const struct reading *reading, const struct trail *trail)
+{
+    if (deadline(reading->tracker, trail) <= g_get_monotonic_time())
+        return true;
+    bool is_read = trail->role == ROLE_READ && !trail->is_finished &&
+                   (trail->whereabouts == TRAIL_LISTED || trail->whereabouts == TRAIL_HELD);
+    return reading->is_last && is_read &&
+           (trail->holds_record || !reading->tracker->state || trail->whereabouts == TRAIL_HELD);
+}
+
+bool reading_round(struct reading *reading, GError **error)
+{
+    struct tracker *tracker = reading->tracker;
+    for (size_t i = 0; i < tracker->pipes->len; i++) {
+        struct guard guard = { { guarded_next, NULL }, reading, .trail = tracker->pipes->pdata[i] };
+        if (is_ready(reading, guard.trail) && !read_pipe(&guard, error))
+            return false;
+    }
+    /* A file that has been rotated since the survey ends the round, to keep its log in order. */
+    bool wanted_survey = tracker->wants_survey;
+    tracker->wants_survey = reading->is_paused = false;
+    for (size_t i = 0; i < tracker->trails->len && !reading->is_paused && !tracker->wants_survey;
+         i++) {
+        struct guard guard = { { guarded_next, NULL },
+                               reading,
+                               .trail = tracker->trails->pdata[i] };
+        if (!is_ready(reading, guard.trail))
+            continue;
+        if (!read_file(&guard, error))
+            return false;
+        reading->is_paused = guard.outcome == PAUSED;
+    }
+    tracker->wants_survey |= wanted_survey;
+    return true;
+}

@@ -1,0 +1,93 @@
+/* A trail is one log as the run knows it: its content, how far it has been read, and the file that
+ * holds it for now. Rotation moves a trail from file to file. */
+#pragma once
+
+#include "core/input/block.h"
+#include "core/live/fingerprint.h"
+
+/* The time of birth tells a reused inode from the old one, where the file system keeps it. */
+struct file_id {
+    uint64_t device, inode;
+    int64_t born; /* nanoseconds since 1970, or 0 */
+};
+
+/* A file at one moment. Times are nanoseconds since 1970. */
+struct file_look {
+    struct file_id id;
+    uint64_t size;
+    int64_t modified, changed;
+    bool is_deleted;
+};
+
+/* Looks at fd if it is not -1, else at path. False with errno. */
+bool file_look(int fd, const char *path, struct file_look *out);
+guint file_id_hash(const void *id);
+gboolean file_id_equal(const void *one, const void *other);
+
+/* Gives input a copy of these values for {file}, {stem} and {path}. */
+void input_rename(struct input *input, const struct input_names *names);
+
+/* The numbers are part of the state format. */
+enum role {
+    ROLE_READ,
+    ROLE_COPY,    /* a copy of what another trail holds */
+    ROLE_IGNORED, /* it lies beside a file INPUT, and is not a part of that log to be read */
+};
+
+enum whereabouts {
+    TRAIL_LISTED,  /* among the inputs */
+    TRAIL_HELD,    /* moved away or deleted, and still open */
+    TRAIL_DORMANT, /* where it was, but not an input of this run */
+    TRAIL_LOST,    /* no file is known to hold it */
+};
+
+struct trail {
+    /* Kept in the state file. */
+    char *path;          /* absolute */
+    struct input *input; /* its names are those that the log had before it was rotated */
+    enum role role;
+    struct file_id id;
+    struct fingerprint content; /* decompressed; covers at least what has been given */
+    struct fingerprint packed;  /* of the file itself; empty unless it is compressed */
+    int64_t seen_at;            /* the content was no longer than that until this time */
+    int64_t lost_at;            /* 0 until a survey has looked everywhere for it */
+    bool was_truncated;         /* the file with this id now holds something else */
+    bool is_finished;           /* the unfinished last line has been given too */
+    bool is_cut_short;          /* packed, and either damaged or still being written */
+    uint64_t offset;
+    GVariant *saved; /* from feed_save; NULL before the first read */
+
+    enum whereabouts whereabouts;
+    struct file_look verified; /* the file when it was last found to hold the content */
+    bool is_due;               /* there may be something to read */
+    bool is_superseded;        /* the writer has gone on to a newer file */
+    bool has_failed;           /* to be read, the last time */
+    bool holds_record;
+    uint64_t read_size; /* of the file, when it was last read */
+    int64_t active_at;  /* when that changed, on the monotonic clock */
+
+    int fd, watch; /* -1 if none */
+    GList open_link;
+    struct block_source *feed;
+    struct clock clock;
+};
+
+/* Takes input. */
+struct trail *trail_new(struct input *input, const char *path);
+/* The trail must be closed. */
+void trail_free(struct trail *trail);
+
+static inline bool trail_is_packed(const struct trail *trail)
+{
+    return trail->packed.length > 0;
+}
+
+/* Does fd still hold the trail? */
+enum finding trail_verify(const struct trail *trail, int fd);
+/* Notes content that was just seen. */
+void trail_set_content(struct trail *trail, const struct fingerprint *content);
+
+/* The value of an ENTRY_INPUT, as a floating reference. */
+GVariant *trail_save(const struct trail *trail);
+/* NULL if trail_save cannot have made value. */
+struct trail *trail_load(GVariant *value);

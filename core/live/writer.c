@@ -1,0 +1,97 @@
+#include "core/live/writer.h"
+
+static void keep_held(struct live_writer *writer, GVariant *held)
+{
+    g_clear_pointer(&writer->held, g_variant_unref);
+    writer->held = g_variant_take_ref(held);
+}
+
+static bool flush(struct live_writer *writer, GError **error)
+{
+    struct sink *sink = engine_sink(writer->engine);
+    if (!sink_flush(sink, error))
+        return false;
+    keep_held(writer, sink_save(sink));
+    return true;
+}
+
+static bool save_state(struct live_writer *writer, bool goes_on, GError **error)
+{
+    struct state *state = writer->tracker->state;
+    tracker_save(writer->tracker);
+    if (writer->held)
+        state_add(state, ENTRY_WRITERS, g_variant_new_variant(writer->held));
+    return journal_checkpoint(writer->journal, writer->folder, error) &&
+           state_commit(state, goes_on, error);
+}
+
+static bool recover(struct live_writer *writer, GError **error)
+{
+    const struct state *state = writer->tracker->state;
+    const GArray *entries = state_entries(state);
+    for (size_t i = 0; i < entries->len; i++) {
+        const struct state_entry *entry = &g_array_index(entries, struct state_entry, i);
+        if (entry->kind == ENTRY_WRITERS)
+            keep_held(writer, g_variant_get_variant(entry->value));
+    }
+    return journal_undo(state, writer->folder, writer->job->output_folder, writer->report, error) &&
+           save_state(writer, true, error);
+}
+
+bool live_writer_open(struct live_writer *writer, GError **error)
+{
+    struct folder_watcher watcher = { 0 };
+    if (writer->tracker->state) {
+        writer->journal = journal_new(writer->tracker->state);
+        watcher = journal_watcher(writer->journal);
+    }
+    if (!writer->job->dry_run) {
+        writer->folder = folder_open_in_place(writer->job, &watcher, error);
+        if (!writer->folder)
+            return false;
+    }
+    return (!writer->journal || recover(writer, error)) && live_writer_start_engine(writer, error);
+}
+
+void live_writer_destroy(struct live_writer *writer)
+{
+    engine_free(writer->engine);
+    folder_free(writer->folder);
+    journal_free(writer->journal);
+    g_clear_pointer(&writer->held, g_variant_unref);
+}
+
+bool live_writer_stop_engine(struct live_writer *writer, GError **error)
+{
+    if (!flush(writer, error))
+        return false;
+    sink_report_outputs(engine_sink(writer->engine));
+    g_clear_pointer(&writer->engine, engine_free);
+    return true;
+}
+
+bool live_writer_start_engine(struct live_writer *writer, GError **error)
+{
+    if (writer->folder)
+        folder_forget_files(writer->folder);
+    writer->engine = engine_new(writer->job, writer->folder, writer->report, error);
+    if (!writer->engine)
+        return false;
+    if (writer->held)
+        sink_restore(engine_sink(writer->engine), writer->held);
+    return flush(writer, error);
+}
+
+bool live_writer_checkpoint(struct live_writer *writer, GError **error)
+{
+    return flush(writer, error) && save_state(writer, true, error);
+}
+
+bool live_writer_finish(struct live_writer *writer, GError **error)
+{
+    if (writer->journal
+            ? !live_writer_stop_engine(writer, error) || !save_state(writer, false, error)
+            : !engine_finish(writer->engine, error))
+        return false;
+    return !writer->folder || folder_publish(writer->folder, writer->report, error);
+}

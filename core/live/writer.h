@@ -1,0 +1,32 @@
+/* The output side of a live run: the folder, the engine for the current rules, and checkpoints. */
+#pragma once
+
+#include "core/engine.h"
+#include "core/live/journal.h"
+#include "core/live/tracker.h"
+
+/* Starts zeroed, but for the first three, which it borrows. */
+struct live_writer {
+    const struct job *job;
+    struct tracker *tracker;
+    struct report *report;
+
+    struct journal *journal; /* NULL without a state file */
+    struct folder *folder;   /* NULL in a dry run */
+    struct engine *engine;   /* NULL between two rule sets */
+    GVariant *held;          /* by the formats' writers, from one engine to the next */
+};
+
+/* Locks the folder, undoes what an interrupted run wrote after its checkpoint, and starts the
+ * engine. The tracker must have made a survey. */
+bool live_writer_open(struct live_writer *writer, GError **error);
+void live_writer_destroy(struct live_writer *writer);
+
+/* Around a change of job->rules. Starting again reopens the outputs. */
+bool live_writer_stop_engine(struct live_writer *writer, GError **error);
+bool live_writer_start_engine(struct live_writer *writer, GError **error);
+
+/* Puts the outputs on disk, and then the state that counts them as written. */
+bool live_writer_checkpoint(struct live_writer *writer, GError **error);
+/* Writes what is left, takes the last checkpoint, and adds _SUCCESS. */
+bool live_writer_finish(struct live_writer *writer, GError **error);
