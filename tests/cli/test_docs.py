@@ -2,7 +2,8 @@
 
 The ```console blocks of a page run in one shell, beside a copy of samples/, and must print what
 they show; a line `...` stands for any lines. An ```ini block must pass --check, and if it opens
-with `# NAME.rules` the later commands find it under that name.
+with `# NAME.rules` the later commands find it under that name. The page of keys is checked against
+the key table by tests/unit/bindings_test.c.
 """
 import json
 import os
