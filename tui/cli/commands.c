@@ -90,6 +90,8 @@ enum exit_status commands_run(const struct options *options)
         return suggest_rules(options, &error);
     if (options->mode == MODE_STEP)
         return batch_run(options, batch_step);
+    if (options->mode == MODE_BATCH && (given[OPTION_FOLLOW] || given[OPTION_STATE]))
+        return batch_run(options, batch_follow);
     if (options->mode != MODE_BATCH || given[OPTION_FOLLOW] || given[OPTION_STATE]) {
         message_say("this build has only plain --batch runs");
         return STATUS_USAGE;
