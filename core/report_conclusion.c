@@ -27,45 +27,28 @@ static void add_up_outputs(GArray *outputs)
     g_array_set_size(outputs, kept);
 }
 
-static bool looks_quoted(const char *text)
+static void warn(struct report *report, const char *subject, const char *name, const char *mistake)
 {
-    static const char *const quotes[][2] = { { "\"", "\"" }, { "'", "'" }, { "`", "`" },
-                                             { "“", "”" },   { "‘", "’" }, { "/", "/" } };
-    for (size_t i = 0; i < G_N_ELEMENTS(quotes); i++)
-        if (strlen(text) > 2 && g_str_has_prefix(text, quotes[i][0]) &&
-            g_str_has_suffix(text, quotes[i][1]))
-            return true;
-    return false;
-}
-
-static const char *likely_slip(const struct pattern *pattern)
-{
-    const char *text = pattern_source(pattern);
-    if (looks_quoted(text))
-        return "; its pattern looks quoted, and the quotes count as part of it";
-    if (strstr(text, " #") || strstr(text, " ;") || strstr(text, "\t#") || strstr(text, "\t;"))
-        return "; its pattern seems to end in a comment, which counts as part of it";
-    return "";
+    report_note(report, NOTE_WARNING, "%s%s matched nothing%s%s", subject, name,
+                mistake ? "; " : "", mistake ? mistake : "");
 }
 
 static void warn_of_idle_rules(struct report *report, const struct ruleset *rules)
 {
     for (const struct rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++) {
         size_t position = report_find_rule(report, rule->name);
-        if (!rule->enabled || g_array_index(report->rules, struct rule_report, position).records)
-            continue;
-        const char *mistake = rule_likely_mistake(rule);
-        report_note(report, NOTE_WARNING, "rule %s matched nothing%s%s", rule->name,
-                    mistake ? "; " : "", mistake ? mistake : "");
+        if (rule->enabled && !rule->optional &&
+            !g_array_index(report->rules, struct rule_report, position).records)
+            warn(report, "rule ", rule->name, rule_likely_mistake(rule));
     }
 }
 
+/* Most masks are a precaution, so only one that looks mistyped is worth a word. */
 static void warn_of_idle_masks(struct report *report, const struct ruleset *rules)
 {
-    for (size_t i = 0; i < rules->mask_count; i++)
-        if (!report->tallies[TALLY_MASKED] && *likely_slip(rules->masks[i]))
-            report_note(report, NOTE_WARNING, "mask %zu hid nothing%s", i + 1,
-                        likely_slip(rules->masks[i]));
+    for (size_t i = 0; i < rules->mask_count && !report->tallies[TALLY_MASKED]; i++)
+        if (pattern_likely_mistake(rules->masks[i]))
+            warn(report, "a mask", "", pattern_likely_mistake(rules->masks[i]));
 }
 
 static void warn_if_nothing_started(struct report *report, const struct ruleset *rules)
@@ -73,9 +56,8 @@ static void warn_if_nothing_started(struct report *report, const struct ruleset 
     if (!ruleset_groups_lines(rules) || report->tallies[TALLY_RECORD_STARTS])
         return;
     if (rules->record_start)
-        report_note(report, NOTE_WARNING,
-                    "no line started a record: record-start matched nothing%s",
-                    likely_slip(rules->record_start));
+        warn(report, "no line started a record: record-start", "",
+             pattern_likely_mistake(rules->record_start));
     else
         report_note(report, NOTE_WARNING,
                     "no line started a record: multiline found no line that begins with a "

@@ -312,7 +312,7 @@ static enum read_status read_block(struct cutter *cutter, struct block *block, G
     bool started = cutter->position.started;
     while (job_goes_on(cutter->job, error)) {
         bool flowing = fill(cutter);
-        if (cutter->damage && cutter->damage->code != ERROR_DAMAGED)
+        if (cutter->damage && !cutter_ends_with(cutter, cutter->damage))
             return end(cutter, error);
         drop_bom(cutter);
         size_t cut = find_cut(cutter->framer, bytes_in(cutter->pending), &cutter->search, &started);
@@ -397,4 +397,10 @@ void cutter_change_job(struct cutter *cutter, const struct job *job)
     cutter->search = (struct search){ 0 };
     framer_free(cutter->framer);
     cutter->framer = cutter->options.lines_only ? NULL : framer_new(job->rules);
+}
+
+bool cutter_ends_with(const struct cutter *cutter, const GError *failure)
+{
+    return failure->code == ERROR_DAMAGED &&
+           !(cutter->options.growing && cutter->input->is_regular);
 }

@@ -27,6 +27,9 @@ void cutter_free(struct cutter *cutter);
 
 /* As a block source's next. */
 enum read_status cutter_next(struct cutter *cutter, struct block *block, GError **error);
+/* Is this failure the end of the input, so that unfinished text is given as it is? A growing file
+ * is read again later, from the last block given. */
+bool cutter_ends_with(const struct cutter *cutter, const GError *failure);
 /* After the last block given. */
 struct cut_position cutter_position(const struct cutter *cutter);
 

@@ -71,7 +71,8 @@ static enum read_status next_unwrapped(struct feed *feed, struct block *block, G
         if (block->marks->len)
             return READ_BLOCK;
     }
-    bool at_end = status == READ_END || (feed->damage && feed->damage->code == ERROR_DAMAGED);
+    bool at_end =
+        status == READ_END || (feed->damage && cutter_ends_with(feed->cutter, feed->damage));
     if ((at_end || (status == READ_IDLE && feed->releasing)) &&
         !unwrapper_release(feed->unwrapper, at_end, block, error))
         return READ_FAILED;

@@ -196,6 +196,18 @@ static bool series_goes_on(const struct sink *sink, const struct outlet_state *s
     return folder_appends_to(sink->folder, next, &size);
 }
 
+static void take_up_saved(struct sink *sink, struct outlet_state *state)
+{
+    GVariant *saved = g_hash_table_lookup(sink->restored, state->path);
+    if (!saved)
+        return;
+    g_autoptr(GVariant) held = NULL;
+    g_variant_get(saved, "(^&ayumv)", NULL, &state->index, &held);
+    if (held && state->writer && state->format->writer->restore)
+        state->format->writer->restore(state->writer, held);
+    g_hash_table_remove(sink->restored, state->path);
+}
+
 static bool begin_outlet(struct writing *writing)
 {
     struct sink *sink = writing->sink;
@@ -204,16 +216,9 @@ static bool begin_outlet(struct writing *writing)
     if (state->has_begun || (!writer && !state->is_numbered))
         return open_file(writing);
     state->has_begun = true;
-
-    g_autoptr(GVariant) held = NULL;
-    GVariant *saved = g_hash_table_lookup(sink->restored, state->path);
-    if (saved)
-        g_variant_get(saved, "(^&ayumv)", NULL, &state->index, &held);
-    g_hash_table_remove(sink->restored, state->path);
     if (writer)
         state->writer = writer->new (state->outlet.rule);
-    if (writer && writer->restore && held)
-        writer->restore(state->writer, held);
+    take_up_saved(sink, state);
     while (state->is_numbered && sink->folder && series_goes_on(sink, state))
         state->index++;
     g_ptr_array_add(sink->open_series, state);
@@ -345,6 +350,12 @@ void sink_restore(struct sink *sink, GVariant *saved)
         char *path;
         g_variant_get_child(outlet, 0, "^ay", &path);
         g_hash_table_replace(sink->restored, path, outlet);
+    }
+    for (guint i = 0; i < sink->open_series->len; i++) { /* those without fields are open already */
+        struct writing writing;
+        writing_begin(&writing, sink, sink->open_series->pdata[i], sink->queue);
+        take_up_saved(sink, writing.state);
+        writing_end(&writing, NULL);
     }
 }
 

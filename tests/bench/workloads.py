@@ -1,0 +1,81 @@
+"""What the benchmark times, and beside what."""
+import shlex
+from dataclasses import dataclass
+
+from make_log import TABLES
+
+TWO = ["==>  Preparing:", "Caused by:"]
+TWENTY = [*TWO, "==> Parameters:", "SQLException", "SocketTimeoutException", "status=5[0-9][0-9]", "status=40[13]",
+          "status=404", "DELETE /api/[a-z]+/[0-9]+", "POST /api/(payments|invoices)/", "took [5-9][0-9][0-9][0-9] ms",
+          "retry [23]$", "user=u000[0-9][0-9]", r"192\.0\.2\.(1|2|3) GET", "Total: 0$", "[ ]ERROR[ ]", "[ ]WARN[ ]",
+          "common frames omitted", "refreshed 9[0-9][0-9] entries", r"at com\.shop\.(billing|auth)\."]
+MANY = [f"/api/{TABLES[i % 8]}/{100 + i}[0-9]* status=[0-9]+" for i in range(200)]
+REST = "[output]\nunmatched = rest.log\n"
+USER = "match($0, /user=u[0-9]+/)"
+USER_ID = "substr($0, RSTART + 5, RLENGTH - 5)"
+
+
+@dataclass
+class Workload:
+    rules: str  # empty: whatever --suggest gives
+    peer: str = ""  # a shell command that reads "$LOG" and writes the same files into the current folder
+    target: float = 0  # the peer's time over ours
+    form: object = "plain"
+    piped: bool = False
+
+
+def rules_for(patterns, more=""):
+    return "".join(f"[rule r{i}]\nmatch = {p}\nto = {i}.log\n{more}" for i, p in enumerate(patterns))
+
+
+def awk(program, which="mawk"):
+    return f'{which} {shlex.quote(program)} "$LOG"'
+
+
+def awk_for(patterns):
+    return "".join('/%s/ {print > "%d.log"; next}\n' % (p.replace("/", r"\/"), i) for i, p in enumerate(patterns))
+
+
+def ripgreps(flags):
+    return " & ".join(f'rg {flags} {shlex.quote(p)} "$LOG" > {i}.log' for i, p in enumerate(TWO)) + "; wait"
+
+
+def jq(flags, program):
+    return f'jq {flags} {shlex.quote(program)} "$LOG" > 0.log'
+
+
+WORKLOADS = {
+    "two-literals": Workload(rules_for(TWO), ripgreps("-F"), 1.3),
+    "twenty-rules": Workload(REST + rules_for(TWENTY), awk(awk_for(TWENTY) + '{print > "rest.log"}'), 10),
+    "200-rules": Workload(rules_for(MANY), awk(awk_for(MANY)), 50),
+    "200-files": Workload(
+        "[rule r]\nmatch = \\[(http-exec-\\d+)\\]\nto = {1}.log\n",
+        awk('match($0, /\\[http-exec-[0-9]+\\]/) {print > (substr($0, RSTART + 1, RLENGTH - 2) ".log")}'), 5),
+    "stack-traces": Workload(
+        "[input]\nrecord-start = ^20\\d\\d-\n[rule r]\ncontains = Caused by:\nto = 0.log\n",
+        awk('/^20[0-9][0-9]-/ {if (hit) print r > "0.log"; r = $0; hit = 0; next} {r = r "\\n" $0} '
+            '/Caused by:/ {hit = 1} END {if (hit) print r > "0.log"}'), 4),
+    "20000-files": Workload(
+        "[rule r]\nmatch = user=(u\\d+)\nto = {1}.log\n",
+        awk(f'{USER} {{k = {USER_ID}; b[k] = b[k] $0 "\\n"}} '
+            'END {for (k in b) {printf "%s", b[k] > (k ".log"); close(k ".log")}}', "gawk"), 5),
+    "count-by-key": Workload(
+        "[rule r]\nmatch = user=(u\\d+)\nkey = {1}\nreduce = count\nto = 0.log\n",
+        awk(f'{USER} {{n[{USER_ID}]++}} END {{for (k in n) print k "\\t" n[k]}}') + " | sort > 0.log", 4),
+    "gzip-input": Workload(rules_for(TWO), ripgreps("-zF"), 3.5, "gzip"),
+    "json-field": Workload("[rule r]\njson = level ^error$\nto = 0.log\n",
+                           jq("-c", 'select(.level == "error")'), 5, "json"),
+    "json-every-record": Workload("[rule r]\nvalue = {json:ctx.thread}\nto = 0.log\n",
+                                  jq("-r", ".ctx.thread"), 5, "json"),
+    "unwrap-docker": Workload("[input]\nunwrap = docker\n[rule r]\ncontains = Caused by:\nto = 0.log\n",
+                              jq("-j", '.log | select(contains("Caused by:"))'), 5, "docker"),
+    "unwrap-cri": Workload("[input]\nunwrap = cri\nmultiline = yes\n" + rules_for(TWO), form="cri"),
+    "crlf": Workload(REST + rules_for(TWENTY), form="crlf"),
+    "ignore-case": Workload(REST + rules_for(TWENTY, "ignore-case = yes\n")),
+    "coloured": Workload(REST + rules_for(TWENTY), form="coloured"),
+    "pipe": Workload(REST + rules_for(TWENTY), piped=True),
+    "10000-inputs": Workload(REST + rules_for(TWENTY), form="files"),
+    "multiline-by-hour": Workload("[input]\nmultiline = yes\n[rule r]\nto = {time:%F/%H}.log\n"),
+    "neighbours": Workload(rules_for(TWO[1:], "before = 3\nafter = 3\n")),
+    "mask": Workload("[input]\nmask = user=(\\w+)\n" + REST + rules_for(TWO)),
+}
