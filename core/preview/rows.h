@@ -49,6 +49,8 @@ struct row {
     size_t destination_count;
     struct span *found; /* occurrences of the search pattern, or else of the filter's id */
     size_t found_count;
+
+    struct arena *memory; /* of all the above */
 };
 
 enum filter_kind {
@@ -89,6 +91,7 @@ struct window {
     size_t anchor;
     bool at_start, at_end; /* no row comes before the first; none, for now, after the last */
     bool complete;         /* false: verdicts or more rows are on their way */
+    log_position reached;  /* how far the search for more rows has come */
 };
 
 enum trial_result {

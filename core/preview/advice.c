@@ -1,0 +1,148 @@
+#include "core/preview/advice.h"
+
+#include "core/input/wrapping.h"
+#include "core/preview/preview.h"
+#include "core/rule_store.h"
+#include "core/suggest/suggest.h"
+#include "rules/presets.h"
+
+enum {
+    SPOT_SIZE = 64 << 10,
+    USUAL_SAMPLE = 16 << 20,
+    LARGEST_SAMPLE = 256 << 20, /* where few records are left unmatched */
+    ENOUGH_RECORDS = 10000,
+    HINT_SPOTS = 8,
+    ENOUGH_FOR_HINTS = 256 << 10,
+};
+
+struct order {
+    struct subject subject;
+    unsigned top;
+};
+
+struct sampling {
+    struct suggester *suggester;
+    uint64_t records;
+};
+
+void *suggestions_order(struct subject subject, unsigned top)
+{
+    struct order *order = request_new(sizeof *order, subject, NULL);
+    order->top = top;
+    return order;
+}
+
+static uint64_t spot_count(const struct log *log)
+{
+    return (log->size + SPOT_SIZE - 1) / SPOT_SIZE;
+}
+
+/* Returns the spot's size. */
+static uint64_t walk_spot(struct reader *reader, uint64_t spot, visitor *visit, void *context)
+{
+    uint64_t from = spot * SPOT_SIZE;
+    reader_walk(reader, log_position_after(reader->log, from),
+                log_position_after(reader->log, from + SPOT_SIZE), visit, context);
+    return MIN(SPOT_SIZE, reader->log->size - from);
+}
+
+static bool add_if_unmatched(void *context, const struct visit *visit)
+{
+    struct sampling *sampling = context;
+    if (visit->routed.verdict.outcome == OUTCOME_UNMATCHED) {
+        suggester_add(sampling->suggester, visit->routed.text);
+        sampling->records++;
+    }
+    return true;
+}
+
+/* Each round reads the spots halfway between those of the rounds before, so the sample is even
+ * wherever it stops. Returns how many bytes it read. */
+static uint64_t take_sample(struct reader *reader, struct sampling *sampling)
+{
+    uint64_t spots = spot_count(reader->log), stride = 1, bytes = 0;
+    while (spots / stride > USUAL_SAMPLE / SPOT_SIZE)
+        stride *= 2;
+    for (uint64_t first = 0;; first /= 2) {
+        for (uint64_t spot = first; spot < spots && !errand_is_cancelled(reader->errand);
+             spot += stride)
+            bytes += walk_spot(reader, spot, add_if_unmatched, sampling);
+        stride = first ? first : stride;
+        first = stride;
+        if (stride == 1 || sampling->records >= ENOUGH_RECORDS || 2 * bytes > LARGEST_SAMPLE)
+            return bytes;
+    }
+}
+
+static void suggestions_clear(void *object)
+{
+    g_clear_pointer(&((struct suggestions *)object)->list, g_ptr_array_unref);
+}
+
+void suggestions_work(struct errand *errand, void *request)
+{
+    const struct order *order = request;
+    struct reader reader;
+    reader_init(&reader, errand, &order->subject, ROUTING_WHOLE);
+    struct sampling sampling = { .suggester = suggester_new(&reader.job.rules->time) };
+    uint64_t bytes = take_sample(&reader, &sampling);
+
+    struct suggestions *result = shared_new(sizeof *result, suggestions_clear);
+    result->list =
+        suggester_suggest(sampling.suggester, order->top, &errand_progress(errand)->cancel);
+    result->sample_size = suggester_sample_size(sampling.suggester);
+    if (result->sample_size > 0)
+        result->scale = (double)sampling.records / (double)result->sample_size *
+                        ((double)reader.log->size / (double)bytes);
+    errand_publish(errand, result);
+    suggester_free(sampling.suggester);
+    reader_destroy(&reader);
+}
+
+bool advice_can_be_given(const struct log *log)
+{
+    if (log->size >= ENOUGH_FOR_HINTS)
+        return true;
+    return !log->loading && (!log->pipe_open || (log->size > 0 && !log->unsettled));
+}
+
+static bool add_line(void *lines, const struct visit *visit)
+{
+    struct bytes raw = visit->routed.raw;
+    if (raw.len <= SPOT_SIZE)
+        bytes_append(lines, raw);
+    return true;
+}
+
+static char **fitting_presets(struct bytes sample)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (const struct preset *preset = presets; preset->name && sample.len > 0; preset++)
+        if (preset_fits(preset, sample, rule_store_vocabulary()))
+            g_ptr_array_add(names, g_strdup(preset->name));
+    g_ptr_array_add(names, NULL);
+    return (char **)g_ptr_array_free(names, false);
+}
+
+static void hints_clear(void *object)
+{
+    g_strfreev(((struct hints *)object)->presets);
+}
+
+void hints_work(struct errand *errand, void *request)
+{
+    const struct subject *subject = request;
+    struct reader reader;
+    reader_init(&reader, errand, subject, ROUTING_LINES);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    uint64_t spots = spot_count(reader.log), taken = MIN(spots, HINT_SPOTS);
+    for (uint64_t i = 0; i < taken; i++)
+        walk_spot(&reader, i * spots / taken, add_line, lines);
+    reader_destroy(&reader);
+
+    struct hints *hints = shared_new(sizeof *hints, hints_clear);
+    hints->wrapping = wrapping_detect(bytes_in(lines));
+    hints->has_stack_traces = suggest_multiline(bytes_in(lines), &subject->routing->rules->time);
+    hints->presets = fitting_presets(bytes_in(lines));
+    errand_publish(errand, hints);
+}

@@ -1,0 +1,12 @@
+/* The work that samples a log, for a struct suggestions or a struct hints. */
+#pragma once
+
+#include "core/preview/reader.h"
+
+void *suggestions_order(struct subject subject, unsigned top);
+task_work suggestions_work;
+
+/* Has enough of the log been read for a sample? */
+bool advice_can_be_given(const struct log *log);
+/* Its request is a bare struct subject. */
+task_work hints_work;

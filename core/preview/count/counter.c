@@ -1,0 +1,279 @@
+#include "core/preview/count/counter.h"
+
+#include "core/pipeline.h"
+#include "core/preview/arena.h"
+#include "core/preview/count/ledger.h"
+#include "core/preview/log/blocks.h"
+
+enum {
+    SLICE_BYTES = 64 << 20,
+};
+
+/* Shared, but only one errand at a time works on it. */
+struct counter {
+    const struct ruleset *rules;
+    uint64_t edition;
+    struct ledger *sums;
+    GArray *counted; /* uint64_t, for each extent: records that start before this are in the sums */
+};
+
+struct order {
+    struct subject subject;
+    size_t draft_rule;
+    struct counter *counter; /* NULL: from the start */
+    bool whole_only;         /* the counts that are shown are nearer the truth than partial ones */
+};
+
+struct pass {
+    struct block_source slices; /* ends at the end of each slice, and is then read on */
+    struct errand *errand;
+    const struct order *order;
+    struct routing *routing;
+    struct job job;
+    struct counter *counter;
+    struct pipeline *pipeline;
+    GPtrArray *workers;
+    atomic_bool is_crowded; /* a scanner has met too many paths */
+
+    /* The extent being counted. */
+    size_t part;
+    uint64_t from, until;
+    struct block_source *source;
+    uint64_t reached, slice_start;
+};
+
+struct worker {
+    struct pass *pass;
+    struct scanner *scanner;
+    struct ledger *ledger;
+};
+
+static void counter_clear(void *object)
+{
+    struct counter *counter = object;
+    ledger_free(counter->sums);
+    g_array_unref(counter->counted);
+    ruleset_unref(counter->rules);
+}
+
+static struct counter *counter_new(const struct order *order)
+{
+    struct counter *counter = shared_new(sizeof *counter, counter_clear);
+    counter->rules = ruleset_ref(order->subject.routing->rules);
+    counter->edition = order->subject.log->edition;
+    counter->sums = ledger_new(counter->rules, order->draft_rule);
+    counter->counted = g_array_new(false, true, sizeof(uint64_t));
+    return counter;
+}
+
+static void result_clear(void *object)
+{
+    struct count_result *result = object;
+    g_array_unref(result->counts.moments);
+    ruleset_unref(result->counts.rules);
+    shared_unref(result->related);
+    shared_unref(result->counter);
+    shared_unref(result->memory);
+}
+
+static struct count_result *result_of(const struct ledger *sums, const struct ruleset *rules)
+{
+    struct count_result *result = shared_new(sizeof *result, result_clear);
+    result->memory = arena_new();
+    result->counts.rules = ruleset_ref(rules);
+    ledger_report(sums, &result->counts, result->memory);
+    return result;
+}
+
+struct count_result *count_result_new(const struct ruleset *rules, size_t draft_rule)
+{
+    struct ledger *nothing = ledger_new(rules, draft_rule);
+    struct count_result *result = result_of(nothing, rules);
+    ledger_free(nothing);
+    return result;
+}
+
+static void order_clear(void *object)
+{
+    struct order *order = object;
+    subject_clear(&order->subject);
+    shared_unref(order->counter);
+}
+
+void *count_order(struct subject subject, size_t draft_rule, const struct count_result *earlier)
+{
+    struct order *order = request_new(sizeof *order, subject, order_clear);
+    order->draft_rule = draft_rule;
+    if (earlier->counter && earlier->counter->edition == subject.log->edition) {
+        /* A new value of `related` reaches back to records that have been counted. */
+        order->whole_only = earlier->related != NULL;
+        order->counter = earlier->related ? NULL : shared_ref(earlier->counter);
+    }
+    return order;
+}
+
+static void publish(struct pass *pass, bool is_last)
+{
+    const struct log *log = pass->order->subject.log;
+    uint64_t counted = 0;
+    for (size_t i = 0; i < log->count; i++)
+        counted += g_array_index(pass->counter->counted, uint64_t, i);
+
+    struct count_result *result = result_of(pass->counter->sums, pass->routing->rules);
+    result->counts.complete = is_last && !log->loading;
+    result->counts.progress = log->loaded * (is_last ? 1 : (double)counted / (double)log->size);
+    if (plan_related(pass->routing->plan))
+        result->related = shared_ref(pass->routing);
+    if (is_last)
+        result->counter = shared_ref(pass->counter);
+    errand_publish(pass->errand, result);
+}
+
+static void *worker_new(void *context, struct scanner *scanner)
+{
+    struct pass *pass = context;
+    struct worker *worker = g_new(struct worker, 1);
+    *worker =
+        (struct worker){ pass, scanner, ledger_new(pass->routing->rules, pass->order->draft_rule) };
+    g_ptr_array_add(pass->workers, worker);
+    return worker;
+}
+
+static void worker_free(void *object)
+{
+    struct worker *worker = object;
+    g_ptr_array_remove(worker->pass->workers, worker);
+    ledger_free(worker->ledger);
+    g_free(worker);
+}
+
+static bool scan(void *object, const struct block *block, GError **error)
+{
+    struct worker *worker = object;
+    struct pass *pass = worker->pass;
+    struct scanner *scanner = worker->scanner;
+    /* A run could straddle an edge. */
+    bool is_inside = record_offset(scanner, block, 0) >= pass->from &&
+                     record_offset(scanner, block, scanner_record_count(scanner)) <= pass->until;
+    for (struct routed routed; scanner_next(scanner, is_inside, &routed);) {
+        if (!job_goes_on(&pass->job, error))
+            return false;
+        uint64_t offset = record_offset(scanner, block, routed.first);
+        if (routed.is_context || offset < pass->from || offset >= pass->until)
+            continue;
+        ledger_enter(worker->ledger, scanner, &routed, position_in(pass->part, offset));
+    }
+    if (scanner_path_count(scanner) > MOST_PATHS_PER_SCANNER)
+        pass->is_crowded = true;
+    return true;
+}
+
+/* Where the block's own records end; at least, for a block with context. */
+static uint64_t own_end(const struct block *block)
+{
+    if (block->marks->len == 0)
+        return block->offset + block->text.len;
+    return g_array_index(block->marks, struct mark, block->marks->len - block->trail - 1).offset +
+           1;
+}
+
+static enum read_status next_in_slice(struct block_source *slices, struct block *block,
+                                      GError **error)
+{
+    struct pass *pass = (struct pass *)slices;
+    bool has_begun = pass->reached > pass->slice_start;
+    if (pass->reached >= pass->until ||
+        (has_begun && (pass->is_crowded || pass->reached - pass->slice_start >= SLICE_BYTES ||
+                       (!pass->order->whole_only && errand_is_due(pass->errand)))))
+        return READ_END;
+    enum read_status status = pass->source->next(pass->source, block, error);
+    pass->reached = status == READ_BLOCK ? MAX(own_end(block), pass->reached) : pass->until;
+    return status;
+}
+
+static void count_slice(struct pass *pass)
+{
+    static const struct pipeline_steps steps = {
+        .worker_new = worker_new, .worker_free = worker_free, .scan = scan, .wants_time = true
+    };
+    if (!pass->pipeline)
+        pass->pipeline = pipeline_new(pass->routing->plan, &steps, pass, NULL);
+    pass->slice_start = pass->reached;
+    GError *error = NULL;
+    if (!pipeline_run(pass->pipeline, &pass->slices, &error))
+        pass->reached = pass->until;
+    errand_tell_error(pass->errand, &error);
+
+    for (size_t i = 0; i < pass->workers->len; i++)
+        ledger_absorb(pass->counter->sums, ((struct worker *)pass->workers->pdata[i])->ledger);
+    if (atomic_exchange(&pass->is_crowded, false))
+        g_clear_pointer(&pass->pipeline, pipeline_free);
+}
+
+/* The last record of an unsettled extent may grow, and the few before it may yet be copied. */
+static uint64_t countable_size(const struct pass *pass, const struct extent *extent)
+{
+    size_t open = extent->unsettled ? 1 + (size_t)ruleset_needs(pass->job.rules).before : 0;
+    return extent_step_back(extent, extent->input.size, open, &pass->job);
+}
+
+static void count_extent(struct pass *pass, size_t part)
+{
+    const struct extent *extent = &pass->order->subject.log->extents[part];
+    uint64_t *counted = &g_array_index(pass->counter->counted, uint64_t, part);
+    if (*counted >= extent->input.size)
+        return;
+    pass->part = part;
+    pass->from = pass->reached = *counted;
+    pass->until = countable_size(pass, extent);
+    pass->source = extent_blocks_in_context(extent, pass->from, &pass->job, pass->errand);
+    while (pass->reached < pass->until && !errand_is_cancelled(pass->errand)) {
+        count_slice(pass);
+        *counted = MIN(pass->reached, pass->until);
+        if (!pass->order->whole_only && errand_is_due(pass->errand))
+            publish(pass, false);
+    }
+    block_source_free(pass->source);
+}
+
+/* The rows will share this routing, which outlives the errand. */
+static void gather_related(struct pass *pass)
+{
+    const struct log *log = pass->order->subject.log;
+    GError *error = NULL;
+    struct block_source *source = log_blocks(log, &pass->job, pass->errand);
+    plan_gather_related(pass->routing->plan, source, &error);
+    errand_tell_error(pass->errand, &error);
+    block_source_free(source);
+    pass->routing->job.progress = NULL;
+    if (log->size > 0 && !pass->order->whole_only)
+        publish(pass, false);
+}
+
+void count_work(struct errand *errand, void *request)
+{
+    const struct order *order = request;
+    const struct log *log = order->subject.log;
+    struct routing *given = order->subject.routing;
+    struct pass pass = {
+        .slices = { .next = next_in_slice },
+        .errand = errand,
+        .order = order,
+        .routing = routing_new(&given->job, given->rules, ROUTING_WHOLE),
+        .counter = order->counter ? shared_ref(order->counter) : counter_new(order),
+        .workers = g_ptr_array_new(),
+    };
+    pass.routing->job.progress = errand_progress(errand);
+    pass.job = pass.routing->job;
+    g_array_set_size(pass.counter->counted, log->count);
+
+    if (ruleset_needs(given->rules).relates)
+        gather_related(&pass);
+    for (size_t i = 0; i < log->count && !errand_is_cancelled(errand); i++)
+        count_extent(&pass, i);
+    pipeline_free(pass.pipeline);
+    publish(&pass, true);
+    g_ptr_array_unref(pass.workers);
+    shared_unref(pass.counter);
+    shared_unref(pass.routing);
+}

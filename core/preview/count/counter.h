@@ -1,0 +1,25 @@
+/* The work that counts a log, on the engine's threads. It publishes a struct count_result now and
+ * then, and at its end. */
+#pragma once
+
+#include "core/preview/counts.h"
+#include "core/preview/reader.h"
+
+struct counter;
+
+struct count_result {
+    struct counts counts;
+    /* If the rules have `related`: a routing that knows the values, for the rows. Else NULL. */
+    struct routing *related;
+    /* In the last result: the sums so far, for a request that goes on from them. Else NULL. */
+    struct counter *counter;
+    struct arena *memory;
+};
+
+/* All zero. */
+struct count_result *count_result_new(const struct ruleset *rules, size_t draft_rule);
+
+/* earlier is the last result for the same rules. If the log has only grown since then, and no
+ * errand is using its counter, the work goes on from there. */
+void *count_order(struct subject subject, size_t draft_rule, const struct count_result *earlier);
+task_work count_work;

@@ -1,0 +1,153 @@
+#include "core/preview/count/table.h"
+
+#include "core/output/reduction.h"
+#include "core/preview/arena.h"
+#include "core/preview/count/census.h"
+#include "core/preview/counts.h"
+
+enum {
+    FIRST_BYTES = 4 << 20,
+    GROWTH = 16,
+    MEMORY = 24 << 20,
+    MOST_PATHS = 10000,
+    MOST_LINES = 2000,
+    LONGEST_TEXT = 1024,
+};
+
+struct order {
+    struct subject subject;
+    size_t rule;
+    bool whole_only;
+};
+
+struct result {
+    struct reduced_table table;
+    struct arena *memory;
+};
+
+struct reducing {
+    const struct rule *rule;
+    struct reduction *reduction;
+    struct reduce_table *table;
+    struct census paths;
+    struct result *result;
+    GString *value; /* the start of a result that comes in pieces */
+    GError *error;
+};
+
+void *table_order(struct subject subject, size_t rule, bool whole_only)
+{
+    struct order *order = request_new(sizeof *order, subject, NULL);
+    order->rule = rule;
+    order->whole_only = whole_only;
+    return order;
+}
+
+static void result_clear(void *object)
+{
+    shared_unref(((struct result *)object)->memory);
+}
+
+static struct result *result_new(void)
+{
+    struct result *result = shared_new(sizeof *result, result_clear);
+    result->memory = arena_new();
+    result->table.lines = arena_array(result->memory, MOST_LINES, sizeof(struct table_line));
+    return result;
+}
+
+/* Rules that reduce into the same files add to the same results. */
+static bool adds_to(const struct rule *other, const struct rule *rule)
+{
+    return other == rule || (other && other->reducer != NO_REDUCER &&
+                             g_str_equal(template_source(other->to), template_source(rule->to)) &&
+                             !(template_fields(rule->to) & FIELD_RULE));
+}
+
+static bool add_record(void *context, const struct visit *visit)
+{
+    struct reducing *reducing = context;
+    for (size_t i = 0; i < visit->routed.delivery_count && !reducing->error; i++) {
+        const struct delivery *delivery = &visit->routed.deliveries[i];
+        const struct destination *to = delivery->destination;
+        if (!adds_to(to->rule, reducing->rule))
+            continue;
+        census_add(&reducing->paths, bytes_of(to->path), 1, MOST_PATHS);
+        if (reducing->paths.has_more && !census_has(&reducing->paths, bytes_of(to->path)))
+            continue;
+        struct output_record record;
+        scanner_output_record(visit->scanner, &visit->routed, delivery, &record);
+        reduce_table_add(reducing->table, reduction_group(reducing->reduction, to->rule, to->path),
+                         record.key, record.value, visit->position, &reducing->error);
+    }
+    return !reducing->error;
+}
+
+static bool take_result(void *context, const struct reduced *piece, GError **error G_GNUC_UNUSED)
+{
+    struct reducing *reducing = context;
+    struct reduced_table *table = &reducing->result->table;
+    struct arena *memory = reducing->result->memory;
+    table->total += piece->is_last_piece;
+    if (table->count == MOST_LINES)
+        return true;
+    if (piece->is_first_piece)
+        buffer_clear(reducing->value);
+    if (piece->value.data && reducing->value->len <= LONGEST_TEXT)
+        bytes_append(reducing->value,
+                     bytes_slice(piece->value, 0, MIN(piece->value.len, LONGEST_TEXT + 1)));
+    if (piece->is_last_piece)
+        table->lines[table->count++] = (struct table_line){
+            .path = arena_string(memory, piece->group->path),
+            .key = arena_bytes(memory, piece->key, LONGEST_TEXT),
+            .value = arena_bytes(
+                memory, piece->value.data ? bytes_in(reducing->value) : piece->value, LONGEST_TEXT),
+        };
+    return true;
+}
+
+/* Tells of a failure, and then returns false. */
+static bool reduce_until(struct reader *reader, const struct rule *rule, log_position until,
+                         struct result *result)
+{
+    struct reducing reducing = { .rule = rule,
+                                 .reduction = reduction_new(&reader->job, MEMORY, NULL),
+                                 .result = result,
+                                 .value = g_string_new(NULL) };
+    reducing.table = reduction_table(reducing.reduction);
+    bool ok = reader_walk(reader, LOG_START, until, add_record, &reducing) &&
+              reduction_finish(reducing.reduction, take_result, &reducing, &reducing.error);
+    errand_tell_error(reader->errand, &reducing.error);
+    reduction_free(reducing.reduction);
+    census_clear(&reducing.paths);
+    g_string_free(reducing.value, true);
+    return ok;
+}
+
+void table_work(struct errand *errand, void *request)
+{
+    const struct order *order = request;
+    const struct log *log = order->subject.log;
+    const struct ruleset *rules = order->subject.routing->rules;
+    const struct rule *rule = order->rule < rules->rule_count ? &rules->rules[order->rule] : NULL;
+    bool reduces = rule && rule->reducer != NO_REDUCER;
+    struct reader reader;
+    reader_init(&reader, errand, &order->subject, ROUTING_WHOLE);
+    reader.job.threads = 1;
+    reader.allows_runs = true;
+
+    bool is_all = false;
+    for (uint64_t bytes = FIRST_BYTES; !is_all; bytes *= GROWTH) {
+        is_all = !reduces || order->whole_only || 2 * bytes >= log->size;
+        struct result *result = result_new();
+        log_position until = is_all ? LOG_END : log_position_after(log, bytes);
+        if (reduces && !reduce_until(&reader, rule, until, result)) {
+            shared_unref(result);
+            break;
+        }
+        result->table.progress = log->loaded * (is_all ? 1 : (double)bytes / (double)log->size);
+        result->table.complete = is_all && !log->loading;
+        errand_publish(errand, result);
+    }
+    reader_destroy(&reader);
+}

@@ -1,0 +1,295 @@
+#include "core/preview/log/loader.h"
+
+#include "core/preview/log/origin.h"
+
+enum {
+    LIVE_PAUSE_MILLISECONDS = 40,
+    QUIET_PAUSE_MILLISECONDS = 250,
+    LISTING_MICROSECONDS = 250000,
+    LINE_COUNTING_BYTES = 32 << 20, /* between two looks at the files */
+    FIRST_SCREEN_BYTES = 64 << 10,
+};
+
+struct request {
+    struct log_sources *sources;
+    struct job job;
+};
+
+struct loader {
+    struct errand *errand;
+    struct log_sources *sources;
+    struct job job;
+    GPtrArray *origins;
+    GHashTable *identities; /* of the files that were ever among them */
+    int64_t listed_at;
+    bool has_looked; /* at every input */
+    uint64_t edition;
+    log_position numbered;
+    bool changed;
+    struct log *last;
+};
+
+static void sources_clear(void *object)
+{
+    struct log_sources *sources = object;
+    g_ptr_array_unref(sources->inputs);
+    g_ptr_array_unref(sources->pipes);
+    g_strfreev(sources->arguments);
+    g_free(sources->output_folder);
+}
+
+struct log_sources *log_sources_new(const struct job *job, const char *const *arguments,
+                                    GError **error)
+{
+    struct log_sources *sources = shared_new(sizeof *sources, sources_clear);
+    sources->inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
+    sources->pipes = g_ptr_array_new_with_free_func(shared_unref);
+    sources->arguments = g_strdupv((char **)arguments);
+    sources->output_folder = g_strdup(job->output_folder);
+    for (size_t i = 0; i < job->inputs->len; i++) {
+        const struct input *input = job->inputs->pdata[i];
+        struct pipe_copy *pipe = NULL;
+        if (!input->is_regular && !input->unreadable && !(pipe = pipe_copy_new(input, error))) {
+            shared_unref(sources);
+            return NULL;
+        }
+        g_ptr_array_add(sources->inputs, pipe ? pipe_copy_as_input(pipe) : input_copy(input));
+        g_ptr_array_add(sources->pipes, pipe);
+    }
+    return sources;
+}
+
+struct log *log_sources_unread(const struct log_sources *sources)
+{
+    struct log *log = log_new(0);
+    log->loading = true;
+    for (size_t i = 0; i < sources->inputs->len; i++) {
+        const struct input *input = sources->inputs->pdata[i];
+        const struct pipe_copy *pipe = sources->pipes->pdata[i];
+        g_ptr_array_add(log->files, part_new(input, input->fd < 0 ? -1 : input_open(input, NULL)));
+        log->pipe_open |= pipe && pipe->is_open;
+    }
+    return log;
+}
+
+static void request_clear(void *object)
+{
+    struct request *request = object;
+    shared_unref(request->sources);
+    ruleset_unref(request->job.rules);
+}
+
+void *loader_request(struct log_sources *sources, const struct job *job)
+{
+    struct request *request = shared_new(sizeof *request, request_clear);
+    *request = (struct request){ shared_ref(sources), *job };
+    ruleset_ref(job->rules);
+    return request;
+}
+
+static bool same_pattern(const struct pattern *a, const struct pattern *b)
+{
+    return a && b ? g_str_equal(pattern_source(a), pattern_source(b)) : a == b;
+}
+
+static bool same_times(const struct time_settings *a, const struct time_settings *b)
+{
+    return same_pattern(a->match, b->match) && g_strcmp0(a->format, b->format) == 0 &&
+           a->first_year == b->first_year &&
+           g_strcmp0(a->zone ? g_time_zone_get_identifier(a->zone) : NULL,
+                     b->zone ? g_time_zone_get_identifier(b->zone) : NULL) == 0;
+}
+
+/* Masks count because they can hide a time. */
+static bool same_records(const struct ruleset *a, const struct ruleset *b)
+{
+    bool same = same_pattern(a->record_start, b->record_start) && a->multiline == b->multiline &&
+                same_times(&a->time, &b->time) && a->mask_count == b->mask_count;
+    for (size_t i = 0; same && i < a->mask_count; i++)
+        same = same_pattern(a->masks[i], b->masks[i]);
+    return same;
+}
+
+bool loader_reads_alike(const struct job *job, const struct ruleset *rules)
+{
+    return g_strcmp0(job->rules->encoding, rules->encoding) == 0 &&
+           job->rules->unwrap == rules->unwrap &&
+           (!spool_forms_records(job) || same_records(job->rules, rules));
+}
+
+static void start_edition(struct loader *loader)
+{
+    static _Atomic uint64_t editions;
+    loader->edition = ++editions;
+    loader->changed = true;
+}
+
+static void publish(struct loader *loader)
+{
+    struct log *log = log_new(loader->origins->len);
+    uint64_t total = 0, consumed = 0;
+    for (size_t i = 0; i < loader->origins->len; i++) {
+        const struct origin *origin = loader->origins->pdata[i];
+        origin_add_to(origin, log);
+        total += origin->size;
+        consumed += origin->stage == STAGE_IN_PLACE ? origin->size : origin->text.consumed;
+    }
+    log->loading |= !loader->has_looked;
+    log->loaded = log->loading && consumed < total ? (double)consumed / (double)total : 1;
+    log->edition = loader->edition;
+    log->numbered = loader->numbered;
+    shared_unref(loader->last);
+    loader->last = log;
+    loader->changed = false;
+    errand_publish(loader->errand, shared_ref(log));
+}
+
+/* In the midst of long work. The first screen does not wait for its turn. */
+static void publish_if_due(struct loader *loader, uint64_t bytes_at_hand)
+{
+    loader->changed = true;
+    if (errand_is_due(loader->errand) || (!loader->last && bytes_at_hand >= FIRST_SCREEN_BYTES))
+        publish(loader);
+}
+
+/* False if the file has been met before. */
+static bool meet(struct loader *loader, const struct input *input)
+{
+    return g_hash_table_add(loader->identities, g_strdup_printf("%ju:%ju", (uintmax_t)input->device,
+                                                                (uintmax_t)input->inode));
+}
+
+/* A new file that is compressed is a rotated one, whose text is in the log already. */
+static void add_new_files(struct loader *loader)
+{
+    if (!loader->sources->arguments ||
+        g_get_monotonic_time() - loader->listed_at < LISTING_MICROSECONDS)
+        return;
+    GPtrArray *inputs = inputs_list((const char *const *)loader->sources->arguments,
+                                    loader->sources->output_folder, NULL);
+    loader->listed_at = g_get_monotonic_time();
+    for (size_t i = 0; inputs && i < inputs->len; i++) {
+        const struct input *input = inputs->pdata[i];
+        if (!input->is_regular || input->size == 0 || !meet(loader, input))
+            continue;
+        struct origin *origin = origin_new(loader->errand, input, NULL);
+        if (origin_is_packed(origin)) {
+            origin_free(origin);
+            continue;
+        }
+        g_ptr_array_add(loader->origins, origin);
+        loader->changed = true;
+    }
+    g_clear_pointer(&inputs, g_ptr_array_unref);
+}
+
+static void watch_origins(struct loader *loader, bool following)
+{
+    for (size_t i = 0; i < loader->origins->len && !errand_is_cancelled(loader->errand); i++) {
+        struct origin *origin = loader->origins->pdata[i];
+        enum origin_change change = origin_watch(origin, following);
+        loader->changed |= change != ORIGIN_SAME;
+        if (change == ORIGIN_REWRITTEN)
+            start_edition(loader);
+        if (loader->job.merge || origin->stage != STAGE_UNSEEN)
+            continue;
+        origin_sniff(origin, &loader->job);
+        if (origin->stage != STAGE_UNSEEN)
+            publish_if_due(loader, 0);
+    }
+    loader->has_looked = true;
+}
+
+static void copy_origin(struct loader *loader, struct origin *origin)
+{
+    while (!errand_is_cancelled(loader->errand) && origin_copy(origin, &loader->job))
+        publish_if_due(loader, origin->text.size);
+}
+
+/* False when all are counted. */
+static bool count_lines(struct loader *loader)
+{
+    log_position numbered = LOG_END;
+    for (size_t i = 0; numbered == LOG_END && i < loader->last->count; i++) {
+        const struct extent *extent = &loader->last->extents[i];
+        uint64_t reached = part_count_lines(extent->part, extent->input.size, LINE_COUNTING_BYTES);
+        if (reached < extent->input.size)
+            numbered = position_in(i, reached);
+    }
+    bool moved = numbered != loader->numbered;
+    loader->numbered = numbered;
+    if (moved && (numbered == LOG_END || errand_is_due(loader->errand)))
+        publish(loader);
+    return numbered != LOG_END;
+}
+
+/* With thousands of files, looking at them is not to become the main job. */
+static bool rest(struct loader *loader, bool is_live)
+{
+    int pause = is_live ? LIVE_PAUSE_MILLISECONDS : QUIET_PAUSE_MILLISECONDS;
+    return errand_pause(loader->errand, pause + (int)(loader->origins->len / 10));
+}
+
+static void keep_up(struct loader *loader)
+{
+    for (bool goes_on = true; goes_on;) {
+        bool following = loader->sources->following;
+        watch_origins(loader, following);
+        for (size_t i = 0; i < loader->origins->len; i++)
+            copy_origin(loader, loader->origins->pdata[i]);
+        if (following)
+            add_new_files(loader);
+        if (loader->changed)
+            publish(loader);
+        goes_on = count_lines(loader) ? !errand_is_cancelled(loader->errand)
+                                      : rest(loader, following || loader->last->pipe_open);
+    }
+}
+
+/* Merging needs the end of every input, and gives one part, which the first origin holds. */
+static void merge(struct loader *loader)
+{
+    do {
+        watch_origins(loader, false);
+        loader->has_looked = false;
+        if (loader->changed)
+            publish(loader);
+    } while (loader->last->pipe_open && rest(loader, true));
+
+    loader->job.inputs = log_inputs(loader->last);
+    loader->has_looked = true;
+    struct origin *first = loader->origins->pdata[0];
+    first->stage = STAGE_QUEUED;
+    copy_origin(loader, first);
+    publish(loader);
+    while (count_lines(loader) || rest(loader, false)) {
+        if (errand_is_cancelled(loader->errand))
+            break;
+        if (loader->sources->following)
+            errand_tell(loader->errand, "merged inputs are not followed; leave out --merge");
+    }
+    g_clear_pointer(&first->spool, spool_free);
+    g_ptr_array_unref(loader->job.inputs);
+}
+
+void loader_work(struct errand *errand, void *request)
+{
+    const struct request *asked = request;
+    struct loader loader = {
+        .errand = errand,
+        .sources = asked->sources,
+        .job = asked->job,
+        .origins = g_ptr_array_new_with_free_func((GDestroyNotify)origin_free),
+        .identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    start_edition(&loader);
+    for (size_t i = 0; i < loader.sources->inputs->len; i++) {
+        const struct input *input = loader.sources->inputs->pdata[i];
+        meet(&loader, input);
+        g_ptr_array_add(loader.origins, origin_new(errand, input, loader.sources->pipes->pdata[i]));
+    }
+    (loader.job.merge ? merge : keep_up)(&loader);
+    shared_unref(loader.last);
+    g_hash_table_unref(loader.identities);
+    g_ptr_array_unref(loader.origins);
+}

@@ -1,0 +1,77 @@
+#include "core/preview/log/log.h"
+
+#include "core/descriptor.h"
+
+#include <sys/stat.h>
+
+static void log_clear(void *object)
+{
+    struct log *log = object;
+    for (size_t i = 0; i < log->count; i++)
+        shared_unref(log->extents[i].part);
+    g_ptr_array_unref(log->files);
+}
+
+struct log *log_new(size_t most)
+{
+    struct log *log = shared_new(sizeof *log + most * sizeof(struct extent), log_clear);
+    log->files = g_ptr_array_new_with_free_func(shared_unref);
+    return log;
+}
+
+struct extent *log_add(struct log *log, struct part *part, uint64_t size)
+{
+    struct extent *extent = &log->extents[log->count++];
+    *extent = (struct extent){ .part = shared_ref(part), .input = *part->input };
+    extent->input.size = size;
+    log->size += size;
+    return extent;
+}
+
+uint64_t log_bytes_before(const struct log *log, log_position position)
+{
+    size_t part = position_part(position);
+    if (part >= log->count)
+        return log->size;
+    uint64_t bytes = MIN(position_offset(position), log->extents[part].input.size);
+    for (size_t i = 0; i < part; i++)
+        bytes += log->extents[i].input.size;
+    return bytes;
+}
+
+log_position log_position_after(const struct log *log, uint64_t bytes)
+{
+    for (size_t i = 0; i < log->count; i++) {
+        if (bytes < log->extents[i].input.size)
+            return position_in(i, bytes);
+        bytes -= log->extents[i].input.size;
+    }
+    return LOG_END;
+}
+
+static void close_and_free(void *element)
+{
+    struct input *input = element;
+    if (input->fd >= 0)
+        os_close(input->fd);
+    input_free(input);
+}
+
+GPtrArray *log_inputs(const struct log *log)
+{
+    GPtrArray *inputs = g_ptr_array_new_with_free_func(close_and_free);
+    for (size_t i = 0; i < log->files->len; i++) {
+        const struct input *file = ((struct part *)log->files->pdata[i])->input;
+        struct input *input = input_copy(file);
+        struct stat status;
+        if ((file->fd >= 0 ? fstat(file->fd, &status) : stat(file->name, &status)) == 0) {
+            input->size = status.st_size;
+            input->changed = status.st_mtime;
+        }
+        /* A descriptor only where the name will not do, because there may be thousands. */
+        bool by_name = file->fd < 0 || is_still_at(file->fd, file->name);
+        input->fd = by_name ? -1 : input_open(file, NULL);
+        g_ptr_array_add(inputs, input);
+    }
+    return inputs;
+}

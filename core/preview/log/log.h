@@ -1,0 +1,38 @@
+/* A log at one moment: how much of each part there is to read. It never changes; the loader makes
+ * a new one instead. Shared (shared.h). */
+#pragma once
+
+#include "core/preview/log/part.h"
+#include "core/preview/position.h"
+
+struct extent {
+    struct part *part;
+    struct input input;  /* the part's, borrowed, with the size that it had at that moment */
+    uint64_t mark_count; /* if the part has marks */
+    bool unsettled;      /* its last record may be unfinished */
+};
+
+struct log {
+    /* While this stays the same, each log only adds to the one before. */
+    uint64_t edition;
+    uint64_t size;
+    double loaded;         /* the share of the inputs that the text stands for; 1 unless loading */
+    bool loading;          /* there is more to copy */
+    bool pipe_open;        /* there may be */
+    bool unsettled;        /* some extent is */
+    log_position numbered; /* lines have been counted up to here */
+    GPtrArray *files;      /* struct part *: the inputs as they are, undecoded */
+    size_t count;
+    struct extent extents[]; /* indexed by position_part */
+};
+
+/* With room for `most` extents, and none yet. */
+struct log *log_new(size_t most);
+/* Takes a reference to part. */
+struct extent *log_add(struct log *log, struct part *part, uint64_t size);
+
+/* How many bytes of the log lie before position, and the reverse. */
+uint64_t log_bytes_before(const struct log *log, log_position position);
+log_position log_position_after(const struct log *log, uint64_t bytes);
+/* As preview_inputs. */
+GPtrArray *log_inputs(const struct log *log);

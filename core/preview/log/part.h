@@ -1,0 +1,48 @@
+/* A file of text that can be read at any offset: an input itself, or a spool made from inputs. It
+ * may grow, but what it holds stays. Shared (shared.h); any thread. */
+#pragma once
+
+#include "core/input/input.h"
+#include "core/preview/shared.h"
+
+#include <pthread.h>
+
+/* Kept for each record of a spool whose text does not tell where records end, whose they are or
+ * when. */
+struct stored_mark {
+    uint64_t offset;
+    uint32_t length;
+    uint32_t input : 31, undecided : 1; /* input indexes record_inputs */
+    struct timestamp time;
+};
+
+struct part {
+    struct input *input;      /* its fd, unless -1, is the text, and belongs to the part */
+    int marks_fd;             /* of struct stored_mark, or -1 */
+    GPtrArray *record_inputs; /* with marks */
+
+    pthread_mutex_t lock;
+    GArray *lines_before; /* uint64_t: the line ends before each step of the text counted so far */
+};
+
+/* Copies input, and takes fd in place of its descriptor. With -1 the file is opened by name. */
+struct part *part_new(const struct input *input, int fd);
+/* May a part keep fd open, and still leave descriptors for everything else? */
+bool part_may_keep(int fd);
+/* Reads as os_pread does. */
+ssize_t part_read(const struct part *part, void *buffer, size_t size, uint64_t offset);
+
+/* Counts the line ends of at most `budget` more bytes before `until`. Returns how far lines are
+ * known; that is `until` when nothing is left to do, or nothing more can be read. */
+uint64_t part_count_lines(struct part *part, uint64_t until, uint64_t budget);
+
+/* The last answer of part_line_at, from which the next is quick. It starts zeroed. */
+struct line_finger {
+    const struct part *part;
+    uint64_t offset, line;
+};
+
+/* The number, from 1, of the line at offset; 0 if counting has not come near it. */
+uint64_t part_line_at(struct part *part, uint64_t offset, struct line_finger *finger);
+/* Where a line begins, among the lines counted in the first `size` bytes; else size. */
+uint64_t part_find_line(struct part *part, uint64_t line, uint64_t size);

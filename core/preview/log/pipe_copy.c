@@ -1,0 +1,69 @@
+#include "core/preview/log/pipe_copy.h"
+
+#include "core/os.h"
+#include "rules/error.h"
+
+#include <errno.h>
+#include <poll.h>
+
+enum { BUFFER_SIZE = 256 << 10, CANCEL_CHECK_MILLISECONDS = 200 };
+
+static void pipe_copy_clear(void *object)
+{
+    struct pipe_copy *copy = object;
+    input_free(copy->pipe);
+    os_close(copy->fd);
+}
+
+struct pipe_copy *pipe_copy_new(const struct input *pipe, GError **error)
+{
+    int fd = os_temporary_file(error);
+    if (fd < 0)
+        return NULL;
+    struct pipe_copy *copy = shared_new(sizeof *copy, pipe_copy_clear);
+    copy->pipe = input_copy(pipe);
+    copy->fd = fd;
+    copy->is_open = true;
+    return copy;
+}
+
+static bool copy_until_end(struct errand *errand, const struct pipe_copy *copy, int fd,
+                           char *buffer, GError **error)
+{
+    while (!errand_is_cancelled(errand)) {
+        if (poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, CANCEL_CHECK_MILLISECONDS) <= 0)
+            continue;
+        ssize_t got = os_read(fd, buffer, BUFFER_SIZE);
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EAGAIN)
+            return fail_errno(error, ERROR_DAMAGED, "cannot read %s", copy->pipe->name);
+        if (got > 0 && !os_write(copy->fd, (struct bytes){ buffer, got }))
+            return fail_errno(error, ERROR_FAILED, "cannot keep the rest of %s in %s",
+                              copy->pipe->name, g_get_tmp_dir());
+    }
+    return true;
+}
+
+void pipe_copy_work(struct errand *errand, void *request)
+{
+    struct pipe_copy *copy = request;
+    GError *error = NULL;
+    int fd = input_open(copy->pipe, &error);
+    if (fd >= 0) {
+        char *buffer = g_malloc(BUFFER_SIZE);
+        copy_until_end(errand, copy, fd, buffer, &error);
+        g_free(buffer);
+        os_close(fd);
+    }
+    errand_tell_error(errand, &error);
+    copy->is_open = false;
+}
+
+struct input *pipe_copy_as_input(const struct pipe_copy *copy)
+{
+    struct input *input = input_copy(copy->pipe);
+    input->fd = copy->fd;
+    input->is_regular = true;
+    return input;
+}

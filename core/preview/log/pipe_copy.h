@@ -1,0 +1,18 @@
+/* Keeps the bytes of a pipe in a temporary file, so that they can be read again and again. Shared
+ * (shared.h). */
+#pragma once
+
+#include "core/input/input.h"
+#include "core/preview/task.h"
+
+struct pipe_copy {
+    struct input *pipe;
+    int fd;
+    atomic_bool is_open; /* more may come; once false, the file is final */
+};
+
+struct pipe_copy *pipe_copy_new(const struct input *pipe, GError **error);
+/* A task's work, whose request is the copy. It lasts as long as the pipe. */
+task_work pipe_copy_work;
+/* The copy as a regular file under the pipe's name. Its descriptor stays the copy's. */
+struct input *pipe_copy_as_input(const struct pipe_copy *copy);

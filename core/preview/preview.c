@@ -1,0 +1,278 @@
+#include "core/preview/sieve.h"
+#include "core/preview/state.h"
+
+/* Each counting thread holds blocks, mapped pages and paths of its own. */
+enum { MOST_THREADS = 4 };
+
+static void load(struct preview *preview, const struct ruleset *rules)
+{
+    ruleset_ref(rules);
+    ruleset_unref(preview->job.rules);
+    preview->job.rules = rules;
+    replace_shared(preview->log, log_sources_unread(preview->sources));
+    task_request(preview->loader, loader_request(preview->sources, &preview->job));
+}
+
+static void copy_pipes(struct preview *preview)
+{
+    preview->pipe_tasks = g_ptr_array_new_with_free_func((GDestroyNotify)task_free);
+    for (size_t i = 0; i < preview->sources->pipes->len; i++) {
+        struct pipe_copy *pipe = preview->sources->pipes->pdata[i];
+        if (!pipe)
+            continue;
+        struct task *task = task_new(pipe_copy_work, TASK_URGENT, preview->inbox);
+        task_request(task, shared_ref(pipe));
+        g_ptr_array_add(preview->pipe_tasks, task);
+    }
+}
+
+struct preview *preview_new(const struct job *job, const char *const *arguments, GError **error)
+{
+    struct inbox *inbox = inbox_new(error);
+    struct log_sources *sources = inbox ? log_sources_new(job, arguments, error) : NULL;
+    if (!sources) {
+        shared_unref(inbox);
+        return NULL;
+    }
+    struct preview *preview = g_new0(struct preview, 1);
+    preview->job = *job;
+    preview->job.rules = NULL;
+    preview->job.inputs = NULL;
+    preview->job.progress = NULL;
+    preview->job.output_folder = NULL;
+    preview->job.merge = job->merge && job->inputs->len > 1;
+    preview->job.threads = MIN(job->threads, MOST_THREADS);
+    preview->inbox = inbox;
+    preview->sources = sources;
+    preview->loader = task_new(loader_work, TASK_URGENT, inbox);
+    copy_pipes(preview);
+    questions_init(preview);
+    load(preview, job->rules);
+    question_raise(preview, TOPIC_HINTS);
+    preview_set_rules(preview, job->rules);
+    return preview;
+}
+
+void preview_free(struct preview *preview)
+{
+    if (!preview)
+        return;
+    questions_destroy(preview);
+    task_free(preview->loader);
+    g_ptr_array_unref(preview->pipe_tasks);
+    free_strings(&preview->window_request.filter, &preview->window_request.search);
+    free_strings(&preview->seek_request.filter, &preview->seek_request.search);
+    task_discard(preview->routing);
+    task_discard(preview->draft);
+    task_discard(preview->log);
+    task_discard(preview->sources);
+    shared_unref(preview->inbox);
+    ruleset_unref(preview->job.rules);
+    g_free(preview);
+}
+
+int preview_descriptor(const struct preview *preview)
+{
+    return inbox_descriptor(preview->inbox);
+}
+
+unsigned preview_update(struct preview *preview)
+{
+    inbox_silence(preview->inbox);
+    struct log *log = task_collect(preview->loader);
+    if (log)
+        replace_shared(preview->log, log);
+    unsigned news = questions_collect(preview);
+    questions_put(preview);
+    return news | (log || inbox_has_message(preview->inbox) ? NEWS_LOG : 0);
+}
+
+bool preview_is_busy(const struct preview *preview, unsigned kinds)
+{
+    return kinds & (questions_open(preview) | (preview->log->loading ? NEWS_LOG : 0));
+}
+
+void preview_cancel(struct preview *preview, unsigned kinds)
+{
+    if (kinds & NEWS_SEEK)
+        question_withdraw(preview, TOPIC_SEEK);
+    if (kinds & NEWS_EXPLANATION)
+        question_withdraw(preview, TOPIC_EXPLANATION);
+    if (kinds & NEWS_TABLE)
+        question_withdraw(preview, TOPIC_TABLE);
+    if (kinds & NEWS_SUGGESTIONS)
+        question_withdraw(preview, TOPIC_SUGGESTIONS);
+}
+
+struct log_status preview_status(const struct preview *preview)
+{
+    const struct log *log = preview->log;
+    return (struct log_status){ log->size, log->files->len, log->loading, log->pipe_open };
+}
+
+char *preview_take_message(struct preview *preview)
+{
+    return inbox_take_message(preview->inbox);
+}
+
+void preview_follow(struct preview *preview, bool on)
+{
+    preview->sources->following = on;
+}
+
+double preview_fraction(const struct preview *preview, log_position position)
+{
+    const struct log *log = preview->log;
+    return log->size ? (double)log_bytes_before(log, position) / (double)log->size : 0;
+}
+
+log_position preview_position_at(const struct preview *preview, double fraction)
+{
+    const struct log *log = preview->log;
+    return log_position_after(log, (uint64_t)(CLAMP(fraction, 0, 1) * (double)log->size));
+}
+
+GPtrArray *preview_inputs(const struct preview *preview)
+{
+    return log_inputs(preview->log);
+}
+
+static void start_counting(struct preview *preview, enum topic topic, const struct ruleset *rules,
+                           size_t draft_rule)
+{
+    question_raise(preview, topic);
+    replace_shared(preview->questions[topic].answer, count_result_new(rules, draft_rule));
+}
+
+static void take_effect(struct preview *preview)
+{
+    const struct ruleset *rules = routing_in_effect(preview)->rules, *old = preview->job.rules;
+    if (!loader_reads_alike(&preview->job, rules)) {
+        if (rules->unwrap != old->unwrap || g_strcmp0(rules->encoding, old->encoding) != 0) {
+            question_withdraw(preview, TOPIC_HINTS);
+            question_raise(preview, TOPIC_HINTS);
+        }
+        load(preview, rules);
+    }
+    questions_follow_rules(preview);
+    questions_put(preview);
+}
+
+static void drop_draft(struct preview *preview)
+{
+    question_withdraw(preview, TOPIC_DRAFT_COUNTS);
+    replace_shared(preview->draft, NULL);
+}
+
+void preview_set_rules(struct preview *preview, const struct ruleset *rules)
+{
+    if (!preview->routing || preview->routing->rules != rules) {
+        replace_shared(preview->routing, routing_new(&preview->job, rules, ROUTING_WHOLE));
+        start_counting(preview, TOPIC_COUNTS, rules, SIZE_MAX);
+    }
+    drop_draft(preview);
+    take_effect(preview);
+}
+
+void preview_set_draft(struct preview *preview, const struct ruleset *draft, size_t rule)
+{
+    if (!draft && !preview->draft)
+        return;
+    struct routing *routing = draft ? routing_new(&preview->job, draft, ROUTING_WHOLE) : NULL;
+    drop_draft(preview);
+    preview->draft = routing;
+    preview->draft_rule = rule;
+    if (draft)
+        start_counting(preview, TOPIC_DRAFT_COUNTS, draft, rule);
+    take_effect(preview);
+}
+
+/* A struct count_result begins with its counts. */
+const struct counts *preview_counts(const struct preview *preview)
+{
+    return preview->questions[TOPIC_COUNTS].answer;
+}
+
+const struct counts *preview_draft_counts(const struct preview *preview)
+{
+    return preview->questions[TOPIC_DRAFT_COUNTS].answer;
+}
+
+uint64_t preview_ask_window(struct preview *preview, const struct window_request *request)
+{
+    free_strings(&preview->window_request.filter, &preview->window_request.search);
+    preview->window_request = *request;
+    own_strings(&preview->window_request.filter, &preview->window_request.search);
+    preview->window_serial++;
+    question_raise(preview, TOPIC_WINDOW);
+    if (request->filter.kind == FILTER_ALL)
+        question_raise(preview, TOPIC_BARE_WINDOW);
+    else
+        question_withdraw(preview, TOPIC_BARE_WINDOW);
+    questions_put(preview);
+    return preview->window_serial;
+}
+
+const struct window *preview_window(const struct preview *preview)
+{
+    return preview->questions[TOPIC_WINDOW].answer;
+}
+
+static void ask_afresh(struct preview *preview, enum topic topic)
+{
+    question_withdraw(preview, topic);
+    question_raise(preview, topic);
+    questions_put(preview);
+}
+
+void preview_ask_explanation(struct preview *preview, log_position position)
+{
+    preview->explained = position;
+    ask_afresh(preview, TOPIC_EXPLANATION);
+}
+
+const struct explanation *preview_explanation(const struct preview *preview)
+{
+    return preview->questions[TOPIC_EXPLANATION].answer;
+}
+
+void preview_ask_seek(struct preview *preview, const struct seek_request *request)
+{
+    free_strings(&preview->seek_request.filter, &preview->seek_request.search);
+    preview->seek_request = *request;
+    own_strings(&preview->seek_request.filter, &preview->seek_request.search);
+    ask_afresh(preview, TOPIC_SEEK);
+}
+
+struct seek_result preview_seek_result(const struct preview *preview)
+{
+    const struct seek_result *result = preview->questions[TOPIC_SEEK].answer;
+    return result ? *result : (struct seek_result){ 0 };
+}
+
+void preview_ask_table(struct preview *preview, size_t rule)
+{
+    preview->table_rule = rule;
+    ask_afresh(preview, TOPIC_TABLE);
+}
+
+const struct reduced_table *preview_table(const struct preview *preview)
+{
+    return preview->questions[TOPIC_TABLE].answer;
+}
+
+void preview_ask_suggestions(struct preview *preview, unsigned top)
+{
+    preview->suggestion_count = top;
+    ask_afresh(preview, TOPIC_SUGGESTIONS);
+}
+
+const struct suggestions *preview_suggestions(const struct preview *preview)
+{
+    return preview->questions[TOPIC_SUGGESTIONS].answer;
+}
+
+const struct hints *preview_hints(const struct preview *preview)
+{
+    return preview->questions[TOPIC_HINTS].answer;
+}

@@ -1,0 +1,64 @@
+/* Walks over part of a log, record by record, with the engine's verdicts. One per errand. */
+#pragma once
+
+#include "core/preview/log/log.h"
+#include "core/preview/routing.h"
+#include "core/preview/task.h"
+#include "core/scanner.h"
+
+/* A scanner remembers every path it has met, so past this many it is replaced. */
+enum { MOST_PATHS_PER_SCANNER = 20000 };
+
+/* What a request is about: its first member, with a reference to each. */
+struct subject {
+    struct log *log;
+    struct routing *routing;
+};
+
+/* A shared request of `size` bytes that begins with a copy of subject. clear, which may be NULL if
+ * the request holds nothing else, must call subject_clear. */
+void *request_new(size_t size, struct subject subject, GDestroyNotify clear);
+void subject_clear(struct subject *subject);
+
+/* One record, or a run. Valid during the visit. */
+struct visit {
+    struct scanner *scanner;
+    struct routed routed;
+    log_position position, end;
+};
+
+/* Returns false to end the walk. */
+typedef bool visitor(void *context, const struct visit *visit);
+
+struct reader {
+    struct errand *errand;
+    const struct log *log;
+    struct routing *routing;
+    struct job job;
+    struct scanner *scanner;
+    struct block block;
+    bool allows_runs;
+};
+
+/* Borrows errand and the subject's log. */
+void reader_init(struct reader *reader, struct errand *errand, const struct subject *subject,
+                 enum routing_depth depth);
+void reader_destroy(struct reader *reader);
+
+/* Visits the records that start in [from, until); a run may go on past until. False if the visitor
+ * or a cancellation ended it. */
+bool reader_walk(struct reader *reader, log_position from, log_position until, visitor *visit,
+                 void *context);
+/* Where the record that holds position starts; position itself if it is past its input's end. */
+log_position reader_record_at(struct reader *reader, log_position position);
+
+/* For going backward, a page at a time. Start with `from` alone set, to where the first ends. */
+struct page {
+    log_position from, until;
+    uint64_t size;
+};
+/* Moves to the page before, which is larger. False at the start of the log, or if cancelled. */
+bool reader_turn_back(const struct reader *reader, struct page *page);
+
+/* Where a record of the block that scanner holds begins in its extent; index may be the count. */
+uint64_t record_offset(const struct scanner *scanner, const struct block *block, size_t index);

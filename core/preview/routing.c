@@ -1,0 +1,49 @@
+#include "core/preview/routing.h"
+
+enum { LONGEST_BARE_LINE = 1 << 20 };
+
+static void routing_clear(void *object)
+{
+    struct routing *routing = object;
+    plan_free(routing->plan);
+    ruleset_unref(routing->rules);
+}
+
+/* Field by field, because other threads change the count of references. */
+static struct ruleset cut_down(const struct ruleset *rules, enum routing_depth depth)
+{
+    struct ruleset cut = { .masks = rules->masks, .mask_count = rules->mask_count };
+    if (depth == ROUTING_LINES)
+        return cut;
+    cut.record_start = rules->record_start;
+    cut.multiline = rules->multiline;
+    cut.time = rules->time;
+    if (depth == ROUTING_RECORDS)
+        return cut;
+    cut.rules = rules->rules;
+    cut.rule_count = rules->rule_count;
+    cut.unmatched = rules->unmatched;
+    cut.newline = rules->newline;
+    cut.strips_colours = rules->strips_colours;
+    return cut;
+}
+
+struct routing *routing_new(const struct job *job, const struct ruleset *rules,
+                            enum routing_depth depth)
+{
+    struct routing *routing = shared_new(sizeof *routing, routing_clear);
+    routing->rules = ruleset_ref(rules);
+    routing->depth = depth;
+    routing->in_effect = cut_down(rules, depth);
+    routing->job = *job;
+    routing->job.rules = &routing->in_effect;
+    routing->job.inputs = NULL;
+    routing->job.progress = NULL;
+    routing->job.merge = false;
+    if (depth == ROUTING_LINES) {
+        routing->job.since = routing->job.until = (struct timestamp){ 0 };
+        routing->job.max_record = MIN(job->max_record, LONGEST_BARE_LINE);
+    }
+    routing->plan = plan_new(&routing->job, true);
+    return routing;
+}

@@ -1,0 +1,139 @@
+#include "core/preview/row_maker.h"
+
+#include "core/preview/arena.h"
+#include "core/preview/slots.h"
+
+enum { LONGEST_VALUE = 1024, MOST_FOUND = 256 };
+
+/* Empty unless value lies in the part of text that is kept. */
+static struct span span_of(struct bytes value, struct bytes text, size_t kept)
+{
+    size_t from = (uintptr_t)value.data - (uintptr_t)text.data;
+    if (!value.data || from > kept)
+        return (struct span){ 0 };
+    return (struct span){ from, MIN(from + value.len, kept) };
+}
+
+static void add_hits(struct row *row, const struct hit *hits, size_t count, bool shadowed,
+                     struct bytes text)
+{
+    for (const struct hit *hit = hits; count > 0; hit++, count--) {
+        const struct rule *rule = hit->rule;
+        struct row_group *groups = arena_array(row->memory, rule->group_count, sizeof *groups);
+        for (size_t slot = 0; slot < rule->group_count; slot++)
+            groups[slot] = (struct row_group){
+                .value = arena_bytes(row->memory, hit->groups[slot], LONGEST_VALUE),
+                .span = span_of(hit->groups[slot], text, row->text.len),
+                .is_whole = slot_is_whole_match(rule, slot),
+            };
+        row->hits[row->hit_count++] = (struct row_hit){ rule, shadowed, groups };
+    }
+}
+
+static void add_verdict(struct row *row, const struct routed *routed)
+{
+    const struct verdict *verdict = &routed->verdict;
+    row->outcome = verdict->outcome;
+    row->gave_up = verdict->gave_up;
+    row->hits =
+        arena_array(row->memory, verdict->hit_count + verdict->shadowed_count, sizeof *row->hits);
+    add_hits(row, verdict->hits, verdict->hit_count, false, routed->text);
+    add_hits(row, verdict->shadowed, verdict->shadowed_count, true, routed->text);
+}
+
+static void add_destinations(struct row *row, const struct visit *visit, struct scribe *scribe,
+                             size_t most_text)
+{
+    row->destination_count = visit->routed.delivery_count;
+    row->destinations = arena_array(row->memory, row->destination_count, sizeof *row->destinations);
+    for (size_t i = 0; i < row->destination_count; i++) {
+        const struct delivery *delivery = &visit->routed.deliveries[i];
+        row->destinations[i] = (struct row_destination){
+            .path = arena_string(row->memory, delivery->destination->path),
+            .rule = delivery->destination->rule,
+            .cause = delivery->cause,
+            .written = arena_bytes(row->memory, scribe_write(scribe, visit, delivery), most_text),
+        };
+    }
+}
+
+static void add_found(struct row *row, struct sieve *sieve)
+{
+    const struct pattern *pattern = sieve->has_search ? sieve->search : sieve->id;
+    if (!pattern)
+        return;
+    struct span spans[MOST_FOUND];
+    matcher_aim(sieve->matcher, row->text);
+    for (enum match_result result = matcher_find(sieve->matcher, pattern);
+         result == MATCH_YES && row->found_count < MOST_FOUND;
+         result = matcher_find_next(sieve->matcher, pattern)) {
+        struct span span = span_of(matcher_group(sieve->matcher, 0), row->text, row->text.len);
+        if (span.from < span.until)
+            spans[row->found_count++] = span;
+    }
+    if (row->found_count)
+        row->found = memcpy(arena_array(row->memory, row->found_count, sizeof *spans), spans,
+                            row->found_count * sizeof *spans);
+}
+
+static struct row make_row(struct row_maker *maker, const struct visit *visit,
+                           struct scribe *scribe)
+{
+    const struct routed *routed = &visit->routed;
+    struct part *part = maker->reader.log->extents[position_part(visit->position)].part;
+    struct arena *memory = arena_new();
+    struct row row = {
+        .memory = memory,
+        .position = visit->position,
+        .end = visit->end,
+        .text =
+            arena_bytes(memory, routed->text.data ? routed->text : bytes_of(""), maker->most_text),
+        .length = routed->text.len,
+        .line = part_line_at(part, position_offset(visit->position), &maker->finger),
+        .input = arena_string(memory, routed->input->name),
+        .pending = maker->reader.routing->depth != ROUTING_WHOLE,
+    };
+    if (row.pending)
+        return row;
+    row.time = scanner_time(visit->scanner, routed->first);
+    add_verdict(&row, routed);
+    add_destinations(&row, visit, scribe, maker->most_text);
+    add_found(&row, &maker->sieve);
+    return row;
+}
+
+void row_clear(struct row *row)
+{
+    shared_unref(row->memory);
+}
+
+struct making {
+    struct row_maker *maker;
+    struct scribe *scribe;
+    log_position from;
+};
+
+static bool visit_record(void *context, const struct visit *visit)
+{
+    struct making *making = context;
+    struct row_maker *maker = making->maker;
+    if (visit->position >= making->from && sieve_passes(&maker->sieve, &visit->routed)) {
+        struct row row = make_row(maker, visit, making->scribe);
+        return maker->take(maker->context, visit, &row);
+    }
+    scribe_listen(making->scribe, visit);
+    return visit->position < making->from || maker->take(maker->context, visit, NULL);
+}
+
+bool row_maker_walk(struct row_maker *maker, log_position from, log_position until)
+{
+    struct reader *reader = &maker->reader;
+    struct making making = { maker, scribe_new(), from };
+    uint64_t before = log_bytes_before(reader->log, from);
+    uint64_t back = MIN(scribe_look_back(reader->job.rules), before);
+    log_position start = back ? log_position_after(reader->log, before - back) : from;
+    reader->allows_runs = filter_ignores_runs(maker->sieve.filter);
+    bool whole = reader_walk(reader, start, until, visit_record, &making);
+    scribe_free(making.scribe);
+    return whole;
+}

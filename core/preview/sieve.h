@@ -1,0 +1,27 @@
+/* Applies a filter and a search to the records of a walk. One thread. */
+#pragma once
+
+#include "core/preview/reader.h"
+#include "core/preview/rows.h"
+
+struct sieve {
+    struct filter filter;
+    bool has_search;
+    struct pattern *search, *id; /* NULL if there is none, or it does not compile */
+    struct matcher *matcher;
+};
+
+/* Borrows the filter's text. */
+void sieve_init(struct sieve *sieve, struct filter filter, struct search search);
+void sieve_destroy(struct sieve *sieve);
+
+bool sieve_passes(struct sieve *sieve, const struct routed *routed);
+/* Is the search pattern in the record? True if there is no search. */
+bool sieve_finds(struct sieve *sieve, const struct routed *routed);
+/* Does the filter look at verdicts? If so, may the records that no rule takes come as runs? */
+bool filter_needs_rules(struct filter filter);
+bool filter_ignores_runs(struct filter filter);
+
+/* Replace borrowed strings by copies, and free those. */
+void own_strings(struct filter *filter, struct search *search);
+void free_strings(struct filter *filter, struct search *search);

@@ -1,0 +1,14 @@
+/* The work that makes a struct window. */
+#pragma once
+
+#include "core/preview/reader.h"
+#include "core/preview/rows.h"
+
+/* Copies request. With whole_only, a window that is shown already is not replaced by a partial one.
+ */
+void *window_order(struct subject subject, const struct window_request *request, uint64_t serial,
+                   bool whole_only);
+
+task_work window_work;
+/* Stands in while window_work is slow: after a moment it gives the same place as pending lines. */
+task_work bare_window_work;
