@@ -132,7 +132,7 @@ log_position reader_record_at(struct reader *reader, log_position position)
     return position_in(part, offset ? extent_step_back(extent, offset + 1, 1, &reader->job) : 0);
 }
 
-bool reader_turn_back(const struct reader *reader, struct page *page)
+bool reader_turn_back(struct reader *reader, struct page *page)
 {
     uint64_t before = log_bytes_before(reader->log, page->from);
     if (before == 0 || errand_is_cancelled(reader->errand))
@@ -140,6 +140,7 @@ bool reader_turn_back(const struct reader *reader, struct page *page)
     page->size =
         CLAMP(4 * page->size, MIN(FIRST_PAGE_SIZE, reader->job.block_size), LARGEST_PAGE_SIZE);
     page->until = page->from;
-    page->from = log_position_after(reader->log, before - MIN(page->size, before));
+    page->from =
+        reader_record_at(reader, log_position_after(reader->log, before - MIN(page->size, before)));
     return true;
 }

@@ -58,7 +58,7 @@ struct page {
     uint64_t size;
 };
 /* Moves to the page before, which is larger. False at the start of the log, or if cancelled. */
-bool reader_turn_back(const struct reader *reader, struct page *page);
+bool reader_turn_back(struct reader *reader, struct page *page);
 
 /* Where a record of the block that scanner holds begins in its extent; index may be the count. */
 uint64_t record_offset(const struct scanner *scanner, const struct block *block, size_t index);

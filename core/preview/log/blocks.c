@@ -6,7 +6,7 @@
 #include "core/os.h"
 #include "rules/error.h"
 
-enum { MARKS_AT_ONCE = 1024, FIRST_REACH = 4 << 10, LONGEST_REACH = 16 << 20 };
+enum { MARKS_AT_ONCE = 1024, FIRST_REACH = 4 << 10 };
 
 struct blocks {
     struct block_source base;
@@ -67,7 +67,7 @@ static enum read_status next_of_text(struct block_source *base, struct block *bl
                                       ? blocks->feed->next(blocks->feed, block, &error)
                                       : READ_FAILED;
         if (status == READ_BLOCK)
-            blocks->offset = block->offset + block->text.len;
+            blocks->offset = feed_offset(blocks->feed);
         if (status != READ_FAILED)
             return status;
         if (error->code != ERROR_FAILED)
@@ -158,8 +158,8 @@ struct block_source *extent_blocks(const struct extent *extent, uint64_t from,
     return &blocks->base;
 }
 
-/* Sets starts to the offsets of the records that start in [from, until). */
-static void list_starts(const struct extent *extent, uint64_t from, uint64_t until,
+/* Sets starts to the offsets of the last `count` records that start in [from, until). */
+static void list_starts(const struct extent *extent, uint64_t from, uint64_t until, size_t count,
                         const struct job *job, GArray *starts)
 {
     struct block_source *source = extent_blocks(extent, from, job, NULL);
@@ -172,6 +172,8 @@ static void list_starts(const struct extent *extent, uint64_t from, uint64_t unt
                 g_array_append_val(starts, mark.offset);
             end = mark.offset + raw.len;
         }
+        if (starts->len > count)
+            g_array_remove_range(starts, 0, starts->len - count);
     }
     cursor_free(cursor);
     block_source_free(source);
@@ -183,12 +185,12 @@ uint64_t extent_step_back(const struct extent *extent, uint64_t offset, size_t c
     g_autoptr(GArray) starts = g_array_new(false, false, sizeof(uint64_t));
     struct job in_steps = *job;
     for (uint64_t reach = FIRST_REACH; count > 0 && offset > 0 && job_goes_on(job, NULL);
-         reach = MIN(4 * reach, LONGEST_REACH)) {
+         reach *= 4) {
         uint64_t from = offset - MIN(reach, offset);
         in_steps.block_size = MIN(reach, job->block_size);
-        list_starts(extent, from, offset, &in_steps, starts);
-        if (starts->len >= count)
-            return g_array_index(starts, uint64_t, starts->len - count);
+        list_starts(extent, from, offset, count, &in_steps, starts);
+        if (starts->len == count)
+            return g_array_index(starts, uint64_t, 0);
         count -= starts->len;
         offset = from;
     }
