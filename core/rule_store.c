@@ -81,23 +81,19 @@ static bool is_file(const char *path)
     return g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR);
 }
 
-/* In /var/log, `-r syslog` means the preset and not the log of that name. */
-static bool is_log_named_like_a_set(const char *name)
+/* In /var/log, `syslog` means the preset or a set to save, and not the log of that name. */
+static bool holds_rules(const char *path)
 {
-    g_autofree char *saved = saved_path(name);
-    if (g_str_has_suffix(name, ending) || (!is_file(saved) && !preset_named(name)))
-        return false;
-    g_autoptr(GBytes) content = read_rules(name);
-    struct document *document = document_from(name, content);
-    bool is_log = !document_has_sections(document);
+    g_autoptr(GBytes) content = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? read_rules(path) : NULL;
+    struct document *document = document_from(path, content);
+    bool holds = document_has_sections(document);
     document_free(document);
-    return is_log;
+    return holds;
 }
 
 struct rule_source *rule_source_new(const char *name)
 {
-    bool is_path = strchr(name, '/') || g_str_has_suffix(name, ending) ||
-                   (is_file(name) && !is_log_named_like_a_set(name));
+    bool is_path = strchr(name, '/') || g_str_has_suffix(name, ending) || holds_rules(name);
     struct rule_source *source = g_new0(struct rule_source, 1);
     source->name = g_strdup(name);
     source->path = is_path ? g_strdup(name) : saved_path(name);
@@ -133,13 +129,23 @@ static void refuse_unknown_name(const char *name, GError **error)
     fail(error, ERROR_USAGE, "%s: no such rule file, saved set or preset; %s", name, remedy);
 }
 
+/* NAME.rules may be a saved set, and a bare name a pipe, an empty file or one full of mistakes. */
+static void try_other_place(struct rule_source *source)
+{
+    if (strchr(source->name, '/') || preset_named(source->name))
+        return;
+    g_autofree char *other =
+        origin_on_disk(source) == ORIGIN_FILE ? saved_path(source->name) : g_strdup(source->name);
+    if (is_file(other)) {
+        g_free(source->path);
+        source->path = g_steal_pointer(&other);
+    }
+}
+
 static struct document *load(struct rule_source *source, bool may_be_new, GError **error)
 {
-    g_autofree char *saved = saved_path(source->name);
-    if (!is_file(source->path) && !strchr(source->name, '/') && is_file(saved)) {
-        g_free(source->path);
-        source->path = g_steal_pointer(&saved);
-    }
+    if (!is_file(source->path))
+        try_other_place(source);
     source->on_disk = read_rules(source->path);
     if (source->on_disk) {
         source->origin = origin_on_disk(source);

@@ -20,8 +20,8 @@ void rule_source_free(struct rule_source *source); /* accepts NULL */
 struct document *rule_store_open(const char *name, bool may_be_new, struct rule_source **source,
                                  GError **error);
 
-/* For "save as". A name with a `/` or the ending .rules, or that of a file, is a path; any other
- * names a saved set. */
+/* For "save as". A name with a `/` or the ending .rules, or that of a rule file, is a path; any
+ * other names a saved set. */
 struct rule_source *rule_source_new(const char *name);
 /* Replaces the file atomically, and updates source. Unless overwrite is set, fails with
  * ERROR_EXISTS if the file is not as source last saw it: changed on disk, or someone else's. */

@@ -88,11 +88,12 @@ def test_rules_may_come_through_a_pipe(box):
 
 @pytest.mark.parametrize("name, words", [
     ("by-levle", "did you mean by-level?"), ("shop", "did you mean shop.rules?"), ("zzz", "--list-rules"),
-    ("./folder", "Is a directory"), ("huge.rules", "not a rule file"),
+    ("notes", "notes:1:1: expected"), ("./folder", "Is a directory"), ("huge.rules", "not a rule file"),
 ])
 def test_rules_that_cannot_be_had_are_explained(box, name, words):
     box.write("shop.rules", CLEAN)
     box.write("folder/a", "")
+    box.write("notes", "no rules here")
     with open(box.root / "huge.rules", "wb") as file:
         file.truncate(1 << 30)
     assert words in box.run("--batch", "-r", name, status=2).said

@@ -55,6 +55,21 @@ START_TEST(a_new_set_is_saved_where_its_name_finds_it)
 }
 END_TEST
 
+START_TEST(saving_under_the_name_of_a_log_leaves_the_log_alone)
+{
+    use_scratch_configuration();
+    write_file("messages", "a log\n");
+    struct document *document = document_new("messages", bytes_of("[rule saved]\n"));
+    struct rule_source *source = rule_source_new("messages");
+    ck_assert(rule_store_save(source, document, true, NULL));
+    g_autofree char *log = read_file("messages");
+    ck_assert_str_eq(log, "a log\n");
+    assert_opens("messages", ORIGIN_SAVED, "saved");
+    document_free(document);
+    rule_source_free(source);
+}
+END_TEST
+
 START_TEST(saving_never_overwrites_unseen_text)
 {
     write_file("a.rules", "# mine\n");
@@ -123,6 +138,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_file_hides_a_saved_set_which_hides_a_preset);
     tcase_add_loop_test(tests, a_new_set_is_saved_where_its_name_finds_it, 0, 3);
+    tcase_add_test(tests, saving_under_the_name_of_a_log_leaves_the_log_alone);
     tcase_add_test(tests, saving_never_overwrites_unseen_text);
     tcase_add_test(tests, saved_sets_are_listed_first_and_hide_presets);
     tcase_add_loop_test(tests, the_presets_that_fit_a_log_are_pointed_out, 0,
