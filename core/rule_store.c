@@ -120,10 +120,12 @@ static void refuse_unknown_name(const char *name, GError **error)
 {
     g_autofree char *local = g_strconcat(name, ending, NULL);
     g_autoptr(GPtrArray) sets = rule_store_list((struct bytes){ 0 });
-    g_autofree const char **names = g_new(const char *, sets->len);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < sets->len; i++)
-        names[i] = ((struct rule_listing *)sets->pdata[i])->name;
-    const char *nearest = is_file(local) ? local : nearest_word(bytes_of(name), names, sets->len);
+        g_ptr_array_add(names, ((struct rule_listing *)sets->pdata[i])->name);
+    const char *nearest =
+        is_file(local) ? local
+                       : nearest_word(bytes_of(name), (const char **)names->pdata, names->len);
     g_autofree char *remedy = nearest ? g_strdup_printf("did you mean %s?", nearest)
                                       : g_strdup("--list-rules shows the sets and presets");
     fail(error, ERROR_USAGE, "%s: no such rule file, saved set or preset; %s", name, remedy);

@@ -107,7 +107,7 @@ static struct file_line *take_line(struct bytes *text)
 struct document *document_new(const char *name, struct bytes text)
 {
     struct document *document = empty_document(name);
-    document->has_bom = bytes_start_with(text, bom);
+    document->has_bom = text.data && bytes_start_with(text, bom);
     if (document->has_bom)
         text = bytes_slice(text, strlen(bom), text.len);
 
@@ -129,7 +129,7 @@ struct document *document_new(const char *name, struct bytes text)
 
 struct document *document_for_options(void)
 {
-    struct document *document = document_new("command line", (struct bytes){ 0 });
+    struct document *document = document_new("command line", bytes_of(""));
     document->holds_options = true;
     return document;
 }

@@ -23,7 +23,7 @@ static void explain_miss(GString *why, struct router *router, const struct rule 
 {
     const struct condition *obstacle = NULL;
     g_string_append_printf(why, "rule \"%s\" does not take its example: ", rule->name);
-    if (router_try(router, rule, text, &obstacle) == MATCH_YES) {
+    if (router_try(router, rule, text, &obstacle) == MATCH_YES && taker) {
         append_rule(why, taker);
         g_string_append(why, " takes it first; reorder the two, or give that one continue = yes");
         return;

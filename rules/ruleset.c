@@ -33,11 +33,8 @@ static void rule_clear(struct rule *rule)
     g_free(rule->examples);
 }
 
-void ruleset_unref(const struct ruleset *shared)
+static void ruleset_free(struct ruleset *rules)
 {
-    struct ruleset *rules = (struct ruleset *)shared;
-    if (!rules || atomic_fetch_sub(&rules->references, 1) > 1)
-        return;
     for (size_t i = 0; i < rules->rule_count; i++)
         rule_clear(&rules->rules[i]);
     for (size_t i = 0; i < rules->mask_count; i++)
@@ -52,6 +49,13 @@ void ruleset_unref(const struct ruleset *shared)
     template_free(rules->unmatched);
     g_ptr_array_unref(rules->file_names);
     g_free(rules);
+}
+
+void ruleset_unref(const struct ruleset *rules)
+{
+    struct ruleset *owned = (struct ruleset *)rules;
+    if (owned && atomic_fetch_sub(&owned->references, 1) == 1)
+        ruleset_free(owned);
 }
 
 /* Unlike "level":"error", which has quotes inside. */

@@ -201,12 +201,10 @@ static bool end_name(struct parser *parser)
 {
     bool is_last = !*parser->at;
     GString *literal = parser->literal;
-    struct bytes name = { 0 };
-    const char *wrong = NULL;
-    if (!parser->name_has_field) {
-        name = bytes_slice(bytes_in(literal), literal->len - parser->name_len, literal->len);
-        wrong = why_no_literal_name(parser, name, is_last);
-    }
+    bool is_literal = !parser->name_has_field;
+    struct bytes name = bytes_slice(
+        bytes_in(literal), literal->len - (is_literal ? parser->name_len : 0), literal->len);
+    const char *wrong = is_literal ? why_no_literal_name(parser, name, is_last) : NULL;
     if (parser->name_len > LONGEST_NAME)
         wrong = "a file name can have at most 255 bytes; shorten this one";
     if (wrong) {
@@ -214,7 +212,7 @@ static bool end_name(struct parser *parser)
         return fail(parser->error, ERROR_USAGE, "%s", wrong);
     }
 
-    if (name.data && (!name.len || bytes_equal(name, bytes_of(".")))) {
+    if (is_literal && (!name.len || bytes_equal(name, bytes_of(".")))) {
         g_string_truncate(literal, literal->len - name.len);
     } else if (!is_last) {
         g_string_append_c(literal, '/');
