@@ -12,6 +12,9 @@ enum {
     VINT_MOST_BYTES = 9,
 };
 
+/* The parts of a compressed block, in the order in which they are stored. */
+enum block_section { KEY_LENGTHS, KEYS, VALUE_LENGTHS, VALUES, SECTION_COUNT };
+
 void writable_put_int(GString *out, int32_t value);
 void writable_put_vint(GString *out, uint64_t value);
 void writable_put_text(GString *out, struct bytes text);

@@ -120,10 +120,8 @@ static void sort_entries(GPtrArray *entries)
         *rotation =
             S_ISDIR(entry->status.st_mode) ? rotation_none(entry->name) : rotation_of(entry->name);
         /* Without an app.log, nothing says that app.2.log is older than app.1.log. */
-        if (rotation->number_inside && !g_hash_table_contains(names, rotation->family)) {
-            rotation->number = -1;
-            rotation->compressed = false;
-        }
+        if (!g_hash_table_contains(names, rotation->family))
+            rotation_assume_instance(rotation);
     }
     g_ptr_array_sort(entries, compare_entries);
 }
@@ -181,8 +179,8 @@ static bool continues_family(const struct entry *entry, const struct input *befo
         return false;
     struct rotation older = rotation_of(before->names.file);
     bool continues = strcmp(older.family, entry->rotation.family) == 0 &&
-                     rotation_compare(&older, &entry->rotation) < 0 &&
-                     (!entry->rotation.number_inside || entry->rotation.number >= 0);
+                     older.instance == entry->rotation.instance &&
+                     rotation_compare(&older, &entry->rotation) < 0;
     rotation_clear(&older);
     return continues;
 }
@@ -258,6 +256,7 @@ static bool add_argument(GPtrArray *inputs, const char *argument, const struct s
         add_folder(inputs, entry, output);
     } else {
         entry->rotation = rotation_of(entry->name);
+        rotation_assume_instance(&entry->rotation);
         add_entry(inputs, entry, entry->name);
         entry_free(entry);
     }

@@ -32,9 +32,14 @@ static struct bytes part_of(const GMatchInfo *match, int part)
     return (struct bytes){ g_match_info_get_string(match) + from, until - from };
 }
 
+static int number_in(struct bytes part)
+{
+    return part.len ? (int)strtol(part.data, NULL, 10) : -1;
+}
+
 struct rotation rotation_none(const char *file_name)
 {
-    return (struct rotation){ .family = g_strdup(file_name), .number = -1 };
+    return (struct rotation){ .family = g_strdup(file_name), .number = -1, .instance = -1 };
 }
 
 struct rotation rotation_of(const char *file_name)
@@ -47,15 +52,25 @@ struct rotation rotation_of(const char *file_name)
 
     struct bytes head = part_of(match, HEAD), extension = part_of(match, EXTENSION);
     struct bytes date = part_of(match, DATED), inner = part_of(match, INNER_NUMBER);
-    struct bytes number = inner.len ? inner : part_of(match, OUTER_NUMBER);
+    struct bytes outer = part_of(match, OUTER_NUMBER);
     return (struct rotation){
         .family = g_strdup_printf("%.*s%.*s", (int)head.len, head.data, (int)extension.len,
                                   extension.data),
         .date = date.len ? g_strndup(date.data, date.len) : NULL,
-        .number = number.len ? (int)strtol(number.data, NULL, 10) : -1,
-        .number_inside = inner.len && extension.len,
+        .number = number_in(outer.len ? outer : inner),
+        .instance = outer.len ? number_in(inner) : -1,
+        .number_inside = inner.len && extension.len && !outer.len,
         .compressed = part_of(match, COMPRESSED).len > 0,
     };
+}
+
+void rotation_assume_instance(struct rotation *rotation)
+{
+    if (!rotation->number_inside)
+        return;
+    rotation->instance = rotation->number;
+    rotation->number = -1;
+    rotation->number_inside = false;
 }
 
 void rotation_clear(struct rotation *rotation)
@@ -75,6 +90,8 @@ char *rotation_stem(const struct rotation *rotation)
 int rotation_compare(const struct rotation *a, const struct rotation *b)
 {
     int order = natural_compare(a->family, b->family);
+    if (!order)
+        order = a->instance - b->instance;
     if (!order)
         order = a->date && b->date ? natural_compare(a->date, b->date) : !a->date - !b->date;
     if (!order)

@@ -8,6 +8,7 @@ struct rotation {
     char *date;         /* with any time and index that follow it; NULL if there is none */
     int number;         /* the 2 of app.log.2, higher being older; -1 if there is none */
     bool number_inside; /* app.2.log, which may as well be the log of worker 2 */
+    int instance;       /* the 2 of app.2.log.1, which is such a worker; -1 if there is none */
     bool compressed;
 };
 
@@ -15,6 +16,8 @@ struct rotation {
 struct rotation rotation_of(const char *file_name);
 /* For a name that stands alone, whatever it looks like. */
 struct rotation rotation_none(const char *file_name);
+/* Takes an inner number for that of a worker. */
+void rotation_assume_instance(struct rotation *rotation);
 void rotation_clear(struct rotation *rotation);
 
 /* The {stem} of the family's files. The caller frees it. */

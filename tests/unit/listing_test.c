@@ -40,6 +40,7 @@ static const char *const orders[] = {
     "app.10.log.gz +app.2.log +app.1.log +app.log",
     "syslog.2.gz +syslog.1 +syslog",
     "worker.1.log worker.2.log.gz worker.10.log",
+    "worker.1.log.2 +worker.1.log.1 +worker.1.log worker.2.log.1 +worker.2.log",
     "10.0.0.1.log 10.0.0.2.log 10.0.0.10.log",
     "a/x.log.1 +a/x.log b/x.log b2/c/x.log b10/x.log",
 };

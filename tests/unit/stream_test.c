@@ -26,7 +26,8 @@ static void pack(enum packing packing, struct bytes text, GString *out)
         return;
     }
     unsigned room = 2 * text.len + 1000;
-    g_autofree char *packed = g_malloc(room);
+    size_t start = out->len;
+    char *packed = g_string_set_size(out, start + room)->str + start;
     size_t len = 0;
     if (packing == XZ) {
         ck_assert_int_eq(lzma_easy_buffer_encode(0, LZMA_CHECK_CRC32, NULL, (uint8_t *)text.data,
@@ -39,7 +40,7 @@ static void pack(enum packing packing, struct bytes text, GString *out)
         LZ4F_preferences_t checked = { .frameInfo.contentChecksumFlag = 1 };
         len = LZ4F_compressFrame(packed, room, text.data, text.len, &checked);
     }
-    bytes_append(out, (struct bytes){ packed, len });
+    g_string_truncate(out, start + len);
 }
 
 static GString *numbered_lines(unsigned count)
@@ -278,7 +279,7 @@ START_TEST(packing_is_undone_four_times_and_no_more)
 START_TEST(archives_are_refused_with_the_remedy)
 {
     char tar[1024] = "app.log";
-    strcpy(tar + 257, "ustar");
+    g_strlcpy(tar + 257, "ustar", 8);
     g_autoptr(GString) file = g_string_new(NULL);
     pack(GZIP, (struct bytes){ tar, sizeof tar }, file);
     assert_fails_after(bytes_in(file), "", "in: it is a tar archive");

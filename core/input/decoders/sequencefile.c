@@ -20,8 +20,6 @@ static const char *const class_names[WRITABLE_COUNT] = {
     HADOOP_IO "NullWritable",
 };
 
-enum section { KEY_LENGTHS, KEYS, VALUE_LENGTHS, VALUES, SECTION_COUNT };
-
 struct reader {
     size_t record_limit;
     enum { HEADER, RECORDS, COMPRESSED_RECORDS, BLOCKS } expects;
@@ -124,7 +122,7 @@ static bool take_header(struct reader *reader, struct bytes *in)
 }
 
 /* Replaces *data with what it inflates to, which lasts until this section is next inflated. */
-static bool inflate_section(struct reader *reader, enum section section, size_t limit,
+static bool inflate_section(struct reader *reader, enum block_section section, size_t limit,
                             struct bytes *data)
 {
     struct inflate_state *inflater = &reader->inflater;
@@ -211,11 +209,11 @@ static bool take_block(struct reader *reader, struct bytes *in)
     int64_t count, len;
     if (!writable_take_vint(in, &count))
         return false;
-    for (enum section i = 0; i < SECTION_COUNT; i++)
+    for (enum block_section i = 0; i < SECTION_COUNT; i++)
         if (!writable_take_vint(in, &len) || !check_length(reader, len, limit) ||
             !writable_take_bytes(in, len, &sections[i]))
             return false;
-    for (enum section i = 0; i < SECTION_COUNT; i++)
+    for (enum block_section i = 0; i < SECTION_COUNT; i++)
         if (!inflate_section(reader, i, limit, &sections[i]))
             return false;
 
@@ -273,7 +271,7 @@ static void *sequencefile_new(const struct stream_options *options)
 {
     struct reader *reader = g_new0(struct reader, 1);
     reader->record_limit = MIN(options->max_record, INT32_MAX) + 2 * (size_t)VINT_MOST_BYTES;
-    for (enum section i = 0; i < SECTION_COUNT; i++)
+    for (enum block_section i = 0; i < SECTION_COUNT; i++)
         reader->inflated[i] = g_string_new(NULL);
     return reader;
 }
@@ -281,7 +279,7 @@ static void *sequencefile_new(const struct stream_options *options)
 static void sequencefile_free(void *state)
 {
     struct reader *reader = state;
-    for (enum section i = 0; i < SECTION_COUNT; i++)
+    for (enum block_section i = 0; i < SECTION_COUNT; i++)
         g_string_free(reader->inflated[i], true);
     g_free(reader);
 }

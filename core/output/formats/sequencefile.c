@@ -115,8 +115,6 @@ const struct output_format sequencefile_format = {
 
 /* The block form. */
 
-enum section { KEY_LENGTHS, KEYS, VALUE_LENGTHS, VALUES, SECTION_COUNT };
-
 struct block_writer {
     uint64_t room, records;
     GString *sections[SECTION_COUNT]; /* NULL while there are no records */
@@ -136,7 +134,7 @@ static void *block_new(const struct rule *rule)
 
 static void drop_sections(struct block_writer *writer)
 {
-    for (enum section i = 0; writer->records && i < SECTION_COUNT; i++)
+    for (enum block_section i = 0; writer->records && i < SECTION_COUNT; i++)
         g_string_free(g_steal_pointer(&writer->sections[i]), true);
     writer->records = 0;
 }
@@ -151,7 +149,7 @@ static size_t block_buffered(const void *state)
 {
     const struct block_writer *writer = state;
     size_t total = 0;
-    for (enum section i = 0; writer->records && i < SECTION_COUNT; i++)
+    for (enum block_section i = 0; writer->records && i < SECTION_COUNT; i++)
         total += writer->sections[i]->len;
     return total;
 }
@@ -173,7 +171,7 @@ static void block_flush(void *state, bool final G_GNUC_UNUSED, const struct unit
     g_autofree void *scratch = NULL;
     put_sync(block);
     writable_put_vint(block, writer->records);
-    for (enum section i = 0; i < SECTION_COUNT; i++) {
+    for (enum block_section i = 0; i < SECTION_COUNT; i++) {
         buffer_clear(packed);
         deflate_append(&scratch, DEFLATE_ZLIB, bytes_in(writer->sections[i]), packed);
         writable_put_text(block, bytes_in(packed));
@@ -196,7 +194,7 @@ static void block_write(void *state, struct bytes encoded, const struct unit_out
         !writable_take_number(&encoded, 4, &key_len) ||
         !writable_take_bytes(&encoded, key_len, &key))
         g_return_if_reached();
-    for (enum section i = 0; !writer->records && i < SECTION_COUNT; i++)
+    for (enum block_section i = 0; !writer->records && i < SECTION_COUNT; i++)
         writer->sections[i] = g_string_new(NULL);
     writer->records++;
     writable_put_vint(writer->sections[KEY_LENGTHS], key.len);

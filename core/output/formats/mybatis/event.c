@@ -2,7 +2,10 @@
 
 #include "core/writable.h"
 
-enum { LONGEST_ID = 7 }; /* of a process or thread; a longer number is a time */
+enum {
+    LONGEST_ID = 7, /* of a process or thread; a longer number is a time */
+    LONGEST_TIME = 40,
+};
 
 /* The `==>  Preparing:` or `====> Parameters:` in a text. */
 struct marker {
@@ -26,14 +29,14 @@ static struct marker marker_at(struct bytes text, size_t start)
 {
     size_t tip = skip_all(text, start, "=");
     if (tip - start < 2 || tip == text.len || text.data[tip] != '>')
-        return (struct marker){ EVENT_OTHER };
+        return (struct marker){ .kind = EVENT_OTHER };
     size_t word = skip_all(text, tip + 1, " ");
     struct bytes rest = bytes_slice(text, word, text.len);
     if (bytes_start_with(rest, "Preparing:"))
         return (struct marker){ EVENT_PREPARING, start, tip + 1, word + strlen("Preparing:") };
     if (bytes_start_with(rest, "Parameters:"))
         return (struct marker){ EVENT_PARAMETERS, start, tip + 1, word + strlen("Parameters:") };
-    return (struct marker){ EVENT_OTHER };
+    return (struct marker){ .kind = EVENT_OTHER };
 }
 
 static struct marker first_marker(struct bytes text)
@@ -50,15 +53,16 @@ static struct marker first_marker(struct bytes text)
             return marker;
         at = skip_all(text, at, "=");
     }
-    return (struct marker){ EVENT_OTHER };
+    return (struct marker){ .kind = EVENT_OTHER };
 }
 
 /* The prefix, word by word. */
 
+enum word_kind { WORD_NAME, WORD_NUMBER, WORD_CLOCK };
+
 struct word {
-    enum { WORD_NAME, WORD_NUMBER, WORD_CLOCK } kind;
+    enum word_kind kind;
     struct bytes text;
-    bool is_thread; /* as far as can be told */
 };
 
 struct words {
@@ -69,7 +73,11 @@ struct words {
 
 static bool separates_words(char c)
 {
-    return (unsigned char)c <= ' ' || strchr("[](){}|,:=\"", c);
+    static const bool punctuation[UCHAR_MAX + 1] = {
+        ['['] = true, [']'] = true, ['('] = true, [')'] = true, ['{'] = true, ['}'] = true,
+        ['|'] = true, [','] = true, [':'] = true, ['='] = true, ['"'] = true,
+    };
+    return (unsigned char)c <= ' ' || punctuation[(unsigned char)c];
 }
 
 static bool is_word(struct bytes word, const char *wanted)
@@ -85,10 +93,12 @@ static bool holds(struct bytes word, const char *part)
 static bool looks_like_thread(struct bytes word, bool in_brackets)
 {
     static const char *const levels[] = { "debug", "trace", "info", "fine", "d" };
+    if (!g_ascii_isalpha(word.data[0]))
+        return false;
     for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
         if (is_word(word, levels[i]))
             return false;
-    if (!g_ascii_isalpha(word.data[0]) || holds(word, ".") || holds(word, "Mapper"))
+    if (holds(word, ".") || holds(word, "Mapper"))
         return false;
     return in_brackets || is_word(word, "main") || holds(word, "exec-") || holds(word, "hread-");
 }
@@ -97,21 +107,28 @@ static bool looks_like_thread(struct bytes word, bool in_brackets)
 static bool take_figures(struct words *words, struct word *word)
 {
     struct bytes prefix = words->prefix;
-    size_t start = words->at, digits_end = skip_all(prefix, start, "0123456789");
-    if (digits_end == start)
+    size_t start = words->at, end = start;
+    if (!g_ascii_isdigit(prefix.data[start]))
         return false;
-    size_t end = skip_all(prefix, start, "0123456789-/:.,+TZ");
+    bool all_digits = true;
+    for (; end < MIN(prefix.len, start + LONGEST_TIME); end++) {
+        if (g_ascii_isdigit(prefix.data[end]))
+            continue;
+        if (!is_one_of(prefix.data[end], "-/:.,+TZ"))
+            break;
+        all_digits = false;
+    }
+    bool alone_in_brackets =
+        start && prefix.data[start - 1] == '[' && end < prefix.len && prefix.data[end] == ']';
     if (bytes_start_with(bytes_slice(prefix, end, prefix.len), "ms"))
         end += 2;
     if (end < prefix.len && !separates_words(prefix.data[end]))
         return false;
 
-    *word = (struct word){ WORD_NUMBER, bytes_slice(prefix, start, end), false };
-    bool alone_in_brackets =
-        start && prefix.data[start - 1] == '[' && end < prefix.len && prefix.data[end] == ']';
+    *word = (struct word){ WORD_NUMBER, bytes_slice(prefix, start, end) };
     if (holds(word->text, ":"))
         word->kind = WORD_CLOCK;
-    else if (alone_in_brackets && end == digits_end && end - start <= LONGEST_ID)
+    else if (alone_in_brackets && all_digits && end - start <= LONGEST_ID)
         word->kind = WORD_NAME;
     words->at = end;
     return true;
@@ -130,19 +147,18 @@ static bool next_word(struct words *words, struct word *word)
     size_t start = words->at;
     while (words->at < prefix.len && !separates_words(prefix.data[words->at]))
         words->at++;
-    struct bytes text = bytes_slice(prefix, start, words->at);
-    *word = (struct word){ WORD_NAME, text, looks_like_thread(text, words->in_brackets) };
+    *word = (struct word){ WORD_NAME, bytes_slice(prefix, start, words->at) };
     return true;
 }
 
-/* Appends the names or the numbers. Returns whether the prefix names a thread. */
-static bool put_words(struct bytes prefix, bool numbers, GString *out)
+/* Appends the words of one kind. Returns whether one of them names a thread. */
+static bool put_words(struct bytes prefix, enum word_kind kind, GString *out)
 {
     struct words words = { .prefix = prefix };
     bool names_thread = false;
     for (struct word word; next_word(&words, &word);) {
-        names_thread |= word.is_thread;
-        if (word.kind == (numbers ? WORD_NUMBER : WORD_NAME)) {
+        if (word.kind == kind) {
+            names_thread = names_thread || looks_like_thread(word.text, words.in_brackets);
             bytes_append(out, word.text);
             g_string_append_c(out, ' ');
         }
@@ -157,10 +173,10 @@ static void encode_event(struct bytes text, struct marker marker, GString *out)
     writable_put_text(out, text);
     writable_put_vint(out, marker.start);
     writable_put_vint(out, marker.end + (marker.end < text.len && text.data[marker.end] == ' '));
-    bool names_thread = put_words(prefix, false, out);
+    bool names_thread = put_words(prefix, WORD_NAME, out);
     bytes_append(out, bytes_slice(text, marker.start, marker.arrow_end));
     g_string_append_c(out, '\0');
-    put_words(prefix, true, out);
+    put_words(prefix, WORD_NUMBER, out);
     g_string_append_c(out, '\0');
     writable_put_vint(out, names_thread);
 }
