@@ -17,7 +17,7 @@ struct reduction {
 
 struct reduce_table {
     struct sorter *sorter;
-    struct table *table;
+    struct key_table *table;
     GString *joined;
     uint64_t left_out;
 };

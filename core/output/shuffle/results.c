@@ -104,7 +104,7 @@ static bool add_partial(void *context, const struct partial *partial, bool conti
             results->top = top_new(results->job, &group->public, results->top_memory);
     }
     return joins ? add_joined(results, partial, continues_key, error)
-                              : add_whole(results, partial, error);
+                 : add_whole(results, partial, error);
 }
 
 bool results_give(const struct job *job, struct sorter *sorter, size_t top_memory,

@@ -19,7 +19,7 @@ struct sorter *sorter_new(const struct job *job, size_t memory, unsigned table_c
         .memory = memory,
         .table_share = MIN(memory / table_count, LARGEST_TABLE),
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
+        .tables = g_ptr_array_new_with_free_func((GDestroyNotify)key_table_free),
         .runs = runs_new(job),
     };
     return sorter;
@@ -33,30 +33,30 @@ void sorter_free(struct sorter *sorter)
     g_free(sorter);
 }
 
-struct table *sorter_table(struct sorter *sorter)
+struct key_table *sorter_table(struct sorter *sorter)
 {
-    struct table *table = table_new();
+    struct key_table *table = key_table_new(sorter->table_share);
     pthread_mutex_lock(&sorter->lock);
     g_ptr_array_add(sorter->tables, table);
     pthread_mutex_unlock(&sorter->lock);
     return table;
 }
 
-static bool spill(struct sorter *sorter, struct table *table, GError **error)
+static bool spill(struct sorter *sorter, struct key_table *table, GError **error)
 {
-    struct cursor *sorted = table_cursor(table);
+    struct cursor *sorted = key_table_cursor(table);
     pthread_mutex_lock(&sorter->lock);
     bool ok = runs_add(sorter->runs, &sorted, 1, error);
     pthread_mutex_unlock(&sorter->lock);
-    table_clear(table);
+    key_table_clear(table);
     return ok;
 }
 
-bool sorter_add(struct sorter *sorter, struct table *table, const struct partial *partial,
+bool sorter_add(struct sorter *sorter, struct key_table *table, const struct partial *partial,
                 GError **error)
 {
-    table_add(table, partial);
-    return table_memory(table) <= sorter->table_share || spill(sorter, table, error);
+    key_table_add(table, partial);
+    return key_table_memory(table) <= sorter->table_share || spill(sorter, table, error);
 }
 
 static struct cursor **open_runs(const struct runs *runs, size_t first, size_t count)
@@ -105,6 +105,6 @@ bool sorter_drain(struct sorter *sorter, struct consumer consumer, GError **erro
     size_t count = sorter->tables->len;
     g_autofree struct cursor **cursors = g_new(struct cursor *, count);
     for (size_t i = 0; i < count; i++)
-        cursors[i] = table_cursor(sorter->tables->pdata[i]);
+        cursors[i] = key_table_cursor(sorter->tables->pdata[i]);
     return merge_cursors(sorter->job, cursors, count, consumer, error);
 }

@@ -10,8 +10,8 @@ struct sorter *sorter_new(const struct job *job, size_t memory, unsigned table_c
 void sorter_free(struct sorter *sorter); /* with its tables */
 
 /* Any thread may ask for a table, and then add to that one. */
-struct table *sorter_table(struct sorter *sorter);
-bool sorter_add(struct sorter *sorter, struct table *table, const struct partial *partial,
+struct key_table *sorter_table(struct sorter *sorter);
+bool sorter_add(struct sorter *sorter, struct key_table *table, const struct partial *partial,
                 GError **error);
 
 /* When all adding is over, and once: gives everything to consumer, as merge_cursors does. */

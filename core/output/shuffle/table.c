@@ -4,7 +4,14 @@
 
 #include <stdlib.h>
 
-enum { WORD = sizeof(uint64_t), FIRST_SLOT_COUNT = 64 };
+enum {
+    WORD = sizeof(uint64_t),
+    FIRST_SLOT_COUNT = 64,
+    MOST_WAITING = 16,
+    LONGEST_WAITING_KEY = 128
+};
+/* Below this size realloc may copy, and keep the old pages too. Untouched pages cost nothing. */
+enum { GROWS_IN_PLACE = 32 << 20 };
 
 /* In the arena, counted in words so that it fits 32 bits. 0 is none. */
 typedef uint32_t address;
@@ -32,11 +39,22 @@ struct slot {
     address entry;
 };
 
-struct table {
+/* A short partial that waits while its slot is fetched into the cache. */
+struct waiting {
+    struct partial partial;
+    uint32_t hash;
+    struct reducer_state state;
+    char key[LONGEST_WAITING_KEY];
+};
+
+struct key_table {
     GString *arena;
+    size_t first_capacity;
     struct slot *slots; /* a power of two, at most half in use */
     size_t slot_count, entry_count;
     uint64_t seed; /* keys come from the log, whose writer must not be able to make them collide */
+    struct waiting waiting[MOST_WAITING];
+    size_t waiting_count;
 };
 
 /* An entry while it is sorted. Most comparisons need not look at the arena. */
@@ -46,45 +64,46 @@ struct sort_item {
     const struct entry *entry;
 };
 
-static void make_empty(struct table *table)
+static void make_empty(struct key_table *table)
 {
-    table->arena = g_string_set_size(g_string_new(NULL), WORD);
+    table->arena = g_string_set_size(g_string_sized_new(table->first_capacity), WORD);
     table->slots = g_new0(struct slot, FIRST_SLOT_COUNT);
     table->slot_count = FIRST_SLOT_COUNT;
-    table->entry_count = 0;
+    table->entry_count = table->waiting_count = 0;
 }
 
-static void release(struct table *table)
+static void release(struct key_table *table)
 {
     g_string_free(table->arena, TRUE);
     g_free(table->slots);
 }
 
-struct table *table_new(void)
+struct key_table *key_table_new(size_t expected_size)
 {
-    struct table *table = g_new(struct table, 1);
+    struct key_table *table = g_new(struct key_table, 1);
     table->seed = (uint64_t)g_random_int() << 32 | g_random_int();
+    table->first_capacity = MIN(expected_size, GROWS_IN_PLACE);
     make_empty(table);
     return table;
 }
 
-void table_free(struct table *table)
+void key_table_free(struct key_table *table)
 {
     release(table);
     g_free(table);
 }
 
-void table_clear(struct table *table)
+void key_table_clear(struct key_table *table)
 {
     release(table);
     make_empty(table);
 }
 
-size_t table_memory(const struct table *table)
+size_t key_table_memory(const struct key_table *table)
 {
     /* Just after growing there are four slots to an entry, and qsort works on a copy. */
     size_t per_entry = 4 * sizeof(struct slot) + 2 * sizeof(struct sort_item);
-    return table->arena->len - WORD + table->entry_count * per_entry;
+    return table->arena->len + (table->entry_count + table->waiting_count) * per_entry;
 }
 
 static size_t whole_words(size_t size)
@@ -92,13 +111,13 @@ static size_t whole_words(size_t size)
     return (size + WORD - 1) / WORD * WORD;
 }
 
-static void *locate(const struct table *table, address place)
+static void *locate(const struct key_table *table, address place)
 {
     return table->arena->str + (size_t)place * WORD;
 }
 
 /* May move the arena. */
-static address allocate(struct table *table, size_t size)
+static address allocate(struct key_table *table, size_t size)
 {
     size_t used = table->arena->len;
     g_string_set_size(table->arena, used + whole_words(size));
@@ -121,7 +140,7 @@ static uint64_t mix(uint64_t word)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static uint32_t hash_of(const struct table *table, const struct group *group, struct bytes key)
+static uint32_t hash_of(const struct key_table *table, const struct group *group, struct bytes key)
 {
     uint64_t hash = mix(table->seed ^ (uintptr_t)group) + key.len, word;
     size_t done = 0;
@@ -135,7 +154,7 @@ static uint32_t hash_of(const struct table *table, const struct group *group, st
 }
 
 /* The slot that holds the key, or the free one where it belongs. */
-static struct slot *find_slot(const struct table *table, const struct partial *sought,
+static struct slot *find_slot(const struct key_table *table, const struct partial *sought,
                               uint32_t hash)
 {
     for (size_t i = hash;; i++) {
@@ -149,7 +168,7 @@ static struct slot *find_slot(const struct table *table, const struct partial *s
     }
 }
 
-static void grow_slots(struct table *table)
+static void grow_slots(struct key_table *table)
 {
     size_t count = table->slot_count * 2;
     struct slot *slots = g_new0(struct slot, count);
@@ -166,7 +185,7 @@ static void grow_slots(struct table *table)
     table->slot_count = count;
 }
 
-static address add_entry(struct table *table, const struct partial *partial, struct bytes state)
+static address add_entry(struct key_table *table, const struct partial *partial, struct bytes state)
 {
     address place =
         allocate(table, sizeof(struct entry) + whole_words(partial->key.len) + state.len);
@@ -177,7 +196,7 @@ static address add_entry(struct table *table, const struct partial *partial, str
     return place;
 }
 
-static void add_link(struct table *table, address entry, const struct partial *partial)
+static void add_link(struct key_table *table, address entry, const struct partial *partial)
 {
     address place = allocate(table, sizeof(struct link) + partial->state.len);
     struct link *link = locate(table, place);
@@ -192,11 +211,10 @@ static void add_link(struct table *table, address entry, const struct partial *p
     chain->last = place;
 }
 
-void table_add(struct table *table, const struct partial *partial)
+static void insert(struct key_table *table, const struct partial *partial, uint32_t hash)
 {
     static const struct chain no_links;
     const struct reducer *reducer = partial->group->reducer;
-    uint32_t hash = hash_of(table, partial->group, partial->key);
     struct slot *slot = find_slot(table, partial, hash);
 
     if (!slot->entry) {
@@ -212,6 +230,38 @@ void table_add(struct table *table, const struct partial *partial)
         add_link(table, slot->entry, partial);
     if (table->entry_count * 2 > table->slot_count)
         grow_slots(table);
+}
+
+static const struct slot *home_slot(const struct key_table *table, uint32_t hash)
+{
+    return &table->slots[hash & (table->slot_count - 1)];
+}
+
+static void insert_waiting(struct key_table *table)
+{
+    for (size_t i = 0; i < table->waiting_count; i++)
+        __builtin_prefetch(locate(table, home_slot(table, table->waiting[i].hash)->entry));
+    for (size_t i = 0; i < table->waiting_count; i++)
+        insert(table, &table->waiting[i].partial, table->waiting[i].hash);
+    table->waiting_count = 0;
+}
+
+/* A lookup is two cache misses. Made in batches, they overlap. */
+void key_table_add(struct key_table *table, const struct partial *partial)
+{
+    uint32_t hash = hash_of(table, partial->group, partial->key);
+    if (partial->key.len > LONGEST_WAITING_KEY || group_joins(partial->group)) {
+        insert(table, partial, hash);
+        return;
+    }
+    __builtin_prefetch(home_slot(table, hash));
+    struct waiting *copy = &table->waiting[table->waiting_count++];
+    copy->hash = hash;
+    copy->partial = *partial;
+    copy->partial.key.data = memcpy(copy->key, partial->key.data, partial->key.len);
+    copy->partial.state.data = memcpy(&copy->state, partial->state.data, partial->state.len);
+    if (table->waiting_count == MOST_WAITING)
+        insert_waiting(table);
 }
 
 /* How many bytes all the keys begin with. Log lines share a date, which would waste the prefix. */
@@ -238,7 +288,7 @@ static int compare_items(const void *left, const void *right)
     return key_compare(key_of(a->entry), key_of(b->entry));
 }
 
-static struct sort_item *sort_entries(const struct table *table)
+static struct sort_item *sort_entries(const struct key_table *table)
 {
     struct sort_item *items = g_new(struct sort_item, table->entry_count + 1);
     size_t count = 0;
@@ -257,9 +307,9 @@ static struct sort_item *sort_entries(const struct table *table)
     return items;
 }
 
-struct table_cursor {
+struct key_table_cursor {
     struct cursor cursor;
-    const struct table *table;
+    const struct key_table *table;
     struct sort_item *items;
     size_t next_item;
     address next_link;
@@ -267,7 +317,7 @@ struct table_cursor {
 
 static bool advance(struct cursor *cursor, GError **error G_GNUC_UNUSED)
 {
-    struct table_cursor *self = (struct table_cursor *)cursor;
+    struct key_table_cursor *self = (struct key_table_cursor *)cursor;
     struct partial *current = &cursor->current;
     if (!self->next_link) {
         if (self->next_item == self->table->entry_count) {
@@ -290,14 +340,15 @@ static bool advance(struct cursor *cursor, GError **error G_GNUC_UNUSED)
 
 static void free_cursor(struct cursor *cursor)
 {
-    g_free(((struct table_cursor *)cursor)->items);
+    g_free(((struct key_table_cursor *)cursor)->items);
     g_free(cursor);
 }
 
-struct cursor *table_cursor(const struct table *table)
+struct cursor *key_table_cursor(struct key_table *table)
 {
-    struct table_cursor *self = g_new(struct table_cursor, 1);
-    *self = (struct table_cursor){
+    insert_waiting(table);
+    struct key_table_cursor *self = g_new(struct key_table_cursor, 1);
+    *self = (struct key_table_cursor){
         .cursor = { .advance = advance, .free = free_cursor },
         .table = table,
         .items = sort_entries(table),

@@ -3,18 +3,19 @@
 
 #include "core/output/shuffle/partial.h"
 
-/* A table must be cleared once table_memory passes this. */
+/* A table must be cleared once key_table_memory passes this. */
 #define LARGEST_TABLE ((size_t)8 << 30)
 
-struct table;
-struct table *table_new(void);
-void table_free(struct table *table);
+struct key_table;
+/* expected_size is what key_table_memory may grow to. */
+struct key_table *key_table_new(size_t expected_size);
+void key_table_free(struct key_table *table);
 
 /* Copies partial or combines it with what the key has. Here its state must be aligned. */
-void table_add(struct table *table, const struct partial *partial);
-/* Bytes in use, and those that sorting will need. 0 if the table is empty. */
-size_t table_memory(const struct table *table);
+void key_table_add(struct key_table *table, const struct partial *partial);
+/* Bytes in use, and those that sorting will need. */
+size_t key_table_memory(const struct key_table *table);
 /* Sorts the table, which must not change until the cursor is freed. */
-struct cursor *table_cursor(const struct table *table);
+struct cursor *key_table_cursor(struct key_table *table);
 /* Empties the table and gives its memory back. */
-void table_clear(struct table *table);
+void key_table_clear(struct key_table *table);

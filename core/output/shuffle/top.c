@@ -12,7 +12,7 @@ struct top {
     const struct reduce_group *results;
     struct group candidates;
     struct sorter *sorter;
-    struct table *table;
+    struct key_table *table;
     GString *candidate;
     /* The worst of any N candidates is a bar that later ones must pass, which spares the sorter
      * most of them. */
