@@ -6,7 +6,7 @@
 #include "rules/timestamp/lead_in.h"
 #include "rules/timestamp/parts.h"
 
-enum { MOST_COLUMNS = 12, AGREEING_PERCENT = 60 };
+enum { MOST_COLUMNS = 12, AGREEING_PERCENT = 60, WORDS_OF_A_WORDING = 6 };
 
 enum column_class {
     COLUMN_WORD,
@@ -113,20 +113,22 @@ static struct columns columns_of(struct bytes text, size_t at)
     return columns;
 }
 
-/* Of the words that hold no digit. */
+/* Of the first words that are no number or path. Later ones would give a message with names in it
+ * a vote for each name. */
 static unsigned hash_of_wording(struct bytes text)
 {
-    unsigned hash = 0, word = 0;
-    bool has_digit = false;
-    for (size_t i = 0; i <= text.len; i++) {
-        if (i < text.len && !is_gap(text.data[i])) {
-            word = word * 33 + (unsigned char)text.data[i];
-            has_digit |= is_digit(text.data[i]);
-            continue;
+    unsigned hash = 0;
+    for (size_t at = 0, words = 0; at < text.len && words < WORDS_OF_A_WORDING; at++) {
+        unsigned word = 0;
+        bool is_value = false;
+        for (; at < text.len && !is_gap(text.data[at]); at++) {
+            word = word * 33 + (unsigned char)text.data[at];
+            is_value |= is_digit(text.data[at]) || text.data[at] == '/';
         }
-        hash = has_digit ? hash : hash * 1000003 + word;
-        word = 0;
-        has_digit = false;
+        if (word && !is_value) {
+            hash = hash * 1000003 + word;
+            words++;
+        }
     }
     return hash;
 }

@@ -181,7 +181,7 @@ static void spell_header_end(GString *out, const struct sample_line *line)
     g_string_assign(out, start < end                      ? ""
                          : g_ascii_isdigit(text[end - 1]) ? "\\d"
                          : g_ascii_isupper(text[end - 1]) ? "[A-Z]"
-                                                          : "\\S");
+                                                          : ".");
     append_literal(out, bytes_slice(line->text, start, line->start));
 }
 
@@ -208,7 +208,7 @@ static char *opening_of(const struct kind *kind, const struct outline *outline)
 static const char *spell_message_end(const struct sample_line *line)
 {
     if (line->in_field && line->end < line->text.len)
-        return line->text.data[line->start - 1] == '"' ? "\"" : "(?!\\S)";
+        return line->text.data[line->end] == '"' ? "\"" : "(?!\\S)";
     return line->end > 0 && is_blank(line->text.data[line->end - 1]) ? "\\s*$" : "$";
 }
 

@@ -228,12 +228,23 @@ static void drafting_clear(struct drafting *drafting)
     g_hash_table_unref(drafting->variants);
 }
 
+/* Among more kinds than can have a rule, one that was seen once is only noise. */
+static size_t count_candidates(GPtrArray *kinds)
+{
+    size_t count = kinds->len;
+    while (kinds->len > MOST_KINDS && count > 0 &&
+           ((struct kind *)kinds->pdata[count - 1])->lines->len == 1)
+        count--;
+    return count;
+}
+
 GPtrArray *suggester_suggest(struct suggester *suggester, unsigned top, const atomic_bool *cancel)
 {
     __attribute__((cleanup(drafting_clear))) struct drafting drafting =
         drafting_for(suggester->lines);
     size_t wanted = top ? MIN(top, MOST_KINDS) : MOST_KINDS;
-    while (wanted && drafting.drafts->len < drafting.kinds->len && !is_cancelled(cancel))
+    size_t candidates = count_candidates(drafting.kinds);
+    while (wanted && drafting.drafts->len < candidates && !is_cancelled(cancel))
         wanted -= add_draft(&drafting);
 
     g_autoptr(GPtrArray) order = g_ptr_array_new();

@@ -5,6 +5,7 @@ enum {
     SCANT_TEXT = 12,  /* under this the words could turn up anywhere, so they are anchored */
     LONG_PATTERN = 90,
     TAIL_WORDS = 2,
+    MOST_RIVALS = 400, /* the commonest; every trial of a pattern runs on each */
     USUAL_NAME = 24,
     LONGEST_NAME = 60,
 };
@@ -121,6 +122,7 @@ struct pattern *word_pattern(const struct outline *outline, const struct kind *k
     struct trial trial = { outline, matcher_new(), rivals };
     count_taken(&trial, loosest, kinds, rivals);
     g_ptr_array_remove(rivals, (void *)kind);
+    g_ptr_array_set_size(rivals, (int)MIN(rivals->len, MOST_RIVALS));
     struct selection chosen = choose(&trial, loosest);
     count_taken(&trial, chosen, rivals, overlaps);
     matcher_free(trial.matcher);

@@ -76,6 +76,32 @@ static bool read_year_first(struct cursor *cursor, struct stamp *stamp)
     return separator != '.' && is_lone_date(cursor, stamp);
 }
 
+static inline int pair_at(const char *text, bool *all_digits)
+{
+    *all_digits &= is_digit(text[0]) && is_digit(text[1]);
+    return (text[0] - '0') * 10 + text[1] - '0';
+}
+
+/* 2024-03-07 09:15:00 is most of all logs, so its digits are taken from where they must be. */
+static bool read_plain_iso(struct cursor *cursor, struct stamp *stamp)
+{
+    enum { LENGTH = 19 };
+    const char *text = cursor->line.data + cursor->at;
+    if (cursor->line.len - cursor->at < LENGTH || text[4] != '-' || text[7] != '-' ||
+        (text[10] != ' ' && text[10] != 'T') || text[13] != ':' || text[16] != ':')
+        return false;
+    bool all_digits = true;
+    stamp->year = pair_at(text, &all_digits) * 100 + pair_at(text + 2, &all_digits);
+    stamp->month = pair_at(text + 5, &all_digits);
+    stamp->day = pair_at(text + 8, &all_digits);
+    int hour = pair_at(text + 11, &all_digits);
+    int minute = pair_at(text + 14, &all_digits);
+    int second = pair_at(text + 17, &all_digits);
+    cursor->at += LENGTH;
+    return all_digits && !is_digit(peek(cursor, 0)) &&
+           finish_clock(cursor, stamp, hour, minute, second);
+}
+
 /* 2024年3月7日 09:15:00 */
 static bool read_cjk_date(struct cursor *cursor, struct stamp *stamp)
 {
@@ -351,7 +377,8 @@ static bool read_stamp(struct cursor cursor, size_t digits, struct stamp *stamp)
         return try_layout(read_month_name_and_day, cursor, stamp) ||
                try_layout(read_numeric_date, cursor, stamp);
     case 4:
-        return try_layout(read_year_first, cursor, stamp) ||
+        return try_layout(read_plain_iso, cursor, stamp) ||
+               try_layout(read_year_first, cursor, stamp) ||
                try_layout(read_cjk_date, cursor, stamp);
     case 6:
         return try_layout(read_short_packed_date, cursor, stamp);

@@ -113,6 +113,14 @@ static void take_fraction(struct cursor *cursor, struct stamp *stamp)
     cursor->at = ahead.at;
 }
 
+/* The first byte of AM, PM, a zone, or the space that Java puts before PM. */
+static bool may_follow_clock(char c)
+{
+    int lower = c | 0x20;
+    return c == '+' || c == '-' || lower == 'z' || lower == 'a' || lower == 'p' || c == 'U' ||
+           c == 'G' || c == '\xe2';
+}
+
 /* The hour out of 24, given any AM or PM that follows. */
 static int take_half_of_day(struct cursor *cursor, int hour)
 {
@@ -132,11 +140,15 @@ static int take_half_of_day(struct cursor *cursor, int hour)
     return hour % 12 + (half == 'p' ? 12 : 0);
 }
 
-static bool finish_clock(struct cursor *cursor, struct stamp *stamp, int hour, int minute,
-                         int second)
+bool finish_clock(struct cursor *cursor, struct stamp *stamp, int hour, int minute, int second)
 {
-    hour = take_half_of_day(cursor, hour);
-    take_zone(cursor, stamp);
+    take_fraction(cursor, stamp);
+    /* Most lines go on with a level or a bracket, which this rules out at a glance. */
+    char next = peek(cursor, peek(cursor, 0) == ' ');
+    if (may_follow_clock(next)) {
+        hour = take_half_of_day(cursor, hour);
+        take_zone(cursor, stamp);
+    }
     return stamp_set_clock(stamp, hour, minute, second);
 }
 
@@ -156,7 +168,6 @@ static bool take_parted_clock(struct cursor *cursor, struct stamp *stamp, bool l
         cursor->at++;
         if (!take_number(cursor, fewest, 2, &second))
             return false;
-        take_fraction(cursor, stamp);
     } else if (!loose || separator != ':' || cursor->at - minute_at != 2) {
         return false;
     }
@@ -176,9 +187,6 @@ bool take_loose_clock(struct cursor *cursor, struct stamp *stamp)
 bool take_packed_clock(struct cursor *cursor, struct stamp *stamp)
 {
     int packed = (int)take_digits(cursor, 6);
-    if (is_digit(peek(cursor, 0)))
-        stamp->nanoseconds = take_decimals(cursor);
-    else
-        take_fraction(cursor, stamp);
+    stamp->nanoseconds = take_decimals(cursor);
     return finish_clock(cursor, stamp, packed / 10000, packed / 100 % 100, packed % 100);
 }

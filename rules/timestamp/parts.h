@@ -11,6 +11,9 @@ bool is_weekday(struct bytes word);
 bool take_clock(struct cursor *cursor, struct stamp *stamp);
 /* What may follow an ISO date: also 09:15, 09.15.00 and 09-15-00. */
 bool take_loose_clock(struct cursor *cursor, struct stamp *stamp);
+/* What follows the seconds of a clock that the caller has read: any fraction, AM or PM, and zone.
+ */
+bool finish_clock(struct cursor *cursor, struct stamp *stamp, int hour, int minute, int second);
 /* 091500, with any fraction and zone. The caller has seen the six digits. */
 bool take_packed_clock(struct cursor *cursor, struct stamp *stamp);
 /* Z, UTC, +01:00, -0500 and the like, if one follows. */

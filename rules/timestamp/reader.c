@@ -61,7 +61,7 @@ static bool find_time_field(struct bytes rest, struct stamp *stamp)
 
 static bool find_leading_built_in(struct bytes line, struct stamp *stamp)
 {
-    if (line_is_structured(line))
+    if (!g_ascii_isdigit(line.data[0]) && line_is_structured(line))
         return find_time_field(line, stamp);
     return stamp_find(line, LONGEST_LEAD_IN, stamp) && begins_line(line, stamp);
 }
@@ -86,7 +86,7 @@ static bool find_stamp(struct time_reader *reader, struct bytes line, struct sta
         return stamp_find(line, line.len, stamp);
     /* The other logs of a merge may need no format. */
     return time_format_find(reader->format, line, line.len, stamp) ||
-           (find_leading_built_in(line, stamp) && stamp->date != DATE_NONE);
+           (line.len && find_leading_built_in(line, stamp) && stamp->date != DATE_NONE);
 }
 
 bool time_reader_starts_record(struct time_reader *reader, struct bytes line)

@@ -109,8 +109,8 @@ START_TEST(a_rule_from_any_record_takes_it)
     for (int i = 0; i < 3000; i++) {
         fill_with_scraps(record, dice);
         struct suggestion *rule = suggest_from_record(bytes_in(record));
-        ck_assert_msg(takes(rule->pattern, bytes_in(record)), "%s misses %s", rule->pattern,
-                      record->str);
+        g_autofree char *shown = pattern_escape(bytes_in(record));
+        ck_assert_msg(takes(rule->pattern, bytes_in(record)), "%s misses %s", rule->pattern, shown);
         assert_one_clean_line(rule->pattern);
         assert_one_clean_line(rule->example);
         ck_assert_msg(takes("^[\\p{L}\\d][\\p{L}\\d-]*\\.log$", bytes_of(rule->to)), "%s",
