@@ -231,3 +231,37 @@ def test_a_closed_pipe_ends_the_run_quietly(box, args, status):
 def test_a_file_size_limit_is_a_failed_write(box):
     assert "too large" in box.split(rule("a"), "a\n" * 100_000, ulimit="-f 16", status=1).said
     assert not (box.root / "out").exists()
+
+
+def start_following(box, to, **options):
+    box.write("t.rules", rule("a", to, name="old"))
+    return box.start("--batch", "--follow", "-r", "t.rules", "-o", "out", "--report", "report.json", "a.log", **options)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_follower_sums_up_its_old_and_new_rules(box, number):
+    box.write("a.log", "a\n")
+    child = start_following(box, "old.log", stderr=subprocess.PIPE, text=True)
+    box.wait(lambda: box.read("out/old.log"), "the first record")
+    box.write("t.rules", rule("a", "new.log", name="new"))
+    child.send_signal(signal.SIGHUP)
+    box.wait(lambda: box.read("out/new.log") is not None, "the reload")
+    box.append("a.log", "a\n")
+    box.wait(lambda: box.read("out/new.log"), "the second record")
+    child.send_signal(number)
+    said = child.communicate()[1]
+    assert child.returncode == 0 and box.report()["records_read"] == 2
+    assert (row(said, "old"), row(said, "new")) == (["1", "50.0%", "removed"], ["1", "50.0%", "new.log"])
+
+
+def test_a_repeated_signal_ends_a_run_that_cannot_flush(box):
+    box.write("a.log", "a\n" * 1_000_000)
+    child = start_following(box, "-", stdout=subprocess.PIPE)
+    child.stdout.read(1)
+
+    def has_given_in():
+        child.terminate()
+        return child.poll() is not None
+
+    box.wait(has_given_in, "the run to die")
+    assert child.returncode == -signal.SIGTERM
