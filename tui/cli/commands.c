@@ -1,5 +1,6 @@
 #include "tui/cli/commands.h"
 
+#include "core/input/input.h"
 #include "core/suggest/suggest.h"
 #include "rules/examples.h"
 #include "tui/cli/about.h"
@@ -7,6 +8,9 @@
 #include "tui/cli/process.h"
 #include "tui/cli/summary.h"
 #include "tui/text.h"
+#include "tui/workbench/workbench.h"
+
+#include <locale.h>
 
 enum { USUAL_TOP = 20 };
 
@@ -72,6 +76,25 @@ static enum exit_status suggest_rules(const struct options *options, GError **er
     return status;
 }
 
+static enum exit_status open_workbench(const struct options *options, GError **error)
+{
+    struct job job = options_job(options, NULL);
+    g_autoptr(GPtrArray) inputs = inputs_list(options->inputs, job.output_folder, error);
+    if (!inputs)
+        return message_failure(*error);
+    job.inputs = inputs;
+    setlocale(LC_ALL, "");
+    return workbench_run(&(struct workbench_options){
+        .job = &job,
+        .since = options->given[OPTION_SINCE],
+        .until = options->given[OPTION_UNTIL],
+        .input_arguments = options->inputs,
+        .rule_arguments = (const char *const *)options->rule_arguments->pdata,
+        .option_rules = options->rules,
+        .follow = options->given[OPTION_FOLLOW],
+    });
+}
+
 enum exit_status commands_run(const struct options *options)
 {
     const char *const *given = options->given;
@@ -88,13 +111,11 @@ enum exit_status commands_run(const struct options *options)
         return check_rules(options, &error);
     if (options->mode == MODE_SUGGEST)
         return suggest_rules(options, &error);
+    if (options->mode == MODE_WORKBENCH)
+        return open_workbench(options, &error);
     if (options->mode == MODE_STEP)
         return batch_run(options, batch_step);
-    if (options->mode == MODE_BATCH && (given[OPTION_FOLLOW] || given[OPTION_STATE]))
+    if (given[OPTION_FOLLOW] || given[OPTION_STATE])
         return batch_run(options, batch_follow);
-    if (options->mode != MODE_BATCH || given[OPTION_FOLLOW] || given[OPTION_STATE]) {
-        message_say("this build has only plain --batch runs");
-        return STATUS_USAGE;
-    }
     return batch_run(options, batch_split);
 }
