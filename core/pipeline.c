@@ -125,7 +125,8 @@ static void process_block(struct worker *worker, uint64_t ticket)
         turnstile_leave(&pipeline->dating);
     }
     GError *error = NULL, *damage = NULL;
-    steps->scan(worker->state, &worker->block, &error);
+    if (steps->scan(worker->state, &worker->block, &error))
+        job_goes_on(pipeline->job, &error); /* or else patterns may have been cut short */
 
     turnstile_enter(&pipeline->delivering, ticket);
     bool wanted = ticket < pipeline->failed_block;
@@ -149,15 +150,15 @@ static void process_block(struct worker *worker, uint64_t ticket)
 static void *work(void *context)
 {
     struct worker *worker = context;
-    for (;;) {
+    const struct progress *progress = worker->pipeline->job->progress;
+    const atomic_bool *heeded_before = matchers_heed(progress ? &progress->cancel : NULL);
+    for (bool got = true; got; block_reset(&worker->block)) {
         uint64_t ticket = worker->pipeline->next_ticket++;
-        bool got = read_block(worker, ticket);
-        if (got)
+        if ((got = read_block(worker, ticket)))
             process_block(worker, ticket);
-        block_reset(&worker->block);
-        if (!got)
-            return NULL;
     }
+    matchers_heed(heeded_before);
+    return NULL;
 }
 
 bool pipeline_run(struct pipeline *pipeline, struct block_source *source, GError **error)

@@ -151,8 +151,6 @@ static void find_neighbours(struct scanner *scanner)
                 neighbours_add_hit(&scanner->neighbours, i, count,
                                    dispatcher_destination(scanner->dispatcher, &routed, hit));
         }
-        if (routed.verdict.gave_up && !job_goes_on(scanner->job, NULL))
-            break;
     }
     neighbours_sort(&scanner->neighbours);
     scanner->neighbours_found = true;

@@ -170,20 +170,19 @@ static inline bool breaks_up_trace(const struct routed *routed)
     return routed->verdict.hits[0].rule->condition_count && is_stack_trace_line(routed->text);
 }
 
-static bool note_undecided(struct splitter *splitter, const struct routed *routed, GError **error)
+static void note_undecided(struct splitter *splitter, const struct routed *routed)
 {
     const struct rule *rule = routed->verdict.gave_up;
     if (!routed->raw.len)
         splitter->withheld++;
-    else
+    else if (job_goes_on(splitter->shared->job, NULL))
         report_note(splitter->shared->report, NOTE_PROBLEM,
                     "%s%s gave up on some records, which are in " UNDECIDED_FILE
                     "; simplify its pattern, above all any repetition within a repetition",
                     rule ? "rule " : "record-start", rule ? rule->name : "");
-    return job_goes_on(splitter->shared->job, error); /* each of these has taken long */
 }
 
-static inline bool count(struct splitter *splitter, const struct routed *routed, GError **error)
+static inline void count(struct splitter *splitter, const struct routed *routed)
 {
     const struct verdict *verdict = &routed->verdict;
     splitter->outcomes[verdict->outcome] += routed->count;
@@ -191,8 +190,8 @@ static inline bool count(struct splitter *splitter, const struct routed *routed,
         splitter->counts[verdict->hits[i].rule->index].records++;
     if (verdict->outcome == OUTCOME_MATCHED && splitter->looks_for_traces)
         splitter->trace_lines += breaks_up_trace(routed);
-    return G_LIKELY(verdict->outcome != OUTCOME_UNDECIDED) ||
-           note_undecided(splitter, routed, error);
+    if (G_UNLIKELY(verdict->outcome == OUTCOME_UNDECIDED))
+        note_undecided(splitter, routed);
 }
 
 static void shrink_buffers(struct splitter *splitter)
@@ -217,14 +216,12 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
     memset(splitter->counts, 0, job->rules->rule_count * sizeof *splitter->counts);
 
     struct routed routed;
-    for (unsigned step = 1; scanner_next(splitter->scanner, true, &routed); step++) {
-        if (!routed.is_context && !count(splitter, &routed, error))
-            return false;
+    while (scanner_next(splitter->scanner, true, &routed)) {
+        if (!routed.is_context)
+            count(splitter, &routed);
         for (size_t i = 0; i < routed.delivery_count; i++)
             if (!add_delivery(splitter, &routed, &routed.deliveries[i], error))
                 return false;
-        if (step % 64 == 0 && !job_goes_on(job, error))
-            return false;
     }
     for (size_t i = 0; i < splitter->lane_count; i++)
         splitter->lanes[i].data = bytes_in(splitter->buffers[i]);

@@ -296,9 +296,20 @@ static int run_with_more_room(struct matcher *matcher, const struct pattern *pat
     return result;
 }
 
+static _Thread_local const atomic_bool *heeded;
+
+const atomic_bool *matchers_heed(const atomic_bool *cancel)
+{
+    const atomic_bool *before = heeded;
+    heeded = cancel;
+    return before;
+}
+
 static inline enum match_result find(struct matcher *matcher, const struct pattern *pattern,
                                      size_t from, uint32_t options)
 {
+    if (G_UNLIKELY(heeded && *heeded))
+        return MATCH_GAVE_UP;
     if (G_UNLIKELY(pattern->group_count > matcher->group_room))
         make_room_for_groups(matcher, pattern->group_count);
     int result = run(matcher, pattern, from, options);

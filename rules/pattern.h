@@ -5,6 +5,8 @@
 
 #include "rules/bytes.h"
 
+#include <stdatomic.h>
+
 enum pattern_flags { PATTERN_CASELESS = 1, PATTERN_LITERAL = 2 };
 enum match_result { MATCH_NO, MATCH_YES, MATCH_GAVE_UP };
 
@@ -31,6 +33,10 @@ char *pattern_escape(struct bytes text);
 
 /* For --version: "10.42 2022-12-11, JIT". The caller frees it. */
 char *pattern_library_version(void);
+
+/* On this thread, every search gives up at once while *cancel is set. That ends a cancelled job
+ * within one slow match, not one block of them. Returns the flag heeded before; NULL is none. */
+const atomic_bool *matchers_heed(const atomic_bool *cancel);
 
 struct matcher *matcher_new(void);
 void matcher_free(struct matcher *matcher); /* accepts NULL */

@@ -24,6 +24,7 @@ struct block {
     struct bytes text; /* whole lines, each ending in LF; in storage or in the mapping */
     const struct input *input;
     uint64_t offset;         /* of text within the input's text, where there are no marks */
+    uint64_t padding;        /* a BOM or hole that was dropped from the start of its first line */
     bool before_first_start; /* no earlier line of this input started a record */
     /* Advanced, in block order, by whoever dates the records; NULL starts undated. Not used where
      * there are marks. It must outlive the work on the block. */

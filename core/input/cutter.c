@@ -363,7 +363,9 @@ enum read_status cutter_next(struct cutter *cutter, struct block *block, GError 
         return READ_BLOCK;
 
     trade_buffers(cutter, block);
+    uint64_t line_start = block->offset;
     enum read_status status = read_block(cutter, block, error);
+    block->padding = block->offset - line_start;
     if (status != READ_BLOCK && !block->storage->len)
         trade_buffers(cutter, block);
     return status;

@@ -187,8 +187,8 @@ static bool run_clock(const struct job *job, const struct input *input, int fd, 
     return status == READ_END;
 }
 
-bool range_find_clock(const struct job *job, const struct input *input, int fd, uint64_t boundary,
-                      struct clock *clock, GError **error)
+static bool find_clock(const struct job *job, const struct input *input, int fd, uint64_t boundary,
+                       struct clock *clock, GError **error)
 {
     /* With `year`, the dates at the top of the file tell on which side of New Year a range lies. */
     *clock = (struct clock){ 0 };
@@ -205,4 +205,15 @@ bool range_find_clock(const struct job *job, const struct input *input, int fd, 
             return false;
     }
     return true;
+}
+
+bool range_find_clock(const struct job *job, const struct input *input, int fd, uint64_t boundary,
+                      struct clock *clock, GError **error)
+{
+    /* A record that is too long fails the range that holds it, not those after it. */
+    g_autoptr(GError) failure = NULL;
+    if (find_clock(job, input, fd, boundary, clock, &failure) || failure->code == ERROR_FAILED)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
 }

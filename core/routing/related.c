@@ -67,7 +67,8 @@ static void capture_values(struct worker *worker, const struct routed *routed,
     }
 }
 
-static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError **error)
+static bool scan(void *context, const struct block *block G_GNUC_UNUSED,
+                 GError **error G_GNUC_UNUSED)
 {
     struct worker *worker = context;
     g_array_set_size(worker->captures, 0);
@@ -77,8 +78,6 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
         for (size_t i = 0; i < routed.verdict.hit_count; i++)
             if (routed.verdict.hits[i].rule->related && routed.verdict.hits[i].rule->to)
                 capture_values(worker, &routed, &routed.verdict.hits[i]);
-        if (routed.verdict.gave_up && !job_goes_on(worker->related->job, error))
-            return false;
     }
     return true;
 }

@@ -61,6 +61,7 @@ bool cursor_next(struct cursor *cursor, struct bytes *raw, struct mark *mark)
     } else {
         *mark = (struct mark){ .input = block->input,
                                .offset = block->offset + records_offset(records, index) };
+        mark->offset -= index ? 0 : block->padding;
         mark->undecided =
             cursor->next_undecided < records->undecided->len &&
             g_array_index(records->undecided, uint32_t, cursor->next_undecided) == index;
