@@ -292,7 +292,9 @@ static enum read_status give_pending(struct cutter *cutter, struct block *block,
     cutter->position = (struct cut_position){ block->offset + cutter->dropped + cut, started };
     cutter->search = (struct search){ 0 };
     cutter->dropped = 0;
-    if (!cutter->stream && block->offset <= strlen(UTF8_BOM) && has_only_crs(block->text))
+    bool is_whole_input = !cutter->stream && block->offset <= strlen(UTF8_BOM) &&
+                          (!cutter->options.until || cutter->options.until >= cutter->input->size);
+    if (is_whole_input && has_only_crs(block->text))
         report_note(cutter->report, NOTE_WARNING,
                     "%s: has CRs and no LF, so it is all one line; tr '\\r' '\\n' converts it",
                     cutter->input->name);
