@@ -113,12 +113,8 @@ static bool pump(struct guard *guard, uint64_t goal, GError **error)
     guard->has_lent_clock = false;
     GError *failure = NULL;
     if (!engine_pump(guard->reading->engine, &guard->base, &failure)) {
-        if (failure->code != ERROR_DAMAGED) {
-            g_propagate_error(error, failure);
+        if (!report_damage(tracker->report, failure, error))
             return false;
-        }
-        report_note(tracker->report, NOTE_PROBLEM, "%s", failure->message);
-        g_error_free(failure);
         /* Damage is final. A read that failed is tried again after the next survey. */
         guard->outcome = guard->expects_damage || !trail->input->is_regular ? ENDED : VOID;
         trail->verified.changed = 0;

@@ -1,0 +1,22 @@
+# make test-faults   fail the 1st, 2nd, ... Nth system call of a run, and check what it promised
+# make soak          a writer, real logrotate and KILLS random kill -9, from the seed SEED
+
+KILLS ?= 1000
+SEED ?= 1
+FAULTY := $(BUILD)/tests/faults
+
+.PHONY: test-faults soak
+
+test-cli: test-faults
+
+test-faults: $(BUILD)/logsplit $(FAULTY)/logsplit $(FAULTY)/save_rules
+	$(PYTEST) tests/faults
+
+soak: $(BUILD)/logsplit
+	$(TEST_ENV) SOAK_KILLS=$(KILLS) SOAK_SEED=$(SEED) $(PYTHON) -m pytest -qs tests/faults/test_soak.py
+
+$(FAULTY)/logsplit: $(BUILD)/tui/cli/main.o $(FAULTY)/inject.o $(LIBRARY)
+	@$(LINK) -o $@ $^ $(LIBS)
+
+$(FAULTY)/save_rules: $(FAULTY)/save_rules.o $(FAULTY)/inject.o $(LIBRARY)
+	@$(LINK) -o $@ $^ $(LIBS)
