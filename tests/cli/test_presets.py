@@ -101,6 +101,7 @@ SECRETS = [
     '{"token":null,"secret":{"id":1}}', "aws_secret_access_key=«AB/c+d»", "run --password «x» --user al",
     "Authorization: Bearer «ab.c-d_e==» sent", '{"Authorization":["Basic «YWw6eA==»"]}', "jwt «eyJhbG.eyJzdWI.c2ln» ok",
     "GET /a?key=«AIza»&q=1&sig=«a%2F»#top", "GET /a?access_token=«x»&page=2 HTTP/1.1", "GET /a?monkey=1",
+    '{"msg":"password\\u003d«x»"}', '{"url":"/a?q\\u003d1\\u0026key\\u003d«x»\\u0026n\\u003d1"}',
     "postgres://al:«p@ss»@db/shop", "https://example.com:8443/a",
     "to <«al.b+c@mail.example.com»>, «jürgen@example.de».", "发给«al@example.com»了", "GET /?mail=«al%40example.com»",
     '{"msg":"to:\\n«al@example.com»"}', '{"msg":"\\u003c«al@example.com»\\u003e"}', "CORP\\«al@example.com»",

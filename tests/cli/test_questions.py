@@ -98,7 +98,8 @@ def test_a_secret_is_nowhere(box):
     log = "a pw=s3cret pw=s3cret\nnext pw=s3cret\nsum pw=s3cret\nrest pw=s3cret\n" + "a" * 40 + "!: pw=s3cret x;\n"
     done = box.split(rules, log, "--report", "report.json", status=3)
     files = box.files()
-    assert files["_undecided.log"].endswith(b" pw=*** x;\n") and files["rest.log"] == b"rest pw=***\n"
+    assert files["_undecided.log"].endswith(b" pw=*** x;\n")
+    assert files["rest.log"] == b"next pw=***\nrest pw=***\n"
     assert [json.loads(line)["text"] for line in files["***.jsonl"].splitlines()] == ["a pw=*** pw=***", "next pw=***"]
     assert "s3cret" not in repr(files) + done.said + box.read("report.json").decode()
 
