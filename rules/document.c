@@ -161,11 +161,6 @@ void document_free(struct document *document)
     g_free(document);
 }
 
-const char *document_name(const struct document *document)
-{
-    return document->name;
-}
-
 void document_set_name(struct document *document, const char *name)
 {
     char *copy = g_strdup(name);

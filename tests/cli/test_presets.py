@@ -95,7 +95,7 @@ def test_access_log(box):
 
 # What stands between « and » must become ***.
 SECRETS = [
-    "password=«a,b;c» user=al", "DB_PASSWORD = «hunter2»", "User(name=al, password=«x)y»), more",
+    "password=«a,b;c» user=al", "DB_PASSWORD = «hunter2»", "pw=«x»", "User(name=al, password=«x)y»), more",
     '{"password":"«a \\"b\\" c»","user":"al"}', "{'api_key': '«a b»'}", "'secret' => '«x»'",
     '{"body":"{\\"accessToken\\":\\"«a\\\\\\"b»\\",\\"n\\":1}"}', '{"msg":"login password=«x»","n":1}',
     '{"token":null,"secret":{"id":1}}', "aws_secret_access_key=«AB/c+d»", "run --password «x» --user al",

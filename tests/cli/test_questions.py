@@ -206,3 +206,13 @@ def test_copies_keep_to_the_time_window(box):
     log = [f"2024-03-07 08:0{minute}:00 req=1 {'ERROR' if minute == 2 else 'ok'}\n" for minute in range(5)]
     box.split(RELATED + "before = 2\n", "".join(log), "--since", "2024-03-07 08:01", "--until", "2024-03-07 08:04")
     box.expect({"hit.log": "".join(log[1:4])})
+
+
+def test_every_occurrence_relates_but_no_empty_value(box):
+    box.split(rule("ERROR", more="related = id=(\\w*)\n"), "id=1\nid=\nid=3 id=2\nid=3\nERROR id=1 id= id=2\n")
+    box.expect({"hit.log": "id=1\nid=3 id=2\nERROR id=1 id= id=2\n"})
+
+
+def test_a_copy_is_not_rewritten(box):
+    box.split(rule(r"X(\d)", more="value = {1}\nbefore = 1\n"), "a\nX1\n")
+    box.expect({"hit.log": "a\n1\n"})
