@@ -2,10 +2,12 @@
 import gzip
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
-from sandbox import REST, rule
+from sandbox import BINARY, PROJECT, REST, rule
 
 # A BOM, lines before the first record, a trace, CRLF, an empty line, a hole, and no last line end.
 LOG = b"\xef\xbb\xbfno\nx\n@1971-02-03 04:05:06 a\n e\r\n\n\0\0@ b\n@ a\n e"
@@ -23,8 +25,11 @@ class Steps:
         self.options = ["-r", "t.rules", "-o", "out", "--report", "report.json", *options]
         self.own_options = ["--work", "work", "--split-size", split_size, "--shares", shares]
 
-    def run(self, step, *more, status=0):
-        return self.box.run("--step", step, *self.own_options, *self.options, *more, status=status)
+    def run(self, step, *more, **options):
+        return self.box.run("--step", step, *self.own_options, *self.options, *more, **options)
+
+    def start(self, step, **options):
+        return self.box.start("--step", step, *self.own_options, *self.options, **options)
 
     def plan(self):
         self.names = self.run("plan").stdout.decode().split()
@@ -203,7 +208,8 @@ def test_max_files_counts_all_shares_together(box, steps):
 
 
 def test_a_name_cannot_be_a_file_in_one_share_and_a_folder_in_another(box, steps):
-    steps(rule("(k1)", "{1}", name="file") + rule("(k)2", "{1}1/x"), shares=7).plan().map().merge().run("commit", status=1)
+    job = steps(rule("(k1)", "{1}", name="file") + rule("(k)2", "{1}1/x"), shares=7).plan().map().merge()
+    assert "both a file and a folder" in job.run("commit", status=1).said
     assert box.files() == {}
 
 
@@ -213,11 +219,36 @@ def test_an_input_is_never_written_to(box):
     assert "input" in job.run("commit", status=1).said
 
 
+def test_standard_output_may_not_be_an_input(box, steps):
+    job = steps(rule(".", "-")).plan().map().merge()
+    with open(box.root / "a.log", "ab") as log:
+        assert job.start("commit", stdout=log).wait() == 1
+    assert box.read("a.log") == LINES.encode()
+
+
+def test_a_commit_that_was_killed_is_not_repeated_blindly(box):
+    box.write("a.log", LINES * 200)
+    job = Steps(box, rule(".", "-"), "a.log", split_size="1M").plan().map().merge()
+    commit = job.start("commit", stdout=subprocess.PIPE)
+    commit.stdout.read(1)  # it now waits for a reader
+    commit.kill()
+    commit.communicate()
+    assert "remove work/commit" in job.run("commit", status=1).said
+    (box.root / "work/commit").rmdir()
+    assert job.run("commit").stdout == box.read("a.log")
+
+
+def test_a_step_that_cannot_write_leaves_no_result(box, steps):
+    job = steps(BY_KEY, split_size="1M").plan()
+    job.run("range:0", status=1, ulimit="-f 1")
+    assert os.listdir(box.root / "work") == ["plan"]
+
+
 def test_repeated_and_simultaneous_steps_add_nothing_twice(box, steps):
     job = steps(BY_KEY + REST, "--append")
     expected = job.on_one_machine()
     for name in job.plan().names:
-        rivals = [box.start("--step", name, *map(str, job.own_options), *job.options) for _ in range(2)]
+        rivals = [job.start(name) for _ in range(2)]
         assert [rival.wait() for rival in rivals] == [0, 0]
         job.run(name)
     assert job.outcome(job.run("commit")) == expected
@@ -301,3 +332,16 @@ def test_what_cannot_be_spread_is_refused_by_name(box, steps, rules, options, na
 @pytest.mark.parametrize("name", ["range", "range:", "range:-1", "merge:1x", "plan:0", "all"])
 def test_a_bad_step_name_is_explained(steps, name):
     assert "range:N" in steps(BY_KEY).run(name, status=2).said
+
+
+@pytest.mark.parametrize("arguments, status, named", [
+    (["--master", "local", "-e", "--master", "--merge", "-oout", "a.log"], 2, "--merge"),
+    (["-e", "x", "missing.log"], 1, "missing.log"),
+    (["-e", "x", "--master"], 2, "--master needs a value"),
+])
+def test_the_spark_driver_refuses_a_bad_job_before_it_starts_spark(box, arguments, status, named):
+    box.write("a.log", LINES)
+    done = subprocess.run([sys.executable, PROJECT / "cluster/logsplit-spark", *arguments], cwd=box.root,
+                          env=dict(box.env, PATH=os.path.dirname(BINARY)), capture_output=True, text=True)
+    assert (done.returncode, os.listdir(box.root)) == (status, ["a.log"])
+    assert named in done.stderr

@@ -80,11 +80,11 @@ static bool spell_result(void *context, const struct reduced *result, GError **e
     struct fixture *f = context;
     if (result->is_first_piece) {
         g_string_append_printf(f->results, "%s:", result->group->path);
-        bytes_append(f->results, result->key);
+        g_string_append_len(f->results, result->key.data, result->key.len);
         if (result->key.data && result->value.data)
             g_string_append_c(f->results, '=');
     }
-    bytes_append(f->results, result->value);
+    g_string_append_len(f->results, result->value.data, result->value.len);
     if (result->is_last_piece)
         g_string_append_c(f->results, ' ');
     f->longest_piece = MAX(f->longest_piece, result->value.len);
