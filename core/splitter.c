@@ -6,13 +6,6 @@
 /* Lane buffers are reused from block to block, until they add up to this many blocks. */
 enum { MOST_BLOCKS_OF_BUFFERS = 16, SMALL_BUFFER = 1 << 10 };
 
-/* What a worker knows of a destination. */
-struct target {
-    struct outlet *outlet;
-    const struct reduce_group *group; /* NULL unless the rule reduces */
-    bool verbatim;                    /* a record without key or value goes there as it is */
-};
-
 /* Followed by the key's bytes and the value's. */
 struct pair_header {
     const struct reduce_group *group;
@@ -25,8 +18,8 @@ struct splitter {
     struct scanner *scanner;
     struct reduce_table *table;
     struct write_queue *queue;
-    GPtrArray *targets;
-    bool looks_for_traces;
+
+    bool keeps_bytes, looks_for_traces;
 
     /* Of the current block. */
     struct lane *lanes;
@@ -51,7 +44,7 @@ static void *splitter_new(void *context, struct scanner *scanner)
         .scanner = scanner,
         .table = shared->reduction ? reduction_table(shared->reduction) : NULL,
         .queue = write_queue_new(),
-        .targets = g_ptr_array_new_with_free_func(g_free),
+        .keeps_bytes = keeps_bytes(rules),
         .looks_for_traces = !ruleset_groups_lines(rules),
         .pairs = g_string_new(NULL),
         .counts = g_new(struct rule_report, rules->rule_count + 1),
@@ -70,7 +63,7 @@ static void splitter_free(void *context)
     g_free(splitter->lane_paths);
     g_free(splitter->path_lanes);
     write_queue_free(splitter->queue);
-    g_ptr_array_unref(splitter->targets);
+
     g_string_free(splitter->pairs, TRUE);
     g_free(splitter->counts);
     g_free(splitter);
@@ -90,26 +83,23 @@ static void make_room_for_path(struct splitter *splitter, size_t path_id)
     splitter->path_room = room;
 }
 
-static bool open_target(struct splitter *splitter, struct destination *destination, GError **error)
+static bool reduces(const struct rule *rule)
+{
+    return rule && rule->reducer != NO_REDUCER;
+}
+
+/* A destination's `user` is its reduce group, if the rule reduces, and else its outlet. */
+static bool open_destination(struct splitter *splitter, struct destination *destination,
+                             GError **error)
 {
     const struct split_targets *shared = splitter->shared;
     const struct rule *rule = destination->rule;
-    struct outlet *outlet =
+    destination->user =
         sink_outlet(shared->sink, destination->path, rule, destination->compressible, error);
-    if (!outlet)
-        return false;
-    struct target *target = g_new(struct target, 1);
-    *target = (struct target){
-        .outlet = outlet,
-        .verbatim =
-            (!rule || rule->format == 0) && !outlet->framed && keeps_bytes(shared->job->rules),
-    };
-    if (rule && rule->reducer != NO_REDUCER)
-        target->group = reduction_group(shared->reduction, rule, destination->path);
-    g_ptr_array_add(splitter->targets, target);
-    destination->user = target;
+    if (destination->user && reduces(rule))
+        destination->user = (void *)reduction_group(shared->reduction, rule, destination->path);
     make_room_for_path(splitter, destination->path_id);
-    return true;
+    return destination->user != NULL;
 }
 
 static inline size_t lane_for(struct splitter *splitter, size_t path_id, struct outlet *outlet)
@@ -141,26 +131,27 @@ static inline bool add_delivery(struct splitter *splitter, const struct routed *
                                 const struct delivery *delivery, GError **error)
 {
     struct destination *destination = delivery->destination;
-    if (G_UNLIKELY(!destination->user) && !open_target(splitter, destination, error))
+    if (G_UNLIKELY(!destination->user) && !open_destination(splitter, destination, error))
         return false;
-    const struct target *target = destination->user;
+    const struct rule *rule = destination->rule;
     struct output_record record;
-    if (target->group) {
+    if (reduces(rule)) {
         scanner_output_record(splitter->scanner, routed, delivery, &record);
-        add_pair(splitter->pairs, target->group, &record);
+        add_pair(splitter->pairs, destination->user, &record);
         return true;
     }
 
-    size_t lane = lane_for(splitter, destination->path_id, target->outlet);
+    size_t lane = lane_for(splitter, destination->path_id, destination->user);
     splitter->lanes[lane].records += routed->count;
-    if (target->verbatim && !delivery->key.data && !delivery->value.data) {
+    if (splitter->keeps_bytes && (!rule || (!rule->format && !rule->max_size &&
+                                            !delivery->key.data && !delivery->value.data))) {
         bytes_append(splitter->buffers[lane], routed->raw);
     } else {
         scanner_output_record(splitter->scanner, routed, delivery, &record);
-        outlet_encode(target->outlet, &record, splitter->buffers[lane]);
+        outlet_encode(destination->user, &record, splitter->buffers[lane]);
     }
-    if (delivery->cause != DELIVERY_TAKEN)
-        splitter->counts[destination->rule->index].copies++;
+    if (rule && delivery->cause != DELIVERY_TAKEN)
+        splitter->counts[rule->index].copies++;
     return true;
 }
 

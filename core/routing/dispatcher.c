@@ -87,78 +87,89 @@ unsigned hadoop_partition(struct bytes key, unsigned partitions)
 static inline struct bytes render(struct dispatcher *dispatcher, const struct template *template,
                                   GString *out)
 {
-    if (!template)
-        return (struct bytes){ 0 };
+
     buffer_clear(out);
     template_render(template, &dispatcher->values, dispatcher->renderer, out);
     return bytes_in(out);
 }
 
-static struct delivery render_delivery(struct dispatcher *dispatcher, struct route *route,
-                                       const struct routed *routed, const struct bytes *groups)
+static void render_pair(struct dispatcher *dispatcher, const struct route *route,
+                        struct delivery *delivery)
+{
+    const struct rule *rule = route->rule;
+    struct template_values *values = &dispatcher->values;
+    if (rule->key)
+        values->key = delivery->key = render(dispatcher, rule->key, route->key);
+    if (rule->value)
+        delivery->value = render(dispatcher, rule->value, route->value);
+    if (!rule->key) /* then `unique` tells records apart by their values */
+        values->key = rule->value ? delivery->value : values->record;
+    values->part = rule->partitions > 1 ? hadoop_partition(values->key, rule->partitions) : 0;
+}
+
+static void render_delivery(struct dispatcher *dispatcher, struct route *route,
+                            const struct routed *routed, struct delivery *delivery)
 {
     static const struct input_names nameless = { "", "", "" };
     const struct rule *rule = route->rule;
     struct template_values *values = &dispatcher->values;
     values->record = routed->text;
-    values->groups = groups;
+    values->groups = delivery->groups;
     values->input = routed->input ? &routed->input->names : &nameless;
-    values->rule = rule ? rule->name : "unmatched";
+    values->rule = rule ? rule->name : NULL;
     if (route->fields & FIELD_TIME) {
         values->time = block_times_at(dispatcher->times, routed->first);
         dispatcher->undated += !values->time.known;
     }
-
-    struct delivery delivery = { .destination = route->fixed, .groups = groups };
-    if (rule) {
-        values->key = delivery.key = render(dispatcher, rule->key, route->key);
-        if (!rule->key)
-            values->key = routed->text;
-        values->part = rule->partitions > 1 ? hadoop_partition(values->key, rule->partitions) : 0;
-        delivery.value = render(dispatcher, rule->value, route->value);
-        if (rule->value && !rule->key) { /* then `unique` tells records apart by their values */
-            values->key = delivery.value;
-            values->part = hadoop_partition(values->key, rule->partitions);
-        }
-    }
-    if (!delivery.destination)
-        delivery.destination =
+    if (route->key || route->value || route->fields & FIELD_PART)
+        render_pair(dispatcher, route, delivery);
+    if (!delivery->destination)
+        delivery->destination =
             destinations_find(dispatcher->destinations,
                               render(dispatcher, route->to, dispatcher->path), route->to, rule);
     if (route->is_fixed)
-        route->fixed = delivery.destination;
-    return delivery;
+        route->fixed = delivery->destination;
 }
 
-static inline void add(struct dispatcher *dispatcher, struct routed *routed,
-                       struct delivery delivery)
+/* A delivery is built in the place after the record's last, and then kept or not. */
+static inline struct delivery *draft(struct dispatcher *dispatcher, const struct routed *routed)
 {
-    for (size_t i = 0; i < routed->delivery_count; i++)
-        if (dispatcher->deliveries[i].destination->path_id == delivery.destination->path_id)
-            return;
     if (G_UNLIKELY(routed->delivery_count == dispatcher->room)) {
         dispatcher->room = 2 * dispatcher->room + 4;
         dispatcher->deliveries = g_renew(struct delivery, dispatcher->deliveries, dispatcher->room);
     }
-    dispatcher->deliveries[routed->delivery_count++] = delivery;
-    routed->deliveries = dispatcher->deliveries;
+    return &dispatcher->deliveries[routed->delivery_count];
+}
+
+static inline void keep_if_new(struct dispatcher *dispatcher, struct routed *routed)
+{
+    const struct delivery *all = dispatcher->deliveries, *last = all + routed->delivery_count;
+    routed->deliveries = all;
+    for (const struct delivery *earlier = all; earlier < last; earlier++)
+        if (earlier->destination->path_id == last->destination->path_id)
+            return;
+    routed->delivery_count++;
 }
 
 static inline void follow(struct dispatcher *dispatcher, struct route *route, struct routed *routed,
                           const struct bytes *groups)
 {
-    if (route->fixed && !route->key && !route->value)
-        add(dispatcher, routed, (struct delivery){ .destination = route->fixed, .groups = groups });
-    else if (route->to)
-        add(dispatcher, routed, render_delivery(dispatcher, route, routed, groups));
+    if (!route->to)
+        return;
+    struct delivery *delivery = draft(dispatcher, routed);
+    *delivery = (struct delivery){ .destination = route->fixed, .groups = groups };
+    if (!route->fixed || route->key || route->value)
+        render_delivery(dispatcher, route, routed, delivery);
+    keep_if_new(dispatcher, routed);
 }
 
 void dispatcher_deliver(struct dispatcher *dispatcher, struct routed *routed)
 {
     const struct verdict *verdict = &routed->verdict;
     routed->delivery_count = 0;
-    for (const struct hit *hit = verdict->hits; hit != verdict->hits + verdict->hit_count; hit++)
-        follow(dispatcher, &dispatcher->routes[hit->rule->index], routed, hit->groups);
+    for (size_t i = 0; i < verdict->hit_count; i++)
+        follow(dispatcher, &dispatcher->routes[verdict->hits[i].rule->index], routed,
+               verdict->hits[i].groups);
     if (verdict->outcome == OUTCOME_UNMATCHED)
         follow(dispatcher, &dispatcher->routes[dispatcher->rules->rule_count], routed, NULL);
     if (verdict->outcome == OUTCOME_UNDECIDED && routed->raw.len)
@@ -170,7 +181,8 @@ void dispatcher_deliver(struct dispatcher *dispatcher, struct routed *routed)
 void dispatcher_add_copy(struct dispatcher *dispatcher, struct routed *routed,
                          struct destination *destination, enum delivery_cause cause)
 {
-    add(dispatcher, routed, (struct delivery){ .destination = destination, .cause = cause });
+    *draft(dispatcher, routed) = (struct delivery){ .destination = destination, .cause = cause };
+    keep_if_new(dispatcher, routed);
 }
 
 /* Rendering the same record again leaves the same bytes in the route's buffers. */
@@ -178,8 +190,8 @@ struct destination *dispatcher_destination(struct dispatcher *dispatcher,
                                            const struct routed *routed, const struct hit *hit)
 {
     uint64_t undated = dispatcher->undated;
-    struct delivery delivery =
-        render_delivery(dispatcher, &dispatcher->routes[hit->rule->index], routed, hit->groups);
+    struct delivery delivery = { .groups = hit->groups };
+    render_delivery(dispatcher, &dispatcher->routes[hit->rule->index], routed, &delivery);
     dispatcher->undated = undated;
     return delivery.destination;
 }

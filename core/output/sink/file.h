@@ -18,11 +18,12 @@ struct file {
     uint64_t size; /* before compression, with what was there and what is buffered */
     uint64_t records;
     const struct codec *codec;
+    struct folder_file *claim; /* NULL for standard output, and without a folder */
 
     uint64_t writes_queued;
     struct turnstile order;
     uint64_t bytes_written;
-    struct folder_file *claim; /* NULL for standard output, and without a folder */
+
     bool is_stdout;
     const struct output_format *format;
     char path[];

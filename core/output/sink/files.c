@@ -193,6 +193,15 @@ bool counts_as_a_file(const char *path)
     return strcmp(path, "-") != 0 && strcmp(path, UNDECIDED_FILE) != 0;
 }
 
+void file_prefetch(const struct file *file)
+{
+    if (!file || !file->buffer.data)
+        return;
+    const char *end = file->buffer.data + file->buffer.len;
+    for (int line = 0; line < 3; line++)
+        __builtin_prefetch(end + 64 * line, 1);
+}
+
 bool file_would_pass(const struct file *file, size_t len, uint64_t limit)
 {
     return file->holds_records && file->size + file->needs_line_end + len > limit;

@@ -7,12 +7,12 @@
 struct outlet_state {
     struct outlet outlet;
     struct file *file; /* NULL until its first lane */
+    void *writer;
+    bool is_numbered, is_stdout, has_begun;
+    unsigned index;
     const struct output_format *format;
     const struct codec *codec;
     uint64_t max_size;
-    bool is_numbered, is_stdout, has_begun;
-    unsigned index;
-    void *writer;
     char path[];
 };
 
@@ -272,13 +272,27 @@ static bool flush_writers(struct sink *sink, bool final, struct write_queue *que
     return true;
 }
 
+/* With thousands of files, each lane means three cache misses, one leading to the next. Started a
+ * few lanes apart, they overlap. */
+static inline void prefetch_lanes(const struct lane *lanes, size_t left)
+{
+    enum { STEP = 4 };
+    if (left <= 3 * STEP)
+        return;
+    __builtin_prefetch(lanes[3 * STEP].outlet);
+    __builtin_prefetch(((const struct outlet_state *)lanes[2 * STEP].outlet)->file);
+    file_prefetch(((const struct outlet_state *)lanes[STEP].outlet)->file);
+}
+
 bool sink_accept(struct sink *sink, const struct lane *lanes, size_t count,
                  struct write_queue *queue, GError **error)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        prefetch_lanes(lanes + i, count - i);
         if (!(sink->divert ? sink->divert(sink->divert_context, &lanes[i], error)
                            : accept_lane(sink, &lanes[i], queue, error)))
             return false;
+    }
     if (!files_are_over_budget(sink->files, sink->held_by_writers))
         return true;
     bool flushed = flush_writers(sink, false, queue, error);
