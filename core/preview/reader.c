@@ -47,7 +47,8 @@ uint64_t record_offset(const struct scanner *scanner, const struct block *block,
 {
     const struct mark *marks = (const struct mark *)block->marks->data;
     if (block->marks->len == 0)
-        return block->offset + scanner_record_offset(scanner, index);
+        return index ? block->offset + scanner_record_offset(scanner, index)
+                     : block->offset - block->padding;
     if (index < block->marks->len)
         return marks[index].offset;
     return marks[index - 1].offset + marks[index - 1].end - (index > 1 ? marks[index - 2].end : 0);
