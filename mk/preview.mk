@@ -9,6 +9,6 @@ test-threads: test-preview
 test-preview: $(PREVIEW_TESTS)
 	@set -e; for program in $^; do $(TEST_ENV) $$program; done
 
-# BENCH_OPTIONS='--large 500M' tries it on a smaller log.
+# BENCH holds arguments: make bench-workbench BENCH='--large 500 --no-lnav'
 bench-workbench: $(BUILD)/logsplit
-	$(PYTHON) tests/bench/workbench.py --logsplit $< $(BENCH_OPTIONS)
+	LOGSPLIT=$(abspath $<) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) tests/bench/workbench.py $(BENCH)

@@ -72,7 +72,7 @@ static void *errand_run(void *argument)
     /* On Linux, niceness belongs to a thread, and passes to the threads that it starts. */
     if (errand->priority == TASK_PATIENT)
         setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + PATIENT_NICENESS);
-    errand_enlist(errand);
+    matchers_heed(&errand->progress.cancel);
     if (!errand_is_cancelled(errand))
         errand->work(errand, errand->request);
     errand_finish(errand);
@@ -167,11 +167,6 @@ void task_discard(void *object)
 struct progress *errand_progress(struct errand *errand)
 {
     return &errand->progress;
-}
-
-void errand_enlist(struct errand *errand)
-{
-    matchers_heed(&errand->progress.cancel);
 }
 
 bool errand_is_cancelled(const struct errand *errand)

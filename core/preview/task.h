@@ -36,8 +36,6 @@ void task_discard(void *object);
 
 /* For a job, so that the engine too sees the cancel flag. */
 struct progress *errand_progress(struct errand *errand);
-/* On a thread that the work has started: its regexes too give up once the errand is cancelled. */
-void errand_enlist(struct errand *errand);
 bool errand_is_cancelled(const struct errand *errand);
 /* Takes over the reference to result, which replaces one that has not been collected. */
 void errand_publish(struct errand *errand, void *result);

@@ -181,7 +181,6 @@ static enum read_status next_in_slice(struct block_source *slices, struct block 
                                       GError **error)
 {
     struct pass *pass = (struct pass *)slices;
-    errand_enlist(pass->errand);
     bool has_begun = pass->reached > pass->slice_start;
     if (pass->reached >= pass->until ||
         (has_begun && (pass->is_crowded || pass->reached - pass->slice_start >= SLICE_BYTES ||

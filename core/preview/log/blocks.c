@@ -206,7 +206,6 @@ struct block_source *extent_blocks_in_context(const struct extent *extent, uint6
 
 struct chain {
     struct block_source base;
-    struct errand *errand;
     GPtrArray *sources;
     size_t current;
 };
@@ -215,7 +214,6 @@ static enum read_status next_of_chain(struct block_source *base, struct block *b
                                       GError **error)
 {
     struct chain *chain = (struct chain *)base;
-    errand_enlist(chain->errand);
     for (; chain->current < chain->sources->len; chain->current++) {
         struct blocks *blocks = chain->sources->pdata[chain->current];
         if (blocks->base.next(&blocks->base, block, error) == READ_BLOCK)
@@ -235,7 +233,6 @@ struct block_source *log_blocks(const struct log *log, const struct job *job, st
 {
     struct chain *chain = g_new0(struct chain, 1);
     chain->base = (struct block_source){ next_of_chain, chain_free };
-    chain->errand = errand;
     chain->sources = g_ptr_array_new_with_free_func((GDestroyNotify)block_source_free);
     for (size_t i = 0; i < log->count; i++)
         g_ptr_array_add(chain->sources, extent_blocks(&log->extents[i], 0, job, errand));

@@ -1,0 +1,146 @@
+#!/usr/bin/env python3
+"""Time the workbench's first screen and keys on a small and a large log, beside wc -l and lnav.
+
+A time runs from sending a key until tmux shows its effect, so it includes two or more tmux commands.
+It is the median of --rounds starts, each of which types its keys while the log is still being counted.
+Memory is the peak of the resident set once everything has been counted. The exit status is 1 if, on
+the large log, a time is over a tenth of wc -l's or over that on the small log by more than the noise,
+or if memory is over 150 MB. The logs are kept in build/bench, and should fit the page cache.
+"""
+import argparse
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+import inputs  # noqa: E402
+from sandbox import BINARY  # noqa: E402
+from terminal import Terminal  # noqa: E402
+
+MEMORY_TARGET = 150
+NOISE = 0.03  # a frame waits up to 20 ms for counts, which only a small log gives in that time
+FIRST, LAST = "the very first line", "the very last line"
+# What is measured, its keys, and what then shows.
+JUMP = ("jump to the end", "G", LAST)
+STEPS = [
+    JUMP,
+    ("jump to the start", "g", FIRST),
+    ("open the prompt", "a", "match:"),
+    ("type a pattern", "very first", "match: very first"),
+    ("accept it", "\n", "to:"),
+    ("add the rule", "new\n", r"3 . very first +. new"),
+    ("jump to the end again", "G", LAST),
+]
+
+
+def make_log(megabytes):
+    path = inputs.CACHE / f"workbench-{megabytes}.log"
+    if not path.exists():
+        piece = inputs.tenth(50)
+        with open(path.with_suffix(".part"), "wb") as log:
+            log.write(f"2024-03-01 00:00:00.000 INFO  [main] c.s.Shop - {FIRST}\n".encode())
+            log.writelines([piece] * round(megabytes * 1e6 / len(piece)))
+            log.write(f"2024-03-01 23:59:59.999 INFO  [main] c.s.Shop - {LAST}\n".encode())
+        path.with_suffix(".part").rename(path)
+    return path
+
+
+def time_wc(log):
+    start = time.monotonic()
+    subprocess.run(["wc", "-l", log], check=True, stdout=subprocess.DEVNULL)
+    return time.monotonic() - start
+
+
+def time_until(term, command, sign, limit):
+    """Seconds from a tmux command until sign shows, or None past the limit."""
+    start = time.monotonic()
+    term.tmux(*command)
+    while not re.search(sign, term.text()):
+        waited = time.monotonic() - start
+        if waited > limit:
+            return None
+        time.sleep(waited / 50)
+    return time.monotonic() - start
+
+
+def session(command, first_sign, steps, limit):
+    """Seconds by step, as far as the steps succeed, and the peak memory in MB."""
+    with tempfile.TemporaryDirectory() as home:
+        term = Terminal(home, dict(os.environ, LC_ALL="C.UTF-8", HOME=home, XDG_CONFIG_HOME=home))
+        try:
+            term.start("cat", size=(160, 40))
+            times = {"first screen": time_until(term, ["new-window", "-c", home, *command], first_sign, limit)}
+            for name, keys, sign in steps:
+                if None not in times.values():
+                    times[name] = time_until(term, ["send-keys", "-l", keys.replace("\n", "\r")], sign, limit)
+            while "counting" in term.text():
+                time.sleep(0.1)
+            status = Path(f"/proc/{term.state('pane_pid')}/status").read_text()
+            return times, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+        finally:
+            term.close()
+
+
+def measure_logsplit(log, options):
+    command = [BINARY, "-r", inputs.PROJECT / "samples/shop.rules", log]
+    rounds = [session(command, FIRST, STEPS, options.limit) for _ in range(options.rounds)]
+    for times, _ in rounds:
+        if None in times.values():
+            sys.exit(f"the workbench did not answer: {list(times)[-1]}")
+    return ({name: statistics.median(times[name] for times, _ in rounds) for name in rounds[0][0]},
+            max(peak for _, peak in rounds))
+
+
+def measure_lnav(log, options):
+    """Once, because it is slow. It opens at the end of what it has indexed, so any record will do."""
+    return session(["lnav", log], r"2024-03-01 \d\d:\d\d:\d\d\.\d+ [A-Z]+ ", [JUMP], options.limit)
+
+
+def print_table(columns, limit):
+    def cell(times, step):
+        if step not in times:
+            return "-"
+        return f"over {limit} s" if times[step] is None else f"{times[step] * 1000:,.0f} ms"
+
+    rows = [["", *columns]]
+    rows += [[step, *(cell(times, step) for times, _ in columns.values())]
+             for step in ["first screen", *(name for name, _, _ in STEPS)]]
+    rows += [["peak memory", *(f"{peak:,.0f} MB" for _, peak in columns.values())]]
+    for name, *cells in rows:
+        print(f"{name:24}" + "".join(f"{text:>16}" for text in cells))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--small", type=int, default=50, metavar="MB")
+    parser.add_argument("--large", type=int, default=5000, metavar="MB")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--limit", type=int, default=120, metavar="SECONDS", help="the longest wait for one step")
+    parser.add_argument("--no-lnav", action="store_true")
+    options = parser.parse_args()
+    if options.small >= options.large:
+        parser.error("--small must be less than --large")
+
+    logs = {size: make_log(size) for size in (options.small, options.large)}
+    counting = min(time_wc(logs[options.large]) for _ in range(3))
+    columns = {f"{size} MB": measure_logsplit(log, options) for size, log in logs.items()}
+    (small, _), (large, peak) = columns.values()
+    if shutil.which("lnav") and not options.no_lnav:
+        columns |= {f"lnav {size} MB": measure_lnav(log, options) for size, log in logs.items()}
+
+    print(f"wc -l on {options.large} MB: {counting * 1000:,.0f} ms")
+    print_table(columns, options.limit)
+    missed = [step for step, seconds in large.items() if seconds > min(counting / 10, small[step] + NOISE)]
+    missed += ["peak memory"] * (peak > MEMORY_TARGET)
+    if missed:
+        sys.exit("missed: " + ", ".join(missed))
+
+
+if __name__ == "__main__":
+    main()
