@@ -303,16 +303,17 @@ static struct layout *layout_for(GHashTable *layouts, unsigned hash)
 void find_messages(GPtrArray *lines)
 {
     g_autoptr(GHashTable) layouts = g_hash_table_new_full(NULL, NULL, NULL, layout_free);
-    g_autofree struct layout **layout_of = g_new(struct layout *, lines->len);
+    g_autoptr(GPtrArray) layout_of_line = g_ptr_array_new();
     for (size_t i = 0; i < lines->len; i++) {
         struct sample_line *line = lines->pdata[i];
         *line = (struct sample_line){ line->text, line->was_cut, .end = line->text.len,
                                       .tokens = line->tokens };
         if (line_is_structured(line->text))
             enter_message_field(line);
-        layout_of[i] = layout_for(layouts, skip_timestamp(line));
-        vote(layout_of[i], line);
+        struct layout *layout = layout_for(layouts, skip_timestamp(line));
+        vote(layout, line);
+        g_ptr_array_add(layout_of_line, layout);
     }
     for (size_t i = 0; i < lines->len; i++)
-        skip_header(layout_of[i], lines->pdata[i]);
+        skip_header(layout_of_line->pdata[i], lines->pdata[i]);
 }

@@ -233,7 +233,8 @@ struct outline *outline_new(const struct kind *kind)
     outline->words = g_ptr_array_new_with_free_func(g_free);
     outline->gaps = g_ptr_array_new_with_free_func(g_free);
     size_t count = kind->lines->len;
-    g_autofree struct gap *gaps = g_new0(struct gap, MAX(count, 1));
+    g_assert(count > 0);
+    struct gap *gaps = g_new(struct gap, count);
     for (size_t i = 0; i < count; i++)
         gaps[i] = (struct gap){ kind_line(kind, i), .start = kind_line(kind, i)->start };
     for (;;) {
@@ -249,6 +250,7 @@ struct outline *outline_new(const struct kind *kind)
             gaps[i].first_token = gaps[i].token_limit + 1;
         }
     }
+    g_free(gaps);
     outline->has_label =
         outline->words->len && token_at(kind_line(kind, 0), 0)->role == TOKEN_LABEL;
     outline->opening = opening_of(kind, outline);

@@ -20,11 +20,6 @@ struct lexer {
     bool seen_word;
 };
 
-static bool is_among(char c, const char *set)
-{
-    return c != '\0' && strchr(set, c);
-}
-
 static char char_at(const struct lexer *lexer, size_t at)
 {
     return at < lexer->text.len ? lexer->text.data[at] : '\0';

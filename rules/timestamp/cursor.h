@@ -13,6 +13,11 @@ static inline bool is_digit(char c)
     return (unsigned char)(c - '0') < 10;
 }
 
+static inline bool is_among(char c, const char *set)
+{
+    return c != '\0' && strchr(set, c);
+}
+
 /* NUL past the end. */
 static inline char peek(const struct cursor *cursor, size_t ahead)
 {

@@ -28,7 +28,7 @@ static bool take_date_time_separator(struct cursor *cursor)
     char c = peek(cursor, 0);
     if (c == ' ')
         return take_text(cursor, " - ") || take_gap(cursor);
-    if (c == '\0' || !strchr("Tt_-:,|\t", c))
+    if (!is_among(c, "Tt_-:,|\t"))
         return false;
     cursor->at++;
     if (c == ',')

@@ -5,11 +5,6 @@
 
 enum { MOST_CLIENT_WORDS = 6, LONGEST_KEY = 32, LONGEST_ASSIGNMENT = 6 };
 
-static bool is_among(char c, const char *set)
-{
-    return c != '\0' && strchr(set, c);
-}
-
 static bool may_lead(struct bytes before)
 {
     return before.len <= LONGEST_LEAD_IN && (before.len == 0 || !g_ascii_isspace(before.data[0]));

@@ -68,8 +68,8 @@ def test_each_kind_gets_a_file_whatever_the_header(box, style):
 
 
 def test_an_access_log_is_split_by_method(box):
-    assert_one_file_for_each_kind(box, '192.0.2.{n} - {user} [07/Mar/2024:09:15:{s} +0000] "{} HTTP/1.1" 200 {n} "-" "{thread}"',
-                                  ["GET /{user}?page={n}", "POST /orders/{n}"])
+    header = '192.0.2.{n} - {user} [07/Mar/2024:09:15:{s} +0000] "{} HTTP/1.1" 200 {n} "-" "{thread}"'
+    assert_one_file_for_each_kind(box, header, ["GET /{user}?page={n}", "POST /orders/{n}"])
     assert sorted(box.files()) == ["get.log", "other.log", "post.log"]
 
 
@@ -79,8 +79,8 @@ def test_text_without_spaces_is_grouped_too(box):
 
 def test_top_keeps_the_commonest_kinds(box):
     split_as_suggested(box, "disk 1 is nearly full\n" * 2 + "cache was flushed\n" * 3 + "rare event here\n", "--top", 2)
-    box.expect({"cache-was-flushed.log": "cache was flushed\n" * 3, "disk-nearly-full.log": "disk 1 is nearly full\n" * 2,
-                "other.log": "rare event here\n"})
+    box.expect({"cache-was-flushed.log": "cache was flushed\n" * 3,
+                "disk-nearly-full.log": "disk 1 is nearly full\n" * 2, "other.log": "rare event here\n"})
 
 
 def test_a_field_is_switched_off_and_takes_nothing_from_the_kinds_when_on(box):
@@ -103,7 +103,8 @@ def test_stack_traces_turn_multiline_on(box):
 
 
 def test_given_rules_are_left_out_and_their_settings_repeated(box):
-    box.write("t.rules", "[input]\nmask = token (\\w+)\ntimezone = Europe/Berlin\n[rule known]\ncontains = heartbeat\ndrop = yes\n")
+    box.write("t.rules", "[input]\nmask = token (\\w+)\ntimezone = Europe/Berlin\n"
+                         "[rule known]\ncontains = heartbeat\ndrop = yes\n")
     box.write("a.log", "heartbeat was sent\n" * 9 + "signed in with token hunter today\n")
     rules = suggest(box, "-r", "t.rules", "--record-start", "^\\w+ ", "a.log")
     assert "heartbeat" not in rules and "hunter" not in rules and "timezone = Europe/Berlin" in rules
@@ -155,9 +156,10 @@ def test_an_empty_log_gives_a_file_that_runs(box):
 
 
 def test_text_from_the_log_stays_text(box):
-    lines = [b"saved ../../etc/passwd {record} as (a|b)* [x\\", b"before\rdrop = yes", b"] [rule evil]", b"other", b"..",
-             b"nul \0 and \x1b]0;title\x07 inside", b"latin caf\xe9 \xff\xfe", "right \u202e to \u2028 left \x85 é".encode(),
-             b"  indented\ttext  ", b"", b"# comment ; here", b'"quoted"', b"\\Qhalf \\E", b"long " * 9000, b"x" * 9000]
+    lines = [b"saved ../../etc/passwd {record} as (a|b)* [x\\", b"before\rdrop = yes", b"] [rule evil]",
+             b"other", b"..", b"nul \0 and \x1b]0;title\x07 inside", b"latin caf\xe9 \xff\xfe",
+             "right \u202e to \u2028 left \x85 é".encode(), b"  indented\ttext  ", b"", b"# comment ; here",
+             b'"quoted"', b"\\Qhalf \\E", b"long " * 9000, b"x" * 9000]
     log = b"".join(line + b"\n" for line in lines)
     rules = split_as_suggested(box, log, "--top", 0)
     assert rules.replace("\n", "").isprintable()

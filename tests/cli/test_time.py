@@ -37,7 +37,8 @@ def test_colours_and_crlf_do_not_hide_a_time(box):
 
 @BLOCKINGS
 def test_an_undated_record_takes_the_time_of_the_one_before(box, blocks):
-    days = {f"2024-03-{day:02}": f"2024-03-{day:02} 09:00:00 a\n" + "no time in this line\n" * day for day in range(1, 25)}
+    days = {f"2024-03-{day:02}": f"2024-03-{day:02} 09:00:00 a\n" + "no time in this line\n" * day
+            for day in range(1, 25)}
     box.split(BY_DAY, "banner\n" * 20 + "".join(days.values()), *blocks)
     box.expect({"@undated": "banner\n" * 20, **days})
 
@@ -114,7 +115,8 @@ def test_since_is_inclusive_and_until_is_not(box, blocks):
 
 def test_timezone_applies_to_records_and_bounds_that_name_none(box):
     log = "2024-07-01 11:59:59 a\n2024-07-01 12:00:00 b\n2024-07-01T09:59:59Z c\n2024-07-01T10:00:00Z d\n"
-    box.split(settings(timezone="Europe/Berlin") + rule(r"\w$", more="value = {0}\n"), log, "--since", "2024-07-01 12:00")
+    box.split(settings(timezone="Europe/Berlin") + rule(r"\w$", more="value = {0}\n"), log,
+              "--since", "2024-07-01 12:00")
     box.expect({"hit.log": "b\nd\n"})
 
 
