@@ -1,6 +1,7 @@
 #include "rules/mask.h"
 
 #include "rules/bitset.h"
+#include "rules/json_escapes.h"
 #include "rules/visible.h"
 
 struct span {
@@ -11,14 +12,20 @@ struct masker {
     const struct ruleset *rules;
     struct matcher *matcher;
     GArray *secrets; /* struct span */
-    GString *visible, *masked;
+    GString *visible, *masked, *unescaped;
+    GArray *origins; /* of unescaped */
 };
 
 struct masker *masker_new(const struct ruleset *rules)
 {
     struct masker *masker = g_new(struct masker, 1);
-    *masker = (struct masker){ rules, matcher_new(), g_array_new(FALSE, FALSE, sizeof(struct span)),
-                               g_string_new(NULL), g_string_new(NULL) };
+    *masker = (struct masker){ rules,
+                               matcher_new(),
+                               g_array_new(FALSE, FALSE, sizeof(struct span)),
+                               g_string_new(NULL),
+                               g_string_new(NULL),
+                               g_string_new(NULL),
+                               g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
     return masker;
 }
 
@@ -30,6 +37,8 @@ void masker_free(struct masker *masker)
     g_array_unref(masker->secrets);
     g_string_free(masker->visible, TRUE);
     g_string_free(masker->masked, TRUE);
+    g_string_free(masker->unescaped, TRUE);
+    g_array_unref(masker->origins);
     g_free(masker);
 }
 
@@ -54,6 +63,36 @@ static bool find_secrets(struct masker *masker, const struct pattern *mask, stru
             g_array_append_val(masker->secrets, span);
     }
     return result == MATCH_NO;
+}
+
+static bool try_masks(struct masker *masker, struct bytes text, const uint64_t *nominees)
+{
+    matcher_aim(masker->matcher, text);
+    for (size_t i = 0; i < masker->rules->mask_count; i++)
+        if ((!nominees || bitset_has(nominees, i)) &&
+            !find_secrets(masker, masker->rules->masks[i], text))
+            return false;
+    return true;
+}
+
+/* `json` and {json:PATH} read a record with its escapes undone, so the masks must as well. */
+static bool try_masks_unescaped(struct masker *masker, struct bytes text, const uint64_t *nominees)
+{
+    size_t indent = 0;
+    while (indent < text.len && g_ascii_isspace(text.data[indent]))
+        indent++;
+    if (indent == text.len || text.data[indent] != '{' || !memchr(text.data, '\\', text.len))
+        return true;
+
+    json_unescape(text, masker->unescaped, masker->origins);
+    guint first = masker->secrets->len;
+    bool decided = try_masks(masker, bytes_in(masker->unescaped), nominees);
+    const uint32_t *origins = (const uint32_t *)masker->origins->data;
+    for (guint i = first; i < masker->secrets->len; i++) {
+        struct span *span = &g_array_index(masker->secrets, struct span, i);
+        *span = (struct span){ origins[span->from], origins[span->until] };
+    }
+    return decided;
 }
 
 static int by_start(const void *a, const void *b)
@@ -91,13 +130,10 @@ static void pass(struct bytes *rest, size_t count, bool keep, GString *out)
 struct bytes masker_apply(struct masker *masker, struct bytes raw, const uint64_t *nominees)
 {
     struct bytes text = visible_text(raw, masker->visible);
-    matcher_aim(masker->matcher, text);
     GArray *secrets = masker->secrets;
     secrets->len = 0;
-    for (size_t i = 0; i < masker->rules->mask_count; i++)
-        if ((!nominees || bitset_has(nominees, i)) &&
-            !find_secrets(masker, masker->rules->masks[i], text))
-            return (struct bytes){ 0 };
+    if (!try_masks(masker, text, nominees) || !try_masks_unescaped(masker, text, nominees))
+        return (struct bytes){ 0 };
     if (!secrets->len)
         return raw;
 
@@ -106,7 +142,7 @@ struct bytes masker_apply(struct masker *masker, struct bytes raw, const uint64_
     size_t done = 0;
     for (guint i = 0; i < secrets->len; i++) {
         struct span span = g_array_index(secrets, struct span, i);
-        if (span.from >= done) {
+        if (span.from >= done && span.until > done) {
             pass(&raw, span.from - done, true, masker->masked);
             g_string_append(masker->masked, "***");
             done = span.from;

@@ -97,7 +97,7 @@ static struct prefilter *builder_finish(struct builder *builder)
     return prefilter;
 }
 
-/* The pattern sees a decoded value. A fragment of that stands in the record as it is, unless JSON
+/* The pattern may see decoded JSON. A fragment of that stands in the record as it is, unless JSON
  * has a short escape for one of its characters, or the record uses \u. */
 static void add_json_sets(GArray *sets, const struct pattern *pattern)
 {
@@ -136,7 +136,7 @@ struct prefilter *prefilter_for_masks(const struct ruleset *rules, struct bytes 
     struct builder builder = builder_new(rules->mask_count, sample);
     for (size_t i = 0; i < rules->mask_count; i++) {
         GArray *sets = fragment_sets_new();
-        fragment_sets_add(sets, rules->masks[i]);
+        add_json_sets(sets, rules->masks[i]);
         add_member(&builder, i, sets);
     }
     return builder_finish(&builder);
