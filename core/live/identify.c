@@ -71,16 +71,21 @@ static void gather(struct inquiry *inquiry, const GPtrArray *sightings)
     }
 }
 
-/* Leaves the file for a later survey. */
-static void postpone(struct inquiry *inquiry, struct candidate *candidate)
+static void leave_for_later(struct candidate *candidate)
 {
-    struct sighting *sighting = candidate->sighting;
-    g_hash_table_add(inquiry->unsure, g_strdup(sighting->input->names.stem));
-    if (sighting->trail && !candidate->was_copy) {
-        sighting->trail->is_due = false;
-        sighting->trail->verified = (struct file_look){ 0 };
+    struct trail *trail = candidate->sighting->trail;
+    if (trail && !candidate->was_copy) {
+        trail->is_due = false;
+        trail->verified = (struct file_look){ 0 };
     }
     candidate->is_settled = true;
+}
+
+/* For a file that could not be examined, and so may be the heir of a trail that seems lost. */
+static void postpone(struct inquiry *inquiry, struct candidate *candidate)
+{
+    g_hash_table_add(inquiry->unsure, g_strdup(candidate->sighting->input->names.stem));
+    leave_for_later(candidate);
 }
 
 static struct trail *give_trail(struct inquiry *inquiry, struct candidate *candidate,
@@ -170,9 +175,7 @@ static void examine(struct inquiry *inquiry, struct candidate *candidate)
     /* Unpacking it again at every survey while it grows would hold up the live file. */
     if (twin && inquiry->tracker->options->follows &&
         imaxabs(g_get_real_time() - sighting->look.changed / 1000) < STILL_COMPRESSING) {
-        candidate->is_settled = true;
-        if (sighting->trail)
-            sighting->trail->verified = (struct file_look){ 0 };
+        leave_for_later(candidate);
         return;
     }
     if (!read_contents(inquiry, candidate)) {

@@ -22,6 +22,7 @@ enum { JOURNAL_FIRST_BYTES = 32 };
 enum { OUTPUT_END_SIZE = 256 };
 
 /* Brings the outputs back to the checkpoint that state has just read. One that someone else has
- * changed is left alone, with a warning in report. */
+ * changed is left alone, with a warning in report. The paths of those that were made after the
+ * checkpoint, and are empty again, go to emptied. */
 bool journal_undo(const struct state *state, struct folder *folder, const char *folder_name,
-                  struct report *report, GError **error);
+                  GPtrArray *emptied, struct report *report, GError **error);

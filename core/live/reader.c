@@ -31,7 +31,6 @@ static void keep_position(struct tracker *tracker, struct trail *trail)
 {
     g_autoptr(GVariant) before = trail->saved;
     trail->saved = g_variant_ref_sink(feed_save(trail->feed));
-    trail->is_finished &= trail->offset == feed_offset(trail->feed);
     trail->offset = feed_offset(trail->feed);
     tracker->has_news |= !before || !g_variant_equal(before, trail->saved);
 }
@@ -209,8 +208,10 @@ static bool prepare_file(struct tracker *tracker, struct trail *trail)
             g_clear_pointer(&trail->feed, block_source_free);
         return false;
     }
-    if (look.size != trail->read_size)
+    if (look.size != trail->read_size) {
         trail->active_at = g_get_monotonic_time();
+        trail->is_finished = false;
+    }
     trail->read_size = trail->input->size = look.size;
     trail->input->changed = look.modified / 1000000000;
     return true;

@@ -119,8 +119,9 @@ static bool undo_output(const struct state *state, struct folder *folder, const 
         g_propagate_error(error, cause);
         return false;
     }
-    if (fd < 0) { /* a new file may have been removed by an undo that was itself killed */
-        history->disturbed |= history->writes->len && !history->created;
+    if (fd < 0) {
+        history->disturbed |= history->writes->len > 0;
+        history->created = false;
         return true;
     }
     enum finding finding = may_cut(fd, history, state_written_at(state));
@@ -128,14 +129,13 @@ static bool undo_output(const struct state *state, struct folder *folder, const 
                                                  : finding == FINDING_DIFFERENT))
         return fail_errno(error, ERROR_FAILED, "cannot undo the last writes to %s/%s", folder_name,
                           path);
-    if (finding == FINDING_SAME && history->created)
-        folder_remove(folder, path);
+    history->created &= finding == FINDING_SAME;
     history->disturbed |= finding == FINDING_DIFFERENT && history->writes->len;
     return true;
 }
 
 bool journal_undo(const struct state *state, struct folder *folder, const char *folder_name,
-                  struct report *report, GError **error)
+                  GPtrArray *emptied, struct report *report, GError **error)
 {
     g_autoptr(GHashTable) histories =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_history);
@@ -154,10 +154,13 @@ bool journal_undo(const struct state *state, struct folder *folder, const char *
 
     GHashTableIter each;
     g_hash_table_iter_init(&each, histories);
-    for (void *path, *history; g_hash_table_iter_next(&each, &path, &history);) {
+    for (void *path, *value; g_hash_table_iter_next(&each, &path, &value);) {
+        struct history *history = value;
         if (!undo_output(state, folder, folder_name, path, history, error))
             return false;
-        if (((struct history *)history)->disturbed)
+        if (history->created)
+            g_ptr_array_add(emptied, g_strdup(path));
+        if (history->disturbed)
             report_note(report, NOTE_WARNING,
                         "%s/%s was moved or changed by someone else, so it is left as it is; the "
                         "last records of the interrupted run may be written a second time",

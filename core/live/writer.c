@@ -34,8 +34,15 @@ static bool recover(struct live_writer *writer, GError **error)
         if (entry->kind == ENTRY_WRITERS)
             keep_held(writer, g_variant_get_variant(entry->value));
     }
-    return journal_undo(state, writer->folder, writer->job->output_folder, writer->report, error) &&
-           save_state(writer, true, error);
+    g_autoptr(GPtrArray) emptied = g_ptr_array_new_with_free_func(g_free);
+    if (!journal_undo(state, writer->folder, writer->job->output_folder, emptied, writer->report,
+                      error) ||
+        !save_state(writer, true, error))
+        return false;
+    /* Only now: while the journal names a file, its absence means that someone has moved it. */
+    for (size_t i = 0; i < emptied->len; i++)
+        folder_remove(writer->folder, emptied->pdata[i]);
+    return true;
 }
 
 bool live_writer_open(struct live_writer *writer, GError **error)

@@ -111,6 +111,8 @@ def test_late_writes_to_a_renamed_file_keep_its_name(box, logs):
     arrives(box, "one\ntwo\n", "a.log")
     box.append("logs/a.log.1", "late\nno end")
     arrives(box, "one\ntwo\nlate\nno end\n", "a.log")
+    box.append("logs/a.log.1", "later")
+    arrives(box, "one\ntwo\nlate\nno end\nlater\n", "a.log")
 
 
 def test_a_file_that_was_moved_away_or_deleted_is_still_read(box):
@@ -483,6 +485,13 @@ def test_an_output_that_someone_changed_is_not_cut(box, theirs):
     box.write("out/a.log", theirs)
     assert "changed by someone else" in cron(box, rules=BY_KEY).said
     box.expect({"a.log": theirs + "a 2\n"})
+
+
+def test_a_new_output_that_someone_moved_is_not_cut(box):
+    killed_after_writing(box, BY_KEY, "b 2\n", "b.log")
+    move(box, "out/b.log", "out/b.log.1")
+    assert "b.log was moved" in cron(box, rules=BY_KEY).said
+    box.expect({"a.log": "before\na 1\n", "b.log.1": "b 2\n", "b.log": "b 2\n"})
 
 
 def test_compressed_outputs_stay_valid_through_kills(box):

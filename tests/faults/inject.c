@@ -1,6 +1,6 @@
-/* Linked into a program, this makes one of its system calls go wrong. FAULT="CALL N KIND MARK" picks
- * the Nth call of that name through core/os.h. The folder MARK is made when the fault strikes, so a
- * test can count N up until a run no longer gets that far.
+/* Linked into a program, this makes one of its system calls go wrong. FAULT="CALL N KIND MARK"
+ * picks the Nth call of that name through core/os.h. The folder MARK is made when the fault
+ * strikes, so a test can count N up until a run no longer gets that far.
  *
  *   once     that call fails with EIO           lasting  so does every later one
  *   full     from then on the disk is full      eintr    every other call is interrupted
@@ -117,7 +117,7 @@ __attribute__((constructor)) static void install(void)
     if (fault && sscanf(fault, "%15s %ld %15s %255s", chosen_call, &chosen_number, kind, mark) != 4)
         abort();
     real = os;
-    os = (struct os_calls){ faulty_openat,    faulty_read,    faulty_pread,
+    os = (struct os_calls){ faulty_openat,    faulty_read,      faulty_pread,
                             faulty_writev,    faulty_renameat2, faulty_mkdirat,
-                            faulty_ftruncate, faulty_fsync,   faulty_close };
+                            faulty_ftruncate, faulty_fsync,     faulty_close };
 }

@@ -64,7 +64,7 @@ def run(box, fault, *args):
 def attempts(tmp_path, call, kind):
     """Gives an empty sandbox and a fault for N = 1, 2, ..., until a fault no longer strikes."""
     for number in itertools.count(1):
-        box = Sandbox(tmp_path / str(number))
+        box = Sandbox(tmp_path / "box")
         box.write("t.rules", RULES)
         try:
             yield box, f"{call} {number} {kind}"
@@ -166,11 +166,12 @@ def check_resumed(box, fault, status, text):
 
 @faults("open", "read", "write", "rename", "fsync", "close", "truncate")
 def test_a_run_with_a_state_file_writes_each_record_once(tmp_path, call, kind):
-    prepared = Sandbox(tmp_path / "prepared")
+    prepared = Sandbox(tmp_path / "box")
     prepared.write("t.rules", RULES)
     interrupted_then_rotated(prepared)
+    prepared.root.rename(tmp_path / "prepared")
     for box, fault in attempts(tmp_path, call, kind):
-        shutil.copytree(prepared.root, box.root, dirs_exist_ok=True)
+        shutil.copytree(tmp_path / "prepared", box.root, dirs_exist_ok=True)
         said, status = run(box, fault, "--state", "state", "a.log")
         check_status(box, kind, status, said)
         check_resumed(box, fault, status, lines(1, 2, 3, 4, 5))
