@@ -83,7 +83,7 @@ static enum exit_status open_workbench(const struct options *options, GError **e
     if (!inputs)
         return message_failure(*error);
     job.inputs = inputs;
-    setlocale(LC_ALL, "");
+    setlocale(LC_CTYPE, ""); /* only the characters: dates and numbers must be those of --batch */
     return workbench_run(&(struct workbench_options){
         .job = &job,
         .since = options->given[OPTION_SINCE],

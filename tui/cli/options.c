@@ -248,7 +248,9 @@ struct job options_job(const struct options *options, const struct ruleset *rule
         job.output_folder = given[OPTION_OUTPUT];
     if (given[OPTION_FORCE])
         job.existing = EXISTING_REPLACE;
-    if (given[OPTION_APPEND] || given[OPTION_FOLLOW] || given[OPTION_STATE])
+    /* In the workbench -f only moves the view, and a run still asks before it adds to a file. */
+    bool is_live = options->mode == MODE_BATCH && (given[OPTION_FOLLOW] || given[OPTION_STATE]);
+    if (given[OPTION_APPEND] || is_live)
         job.existing = EXISTING_APPEND;
     if (options->numbers[OPTION_THREADS])
         job.threads = options->numbers[OPTION_THREADS];
