@@ -12,7 +12,7 @@ PYTEST = $(TEST_ENV) $(PYTHON) -m pytest -q
 .PHONY: test test-unit test-cli test-screen test-threads
 
 test: | $(filter deps,$(MAKECMDGOALS))
-	$(MAKE) test-unit test-cli test-screen
+	$(MAKE) test-unit test-cli test-screen test-package
 	$(MAKE) VARIANT=asan test-unit test-cli test-screen
 	$(MAKE) VARIANT=tsan test-threads
 	$(MAKE) HS=0 BUILD=build/no-libhs CFLAGS=-O0 test-threads
