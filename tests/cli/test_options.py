@@ -159,6 +159,11 @@ def test_a_missing_input_fails_before_anything_is_made(box):
     assert os.listdir(box.root) == []
 
 
+def test_a_missing_input_that_the_state_does_not_know_fails_too(box):
+    assert "gone.log" in box.run(*A_RULE, "--state", "state", "gone.log", stdin="a\n", status=1).said
+    box.expect({})
+
+
 def test_a_batch_reads_a_terminal_only_when_asked_to(box):
     keyboard, terminal = pty.openpty()
     refused = box.start(*A_RULE, stdin=terminal, stderr=subprocess.PIPE)
@@ -178,6 +183,8 @@ def test_a_batch_reads_a_terminal_only_when_asked_to(box):
     "-e a -t x -n a.log --report a.log",
     "-e a -t x a.log --report - >> a.log",
     "-e a -t x a.log --report /dev/stdout >> a.log",
+    "-e a -t x --state s gone.log --report gone.log",
+    "-e a -t x --step commit --work w a.log --report link",
     "-e a a.log >> a.log",
     "-e a . 1<> twin",
     "-e a < a.log >> a.log",

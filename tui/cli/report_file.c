@@ -87,6 +87,11 @@ static bool check_harmless(const char *path, const struct options *options, cons
     struct stat file;
     if (stat(path, &file) == 0 && setup_find_input(job, &file))
         return refuse(path, ERROR_FAILED, "an input", error);
+    /* Not every input is listed: --state allows one to be missing, and later steps list none. */
+    for (const char *const *name = options->inputs; *name; name++) {
+        if (same_path(path, *name))
+            return refuse(path, ERROR_FAILED, "an input", error);
+    }
     for (void **name = options->rule_arguments->pdata; *name; name++) {
         if (access(*name, F_OK) == 0 && same_path(path, *name))
             return refuse(path, ERROR_USAGE, "the rule file", error);

@@ -94,13 +94,32 @@ const struct input *setup_find_input(const struct job *job, const struct stat *f
     return NULL;
 }
 
+/* A log that the state file knows may be missing between its rotation and its next line. Only the
+ * run can tell that from a mistyped name. */
+static GPtrArray *list_present_inputs(const char *const *arguments, const char *output_folder,
+                                      GError **error)
+{
+    g_autoptr(GPtrArray) present = g_ptr_array_new();
+    for (const char *const *argument = arguments; *argument; argument++) {
+        if (strcmp(*argument, "-") == 0 || access(*argument, F_OK) == 0)
+            g_ptr_array_add(present, (char *)*argument);
+    }
+    if (arguments[0] && !present->len)
+        return g_ptr_array_new(); /* no arguments would mean standard input */
+    g_ptr_array_add(present, NULL);
+    return inputs_list((const char *const *)present->pdata, output_folder, error);
+}
+
 bool setup_list_inputs(struct setup *setup, const struct options *options, bool prints,
                        GError **error)
 {
     if (!options->inputs[0] && isatty(STDIN_FILENO))
         return fail(error, ERROR_USAGE,
                     "no input; name a log or pipe one in, or give - to read from the terminal");
-    setup->job.inputs = inputs_list(options->inputs, setup->job.output_folder, error);
+    const char *folder = setup->job.output_folder;
+    setup->job.inputs = options->given[OPTION_STATE]
+                            ? list_present_inputs(options->inputs, folder, error)
+                            : inputs_list(options->inputs, folder, error);
     if (!setup->job.inputs)
         return false;
 
