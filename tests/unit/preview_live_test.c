@@ -133,6 +133,19 @@ START_TEST(following_goes_through_growth_rotation_and_truncation)
     close_preview();
 }
 
+START_TEST(the_last_record_of_a_followed_container_log_is_released)
+{
+    write_file("a.log", "2024-01-01T00:00:00Z stdout F A1\n");
+    open_preview("[input]\nunwrap = cri\nrecord-start = ^A\n", "a.log");
+    watch_tail();
+    wait_for_words("A1");
+    preview_follow(preview, true);
+    append_file("a.log", "2024-01-01T00:00:01Z stdout F A2\n");
+    wait_for_words("A1 A2");
+    wait_for_records(2);
+    close_preview();
+}
+
 START_TEST(following_a_folder_finds_new_files_but_not_compressed_copies)
 {
     write_file("logs/a.log", "a\n");
@@ -272,6 +285,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_record_that_a_pause_cut_is_whole_when_the_pipe_ends, 0, 2);
     tcase_add_test(tests, a_silent_pipe_holds_up_nothing_else);
     tcase_add_loop_test(tests, following_goes_through_growth_rotation_and_truncation, 0, 2);
+    tcase_add_test(tests, the_last_record_of_a_followed_container_log_is_released);
     tcase_add_test(tests, following_a_folder_finds_new_files_but_not_compressed_copies);
     tcase_add_test(tests, counts_that_go_on_include_copies_across_the_seam);
     tcase_add_test(tests, a_file_that_shrinks_or_vanishes_is_a_message);

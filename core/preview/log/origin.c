@@ -22,8 +22,13 @@ static void remember_head(struct origin *origin)
 }
 
 /* Holding a file open keeps it in view when it is renamed or removed. */
-static void open_file(struct origin *origin, const struct input *input)
+static void open_file(struct origin *origin, const struct input *input, bool growing)
 {
+    origin->is_growing = growing;
+    origin->is_settled = !growing;
+    origin->grew_after_settling = false;
+    origin->grew_at = g_get_monotonic_time();
+
     GError *error = NULL;
     int fd = input_open(input, &error);
     origin->stage = fd < 0 ? STAGE_COPIED : STAGE_UNSEEN;
@@ -48,11 +53,8 @@ struct origin *origin_new(struct errand *errand, const struct input *input, stru
     struct origin *origin = g_new0(struct origin, 1);
     origin->errand = errand;
     origin->pipe = pipe;
-    origin->is_growing = pipe && pipe->is_open;
-    origin->is_settled = !origin->is_growing;
-    origin->grew_at = g_get_monotonic_time();
     struct input *copy = pipe ? pipe_copy_as_input(pipe) : NULL;
-    open_file(origin, copy ? copy : input);
+    open_file(origin, copy ? copy : input, pipe && pipe->is_open);
     input_free(copy);
     return origin;
 }
@@ -76,9 +78,7 @@ static enum origin_change read_anew(struct origin *origin, bool growing)
 {
     drop_text(origin);
     struct part *old = origin->file;
-    origin->is_growing = growing;
-    origin->grew_after_settling = false;
-    open_file(origin, old->input);
+    open_file(origin, old->input, growing);
     shared_unref(old);
     return ORIGIN_REWRITTEN;
 }
