@@ -23,7 +23,7 @@ struct splitter {
 
     /* Of the current block. */
     struct lane *lanes;
-    GString **buffers;    /* of the lanes */
+    GPtrArray *buffers;   /* GString *, for the lanes */
     uint32_t *lane_paths; /* the path id of each lane */
     uint32_t *path_lanes; /* the reverse, valid where the two agree */
     size_t lane_count, path_room;
@@ -33,6 +33,11 @@ struct splitter {
     struct rule_report *counts; /* by rule; without names */
     uint64_t trace_lines, withheld;
 };
+
+static void free_buffer(void *buffer)
+{
+    g_string_free(buffer, TRUE);
+}
 
 static void *splitter_new(void *context, struct scanner *scanner)
 {
@@ -46,6 +51,7 @@ static void *splitter_new(void *context, struct scanner *scanner)
         .queue = write_queue_new(),
         .keeps_bytes = keeps_bytes(rules),
         .looks_for_traces = !ruleset_groups_lines(rules),
+        .buffers = g_ptr_array_new_with_free_func(free_buffer),
         .pairs = g_string_new(NULL),
         .counts = g_new(struct rule_report, rules->rule_count + 1),
     };
@@ -55,11 +61,9 @@ static void *splitter_new(void *context, struct scanner *scanner)
 static void splitter_free(void *context)
 {
     struct splitter *splitter = context;
-    for (size_t i = 0; i < splitter->path_room; i++)
-        if (splitter->buffers[i])
-            g_string_free(splitter->buffers[i], TRUE);
+
     g_free(splitter->lanes);
-    g_free(splitter->buffers);
+    g_ptr_array_unref(splitter->buffers);
     g_free(splitter->lane_paths);
     g_free(splitter->path_lanes);
     write_queue_free(splitter->queue);
@@ -75,10 +79,10 @@ static void make_room_for_path(struct splitter *splitter, size_t path_id)
     if (path_id < old)
         return;
     splitter->lanes = g_renew(struct lane, splitter->lanes, room);
-    splitter->buffers = g_renew(GString *, splitter->buffers, room);
+
     splitter->lane_paths = g_renew(uint32_t, splitter->lane_paths, room);
     splitter->path_lanes = g_renew(uint32_t, splitter->path_lanes, room);
-    memset(splitter->buffers + old, 0, (room - old) * sizeof(GString *));
+
     memset(splitter->path_lanes + old, 0, (room - old) * sizeof(uint32_t));
     splitter->path_room = room;
 }
@@ -111,9 +115,9 @@ static inline size_t lane_for(struct splitter *splitter, size_t path_id, struct 
     splitter->path_lanes[path_id] = lane;
     splitter->lane_paths[lane] = path_id;
     splitter->lanes[lane] = (struct lane){ .outlet = outlet };
-    if (!splitter->buffers[lane])
-        splitter->buffers[lane] = g_string_new(NULL);
-    buffer_clear(splitter->buffers[lane]);
+    if (lane == splitter->buffers->len)
+        g_ptr_array_add(splitter->buffers, g_string_new(NULL));
+    buffer_clear(splitter->buffers->pdata[lane]);
     return lane;
 }
 
@@ -123,7 +127,8 @@ static void add_pair(GString *pairs, const struct reduce_group *group,
     struct pair_header header = { group, record->key.data ? record->key.len : (uint32_t)NO_KEY,
                                   record->value.len };
     bytes_append(pairs, (struct bytes){ (const char *)&header, sizeof header });
-    bytes_append(pairs, record->key);
+    if (record->key.data)
+        bytes_append(pairs, record->key);
     bytes_append(pairs, record->value);
 }
 
@@ -145,10 +150,10 @@ static inline bool add_delivery(struct splitter *splitter, const struct routed *
     splitter->lanes[lane].records += routed->count;
     if (splitter->keeps_bytes && (!rule || (!rule->format && !rule->max_size &&
                                             !delivery->key.data && !delivery->value.data))) {
-        bytes_append(splitter->buffers[lane], routed->raw);
+        bytes_append(splitter->buffers->pdata[lane], routed->raw);
     } else {
         scanner_output_record(splitter->scanner, routed, delivery, &record);
-        outlet_encode(destination->user, &record, splitter->buffers[lane]);
+        outlet_encode(destination->user, &record, splitter->buffers->pdata[lane]);
     }
     if (rule && delivery->cause != DELIVERY_TAKEN)
         splitter->counts[rule->index].copies++;
@@ -188,12 +193,10 @@ static inline void count(struct splitter *splitter, const struct routed *routed)
 static void shrink_buffers(struct splitter *splitter)
 {
     size_t total = 0;
-    for (size_t i = 0; i < splitter->path_room && splitter->buffers[i]; i++)
-        total += splitter->buffers[i]->allocated_len;
-    if (total <= MOST_BLOCKS_OF_BUFFERS * MAX(splitter->shared->job->block_size, SMALL_BUFFER))
-        return;
-    for (size_t i = 0; i < splitter->path_room && splitter->buffers[i]; i++)
-        g_string_free(g_steal_pointer(&splitter->buffers[i]), TRUE);
+    for (guint i = 0; i < splitter->buffers->len; i++)
+        total += ((const GString *)splitter->buffers->pdata[i])->allocated_len;
+    if (total > MOST_BLOCKS_OF_BUFFERS * MAX(splitter->shared->job->block_size, SMALL_BUFFER))
+        g_ptr_array_set_size(splitter->buffers, 0);
 }
 
 static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError **error)
@@ -215,7 +218,7 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
                 return false;
     }
     for (size_t i = 0; i < splitter->lane_count; i++)
-        splitter->lanes[i].data = bytes_in(splitter->buffers[i]);
+        splitter->lanes[i].data = bytes_in(splitter->buffers->pdata[i]);
     return true;
 }
 

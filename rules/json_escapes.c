@@ -28,9 +28,8 @@ static size_t take_character(struct bytes text, GString *plain)
                                 is_pair ? 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff)) : high);
         return is_pair ? 2 * UNIT_LENGTH : UNIT_LENGTH;
     }
-    const char *letter = text.len > 1 && text.data[0] == '\\'
-                             ? memchr(letters, text.data[1], strlen(letters))
-                             : NULL;
+    const char *letter =
+        text.len > 1 && text.data[0] == '\\' && text.data[1] ? strchr(letters, text.data[1]) : NULL;
     g_string_append_c(plain, letter ? meanings[letter - letters] : text.data[0]);
     return letter ? 2 : 1;
 }

@@ -8,10 +8,10 @@ struct literal_search *literal_search_new(const struct literal *literals, size_t
 {
     if (!count || hs_valid_platform() != HS_SUCCESS)
         return NULL;
-    g_autofree const char **texts = g_new(const char *, count);
-    g_autofree size_t *lengths = g_new(size_t, count);
-    g_autofree unsigned *flags = g_new(unsigned, count);
-    g_autofree unsigned *ids = g_new(unsigned, count);
+    const char **texts = g_new(const char *, count);
+    size_t *lengths = g_new(size_t, count);
+    unsigned *flags = g_new(unsigned, count);
+    unsigned *ids = g_new(unsigned, count);
     for (size_t i = 0; i < count; i++) {
         texts[i] = literals[i].text;
         lengths[i] = strlen(literals[i].text);
@@ -23,6 +23,10 @@ struct literal_search *literal_search_new(const struct literal *literals, size_t
     if (hs_compile_lit_multi(texts, flags, ids, lengths, count, HS_MODE_BLOCK, NULL, &database,
                              &refusal) != HS_SUCCESS)
         hs_free_compile_error(refusal);
+    g_free(texts);
+    g_free(lengths);
+    g_free(flags);
+    g_free(ids);
     return (struct literal_search *)database;
 }
 

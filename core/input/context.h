@@ -18,7 +18,7 @@ struct block_source *context_add_if_needed(const struct job *job, struct block_s
                                            struct report *report);
 
 /* Between blocks, on a source from context_new. */
-void context_change_job(struct block_source *context, const struct job *job);
+void context_change_job(struct block_source *base, const struct job *job);
 /* A floating reference of type CONTEXT_SAVED, and taking that back into a new context. */
-GVariant *context_save(const struct block_source *context);
-void context_restore(struct block_source *context, GVariant *saved, const struct input *input);
+GVariant *context_save(const struct block_source *base);
+void context_restore(struct block_source *base, GVariant *saved, const struct input *input);

@@ -26,18 +26,18 @@ struct block_source *feed_new(const struct job *job, const struct input *input, 
 /* The rest is for growing feeds, between blocks, when all the blocks given have been handled. */
 
 /* Is a record held back that only more input, or a release, can finish? */
-bool feed_holds_record(const struct block_source *feed);
+bool feed_holds_record(const struct block_source *base);
 /* The next read gives the held records too, though not an unfinished last line. */
-void feed_release_records(struct block_source *feed);
+void feed_release_records(struct block_source *base);
 /* The input will grow no more: the feed reads to its end, gives everything, and ends. */
-void feed_stop_growing(struct block_source *feed);
+void feed_stop_growing(struct block_source *base);
 /* As feed_stop_growing, but reads nothing more, because the file now holds something else. */
-void feed_abandon(struct block_source *feed);
+void feed_abandon(struct block_source *base);
 /* Goes on under other rules, which have the same `encoding` and `unwrap`. */
-void feed_change_job(struct block_source *feed, const struct job *job);
+void feed_change_job(struct block_source *base, const struct job *job);
 /* How much of the input's text has been given or saved. */
-uint64_t feed_offset(const struct block_source *feed);
+uint64_t feed_offset(const struct block_source *base);
 /* The offset and whatever else a later feed needs, as a floating reference. */
-GVariant *feed_save(const struct block_source *feed);
+GVariant *feed_save(const struct block_source *base);
 /* Is this something that feed_save could have returned? */
 bool feed_can_restore(GVariant *saved);

@@ -7,11 +7,11 @@
 #include <errno.h>
 #include <poll.h>
 
-enum { PIECE_SIZE = 256 << 10, CANCEL_CHECK_MS = 100 };
+enum { PIECE_SIZE = 64 << 10, CANCEL_CHECK_MS = 100 };
 
 static bool copy_pipe(const struct job *job, int from, struct input *copy, GError **error)
 {
-    g_autofree char *piece = g_malloc(PIECE_SIZE);
+    char piece[PIECE_SIZE];
     while (job_goes_on(job, error)) {
         if (poll(&(struct pollfd){ .fd = from, .events = POLLIN }, 1, CANCEL_CHECK_MS) <= 0)
             continue;

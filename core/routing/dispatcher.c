@@ -121,7 +121,7 @@ static void render_delivery(struct dispatcher *dispatcher, struct route *route,
         values->time = block_times_at(dispatcher->times, routed->first);
         dispatcher->undated += !values->time.known;
     }
-    if (route->key || route->value || route->fields & FIELD_PART)
+    if (rule && (rule->key || rule->value || route->fields & FIELD_PART))
         render_pair(dispatcher, route, delivery);
     if (!delivery->destination)
         delivery->destination =
