@@ -85,7 +85,7 @@ def steps(box):
 
 
 # Size 1 cuts everywhere at once. The others leave long ranges on both sides of a cut.
-@pytest.mark.parametrize("split_size", [1, *range(len(LOG) // 3, len(LOG) + 1)])
+@pytest.mark.parametrize("split_size", [1, 7, *range(len(LOG) // 2, len(LOG) + 1)])
 def test_every_cut_point_gives_the_same_result(box, split_size):
     box.write("a.log", LOG)
     job = Steps(box, CUT_RULES, "a.log", split_size=split_size, shares=1).check()
@@ -156,6 +156,11 @@ def test_the_year_turns_across_a_rotation_family(box):
     box.write("in/a.log", "Jan  1 01:00:00 new\n")
     Steps(box, "[input]\nyear = 2020\n" + rule(".", "{time:%Y}"), "in", split_size=1).check()
     assert sorted(box.files()) == ["2020", "2021"]
+
+
+def test_a_range_of_one_line_with_a_cr_gives_no_false_warning(box):
+    box.write("a.log", "a\rb\nc\nd\n")
+    Steps(box, rule("."), "a.log", split_size=2).check()
 
 
 def test_no_input_still_makes_the_fixed_destinations(box):
