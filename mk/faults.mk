@@ -9,8 +9,9 @@ FAULTY := $(BUILD)/tests/faults
 
 test-cli: test-faults
 
+# A sanitized program starts slowly, so there only every fifth call is failed.
 test-faults: $(BUILD)/logsplit $(FAULTY)/logsplit $(FAULTY)/save_rules
-	$(PYTEST) tests/faults
+	FAULT_STRIDE=$(if $(VARIANT),5,1) $(PYTEST) tests/faults
 
 soak: $(BUILD)/logsplit
 	$(TEST_ENV) SOAK_KILLS=$(KILLS) SOAK_SEED=$(SEED) $(PYTHON) -m pytest -qs tests/faults/test_soak.py

@@ -140,7 +140,8 @@ static enum finding examine_packed(const struct input *input, int fd, size_t max
 {
     g_autoptr(GString) head = g_string_new(NULL);
     g_autoptr(GString) end = g_string_new(NULL);
-    g_autofree bool *tail_agrees = g_new0(bool, wanted->len + 1);
+    g_autoptr(GArray) agreements = g_array_new(false, true, sizeof(bool));
+    bool *tail_agrees = (bool *)g_array_set_size(agreements, wanted->len)->data;
     struct pass pass = { .head = head, .end = end, .tail_agrees = tail_agrees };
     /* The stream reports damage and a failed read alike. Damage is what fails again when the file
      * can be read from end to end. */

@@ -164,6 +164,25 @@ static bool read_round(struct run *run, struct reading *reading, GError **error)
     return ok;
 }
 
+/* Reads what is there now, until the time `until` or until *stop, which may be NULL, is set. */
+static bool catch_up(struct run *run, int64_t until, const atomic_bool *stop, GError **error)
+{
+    enum { MOST_SURVEYS = 10 }; /* files that keep moving are left to the next run */
+    for (int surveys = 0;;) {
+        struct reading reading = { .until =
+                                       MIN(until, g_get_monotonic_time() + CHECKPOINT_INTERVAL),
+                                   .interrupt = stop,
+                                   .is_last = true };
+        if (!read_round(run, &reading, error))
+            return false;
+        if (reading.is_paused ? (stop && *stop) || g_get_monotonic_time() >= until
+                              : !run->tracker->wants_survey || ++surveys > MOST_SURVEYS)
+            return true;
+        if (reading.is_paused ? !checkpoint_if_due(run, error) : !survey(run, error))
+            return false;
+    }
+}
+
 static bool has_inputs_left(const struct tracker *tracker)
 {
     for (size_t i = 0; i < tracker->pipes->len; i++) {
@@ -190,7 +209,7 @@ static void wait_for_work(struct run *run)
     int64_t wait = CLAMP(until - g_get_monotonic_time(), -1, G_TIME_SPAN_HOUR);
 
     size_t count = PIPES + tracker->pipes->len;
-    g_autofree struct pollfd *waited = g_new(struct pollfd, count);
+    struct pollfd *waited = g_new(struct pollfd, count);
     waited[CONTROL] = (struct pollfd){ run->options->control->wake_fd, POLLIN, 0 };
     waited[EVENTS] = (struct pollfd){ events_fd(tracker->events), POLLIN, 0 };
     for (size_t i = PIPES; i < count; i++)
@@ -202,6 +221,7 @@ static void wait_for_work(struct run *run)
         tracker_collect_events(tracker);
     for (size_t i = PIPES; i < count; i++)
         ((struct trail *)tracker->pipes->pdata[i - PIPES])->is_due |= waited[i].revents != 0;
+    g_free(waited);
 }
 
 static bool follow(struct run *run, GError **error)
@@ -225,31 +245,7 @@ static bool follow(struct run *run, GError **error)
         wait_for_work(run);
     }
     /* What was written just before the stop belongs to this run. */
-    if (!survey(run, error))
-        return false;
-    struct reading last = { .until = g_get_monotonic_time() + LAST_ROUND, .is_last = true };
-    return read_round(run, &last, error);
-}
-
-static bool catch_up(struct run *run, GError **error)
-{
-    enum { MOST_SURVEYS = 10 }; /* files that keep moving are left to the next run */
-    const atomic_bool *stop = &run->options->control->stop;
-    for (int surveys = 0; !*stop;) {
-        struct reading reading = { .until = g_get_monotonic_time() + CHECKPOINT_INTERVAL,
-                                   .interrupt = stop,
-                                   .is_last = true };
-        if (!read_round(run, &reading, error) ||
-            (reading.is_paused && !checkpoint_if_due(run, error)))
-            return false;
-        if (reading.is_paused)
-            continue;
-        if (!run->tracker->wants_survey || ++surveys > MOST_SURVEYS)
-            break;
-        if (!survey(run, error))
-            return false;
-    }
-    return true;
+    return survey(run, error) && catch_up(run, g_get_monotonic_time() + LAST_ROUND, NULL, error);
 }
 
 static bool open_run(struct run *run, GError **error)
@@ -271,7 +267,9 @@ struct report *follow_run(const struct job *job, const struct follow_options *op
     struct run run = { .job = *job, .options = options, .report = report_new() };
     run.job.rules = ruleset_ref(job->rules);
     run.job.existing = EXISTING_APPEND;
-    bool ok = open_run(&run, error) && (options->follows ? follow : catch_up)(&run, error) &&
+    bool ok = open_run(&run, error) &&
+              (options->follows ? follow(&run, error)
+                                : catch_up(&run, G_MAXINT64, &options->control->stop, error)) &&
               live_writer_finish(&run.writer, error);
     give_notes(&run);
     remove_given_notes(&run);

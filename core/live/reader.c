@@ -102,6 +102,11 @@ static enum read_status guarded_next(struct block_source *source, struct block *
     return status;
 }
 
+static struct guard guard_for(struct reading *reading, struct trail *trail)
+{
+    return (struct guard){ .base.next = guarded_next, .reading = reading, .trail = trail };
+}
+
 /* A goal of 0 lets nothing stop it. */
 static bool pump(struct guard *guard, uint64_t goal, GError **error)
 {
@@ -323,7 +328,7 @@ bool reading_round(struct reading *reading, GError **error)
 {
     struct tracker *tracker = reading->tracker;
     for (size_t i = 0; i < tracker->pipes->len; i++) {
-        struct guard guard = { { guarded_next, NULL }, reading, .trail = tracker->pipes->pdata[i] };
+        struct guard guard = guard_for(reading, tracker->pipes->pdata[i]);
         if (is_ready(reading, guard.trail) && !read_pipe(&guard, error))
             return false;
     }
@@ -332,9 +337,7 @@ bool reading_round(struct reading *reading, GError **error)
     tracker->wants_survey = reading->is_paused = false;
     for (size_t i = 0; i < tracker->trails->len && !reading->is_paused && !tracker->wants_survey;
          i++) {
-        struct guard guard = { { guarded_next, NULL },
-                               reading,
-                               .trail = tracker->trails->pdata[i] };
+        struct guard guard = guard_for(reading, tracker->trails->pdata[i]);
         if (!is_ready(reading, guard.trail))
             continue;
         if (!read_file(&guard, error))

@@ -46,7 +46,7 @@ static bool parse_line(struct bytes line, uint64_t *chain, struct state_entry *e
     char wanted[CHECKSUM_WIDTH + 1];
     *chain = checksum_add(*chain, body);
     snprintf(wanted, sizeof wanted, "%016" PRIx64 " ", *chain);
-    if (!bytes_start_with(line, wanted))
+    if (!bytes_start_with(line, wanted) || !g_utf8_validate_len(body.data, body.len, NULL))
         return false;
     for (entry->kind = 0; entry->kind < G_N_ELEMENTS(kinds); entry->kind++) {
         if (bytes_start_with(body, kinds[entry->kind].name)) {

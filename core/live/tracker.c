@@ -160,7 +160,7 @@ static void make_room(struct tracker *tracker)
         }
     }
     if (tracker->open.length > tracker->most_open)
-        tracker_lose(tracker, tracker->open.head->data);
+        tracker_lose(tracker, g_queue_peek_head(&tracker->open));
 }
 
 enum finding tracker_open(struct tracker *tracker, struct trail *trail)

@@ -479,12 +479,20 @@ def test_a_write_that_was_cut_short_is_undone(box):
     box.expect({"a.log": "before\na 1\na 2\n"})
 
 
-@pytest.mark.parametrize("theirs", ["before\na 1\na 2\nmy note\n", "before\na 1\nmine\n", "all new, and longer too\n", "x\n"])
+@pytest.mark.parametrize("theirs", ["before\na 1\na 2\nnote\n", "before\na 1\nmine\n", "all new, and longer\n", "x\n"])
 def test_an_output_that_someone_changed_is_not_cut(box, theirs):
     killed_after_writing(box, BY_KEY, "a 2\n", "a.log")
     box.write("out/a.log", theirs)
     assert "changed by someone else" in cron(box, rules=BY_KEY).said
     box.expect({"a.log": theirs + "a 2\n"})
+
+
+def test_what_a_power_cut_left_in_an_output_is_undone(box):
+    killed_after_writing(box, BY_KEY, "a 2\n", "a.log")
+    box.append("state", bytes(100))
+    os.utime(box.append("out/a.log", bytes(100)), (0, 0))  # last written before the machine started
+    cron(box, rules=BY_KEY)
+    box.expect({"a.log": "before\na 1\na 2\n"})
 
 
 def test_a_new_output_that_someone_moved_is_not_cut(box):

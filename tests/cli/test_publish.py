@@ -1,6 +1,5 @@
 """The output folder: its lock, staging, and publishing all or nothing."""
 import os
-import signal
 import subprocess
 
 import pytest
@@ -44,11 +43,11 @@ def test_a_failed_run_removes_the_folders_that_it_made(box):
     assert names(box, ".") == ["a.log", "t.rules"]
 
 
-def test_an_interrupt_leaves_what_was_there(box):
+def test_a_signal_to_stop_leaves_what_was_there(box):
     box.write("out/hit.log", "old\n")
     box.write("out/_SUCCESS", "")
     child = start_on_pipe(box, rule("x"), "--force")
-    child.send_signal(signal.SIGINT)
+    child.terminate()
     assert child.wait(60) != 0
     assert names(box) == ["_SUCCESS", "hit.log"] and box.read("out/hit.log") == b"old\n"
 

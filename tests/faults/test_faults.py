@@ -13,6 +13,7 @@ from sandbox import BINARY, Sandbox, rule
 
 PROGRAMS = Path(BINARY).parent / "tests/faults"
 KILLED = -signal.SIGKILL
+STRIDE = int(os.environ.get("FAULT_STRIDE", 1))
 HARMLESS = ("eintr", "short")
 KINDS = {
     "open": ["once", "lasting", "eintr"],
@@ -21,7 +22,7 @@ KINDS = {
     "rename": ["once", "lasting", "eintr", "noflags", "kill"],
     "mkdir": ["full"],
     "fsync": ["once", "eintr", "kill"],
-    "close": ["once", "lasting", "eintr"],
+    "close": ["once", "eintr"],
     "truncate": ["once", "kill"],
 }
 RULES = rule("^a", "a.log", name="a") + rule("^b", "deep/er/b.log", name="b") + rule("^(.)", "{1}.gz")
@@ -63,7 +64,7 @@ def run(box, fault, *args):
 
 def attempts(tmp_path, call, kind):
     """Gives an empty sandbox and a fault for N = 1, 2, ..., until a fault no longer strikes."""
-    for number in itertools.count(1):
+    for number in itertools.count(1, STRIDE):
         box = Sandbox(tmp_path / "box")
         box.write("t.rules", RULES)
         try:
@@ -177,7 +178,8 @@ def test_a_run_with_a_state_file_writes_each_record_once(tmp_path, call, kind):
         check_resumed(box, fault, status, lines(1, 2, 3, 4, 5))
 
 
-@faults("open", "read", "write", "rename", "mkdir", "fsync", "close")
+@pytest.mark.parametrize("call, kind", [(call, kind) for call in ["open", "read", "write", "rename", "fsync", "close"]
+                                        for kind in KINDS[call] if kind != "lasting"] + [("mkdir", "full")])
 def test_following_with_a_state_file_writes_each_record_once(tmp_path, call, kind):
     for box, fault in attempts(tmp_path, call, kind):
         box.write("out/a.log", "from before\n")

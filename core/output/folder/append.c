@@ -12,7 +12,7 @@
 /* For each file: its path, its size before (-1 if it is new) and the number of bytes to add. */
 #define NOTICE_TYPE "a(ayxt)"
 
-enum { COMPARE_SIZE = 64 << 10 };
+enum { COMPARE_SIZE = 32 << 10 };
 
 bool append_announce(struct folder *folder, GError **error)
 {
@@ -70,7 +70,7 @@ bool append_take_back(const struct folder *folder, const struct folder_file *fil
 /* Sets *same if all of target after offset is what staged begins with. */
 static bool compare_tail(int target, uint64_t offset, int staged, bool *same)
 {
-    g_autofree char *found = g_malloc(COMPARE_SIZE), *wanted = g_malloc(COMPARE_SIZE);
+    char found[COMPARE_SIZE], wanted[COMPARE_SIZE];
     for (uint64_t done = 0;; done += COMPARE_SIZE) {
         ssize_t length = os_pread(target, found, COMPARE_SIZE, offset + done);
         ssize_t staged_length = length < 0 ? -1 : os_pread(staged, wanted, (size_t)length, done);
