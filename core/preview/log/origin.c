@@ -32,15 +32,13 @@ static void open_file(struct origin *origin, const struct input *input, bool gro
     GError *error = NULL;
     int fd = input_open(input, &error);
     origin->stage = fd < 0 ? STAGE_COPIED : STAGE_UNSEEN;
-    origin->is_gone = fd < 0;
+    origin->is_gone |= fd < 0;
     errand_tell_error(origin->errand, &error);
-    bool has_name = input->fd < 0;
-    if (fd >= 0 && has_name && !part_may_keep(fd)) {
+    if (fd >= 0 && input->fd < 0 && !part_may_keep(fd)) {
         os_close(fd);
         fd = -1;
     }
     origin->file = part_new(input, fd);
-    origin->is_gone |= fd >= 0 && !has_name && !is_still_at(fd, input->name);
 
     struct stat status;
     origin->size = origin->stage == STAGE_UNSEEN && stat_file(origin, &status) ? status.st_size : 0;
@@ -53,9 +51,8 @@ struct origin *origin_new(struct errand *errand, const struct input *input, stru
     struct origin *origin = g_new0(struct origin, 1);
     origin->errand = errand;
     origin->pipe = pipe;
-    struct input *copy = pipe ? pipe_copy_as_input(pipe) : NULL;
-    open_file(origin, copy ? copy : input, pipe && pipe->is_open);
-    input_free(copy);
+    origin->is_gone = input->fd >= 0;
+    open_file(origin, input, pipe && pipe->is_open);
     return origin;
 }
 

@@ -26,9 +26,9 @@ struct origin {
 
     uint64_t size; /* of file, as far as it is shown */
     int64_t grew_at;
-    bool is_settled;          /* it has not grown lately */
-    bool grew_after_settling; /* so what was taken for a whole record may not have been */
-    bool is_gone;
+    bool is_settled;             /* it has not grown lately */
+    bool grew_after_settling;    /* so what was taken for a whole record may not have been */
+    bool is_gone;                /* its name leads elsewhere, or it never had one */
     char head[ORIGIN_HEAD_SIZE]; /* tells a file that was truncated and has regrown */
     size_t head_size;
 
@@ -36,7 +36,7 @@ struct origin {
     struct spool_state text; /* with a reference to its part, which may be NULL */
 };
 
-/* Borrows errand and pipe, which is NULL unless input is a pipe. */
+/* Borrows errand and pipe, which is NULL unless input is its copy. */
 struct origin *origin_new(struct errand *errand, const struct input *input, struct pipe_copy *pipe);
 void origin_free(struct origin *origin);
 
