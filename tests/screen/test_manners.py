@@ -87,6 +87,14 @@ def test_a_paste_is_text_and_never_keys(box, term):
     term.see("match: step 19", "11 hits")
 
 
+def test_keys_that_terminfo_lacks_are_understood_or_ignored(box, term):
+    box.write("a.log", LOG)
+    term.open("a.log", before="TERM=screen ")
+    term.see("step 1;")
+    term.type("atep\x1b[Hs\x1b[1;7A\x1b[F 7;")
+    term.see("match: step 7;", "1 hit")
+
+
 def test_the_wheel_scrolls(box, term):
     box.write("a.log", LOG)
     term.open("a.log", before="TERM=xterm-256color ")

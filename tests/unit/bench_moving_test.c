@@ -69,11 +69,18 @@ START_TEST(a_cancelled_search_goes_back)
     assert_cursor_on("step 3;");
 }
 
-START_TEST(a_search_scrolls_sideways_to_its_match)
+START_TEST(a_line_gives_up_its_middle_to_show_its_match)
 {
     g_autofree char *log = g_strdup_printf("short\nstart%200sneedle\n", "");
     drive(log, NULL);
-    press("/needle\n" ESC);
+    assert_not_shown("needle");
+    press("/nee\n");
+    assert_shown("start");
+    assert_shown("needle");
+    press(ESC);
+    assert_not_shown("needle");
+    for (int i = 0; i < 10; i++)
+        press_event((struct event){ .key = PRESS_RIGHT });
     assert_shown("needle");
     assert_not_shown("start");
     press("w");
@@ -207,7 +214,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, moves_typed_ahead_are_all_made);
     tcase_add_test(tests, search_steps_both_ways_and_wraps);
     tcase_add_test(tests, a_cancelled_search_goes_back);
-    tcase_add_test(tests, a_search_scrolls_sideways_to_its_match);
+    tcase_add_test(tests, a_line_gives_up_its_middle_to_show_its_match);
     tcase_add_test(tests, leaving_a_view_keeps_the_place);
     tcase_add_test(tests, dot_and_comma_step_through_a_rule);
     tcase_add_test(tests, times_and_bars_can_be_gone_to);

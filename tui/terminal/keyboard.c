@@ -27,11 +27,22 @@ static const struct {
     { KEY_BACKSPACE, PRESS_BACKSPACE },
 };
 
-static void redefine(const char *sequence, int code)
-{
-    define_key(sequence, 0);
-    define_key(sequence, code);
-}
+/* Terminals disagree about Home and End, often with their own terminfo entry too. */
+static const struct {
+    const char *sequence;
+    int code;
+} sequences[] = {
+    { "\033[200~", CODE_PASTE_BEGIN },
+    { "\033[201~", CODE_PASTE_END },
+    { "\033[1;5D", CODE_CONTROL_LEFT },
+    { "\033[1;5C", CODE_CONTROL_RIGHT },
+    { "\033[H", KEY_HOME },
+    { "\033OH", KEY_HOME },
+    { "\033[1~", KEY_HOME },
+    { "\033[F", KEY_END },
+    { "\033OF", KEY_END },
+    { "\033[4~", KEY_END },
+};
 
 void keyboard_start(struct keyboard *keyboard)
 {
@@ -45,10 +56,10 @@ void keyboard_start(struct keyboard *keyboard)
     typeahead(-1);
     mouseinterval(0);
     mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
-    redefine("\033[200~", CODE_PASTE_BEGIN);
-    redefine("\033[201~", CODE_PASTE_END);
-    redefine("\033[1;5D", CODE_CONTROL_LEFT);
-    redefine("\033[1;5C", CODE_CONTROL_RIGHT);
+    for (size_t i = 0; i < G_N_ELEMENTS(sequences); i++) {
+        define_key(sequences[i].sequence, 0);
+        define_key(sequences[i].sequence, sequences[i].code);
+    }
 }
 
 void keyboard_clear(struct keyboard *keyboard)
@@ -91,11 +102,26 @@ static uint32_t special_key(struct keyboard *keyboard, wint_t code, struct event
     return 0;
 }
 
+/* Drops the rest of a key that curses does not know, which would otherwise be typed as text. */
+static bool skip_control_sequence(void)
+{
+    wint_t code;
+    bool has_skipped = false;
+    while (get_wch(&code) == OK) {
+        has_skipped = true;
+        if (code >= '@')
+            break;
+    }
+    return has_skipped;
+}
+
 /* Alt sends Esc, with the key right behind it. */
 static uint32_t key_after_escape(void)
 {
     wint_t code;
     int kind = get_wch(&code);
+    if (kind == OK && code == '[' && skip_control_sequence())
+        return 0;
     if (kind == OK && code != PRESS_ESCAPE)
         return ALT(code);
     if (kind == KEY_CODE_YES && code == KEY_BACKSPACE)

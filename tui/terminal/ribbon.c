@@ -49,8 +49,8 @@ static void add_spelled(struct ribbon *ribbon, struct style style, const char *f
 /* What stands for one of the workbench's own symbols where the locale lacks it, or 0. */
 static char ascii_stand_in(gunichar c)
 {
-    static const gunichar symbols[] = U"─│●○·…→←↑↓▸✓✗▁▂▃▄▅▆▇█▏▎▍▌▋▊▉";
-    static const char stand_ins[] = "-|*o.~><^v>+x_.:-=+*#|||####";
+    static const gunichar symbols[] = U"─│●○·…→←↑↓▼▸✓✗▁▂▃▄▅▆▇█▏▎▍▌▋▊▉";
+    static const char stand_ins[] = "-|*o.~><^vv>+x_.:-=+*#|||####";
     G_STATIC_ASSERT(G_N_ELEMENTS(symbols) == sizeof stand_ins);
     size_t i = 0;
     while (symbols[i] && symbols[i] != c)

@@ -105,7 +105,7 @@ void bench_adopt_rules(struct bench *bench)
     bench->draft.rule = NO_RULE;
     bench->selected = MIN(bench->selected, bench->book.rules->rule_count);
     preview_set_rules(bench->preview, bench->book.rules);
-    if (bench->run.runner && runner_is_live(bench->run.runner))
+    if (is_writing_live(&bench->run))
         runner_set_rules(bench->run.runner, bench->book.rules);
 }
 
@@ -163,7 +163,8 @@ static struct filter wanted_filter(const struct bench *bench)
     const struct draft *draft = &bench->draft;
     const struct view *view = &bench->view;
     if (draft->rule != NO_RULE && draft->shows_only_hits)
-        return (struct filter){ .kind = FILTER_MATCHES, .rule = draft->rule };
+        return (struct filter){ .kind = bench->entry.base ? FILTER_MATCHES : FILTER_RULE,
+                                .rule = draft->rule };
     bool is_of_rule = view->kind == FILTER_RULE || view->kind == FILTER_FILE;
     bool edits_selected = draft->rule == bench->selected && !bench->entry.is_new_rule;
     if (draft->rules && !(view->kind == FILTER_RULE && edits_selected))
@@ -175,6 +176,7 @@ static struct filter wanted_filter(const struct bench *bench)
 
 void bench_aim(struct bench *bench)
 {
+    bench->viewport.look.lit = bench->draft.rule;
     viewport_set_filter(&bench->viewport, wanted_filter(bench));
     viewport_set_search(&bench->viewport, wanted_search(bench));
 }
@@ -209,7 +211,7 @@ void bench_settle(struct bench *bench)
 
 int bench_next_tick(const struct bench *bench)
 {
-    if (bench->run.runner && !runner_is_live(bench->run.runner))
+    if (is_splitting(&bench->run))
         return PROGRESS_TICK_MS;
     return bench->follows || bench->run.runner ? RATE_TICK_MS : -1;
 }

@@ -65,6 +65,16 @@ struct run {
     int held_output; /* what `to = -` wrote while the screen was in the way, or -1 */
 };
 
+static inline bool is_splitting(const struct run *run)
+{
+    return run->runner && !runner_is_live(run->runner);
+}
+
+static inline bool is_writing_live(const struct run *run)
+{
+    return run->runner && runner_is_live(run->runner);
+}
+
 struct message {
     char *text; /* NULL: none. It lasts until the next key. */
     enum ink ink;

@@ -4,6 +4,7 @@
 #define DO(function) .act = (function)
 #define WITH(function, value) .act_with = (function), .argument = (value)
 #define BAR(text, importance) .label = (text), .rank = (importance)
+#define PAIR(keys) .pair = (keys)
 #define BINDINGS(...) ((const struct binding[]){ __VA_ARGS__, { .help = NULL } })
 
 enum { FAR = 1 << 24 };
@@ -22,20 +23,20 @@ const struct key_group key_groups[] = {
         { { 'p' }, "Pin this line as an example of the rule that took it", WITH(pin_line, true) },
         { { 'P' }, "Pin this line as one that the selected rule must not take",
           WITH(pin_line, false) },
-        { { 'z' }, "Undo", DO(undo_change) },
+        { { 'z' }, "Undo", DO(undo_change), BAR("undo", 1) },
         { { 'Z', CONTROL('r') }, "Redo", DO(redo_change) }) },
 
     { "In the rule list", IN_RULES, BINDINGS(
         { { 'j', PRESS_DOWN }, "Select the next rule", WITH(select_rule, 1) },
         { { 'k', PRESS_UP }, "Select the previous rule", WITH(select_rule, -1) },
         { { PRESS_ENTER }, "Open it: its records, its files or its reduced table",
-          DO(open_selected_rule), BAR("open", 8) },
-        { { 'e' }, "Edit it", DO(edit_selected_rule), BAR("edit", 8) },
-        { { ' ' }, "Switch it off or on", DO(toggle_selected_rule), BAR("on/off", 8) },
-        { { 'd', 'x', PRESS_DELETE }, "Delete it", DO(delete_selected_rule), BAR("delete", 8) },
+          DO(open_selected_rule), BAR("open", 9) },
+        { { 'e' }, "Edit it", DO(edit_selected_rule), BAR("edit", 9) },
+        { { ' ' }, "Switch it off or on", DO(toggle_selected_rule), BAR("on/off", 9) },
+        { { 'd', 'x', PRESS_DELETE }, "Delete it", DO(delete_selected_rule), BAR("delete", 9) },
         { { 'K' }, "Move it up; the first rule that matches takes a record",
-          WITH(move_selected_rule, -1), BAR("up", 8) },
-        { { 'J' }, "Move it down", WITH(move_selected_rule, 1), BAR("down", 8) },
+          WITH(move_selected_rule, -1), BAR("move", 9), PAIR("K J") },
+        { { 'J' }, "Move it down", WITH(move_selected_rule, 1) },
         { { PRESS_TAB, PRESS_BACK_TAB }, "Back to the log", DO(toggle_focus), BAR("log", 9) }) },
 
     { "Looking", IN_MAIN, BINDINGS(
@@ -49,19 +50,20 @@ const struct key_group key_groups[] = {
         { { '/' }, "Search", DO(ask_search), BAR("search", 4) },
         { { 'n' }, "Next match of the search", WITH(search_again, SEEK_NEXT) },
         { { 'N' }, "Previous match of the search", WITH(search_again, SEEK_PREVIOUS) },
-        { { '.' }, "Next record of the selected rule", WITH(step_to_hit, SEEK_NEXT) },
+        { { '.' }, "Next record of the selected rule", WITH(step_to_hit, SEEK_NEXT),
+          BAR("next hit", 1) },
         { { ',' }, "Previous record of the selected rule", WITH(step_to_hit, SEEK_PREVIOUS) },
-        { { 'w' }, "Wrap long lines, or cut them off", DO(toggle_wrapping) },
+        { { 'w' }, "Wrap long lines, or cut them off", DO(toggle_wrapping), BAR("wrap", 1) },
         { { 'c' }, "Unfold or fold long records", DO(toggle_folding) },
         { { 'f', 'F' }, "Follow the log as it grows; scrolling back pauses", DO(toggle_following),
-          BAR("follow", 1) }) },
+          BAR("follow", 2) }) },
 
     { "Running and saving", IN_MAIN, BINDINGS(
         { { 'r' }, "Run: split the log into its files", DO(start_run), BAR("run", 9) },
         { { 'R' }, "Follow the log and write the files live, or stop that", DO(toggle_live_run) },
         { { 's' }, "Save the rule set", DO(save_rules), BAR("save", 9) },
         { { 'W' }, "Save it under another name", DO(save_rules_as) },
-        { { 'o' }, "Open a saved rule set or a preset", DO(show_library) },
+        { { 'o' }, "Open a saved rule set or a preset", DO(show_library), BAR("open", 0) },
         { { 'B' }, "Show the --batch command that repeats this work", DO(show_command) },
         { { '?', 'h', PRESS_F1 }, "Help", DO(show_help), BAR("help", 10) },
         { { 'q', 'Q', CONTROL('c') }, "Quit", DO(quit), BAR("quit", 9) }) },
@@ -76,12 +78,13 @@ const struct key_group key_groups[] = {
         { { 'b', PRESS_PAGE_UP, CONTROL('b') }, "Up a page", WITH(scroll_half_pages, -2) },
         { { 'd', CONTROL('d') }, "Down half a page", WITH(scroll_half_pages, 1) },
         { { CONTROL('u') }, "Up half a page", WITH(scroll_half_pages, -1) },
-        { { PRESS_RIGHT }, "Scroll right", WITH(scroll_sideways, 1) },
+        { { PRESS_RIGHT }, "Scroll right", WITH(scroll_sideways, 1),
+          BAR("scroll", 1), PAIR("←→") },
         { { PRESS_LEFT }, "Scroll left", WITH(scroll_sideways, -1) },
         { { 'g', '<', PRESS_HOME }, "To the start", DO(go_to_start) },
         { { 'G', '>', PRESS_END }, "To the end", DO(go_to_end) },
         { { ':', ANY_DIGIT }, "To a line or a part of the log: 120g, 50%", DO(ask_place) },
-        { { 't' }, "To a time", DO(ask_time) },
+        { { 't' }, "To a time", DO(ask_time), BAR("time", 0) },
         { { ']' }, "To the next bar of the histogram", WITH(step_through_time, 1) },
         { { '[' }, "To the previous bar of the histogram", WITH(step_through_time, -1) }) },
 
@@ -97,7 +100,7 @@ const struct key_group key_groups[] = {
         { { PRESS_ESCAPE, CONTROL('c'), CONTROL('g') }, "Cancel",
           DO(prompt_cancel), BAR("cancel", 10) },
         { { PRESS_UP, CONTROL('p') }, "Earlier entry", WITH(prompt_edit, EDIT_OLDER),
-          BAR("history", 1) },
+          BAR("history", 1), PAIR("↑↓") },
         { { PRESS_DOWN, CONTROL('n') }, "Later entry", WITH(prompt_edit, EDIT_NEWER) },
         { { PRESS_LEFT, CONTROL('b') }, "Back a character", WITH(prompt_edit, EDIT_LEFT) },
         { { PRESS_RIGHT, CONTROL('f') }, "Forward a character", WITH(prompt_edit, EDIT_RIGHT) },
@@ -140,8 +143,9 @@ const struct key_group key_groups[] = {
         { { 'd', 'x', PRESS_DELETE }, "Remove the value", DO(form_remove), BAR("remove", 8) }) },
 
     { "In a record's detail", IN_DETAIL, BINDINGS(
-        { { PRESS_RIGHT, 'n' }, "Next record", WITH(detail_step, 1), BAR("next", 8) },
-        { { PRESS_LEFT, 'N' }, "Previous record", WITH(detail_step, -1), BAR("previous", 8) },
+        { { PRESS_RIGHT, 'n' }, "Next record", WITH(detail_step, 1),
+          BAR("other records", 8), PAIR("←→") },
+        { { PRESS_LEFT, 'N' }, "Previous record", WITH(detail_step, -1) },
         { { 'a' }, "Add a rule for the selected JSON field's value, or for records like this",
           DO(detail_add_rule), BAR("add rule", 9) },
         { { 'A' }, "Add a rule with a file for each value of the selected JSON field",
@@ -168,8 +172,9 @@ const struct key_group key_groups[] = {
         { { 'q' }, "Quit", DO(quit), BAR("quit", 9) }) },
 
     { "In any list or page", IN_SHEET, BINDINGS(
-        { { PRESS_DOWN, 'j', CONTROL('n') }, "Down", WITH(sheet_move, 1), BAR("down", 2) },
-        { { PRESS_UP, 'k', CONTROL('p') }, "Up", WITH(sheet_move, -1), BAR("up", 2) },
+        { { PRESS_DOWN, 'j', CONTROL('n') }, "Down", WITH(sheet_move, 1),
+          BAR("move", 2), PAIR("↑↓") },
+        { { PRESS_UP, 'k', CONTROL('p') }, "Up", WITH(sheet_move, -1) },
         { { PRESS_PAGE_DOWN, ' ', CONTROL('f') }, "Down a page", WITH(sheet_turn_pages, 1) },
         { { PRESS_PAGE_UP, 'b', CONTROL('b') }, "Up a page", WITH(sheet_turn_pages, -1) },
         { { PRESS_HOME, 'g' }, "To the top", WITH(sheet_move, -FAR) },

@@ -32,6 +32,7 @@ struct binding {
     void (*act_with)(struct bench *bench, int argument);
     int argument;
     const char *label; /* for the key bar, or NULL */
+    const char *pair;  /* shown there in place of the key, for it and its opposite */
     int rank;          /* where the bar is too short, the lower ranks go */
 };
 

@@ -13,30 +13,30 @@ bool group_is_mark(const struct row_hit *hit, size_t slot)
     return has_pattern && hit->groups[slot].span.from < hit->groups[slot].span.until;
 }
 
-static struct span first_mark_from(const struct row *row, size_t from, size_t until)
+static struct span first_of_hit(const struct row_hit *hit, size_t from, size_t until)
 {
-    for (size_t i = 0; i < row->found_count; i++)
-        if (row->found[i].from >= from && row->found[i].from < until)
-            return row->found[i];
-    for (const struct row_hit *hit = row->hits; hit != row->hits + row->hit_count; hit++) {
-        for (size_t slot = 0; slot < hit->rule->group_count; slot++) {
-            struct span span = hit->groups[slot].span;
-            if (span.from >= from && span.from < until && group_is_mark(hit, slot))
-                return span;
-        }
+    for (size_t slot = 0; slot < hit->rule->group_count; slot++) {
+        struct span span = hit->groups[slot].span;
+        if (span.from >= from && span.from < until && group_is_mark(hit, slot))
+            return span;
     }
     return (struct span){ 0 };
 }
 
-struct span record_first_mark(const struct row *row)
+struct span record_first_mark(const struct row *row, struct bytes part, size_t lit)
 {
-    return first_mark_from(row, 0, row->text.len);
-}
-
-bool record_is_marked(const struct row *row, struct bytes part)
-{
-    size_t from = (size_t)(part.data - row->text.data);
-    return first_mark_from(row, from, from + part.len).until > 0;
+    size_t from = (size_t)(part.data - row->text.data), until = from + part.len;
+    for (size_t i = 0; i < row->found_count; i++)
+        if (row->found[i].from >= from && row->found[i].from < until)
+            return row->found[i];
+    struct span first = { 0 };
+    for (size_t i = 0; i < row->hit_count; i++) {
+        const struct row_hit *hit = &row->hits[i];
+        struct span span = first_of_hit(hit, from, until);
+        if (span.until && (hit->rule->index == lit || (!first.until && !hit->shadowed)))
+            first = span;
+    }
+    return first;
 }
 
 static void add_wrapped(GArray *lines, struct record_line line, const struct look *look)
@@ -82,7 +82,7 @@ static void add_text(GArray *lines, struct record_line line, struct bytes text,
         line.whole = bytes_first_line(bytes_slice(text, at, text.len));
         bool shows = !folds || line.number < HEAD_LINES;
         if (!shows && line.kind == LINE_TEXT && marked_lines < MOST_MARKED_LINES) {
-            shows = record_is_marked(line.row, line.whole);
+            shows = record_first_mark(line.row, line.whole, look->lit).until > 0;
             marked_lines += shows;
         }
         if (shows)

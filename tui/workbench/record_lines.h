@@ -8,6 +8,7 @@ struct look {
     int width; /* cells for the text */
     int shift; /* cells scrolled off to the left */
     bool wraps, folds;
+    size_t lit; /* the rule that is being tried out, or SIZE_MAX */
 };
 
 enum line_kind { LINE_TEXT, LINE_FOLD, LINE_WRITTEN };
@@ -25,9 +26,8 @@ struct record_line {
 /* At least one struct record_line, borrowing from row. The caller unrefs the array. */
 GArray *record_lines(const struct row *row, const struct look *look);
 
-/* Where in the row's text the search was first found or, failing that, a rule first matched. */
-struct span record_first_mark(const struct row *row);
-/* Does a match or an occurrence of the search begin in this part of the row's text? */
-bool record_is_marked(const struct row *row, struct bytes part);
+/* The highlight that matters most among those that begin in this part of the row's text: one of the
+ * search, else of the rule `lit`, else of a rule that took the record. Empty if there is none. */
+struct span record_first_mark(const struct row *row, struct bytes part, size_t lit);
 /* Is this group worth a highlight? That of a rule without a pattern is the whole record. */
 bool group_is_mark(const struct row_hit *hit, size_t slot);

@@ -31,7 +31,8 @@ static void ask_anew(struct viewport *view)
 
 void viewport_init(struct viewport *view, struct preview *preview)
 {
-    *view = (struct viewport){ .preview = preview, .look = { .width = 1, .folds = true } };
+    *view = (struct viewport){ .preview = preview,
+                               .look = { .width = 1, .folds = true, .lit = SIZE_MAX } };
     ask_anew(view);
 }
 
@@ -185,22 +186,11 @@ void viewport_adopt_record(struct viewport *view)
         view->cursor = (struct cursor){ row->position, 0, view->cursor.row };
 }
 
-static void reveal(struct look *look, struct record_line line, struct span match)
-{
-    size_t start = (size_t)(line.text.data - line.row->text.data);
-    if (look->wraps || line.kind != LINE_TEXT || match.from < start || !match.until)
-        return;
-    size_t until = MIN(match.until - start, line.text.len);
-    int left = ribbon_cells_for(bytes_slice(line.text, 0, MIN(match.from - start, until)));
-    int right = ribbon_cells_for(bytes_slice(line.text, 0, until));
-    if (left < look->shift || right >= look->shift + look->width)
-        look->shift = right < look->width ? 0 : MAX(left - look->width / 3, 0);
-}
-
-static int landing_line(struct viewport *view, const struct row *row)
+static int landing_line(const struct viewport *view, const struct row *row)
 {
     g_autoptr(GArray) lines = record_lines(row, &view->look);
-    struct span match = view->jump.to_match ? record_first_mark(row) : (struct span){ 0 };
+    struct span match = view->jump.to_match ? record_first_mark(row, row->text, view->look.lit)
+                                            : (struct span){ 0 };
     uint64_t number = row->line && view->jump.line > row->line ? view->jump.line - row->line : 0;
     int landing = 0;
     for (guint i = 1; i < lines->len; i++) {
@@ -212,8 +202,6 @@ static int landing_line(struct viewport *view, const struct row *row)
             (begins_line && line->number <= number))
             landing = (int)i;
     }
-    if (view->jump.sideways)
-        reveal(&view->look, g_array_index(lines, struct record_line, landing), match);
     return landing;
 }
 

@@ -16,7 +16,6 @@ struct jump {
     log_position position;
     uint64_t line; /* of the input; 0 for the record's first */
     bool to_match; /* or else to the line with the match */
-    bool sideways; /* and scroll until that match shows */
 };
 
 struct viewport {

@@ -96,7 +96,7 @@ void toggle_live_run(struct bench *bench)
 {
     static const struct question question = { .answers = { { 'y', "write live", run_live },
                                                            { 'n', "no", NULL } } };
-    if (bench->run.runner && runner_is_live(bench->run.runner)) {
+    if (is_writing_live(&bench->run)) {
         runner_stop(bench->run.runner);
     } else if (named_pipe(bench)) {
         bench_say(bench, INK_BAD, "To write live from %s, pipe it into standard input",
@@ -112,12 +112,11 @@ void toggle_live_run(struct bench *bench)
 bool cancel_run(struct bench *bench)
 {
     struct run *run = &bench->run;
-    bool is_splitting = run->runner && !runner_is_live(run->runner),
-         was_waiting = run->waits_for_pipe;
-    if (is_splitting)
+    bool is_under_way = is_splitting(run) || run->waits_for_pipe;
+    if (is_splitting(run))
         runner_stop(run->runner);
     run->waits_for_pipe = run->then_quits = false;
-    return is_splitting || was_waiting;
+    return is_under_way;
 }
 
 static void ask_about_existing(struct bench *bench)

@@ -152,10 +152,10 @@ void quit(struct bench *bench)
         .interrupt = quit_now,
     };
     struct run *run = &bench->run;
-    bool is_splitting = run->runner && !runner_is_live(run->runner);
+
     if (bench->event.key == CONTROL('c') && cancel_run(bench))
         return;
-    if (is_splitting && !run->then_quits)
+    if ((is_splitting(run) || run->waits_for_pipe) && !run->then_quits)
         run->then_quits = true;
     else if (rulebook_is_unsaved(&bench->book))
         question_ask(bench, &question, "The rules have changed. Save them?");

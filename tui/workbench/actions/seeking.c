@@ -72,10 +72,11 @@ static void go_to_found(struct bench *bench, log_position position)
 {
     struct seek *seek = &bench->seek;
     bool steps = seek->request.kind == SEEK_NEXT || seek->request.kind == SEEK_PREVIOUS;
-    viewport_jump(&bench->viewport, (struct jump){ .position = position,
-                                                   .line = seek->request.line,
-                                                   .to_match = steps,
-                                                   .sideways = seek->request.search.pattern });
+    viewport_jump(
+        &bench->viewport,
+        (struct jump){ .position = position, .line = seek->request.line, .to_match = steps });
+    if (steps)
+        bench->viewport.look.shift = 0;
     if (seek->has_wrapped && !seek->is_quiet)
         bench_say(bench, INK_PLAIN, "Went on from the %s of the log",
                   seek->request.kind == SEEK_NEXT ? "start" : "end");

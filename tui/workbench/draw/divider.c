@@ -5,14 +5,18 @@
 static void add_activity(const struct bench *bench, struct ribbon *row)
 {
     const struct counts *counts = bench_counts(bench);
-    bool is_live = bench->run.runner && runner_is_live(bench->run.runner);
+    const struct window *window = preview_window(bench->preview);
+
     if (bench->seek.is_pending)
         ribbon_add(row, inked(INK_WARNING), " searching… ");
+    else if (window && !window->complete && bench->viewport.request.filter.kind != FILTER_ALL)
+        ribbon_addf(row, inked(INK_WARNING), " looking at %d%% ",
+                    (int)(100 * preview_fraction(bench->preview, window->reached)));
     else if (preview_status(bench->preview).loading)
         ribbon_add(row, inked(INK_WARNING), " reading… ");
     else if (!counts->complete)
         ribbon_addf(row, inked(INK_WARNING), " counting %d%% ", (int)(counts->progress * 100));
-    if (is_live)
+    if (is_writing_live(&bench->run))
         ribbon_add(row, marked(INK_BAD), " writing live ");
     if (bench->follows && viewport_is_at_end(&bench->viewport))
         ribbon_add(row, marked(INK_GOOD), " following ");
@@ -26,10 +30,10 @@ static void add_view(const struct bench *bench, struct ribbon *row)
     struct style of_rule = marked(rule_ink(filter->rule));
     g_autofree char *path = filter->kind == FILTER_FILE ? shown_path(filter->text) : NULL;
     struct ribbon *name = ribbon_new();
-    if (filter->kind == FILTER_RULE)
-        ribbon_addf(name, of_rule, " only rule %zu ", filter->rule + 1);
-    else if (filter->kind == FILTER_MATCHES)
+    if (bench->draft.rule != NO_RULE && bench->draft.shows_only_hits)
         ribbon_add(name, of_rule, " only hits ");
+    else if (filter->kind == FILTER_RULE)
+        ribbon_addf(name, of_rule, " only rule %zu ", filter->rule + 1);
     else if (filter->kind == FILTER_FILE)
         ribbon_addf(name, of_rule, " only %s ", path);
     else if (filter->kind == FILTER_UNMATCHED)

@@ -44,10 +44,12 @@ GPtrArray *draw_footer(const struct bench *bench, const struct ribbon *footnote,
                        int *cursor_column);
 
 /* hints.c: what is worth saying when nothing else is */
-void add_hint(const struct bench *bench, struct ribbon *row);
+void draw_hint(const struct bench *bench, GPtrArray *rows);
 
 /* key_bar.c */
 void draw_key_bar(const struct bench *bench, GPtrArray *rows);
+/* A row of those that the bar has no room for. */
+void draw_more_keys(const struct bench *bench, GPtrArray *rows);
 
 /* pieces.c */
 /* A bar of exactly `cells` cells, filled in proportion. Any part above 0 shows. */

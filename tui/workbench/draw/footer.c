@@ -90,7 +90,7 @@ static void add_progress(const struct bench *bench, struct ribbon *row)
 GPtrArray *draw_footer(const struct bench *bench, const struct ribbon *footnote, int *cursor_column)
 {
     GPtrArray *rows = ribbons_new();
-    bool is_splitting = bench->run.runner && !runner_is_live(bench->run.runner);
+
     *cursor_column = -1;
     if (bench->question) {
         add_words(bench, bold(INK_WARNING), bench->question_text, rows);
@@ -103,10 +103,10 @@ GPtrArray *draw_footer(const struct bench *bench, const struct ribbon *footnote,
         struct ribbon *text = ribbon_new();
         ribbon_add_part(text, footnote, 0, footnote->width);
         add_wrapped(bench, text, rows);
-    } else if (!is_splitting) {
-        add_hint(bench, ribbons_add(rows));
+    } else if (!is_splitting(&bench->run)) {
+        draw_hint(bench, rows);
     }
-    if (is_splitting)
+    if (is_splitting(&bench->run))
         add_progress(bench, ribbons_add(rows));
     return rows;
 }

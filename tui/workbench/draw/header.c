@@ -123,9 +123,11 @@ void draw_histogram(const struct bench *bench, int height, GPtrArray *rows)
             const struct histogram_bar *bar = &histogram->bars[i];
             uint64_t records = records_in(bench, bar, rule_count);
             int eighths = (int)((records * 8 * (uint64_t)height + tallest - 1) / tallest);
-            struct style style = { ink_of(bench, bar, counts),
-                                   (int)i == cursor ? PAPER_CURSOR : PAPER_NONE, 0 };
-            ribbon_add(row, style, blocks[CLAMP(eighths - 8 * storey, 0, 8)]);
+            if ((int)i == cursor && storey == height - 1)
+                ribbon_add(row, STRONG, "▼");
+            else
+                ribbon_add(row, inked(ink_of(bench, bar, counts)),
+                           blocks[CLAMP(eighths - 8 * storey, 0, 8)]);
         }
         if (storey == 0)
             add_time_label(row, histogram, histogram->until);

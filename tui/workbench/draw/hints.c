@@ -48,36 +48,47 @@ static bool hint_at_rule(const struct bench *bench, struct ribbon *row)
     return true;
 }
 
-static void hint_at_start(const struct bench *bench, struct ribbon *row)
+static bool hint_at_start(const struct bench *bench, struct ribbon *row)
 {
     const struct hints *hints = preview_hints(bench->preview);
-    ribbon_add(row, PLAIN, "Press a to add a rule, or S for suggestions");
-    if (!hints || !hints->presets[0])
-        return;
-    g_autofree char *names = g_strjoinv(", ", hints->presets);
-    ribbon_add(row, PLAIN, "; o opens a preset that fits: ");
-    ribbon_add(row, inked(INK_GOOD), names);
+    if (bench->book.rules->rule_count)
+        return false;
+    ribbon_add(row, PLAIN, "Press a to add a rule, S for suggestions");
+    if (hints && hints->presets[0]) {
+        g_autofree char *names = g_strjoinv(", ", hints->presets);
+        ribbon_add(row, PLAIN, ", o for a preset that fits: ");
+        ribbon_add(row, inked(INK_GOOD), names);
+    }
+    return true;
 }
 
-void add_hint(const struct bench *bench, struct ribbon *row)
+static bool add_hint(const struct bench *bench, struct ribbon *row)
 {
-    size_t selected = bench->selected + 1;
-    ribbon_add(row, PLAIN, " ");
     if (bench->run.waits_for_pipe)
-        ribbon_add(row, inked(INK_WARNING),
-                   "The run starts when the pipe ends; r splits what has come, Esc cancels");
+        ribbon_addf(row, inked(INK_WARNING),
+                    "%s when the pipe ends; r splits what has come, Esc cancels",
+                    bench->run.then_quits ? "Runs and quits" : "The run starts");
     else if (bench->follows && !viewport_is_at_end(&bench->viewport))
         ribbon_add(row, FAINT, "Paused while you look back; f or G follows again");
-    else if (hint_at_wrapping(bench, row) || hint_at_rule(bench, row))
-        return;
     else if (bench->view.kind != FILTER_ALL)
-        ribbon_add(row, FAINT, "Esc shows this record among all the others");
+        ribbon_add(row, FAINT, "Esc shows this record among all the others; v is the next view");
     else if (bench->finder.pattern)
         ribbon_addf(row, FAINT, "n and N find the next and the previous %s; Esc ends the search",
                     bench->finder.pattern);
-    else if (!bench->book.rules->rule_count)
-        hint_at_start(bench, row);
-    else if (bench_selected_rule(bench))
-        ribbon_addf(row, FAINT,
-                    "e edits rule %zu, . and , step through it; Enter explains a record", selected);
+    else
+        return hint_at_wrapping(bench, row) || hint_at_rule(bench, row) ||
+               hint_at_start(bench, row);
+    return true;
+}
+
+/* A newcomer, who has no rule yet, gets both the hint and the other keys. */
+void draw_hint(const struct bench *bench, GPtrArray *rows)
+{
+    struct ribbon *row = ribbons_add(rows);
+    ribbon_add(row, PLAIN, " ");
+    bool has_hint = add_hint(bench, row);
+    if (!has_hint)
+        g_ptr_array_remove(rows, row);
+    if (!has_hint || !bench->book.rules->rule_count)
+        draw_more_keys(bench, rows);
 }

@@ -1,14 +1,27 @@
 #include "tui/workbench/draw/draw.h"
 
-static void add_key(struct ribbon *row, uint32_t key, const char *label)
+static void add_key(struct ribbon *row, const char *key, const char *label)
 {
-    ribbon_addf(row, bold(INK_ACCENT), " %s", key_name(key).text);
+    ribbon_addf(row, bold(INK_ACCENT), " %s", key);
     ribbon_addf(row, PLAIN, " %s ", label);
 }
 
-static int width_of(const struct binding *binding)
+static void add_bindings(struct ribbon *row, const GPtrArray *bindings)
 {
-    return (int)(strlen(key_name(binding->keys[0]).text) + strlen(binding->label)) + 3;
+    for (guint i = 0; i < bindings->len; i++) {
+        const struct binding *binding = bindings->pdata[i];
+        add_key(row, binding->pair ? binding->pair : key_name(binding->keys[0]).text,
+                binding->label);
+    }
+}
+
+static bool fit(const GPtrArray *bindings, int width)
+{
+    struct ribbon *row = ribbon_new();
+    add_bindings(row, bindings);
+    bool fits = row->width - 1 <= width;
+    ribbon_free(row);
+    return fits;
 }
 
 /* Those that work now, the most particular first. */
@@ -27,21 +40,27 @@ static GPtrArray *advertised(unsigned contexts)
     return bindings;
 }
 
+static int rank_at(const GPtrArray *bindings, guint index)
+{
+    return ((const struct binding *)bindings->pdata[index])->rank;
+}
+
 static void drop_until_they_fit(GPtrArray *bindings, int width)
 {
-    while (bindings->len > 1) {
-        int total = -1;
+    while (bindings->len > 1 && !fit(bindings, width)) {
         guint least = 0;
-        for (guint i = 0; i < bindings->len; i++) {
-            const struct binding *binding = bindings->pdata[i];
-            total += width_of(binding);
-            if (binding->rank <= ((const struct binding *)bindings->pdata[least])->rank)
+        for (guint i = 0; i < bindings->len; i++)
+            if (rank_at(bindings, i) <= rank_at(bindings, least))
                 least = i;
-        }
-        if (total <= width)
-            return;
         g_ptr_array_remove_index(bindings, least);
     }
+}
+
+/* Takes over bar, whose last space need not fit. */
+static void add_bar_row(struct ribbon *bar, int width, GPtrArray *rows)
+{
+    ribbon_add_part(ribbons_add(rows), bar, 0, width);
+    ribbon_free(bar);
 }
 
 void draw_key_bar(const struct bench *bench, GPtrArray *rows)
@@ -49,15 +68,24 @@ void draw_key_bar(const struct bench *bench, GPtrArray *rows)
     struct ribbon *bar = ribbon_new();
     if (bench->question) {
         for (const struct answer *answer = bench->question->answers; answer->key; answer++)
-            add_key(bar, (uint32_t)answer->key, answer->label);
-        add_key(bar, PRESS_ESCAPE, "cancel");
+            add_key(bar, key_name((uint32_t)answer->key).text, answer->label);
+        add_key(bar, key_name(PRESS_ESCAPE).text, "cancel");
     }
     g_autoptr(GPtrArray) bindings = advertised(contexts_of(bench));
     drop_until_they_fit(bindings, bench->width);
-    for (guint i = 0; i < bindings->len; i++) {
-        const struct binding *binding = bindings->pdata[i];
-        add_key(bar, binding->keys[0], binding->label);
-    }
-    ribbon_add_part(ribbons_add(rows), bar, 0, bench->width);
-    ribbon_free(bar);
+    add_bindings(bar, bindings);
+    add_bar_row(bar, bench->width, rows);
+}
+
+void draw_more_keys(const struct bench *bench, GPtrArray *rows)
+{
+    g_autoptr(GPtrArray) in_bar = advertised(contexts_of(bench));
+    g_autoptr(GPtrArray) others = advertised(contexts_of(bench));
+    drop_until_they_fit(in_bar, bench->width);
+    for (guint i = 0; i < in_bar->len; i++)
+        g_ptr_array_remove(others, in_bar->pdata[i]);
+    drop_until_they_fit(others, bench->width);
+    struct ribbon *bar = ribbon_new();
+    add_bindings(bar, others);
+    add_bar_row(bar, bench->width, rows);
 }

@@ -1,7 +1,7 @@
 #include "tui/text.h"
 #include "tui/workbench/draw/draw.h"
 
-enum { BARE_GUTTER = 2, NARROWEST_LABEL = 9, WIDEST_LABEL = 22 };
+enum { BARE_GUTTER = 2, NARROWEST_LABEL = 9, WIDEST_LABEL = 18, WIDEST_HEAD = 40, GAP_CELLS = 3 };
 
 static int label_width(const struct template *to)
 {
@@ -112,33 +112,64 @@ static void add_gutter(struct ribbon *ribbon, const struct record_line *line, bo
     ribbon_fill(ribbon, PLAIN, " ", width);
 }
 
-/* The mark at the right edge takes the colour of a match that lies beyond it. */
-static void add_text(struct ribbon *ribbon, const struct bench *bench,
-                     const struct record_line *line)
+static void add_cut_off(struct ribbon *ribbon, struct ribbon *text, int shift, int cells,
+                        bool goes_on)
 {
-    const struct look *look = &bench->viewport.look;
-    const struct row *row = line->row;
-    int width = look->width - (line->kind == LINE_WRITTEN ? 2 : 0);
-    size_t len = ribbon_bytes_that_fit(line->text, look->shift + width);
-    struct bytes shown = bytes_slice(line->text, 0, len);
-    struct bytes beyond = bytes_slice(line->text, len, line->text.len);
-    struct ribbon *text;
-    if (line->kind == LINE_TEXT) {
-        text = painted_text(row, shown, bench->draft.rule);
-    } else {
-        text = ribbon_new();
-        ribbon_add_bytes(text, inked(line->rule ? rule_ink(line->rule->index) : INK_PLAIN), shown);
-        ribbon_add(ribbon, FAINT, line->number || shown.data != line->whole.data ? "  " : "→ ");
-    }
-    int right = ribbon->width + width;
-    ribbon_add_part(ribbon, text, look->shift, width - (beyond.len > 0));
+    int right = ribbon->width + cells;
+    ribbon_add_part(ribbon, text, shift, cells - goes_on);
     ribbon_free(text);
-    if (!beyond.len)
-        return;
-    bool hides_match = line->kind == LINE_TEXT && record_is_marked(row, beyond);
-    enum ink ink = row->found_count ? INK_WARNING : ink_of(row);
-    ribbon_fill(ribbon, PLAIN, " ", right - 1);
-    ribbon_add(ribbon, hides_match ? marked(ink) : FAINT, hides_match ? "▸" : "…");
+    if (goes_on) {
+        ribbon_fill(ribbon, PLAIN, " ", right - 1);
+        ribbon_add(ribbon, FAINT, "…");
+    }
+}
+
+static void add_written(struct ribbon *ribbon, const struct look *look,
+                        const struct record_line *line)
+{
+    int cells = look->width - 2;
+    size_t len = ribbon_bytes_that_fit(line->text, look->shift + cells);
+    struct ribbon *text = ribbon_new();
+    ribbon_add_bytes(text, inked(line->rule ? rule_ink(line->rule->index) : INK_PLAIN),
+                     bytes_slice(line->text, 0, len));
+    ribbon_add(ribbon, FAINT, line->number || line->text.data != line->whole.data ? "  " : "→ ");
+    add_cut_off(ribbon, text, look->shift, cells, len < line->text.len);
+}
+
+/* Where a line whose match would be cut off goes on after its head, or 0 if it needs no gap. */
+static size_t resumption(const struct record_line *line, const struct look *look, int head_cells)
+{
+    struct bytes text = line->text;
+    struct span mark = record_first_mark(line->row, text, look->lit);
+    size_t start = (size_t)(text.data - line->row->text.data);
+    if (look->shift || look->wraps || look->width < 4 * GAP_CELLS || !mark.until ||
+        MIN(mark.until - start + 1, text.len) <= ribbon_bytes_that_fit(text, look->width))
+        return 0;
+    size_t room = (size_t)(look->width - head_cells - GAP_CELLS), from = mark.from - start;
+    from = MIN(from - MIN(from, room / 6), text.len - MIN(text.len, room));
+    while (from > 0 && (text.data[from] & 0xc0) == 0x80)
+        from--;
+    return from > ribbon_bytes_that_fit(text, head_cells + GAP_CELLS) ? from : 0;
+}
+
+/* A line's middle gives way to its match, which is what one is looking for. */
+static void add_text(struct ribbon *ribbon, const struct look *look, const struct record_line *line)
+{
+    int cells = look->width, head_cells = MIN(cells * 4 / 9, WIDEST_HEAD);
+    struct bytes text = line->text;
+    size_t from = resumption(line, look, head_cells);
+    if (from) {
+        struct bytes head = bytes_slice(text, 0, ribbon_bytes_that_fit(text, head_cells));
+        struct ribbon *start = painted_text(line->row, head, look->lit);
+        ribbon_fit(start, head_cells);
+        ribbon_add(start, bold(INK_ACCENT), " … ");
+        text = bytes_slice(text, from, text.len);
+        cells -= start->width;
+        ribbon_take(ribbon, start);
+    }
+    size_t len = ribbon_bytes_that_fit(text, look->shift + cells);
+    add_cut_off(ribbon, painted_text(line->row, bytes_slice(text, 0, len), look->lit), look->shift,
+                cells, len < text.len);
 }
 
 static const char *why_empty(const struct bench *bench)
@@ -165,14 +196,16 @@ void draw_log(const struct bench *bench, const struct layout *layout, GPtrArray 
     for (int i = 0; i < (int)screen->len; i++) {
         const struct record_line *line = &g_array_index(screen, struct record_line, i);
         struct ribbon *ribbon = ribbons_add(rows);
-        add_gutter(ribbon, line, line->text.data == line->row->text.data, layout->gutter_width);
+        add_gutter(ribbon, line, i == 0 || line->row != line[-1].row, layout->gutter_width);
         if (i == cursor_row && !has_focus)
             ribbon_select(ribbon, layout->gutter_width);
         if (line->kind == LINE_FOLD)
             ribbon_addf(ribbon, FAINT, "    … %s more line%s (c unfolds)",
                         text_count(line->hidden).text, text_plural(line->hidden));
+        else if (line->kind == LINE_WRITTEN)
+            add_written(ribbon, &bench->viewport.look, line);
         else
-            add_text(ribbon, bench, line);
+            add_text(ribbon, &bench->viewport.look, line);
         if (i == cursor_row && has_focus)
             ribbon_select(ribbon, bench->width);
     }

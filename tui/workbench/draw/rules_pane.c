@@ -100,14 +100,17 @@ static struct listed list_row(const struct bench *bench, size_t index)
 
 static struct columns fit_columns(const struct bench *bench, const struct listed *list, int count)
 {
-    struct columns columns = { .destination = 14 };
-    for (int i = 0; i < count; i++)
+    struct columns columns = { 0 };
+    for (int i = 0; i < count; i++) {
+        columns.label = MAX(columns.label, list[i].label->width);
         columns.destination = MAX(columns.destination, list[i].destination->width);
+    }
     columns.count = (int)strlen(text_count(preview_counts(bench->preview)->records).text) + 3;
     columns.bar = bench->width >= WIDTH_FOR_BARS ? CLAMP(bench->width / 6, 14, 30) : 0;
     int room = bench->width - columns.count - SHARE_WIDTH - columns.bar - 3 -
                (bench->follows ? RATE_WIDTH : 0);
-    columns.destination = CLAMP(columns.destination, 0, MAX(room * 3 / 5, 0));
+    int most = MAX(MAX(room * 2 / 5, room - columns.label - 1), 0);
+    columns.destination = MIN(MAX(columns.destination, room / 3), most);
     columns.label = MAX(room - columns.destination - 1, 0);
     return columns;
 }

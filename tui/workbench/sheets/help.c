@@ -5,7 +5,7 @@ enum { KEYS_WIDTH = 24 };
 static const char introduction[] =
     "Each record goes to the file of the first rule that matches it; the left column shows which. "
     "Add rules with a or S, write the files with r, and keep the rules with s. Nothing is written "
-    "until you press r or s.";
+    "until you run or save.";
 
 static void add_binding(struct page *page, const struct binding *binding)
 {

@@ -2,7 +2,7 @@
 #include "tui/workbench/draw/draw.h"
 #include "tui/workbench/sheets/sheets.h"
 
-enum { COUNT_WIDTH = 14, SHARE_WIDTH = 8, BAR_WIDTH = 12 };
+enum { COUNT_WIDTH = 11, SHARE_WIDTH = 8, BAR_WIDTH = 12 };
 
 static const struct rule_count *selected_count(const struct bench *bench)
 {
@@ -14,7 +14,9 @@ static void compose_files(const struct bench *bench, struct page *page)
     const struct rule_count *count = selected_count(bench);
     enum ink ink = rule_ink(bench->selected);
     bool is_partial = count->has_more_files || !preview_counts(bench->preview)->complete;
-    uint64_t total = count->taken + count->copies;
+    uint64_t total = count->taken + count->copies, most = 0;
+    for (size_t i = 0; i < count->file_count; i++)
+        most = MAX(most, count->files[i].records);
     ribbon_addf(page->title, bold(ink), "%s%s file%s of rule %zu",
                 text_count(count->file_count).text, is_partial ? "+" : "",
                 text_plural(count->file_count), bench->selected + 1);
@@ -24,12 +26,10 @@ static void compose_files(const struct bench *bench, struct page *page)
             continue;
         uint64_t records = count->files[i].records;
         g_autofree char *path = shown_path(count->files[i].path);
-        struct ribbon *figures = ribbon_new();
-        ribbon_addf(figures, PLAIN, "%*s%*s ", COUNT_WIDTH, text_count(records).text, SHARE_WIDTH,
+        ribbon_addf(row, PLAIN, "%*s%*s ", COUNT_WIDTH, text_count(records).text, SHARE_WIDTH,
                     text_share(records, total).text);
-        add_bar(figures, ink, records, total, BAR_WIDTH);
-        ribbon_add(row, inked(ink), path);
-        ribbon_take_right(row, figures, MIN(page->width - 1, 100));
+        add_bar(row, ink, records, most, BAR_WIDTH);
+        ribbon_addf(row, inked(ink), " %s", path);
     }
     if (!count->file_count)
         page_add_paragraph(page, FAINT, "No record goes to a file of this rule");

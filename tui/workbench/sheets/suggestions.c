@@ -28,7 +28,7 @@ static void add_offers(GPtrArray *offers, const struct suggestions *all, enum su
 {
     for (guint i = 0; i < all->list->len; i++) {
         const struct suggestion *one = all->list->pdata[i];
-        if (one->type != type)
+        if (one->type != type || (type == SUGGESTION_FIELD && one->files < 2))
             continue;
         struct offer *offer = g_new(struct offer, 1);
         *offer = (struct offer){ .is_field = type == SUGGESTION_FIELD,
