@@ -30,7 +30,7 @@ class Terminal:
         self.start("bash", "-c", line, size=size)
 
     def type(self, text):
-        self.tmux("send-keys", "-l", "--", text.replace("\n", "\r"))
+        self.tmux("send-keys", "-H", *text.replace("\n", "\r").encode().hex(" ").split())
 
     def press(self, *names):
         self.tmux("send-keys", *names)

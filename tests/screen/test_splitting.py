@@ -1,6 +1,7 @@
 """From a log to its files, and to rules that repeat it."""
 import gzip
 import os
+import re
 import shutil
 
 from sandbox import PROJECT, rule
@@ -27,6 +28,22 @@ def test_errors_warnings_and_the_rest_are_split_and_saved_in_under_45_keys(box, 
     assert "logsplit --batch -r app.rules -o out app.log" in term.quit()
     box.run("--batch", "-r", "app.rules", "-o", "again", "app.log")
     box.expect(wanted, "again")
+
+
+def test_the_tutorial_gives_what_it_says(box, term):
+    tutorial = (PROJECT / "docs/tutorial.md").read_text()
+    shutil.copy(PROJECT / "samples/shop.log", box.root)
+    term.open("-o out shop.log")
+    term.see("3,002 records")
+    term.type("aPreparing:")
+    term.see("612 hits")
+    term.type("\nsql.log\na" + re.search(r"```text\n(.*)", tutorial)[1])
+    term.see("{type} 4 values")
+    term.type("\n\nu\nr")
+    term.see("wrote 6 files")
+    term.type("smine.rules\n")
+    term.quit()
+    assert box.read("mine.rules").decode() == re.search(r"# mine.rules\n(.*?)```", tutorial, re.S)[1]
 
 
 def test_keys_typed_before_the_first_screen_still_get_whole_stack_traces(box, term):

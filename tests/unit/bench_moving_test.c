@@ -207,6 +207,41 @@ START_TEST(every_screen_is_sane_at_any_size)
     }
 }
 
+static uint32_t random_key(GRand *random, const struct bench *bench)
+{
+    g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (const struct key_group *group = key_groups; group->title; group++)
+        for (const struct binding *binding = group->bindings; binding->help; binding++)
+            if (group->context & contexts_of(bench) && binding->keys[0] != 'R') /* never ends */
+                g_array_append_val(keys, binding->keys[0]);
+    for (const char *c = "\r\r\r\r\r\033aaeyn1(.)E{}"; *c; c++)
+        g_array_append_vals(keys, &(uint32_t){ (uint32_t)*c }, 1);
+    return g_array_index(keys, uint32_t, g_rand_int_range(random, 0, (int)keys->len));
+}
+
+START_TEST(random_keys_leave_the_rules_and_the_screen_in_order)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
+    g_autofree char *log = g_strconcat(traced_log, "{\"a\":{\"b\":1}}\n\n", steps_log(200), NULL);
+    struct bench *bench = drive(log, _i % 2 ? ERRORS_AND_WARNINGS : NULL);
+    for (int n = 0; n < 600; n++) {
+        struct event event = { random_key(random, bench), g_rand_int_range(random, 0, 24),
+                               g_rand_int_range(random, 0, 80), NULL };
+        /* Some keys come before the last one's work is done, or even begun. */
+        int haste = g_rand_int_range(random, 0, 3);
+        if (haste == 0)
+            press_event(event);
+        else
+            bench_press(bench, event);
+        if (haste == 1)
+            bench_settle(bench);
+        if (haste < 2)
+            screen();
+        ck_assert_uint_eq(bench->book.rules->rule_count, document_rule_count(bench->book.document));
+        ck_assert_uint_le(bench->selected, bench->book.rules->rule_count);
+    }
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, drive_no_more);
@@ -224,4 +259,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, one_key_shows_the_records_that_share_an_id);
     tcase_add_test(tests, the_mouse_scrolls_and_selects);
     tcase_add_test(tests, every_screen_is_sane_at_any_size);
+    tcase_add_loop_test(tests, random_keys_leave_the_rules_and_the_screen_in_order, 0, 60);
 }

@@ -28,6 +28,13 @@ START_TEST(the_prompt_counts_hits_and_those_an_earlier_rule_takes)
     ck_assert_str_eq(rules_text(), ERRORS_AND_WARNINGS);
 }
 
+START_TEST(a_hit_on_the_screen_keeps_the_log_where_it_is)
+{
+    drive(steps_log(1003), NULL);
+    press("GaERROR");
+    assert_cursor_on("step 1000;");
+}
+
 START_TEST(a_named_group_shows_its_values_and_proposes_a_file_for_each)
 {
     drive(requests, NULL);
@@ -205,6 +212,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, drive_no_more);
     tcase_add_test(tests, the_prompt_counts_hits_and_those_an_earlier_rule_takes);
+    tcase_add_test(tests, a_hit_on_the_screen_keeps_the_log_where_it_is);
     tcase_add_test(tests, a_named_group_shows_its_values_and_proposes_a_file_for_each);
     tcase_add_test(tests, a_bad_pattern_or_destination_is_refused_in_place);
     tcase_add_test(tests, tab_makes_the_pattern_plain_text);

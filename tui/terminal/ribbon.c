@@ -163,6 +163,13 @@ void ribbon_take_right(struct ribbon *ribbon, struct ribbon *source, int width)
 
 size_t ribbon_bytes_that_fit(struct bytes text, int cells)
 {
+    /* Printable ASCII needs no trial, unless what follows it might be an accent. */
+    size_t plain = 0, most = (size_t)MAX(cells, 1);
+    while (plain < text.len && plain <= most && text.data[plain] >= ' ' && text.data[plain] <= '~')
+        plain++;
+    if (plain > most || plain == text.len)
+        return MIN(plain, most);
+
     struct ribbon *trial = ribbon_new();
     size_t fitting = 0;
     while (fitting < text.len) {

@@ -31,6 +31,7 @@ struct entry {
     enum rule_key key;
     bool is_new_rule;
     char *destination; /* to propose for a new rule, or NULL */
+    log_position top;  /* of the screen at the start, from where its first hit is looked for */
 };
 
 /* The keys of one rule, or with NO_RULE those of [input] and [output]. */

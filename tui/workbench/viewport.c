@@ -166,6 +166,15 @@ log_position viewport_position(const struct viewport *view)
     return window->rows[locate(view, window, view->cursor).index].position;
 }
 
+log_position viewport_top(const struct viewport *view)
+{
+    int cursor_row;
+    g_autoptr(GArray) screen = viewport_screen(view, &cursor_row);
+    if (view->is_jumping || !screen->len)
+        return goal(view);
+    return g_array_index(screen, struct record_line, 0).row->position;
+}
+
 bool viewport_is_at_end(const struct viewport *view)
 {
     return goal(view) == LOG_END;

@@ -51,6 +51,8 @@ void viewport_settle(struct viewport *view);
 
 /* Of the record that the cursor is on, or on its way to. */
 log_position viewport_position(const struct viewport *view);
+/* Of the first record on the screen; during a jump, its goal. */
+log_position viewport_top(const struct viewport *view);
 bool viewport_is_at_end(const struct viewport *view);
 /* Have all the rows for the present place and filter arrived? */
 bool viewport_is_current(const struct viewport *view);

@@ -61,7 +61,7 @@ static void show_first_hit(struct bench *bench)
 {
     seek_start(bench,
                (struct seek_request){ .kind = SEEK_NEXT,
-                                      .from = bench->prompt.origin.position,
+                                      .from = bench->entry.top,
                                       .inclusive = true,
                                       .filter = { FILTER_MATCHES, bench->entry.rule, NULL } },
                true);
@@ -170,7 +170,8 @@ void entry_begin(struct bench *bench, struct entry_request request)
                                    .nth = request.nth,
                                    .key = key,
                                    .is_new_rule = request.is_new_rule,
-                                   .destination = g_strdup(request.destination) };
+                                   .destination = g_strdup(request.destination),
+                                   .top = viewport_top(&bench->viewport) };
     const char *text =
         request.text ? request.text : document_value(request.base, request.rule, key, request.nth);
     unsigned contexts =

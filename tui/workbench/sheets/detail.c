@@ -33,12 +33,36 @@ static void add_fields(struct page *page, const struct explanation *explanation)
     }
 }
 
-static void add_text(struct page *page, const struct row *row)
+/* How much of a line goes on one row: up to a space, if there is one in its second half. */
+static size_t row_length(struct bytes rest, int cells)
+{
+    size_t len = ribbon_bytes_that_fit(rest, cells);
+    const char *space = len < rest.len ? memrchr(rest.data + len / 2, ' ', len - len / 2) : NULL;
+    return space ? (size_t)(space + 1 - rest.data) : len;
+}
+
+static void add_line(const struct bench *bench, struct page *page, const struct row *record,
+                     struct bytes line)
+{
+    const char *indent = "";
+    do {
+        size_t len = row_length(line, page->width - 2 - (int)strlen(indent));
+        struct ribbon *row = page_add_row(page);
+        if (page_row_is_near(bench, page)) {
+            ribbon_add(row, PLAIN, indent);
+            ribbon_take(row, painted_text(record, bytes_slice(line, 0, len), NO_RULE));
+        }
+        line = bytes_slice(line, len, line.len);
+        indent = "  ";
+    } while (line.len);
+}
+
+static void add_text(const struct bench *bench, struct page *page, const struct row *row)
 {
     page_add_row(page);
     for (size_t at = 0; at <= row->text.len;) {
         struct bytes line = bytes_first_line(bytes_slice(row->text, at, row->text.len));
-        page_add_wrapped(page, painted_text(row, line, NO_RULE), 2);
+        add_line(bench, page, row, line);
         at += line.len + 1;
     }
     if (row->length > row->text.len)
@@ -65,7 +89,7 @@ static void compose(const struct bench *bench, struct page *page)
     page_add_verdict(page, explanation);
     if (field_at(explanation, 0))
         add_fields(page, explanation);
-    add_text(page, row);
+    add_text(bench, page, row);
 }
 
 /* The sheet is about the record under the cursor, wherever that goes. */
