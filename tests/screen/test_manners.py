@@ -30,7 +30,8 @@ def test_without_a_terminal_it_points_to_batch(box):
 @pytest.mark.parametrize("kind", ["dumb", "no-such-terminal"])
 def test_a_terminal_that_cannot_be_drawn_on_is_named(box, term, kind):
     box.write("a.log", LOG)
-    term.open("a.log", before=f"TERM={kind} ")
+    # A newterm that fails leaks inside ncurses.
+    term.open("a.log", before=f"ASAN_OPTIONS=detect_leaks=0 TERM={kind} ")
     term.see(f"'{kind}'", "EXIT=2")
 
 
