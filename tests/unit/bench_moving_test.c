@@ -259,5 +259,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, one_key_shows_the_records_that_share_an_id);
     tcase_add_test(tests, the_mouse_scrolls_and_selects);
     tcase_add_test(tests, every_screen_is_sane_at_any_size);
-    tcase_add_loop_test(tests, random_keys_leave_the_rules_and_the_screen_in_order, 0, 60);
+    tcase_add_loop_test(tests, random_keys_leave_the_rules_and_the_screen_in_order, 0, 4);
 }

@@ -37,6 +37,10 @@ void add_rule(struct bench *bench)
 static bool find_cursor_line(struct bench *bench, struct record_line *line)
 {
     *line = viewport_line(&bench->viewport);
+    if (bench->seek.is_pending || bench->viewport.is_jumping) {
+        bench_say(bench, INK_WARNING, "The cursor is still on its way; try again when it is there");
+        return false;
+    }
     if (!line->row) {
         bench_say(bench, INK_WARNING, "There is no line under the cursor");
         return false;

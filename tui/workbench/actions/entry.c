@@ -142,6 +142,7 @@ static void accept_entry(struct bench *bench, const char *text)
         ask_destination(bench, document, entry.rule);
         return;
     }
+    seek_cancel(bench);
     if (entry.is_new_rule)
         add_finished_rule(bench, document, entry.rule);
     else if (bench->form.work)
