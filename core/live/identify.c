@@ -85,6 +85,7 @@ static void leave_for_later(struct candidate *candidate)
 static void postpone(struct inquiry *inquiry, struct candidate *candidate)
 {
     g_hash_table_add(inquiry->unsure, g_strdup(candidate->sighting->input->names.stem));
+    candidate->sighting->is_postponed = true;
     leave_for_later(candidate);
 }
 

@@ -159,7 +159,7 @@ static int64_t finish_time(const struct tracker *tracker, const struct trail *tr
 {
     if (trail->whereabouts == TRAIL_HELD)
         return trail->active_at + (trail->verified.is_deleted ? DELETED_WAIT : MOVED_AWAY_WAIT);
-    if (trail->is_finished || trail->has_failed || !trail->content.length)
+    if (trail->is_finished || trail->awaits_survey || !trail->content.length)
         return NEVER;
     if (trail_is_packed(trail)) {
         int64_t left = PACKED_WAIT - imaxabs(g_get_real_time() - trail->verified.modified / 1000);
@@ -270,7 +270,7 @@ static bool read_file(struct guard *guard, GError **error)
         feed_abandon(trail->feed);
         return pump(guard, 0, error);
     }
-    trail->is_due = trail->holds_record = trail->has_failed = false;
+    trail->is_due = trail->holds_record = trail->awaits_survey = false;
     guard->outcome = VOID;
     if (prepare_file(tracker, trail)) {
         if (!trail->read_size)
@@ -278,7 +278,7 @@ static bool read_file(struct guard *guard, GError **error)
         else if (open_feed(tracker, trail) && !read_open_file(guard, error))
             return false;
     }
-    trail->has_failed = guard->outcome == VOID;
+    trail->awaits_survey = guard->outcome == VOID;
     if (trail_is_packed(trail) && guard->outcome == IDLE && guard->reading->is_last)
         report_note(tracker->report, NOTE_PROBLEM,
                     "%s ends early; if it is still being written, the next run reads the rest",

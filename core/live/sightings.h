@@ -22,6 +22,7 @@ struct sighting {
     size_t rank, family_rank; /* where it, and its family, come among the INPUTs */
 
     struct trail *trail;
+    bool is_postponed; /* it was undecided, and could not be examined */
     bool is_undecided; /* it has no trail yet, or nothing has been read under the one that it has */
 };
 

@@ -215,21 +215,49 @@ static void remember_losses(struct tracker *tracker, GPtrArray *lost, GHashTable
     }
 }
 
+static void add_with_followers(GPtrArray *trails, struct trail *trail, GHashTable *held_after)
+{
+    for (; trail; trail = g_hash_table_lookup(held_after, trail))
+        g_ptr_array_add(trails, trail);
+}
+
 static void put_in_order(struct tracker *tracker, const GPtrArray *sightings, GHashTable *unsure)
 {
     g_autoptr(GPtrArray) old = tracker->trails;
     g_autoptr(GPtrArray) lost = g_ptr_array_new();
+    /* A file that has lost its name keeps its place, since older ones may still be unread. */
+    g_autoptr(GHashTable) held_after = g_hash_table_new(NULL, NULL);
+    struct trail *before = NULL;
     tracker->trails = g_ptr_array_new();
     for (size_t i = 0; i < old->len; i++) {
         struct trail *trail = old->pdata[i];
-        if (trail->whereabouts != TRAIL_LISTED)
+        if (trail->whereabouts == TRAIL_HELD)
+            g_hash_table_insert(held_after, before, trail);
+        if (trail->whereabouts == TRAIL_HELD || trail->whereabouts == TRAIL_LISTED)
+            before = trail;
+        else
             g_ptr_array_add(trail->whereabouts == TRAIL_LOST ? lost : tracker->trails, trail);
     }
     remember_losses(tracker, lost, unsure, tracker->trails);
+    add_with_followers(tracker->trails, g_hash_table_lookup(held_after, NULL), held_after);
+    for (size_t i = 0; i < sightings->len; i++)
+        add_with_followers(tracker->trails, ((struct sighting *)sightings->pdata[i])->trail,
+                           held_after);
+}
+
+/* While a rotation keeps an older file out of reach, the newer ones wait for the next survey. */
+static void hold_back_successors(const GPtrArray *sightings)
+{
+    const char *waiting_family = "";
     for (size_t i = 0; i < sightings->len; i++) {
         const struct sighting *sighting = sightings->pdata[i];
-        if (sighting->trail)
-            g_ptr_array_add(tracker->trails, sighting->trail);
+        if (sighting->is_postponed)
+            waiting_family = sighting->family;
+        if (sighting->trail && g_str_equal(sighting->family, waiting_family)) {
+            sighting->trail->is_due = false;
+            sighting->trail->awaits_survey = true;
+            sighting->trail->verified.changed = 0;
+        }
     }
 }
 
@@ -273,6 +301,8 @@ static bool survey_once(struct tracker *tracker, GError **error)
         sightings_note_roots(tracker);
     put_in_order(tracker, sightings, unsure);
     mark_superseded(sightings);
+    if (tracker->wants_survey)
+        hold_back_successors(sightings);
     list_inputs(tracker, sightings);
     return true;
 }

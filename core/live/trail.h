@@ -61,7 +61,7 @@ struct trail {
     struct file_look verified; /* the file when it was last found to hold the content */
     bool is_due;               /* there may be something to read */
     bool is_superseded;        /* the writer has gone on to a newer file */
-    bool has_failed;           /* to be read, the last time */
+    bool awaits_survey;        /* it is not read before it is due again */
     bool holds_record;
     uint64_t read_size; /* of the file, when it was last read */
     int64_t active_at;  /* when that changed, on the monotonic clock */

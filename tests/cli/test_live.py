@@ -130,6 +130,19 @@ def test_a_file_that_was_moved_away_or_deleted_is_still_read(box):
     arrives(box, "one\nmoved\ndeleted\nnew\n")
 
 
+def test_a_file_that_is_deleted_while_open_keeps_its_place(box):
+    box.write("logs/a.log.1", "one\n")
+    with open(box.write("logs/a.log", "two\n"), "ab", buffering=0) as writer:
+        child = follow(box, inputs=["logs"])
+        arrives(box, "one\ntwo\n")
+        freeze(child)
+        (box.root / "logs/a.log").unlink()
+        box.append("logs/a.log.1", "older\n")
+        writer.write(b"newer\n")
+    child.send_signal(signal.SIGCONT)
+    arrives(box, "one\ntwo\nolder\nnewer\n")
+
+
 def test_copytruncate_with_unread_lines_and_regrowth_between_two_looks(box, logs):
     box.write("logs/a.log", "one\n")
     child = follow(box, inputs=[logs])
@@ -429,6 +442,15 @@ def test_two_runs_give_what_one_batch_gives(box, rules, first, second):
         cron(box, rules=rules)
     box.run("--batch", "-r", "t.rules", "-o", "whole", "a.log")
     assert box.files() == box.files("whole") != {}
+
+
+def test_threads_carry_the_time_through_a_long_log_and_into_the_next_run(box):
+    days = {f"{day:02}": f"2030-01-{day:02} 00:00:00 dated\n" + "undated\n" * 40_000 for day in range(1, 9)}
+    for part in ["".join(days.values()), "last\n"]:
+        box.append("a.log", part)
+        cron(box, "-j", "4", "a.log", rules=rule("^", "{time:%d}"))
+    days["08"] += "last\n"
+    box.expect(days)
 
 
 def test_the_state_file_stays_small(box):
