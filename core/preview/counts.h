@@ -67,7 +67,7 @@ struct histogram *counts_histogram(const struct counts *counts, size_t columns);
 
 struct table_line {
     char *path;
-    struct bytes key, value; /* shortened if long; value is absent for `unique` */
+    struct bytes key, value; /* shortened if long; either may be absent, as in struct reduced */
 };
 
 /* The first results of a rule that reduces, in the order of its files. */

@@ -1,3 +1,4 @@
+/* A rule's groups lie in slots, those of one condition after another's. */
 #pragma once
 
 #include "rules/ruleset.h"

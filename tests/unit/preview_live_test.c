@@ -272,7 +272,9 @@ START_TEST(stuck_errands_are_bounded_and_only_the_latest_is_heard)
         inbox_silence(inbox);
     } while (!(result = task_collect(task)));
     ck_assert_int_eq(*result, 19);
-    ck_assert(sem_trywait(&started) == 0 && sem_trywait(&started) != 0);
+    int starts_since;
+    sem_getvalue(&started, &starts_since);
+    ck_assert_int_eq(starts_since, 1);
     shared_unref(result);
     task_free(task);
     shared_unref(inbox);

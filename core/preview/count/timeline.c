@@ -202,11 +202,12 @@ struct histogram *counts_histogram(const struct counts *counts, size_t columns)
 
     for (size_t i = 0; i < counts->moments->len; i++) {
         int64_t into = CLAMP(milliseconds(moments[i].earliest) - milliseconds(from), 0, span - 1);
-        struct histogram_bar *bar = &histogram->bars[into * (int64_t)columns / span];
+        size_t column = into * (int64_t)columns / span;
+        struct histogram_bar *bar = &histogram->bars[column];
         bar->records += moments[i].records;
         bar->position = MIN(bar->position, moments[i].position);
         if (moments[i].rule != NO_TAKER)
-            bar->by_rule[moments[i].rule] += moments[i].records;
+            by_rule[column * rules + moments[i].rule] += moments[i].records;
         histogram->tallest = MAX(histogram->tallest, bar->records);
     }
     return histogram;
