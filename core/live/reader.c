@@ -90,7 +90,8 @@ static enum read_status guarded_next(struct block_source *source, struct block *
         return status;
     }
     if (block->clock) {
-        guard->clock = guard->has_lent_clock ? guard->clock : trail->clock;
+        if (!guard->has_lent_clock)
+            guard->clock = trail->clock;
         guard->has_lent_clock = true;
         block->clock = &guard->clock;
     }
