@@ -174,6 +174,13 @@ START_TEST(a_json_field_becomes_a_rule)
     assert_rules_hold("json = http.status ^500$\nto = failed.log\n");
 }
 
+START_TEST(a_json_field_gives_a_file_for_each_value)
+{
+    drive("{\"user name\":\"ann\"}\n{\"user name\":\"bo\"}\n", NULL);
+    press("\nA\n");
+    assert_shown("2 files: ann.log 1  bo.log 1");
+}
+
 START_TEST(a_line_becomes_a_rule_and_an_example)
 {
     drive("10:00:01 disk sda is full\n10:00:02 user 7 logged in\n10:00:03 user 8 logged in\n",
@@ -225,6 +232,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, rewritten_values_masks_and_context_are_previewed);
     tcase_add_test(tests, the_detail_tells_why_a_record_went_where_it_did);
     tcase_add_test(tests, a_json_field_becomes_a_rule);
+    tcase_add_test(tests, a_json_field_gives_a_file_for_each_value);
     tcase_add_test(tests, a_line_becomes_a_rule_and_an_example);
     tcase_add_test(tests, one_key_adopts_a_suggestion);
     tcase_add_test(tests, a_wrapped_log_is_pointed_out);

@@ -193,14 +193,15 @@ static int read_signals(struct terminal *terminal)
 
 int terminal_wait(struct terminal *terminal, const int *descriptors, size_t count, int timeout)
 {
-    g_autofree struct pollfd *watched = g_new0(struct pollfd, count + 2);
+    struct pollfd *watched = g_new0(struct pollfd, count + 2);
     watched[0] = (struct pollfd){ .fd = fileno(terminal->tty), .events = POLLIN };
     watched[1] = (struct pollfd){ .fd = terminal->signals, .events = POLLIN };
     for (size_t i = 0; i < count; i++)
         watched[i + 2] = (struct pollfd){ .fd = descriptors[i], .events = POLLIN };
     poll(watched, count + 2, timeout);
-    int ending = read_signals(terminal);
-    return !ending && watched[0].revents & (POLLHUP | POLLERR) ? SIGHUP : ending;
+    bool is_gone = watched[0].revents & (POLLHUP | POLLERR);
+    g_free(watched);
+    return is_gone ? SIGHUP : read_signals(terminal);
 }
 
 bool terminal_read(struct terminal *terminal, struct event *event)

@@ -27,7 +27,7 @@ static void add_words(const struct bench *bench, struct style style, const char 
 static struct ribbon *typed_text(const struct prompt *prompt)
 {
     const GString *typed = prompt->editor.text;
-    g_autofree struct style *paint = g_new(struct style, typed->len + 1);
+    struct style *paint = g_new(struct style, typed->len + 1);
     for (size_t i = 0; i < typed->len; i++)
         paint[i] = prompt->editor.is_proposal ? marked(INK_ACCENT) : STRONG;
     size_t fault = prompt->objection ? prompt->objection_offset : SIZE_MAX;
@@ -35,6 +35,7 @@ static struct ribbon *typed_text(const struct prompt *prompt)
         paint[fault] = marked(INK_BAD);
     struct ribbon *text = ribbon_new();
     ribbon_add_painted(text, bytes_in(typed), paint);
+    g_free(paint);
     if (fault != SIZE_MAX && fault >= typed->len)
         ribbon_add(text, marked(INK_BAD), " ");
     return text;

@@ -50,7 +50,7 @@ struct ribbon *painted_text(const struct row *row, struct bytes part, size_t lit
     size_t from = (size_t)(part.data - row->text.data);
     struct span span = { from, from + part.len };
     bool is_left_out = row->outcome == OUTCOME_DROPPED || row->outcome == OUTCOME_FILTERED;
-    g_autofree struct style *paint = g_new(struct style, part.len + 1);
+    struct style *paint = g_new(struct style, part.len + 1);
     paint_span(paint, span, span, is_left_out ? FAINT : PLAIN);
     for (size_t i = 0; i < row->hit_count; i++)
         paint_hit(paint, span, &row->hits[i], lit);
@@ -58,6 +58,7 @@ struct ribbon *painted_text(const struct row *row, struct bytes part, size_t lit
         paint_span(paint, span, row->found[i], marked(INK_WARNING));
     struct ribbon *ribbon = ribbon_new();
     ribbon_add_painted(ribbon, part, paint);
+    g_free(paint);
     return ribbon;
 }
 

@@ -139,7 +139,7 @@ static void add_figures(struct ribbon *row, const struct bench *bench, const str
 void draw_rules(const struct bench *bench, int height, GPtrArray *rows)
 {
     size_t first = first_listed_rule(bench, height);
-    g_autofree struct listed *list = g_new(struct listed, height + 1);
+    struct listed *list = g_new(struct listed, height + 1);
     for (int i = 0; i < height; i++)
         list[i] = list_row(bench, first + (size_t)i);
     struct columns columns = fit_columns(bench, list, height);
@@ -156,4 +156,5 @@ void draw_rules(const struct bench *bench, int height, GPtrArray *rows)
         if (first + (size_t)i == highlighted(bench) && bench->rules_have_focus)
             ribbon_select(row, bench->width);
     }
+    g_free(list);
 }

@@ -131,6 +131,17 @@ static const struct json_field *selected_field(const struct bench *bench)
     return field_at(preview_explanation(bench->preview), bench->sheet.selected);
 }
 
+static void add_rule_for_field(struct bench *bench, const struct json_field *field,
+                               const char *pattern, bool splits)
+{
+    g_autofree char *path = g_strndup(field->path.data, field->path.len);
+    const char *quote = strpbrk(path, " \t") ? "\"" : "";
+    g_autofree char *test = g_strdup_printf("%s%s%s %s", quote, path, quote, pattern);
+    g_autofree char *destination = splits ? g_strdup_printf("{json:%s}.log", path) : NULL;
+    sheet_close(bench);
+    add_rule_from(bench, RULEKEY_JSON, test, destination);
+}
+
 void detail_add_rule(struct bench *bench)
 {
     const struct json_field *field = selected_field(bench);
@@ -139,25 +150,17 @@ void detail_add_rule(struct bench *bench)
         add_rule_like_line(bench);
         return;
     }
-    g_autofree char *pattern = pattern_escape(field->value);
-    g_autofree char *path = g_strndup(field->path.data, field->path.len);
-    g_autofree char *test = g_strdup_printf("%s ^%s$", path, pattern);
-    sheet_close(bench);
-    add_rule_from(bench, RULEKEY_JSON, test, NULL);
+    g_autofree char *value = pattern_escape(field->value);
+    g_autofree char *pattern = g_strdup_printf("^%s$", value);
+    add_rule_for_field(bench, field, pattern, false);
 }
 
 void detail_split_by_field(struct bench *bench)
 {
-    const struct json_field *field = selected_field(bench);
-    if (!field) {
-        detail_add_rule(bench);
-        return;
-    }
-    g_autofree char *path = g_strndup(field->path.data, field->path.len);
-    g_autofree char *test = g_strdup_printf("%s .", path);
-    g_autofree char *destination = g_strdup_printf("{json:%s}.log", path);
-    sheet_close(bench);
-    add_rule_from(bench, RULEKEY_JSON, test, destination);
+    if (selected_field(bench))
+        add_rule_for_field(bench, selected_field(bench), ".", true);
+    else
+        bench_say(bench, INK_PLAIN, "This record has no JSON fields; S offers others to split by");
 }
 
 void detail_view_same(struct bench *bench)

@@ -16,10 +16,10 @@ static void add_destination(struct page *page, const struct row_destination *to)
     g_autofree char *path = shown_path(to->path);
     struct ribbon *row = labelled("goes to");
     ribbon_add(row, to->rule ? bold(rule_ink(to->rule->index)) : STRONG, path);
-    if (to->cause == DELIVERY_NEIGHBOUR)
-        ribbon_addf(row, PLAIN, ", as a neighbour of a record that %s took", to->rule->name);
-    if (to->cause == DELIVERY_RELATED)
-        ribbon_addf(row, PLAIN, ", as related to a record that %s took", to->rule->name);
+    if (to->rule && to->cause != DELIVERY_TAKEN)
+        ribbon_addf(row, PLAIN, ", as %s a record that %s took",
+                    to->cause == DELIVERY_NEIGHBOUR ? "a neighbour of" : "related to",
+                    to->rule->name);
     page_add_wrapped(page, row, LABEL_WIDTH);
     for (size_t at = 0; at < to->written.len;) {
         struct bytes line = bytes_first_line(bytes_slice(to->written, at, to->written.len));
