@@ -19,6 +19,8 @@ struct job {
     struct timestamp now;
     struct timestamp since, until; /* unknown: no bound */
     bool merge;
+    bool
+        shows_times; /* someone will look at the records' times, though no output depends on them */
 
     const char *output_folder;
     enum existing_files existing;

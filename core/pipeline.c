@@ -42,7 +42,7 @@ struct pipeline *pipeline_new(struct plan *plan, const struct pipeline_steps *st
                                    .steps = steps,
                                    .context = context,
                                    .report = report,
-                                   .passes_clock = steps->wants_time || job_needs_time(job),
+                                   .passes_clock = job->shows_times || job_needs_time(job),
                                    .workers = g_new0(struct worker, job->threads),
                                    .failure_lock = PTHREAD_MUTEX_INITIALIZER };
     return pipeline;

@@ -17,7 +17,6 @@ struct pipeline_steps {
     bool (*deliver)(void *worker, GError **error);
     /* In parallel again, whenever deliver was called, even if that failed; may be NULL. */
     bool (*follow_up)(void *worker, GError **error);
-    bool wants_time; /* even if the job itself does not */
 };
 
 struct pipeline;

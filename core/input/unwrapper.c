@@ -28,7 +28,7 @@ struct unwrapper {
     struct clock *clock;
     struct report *report;
     struct framer *framer;
-    struct dater *dater;
+    struct dater *dater; /* NULL if nobody wants times */
     struct json_fields *json;
     struct time_reader *runtime_clock;
     struct records lines;
@@ -89,7 +89,8 @@ void unwrapper_change_job(struct unwrapper *unwrapper, const struct job *job)
     dater_free(unwrapper->dater);
     unwrapper->job = job;
     unwrapper->framer = framer_new(job->rules);
-    unwrapper->dater = dater_new(job->rules, job_needs_time(job));
+    bool dates = job->shows_times || job_needs_time(job);
+    unwrapper->dater = dates ? dater_new(job->rules, job_needs_time(job)) : NULL;
 }
 
 static struct entry *entry_at(const struct unwrapper *unwrapper, size_t index)
@@ -99,7 +100,9 @@ static struct entry *entry_at(const struct unwrapper *unwrapper, size_t index)
 
 static void give(struct unwrapper *unwrapper, struct bytes raw, struct mark mark, struct block *out)
 {
-    struct timestamp own = dater_read(unwrapper->dater, raw, mark.input, unwrapper->clock->last);
+    struct timestamp own = { 0 };
+    if (unwrapper->dater)
+        own = dater_read(unwrapper->dater, raw, mark.input, unwrapper->clock->last);
     if (own.known || mark.time.known)
         *unwrapper->clock = (struct clock){ own.known ? own : mark.time, mark.input };
     mark.time = clock_inherited(unwrapper->clock, mark.input);
@@ -236,7 +239,7 @@ bool unwrapper_add(struct unwrapper *unwrapper, const struct block *lines, struc
         not_wrapped += line.stream == FROM_NO_CONTAINER;
         struct mark mark = { .input = unwrapper->input,
                              .offset = lines->offset + records_offset(&unwrapper->lines, i) };
-        if (line.time.len)
+        if (line.time.len && unwrapper->dater)
             mark.time =
                 time_reader_find(unwrapper->runtime_clock, line.time, &(struct year_clues){ 0 });
         if (!add_text(unwrapper, &unwrapper->streams[line.stream], line.text, mark, out, error))

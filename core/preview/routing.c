@@ -40,6 +40,7 @@ struct routing *routing_new(const struct job *job, const struct ruleset *rules,
     routing->job.inputs = NULL;
     routing->job.progress = NULL;
     routing->job.merge = false;
+    routing->job.shows_times = true;
     if (depth == ROUTING_LINES) {
         routing->job.since = routing->job.until = (struct timestamp){ 0 };
         routing->job.max_record = MIN(job->max_record, LONGEST_BARE_LINE);

@@ -193,9 +193,9 @@ static enum read_status next_in_slice(struct block_source *slices, struct block 
 
 static void count_slice(struct pass *pass)
 {
-    static const struct pipeline_steps steps = {
-        .worker_new = worker_new, .worker_free = worker_free, .scan = scan, .wants_time = true
-    };
+    static const struct pipeline_steps steps = { .worker_new = worker_new,
+                                                 .worker_free = worker_free,
+                                                 .scan = scan };
     if (!pass->pipeline)
         pass->pipeline = pipeline_new(pass->routing->plan, &steps, pass, NULL);
     pass->slice_start = pass->reached;

@@ -87,6 +87,7 @@ struct spool *spool_new(const struct job *job, bool growing, GError **error)
     struct spool *spool = g_new0(struct spool, 1);
     spool->job = *job;
     spool->job.progress = &spool->progress;
+    spool->job.shows_times = true;
     spool->text = g_string_new(NULL);
     spool->state.part = part_new(job->inputs->pdata[0], fd);
     spool->job.inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
