@@ -237,6 +237,8 @@ static bool follow(struct run *run, GError **error)
         if (!read_round(run, &reading, error) || !checkpoint_if_due(run, error) ||
             !job_goes_on(&run->job, error))
             return false;
+        if (reading.is_overtaken)
+            run->survey_allowed = 0;
         if (!has_inputs_left(run->tracker))
             return true;
         /* A pipe holds too little to be left waiting. */

@@ -345,6 +345,7 @@ bool reading_round(struct reading *reading, GError **error)
             return false;
         reading->is_paused = guard.outcome == PAUSED;
     }
+    reading->is_overtaken = tracker->wants_survey;
     tracker->wants_survey |= wanted_survey;
     return true;
 }

@@ -12,8 +12,9 @@ struct reading {
     const atomic_bool *interrupt; /* or when this is set; may be NULL */
     bool is_last;                 /* nothing will be waited for, so held records are given */
 
-    bool is_paused; /* the round ended early */
-    bool has_read;  /* set when the engine was given something */
+    bool is_paused;    /* the round ended early */
+    bool is_overtaken; /* by a rotation, so a survey must come before the next round */
+    bool has_read;     /* set when the engine was given something */
 };
 
 /* Reads each trail that is due, in order, and gives what has been held back long enough. A file

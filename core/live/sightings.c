@@ -199,11 +199,14 @@ static void add_sibling(struct listing *listing, const char *folder, GHashTable 
 
     g_autofree char *path =
         g_str_equal(folder, ".") ? g_strdup(name) : g_build_filename(folder, name, NULL);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    g_autoptr(GPtrArray) inputs = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                                      ? inputs_list((const char *[]){ path, NULL }, NULL, NULL)
+                                      : NULL;
+    if (!inputs || inputs->len != 1) {
+        /* It may have been renamed just now, to a name that the listing has passed. */
+        listing->tracker->wants_survey |= lstat(path, &(struct stat){ 0 }) != 0 && errno == ENOENT;
         return;
-    g_autoptr(GPtrArray) inputs = inputs_list((const char *[]){ path, NULL }, NULL, NULL);
-    if (!inputs || inputs->len != 1)
-        return;
+    }
     enum standing standing = is_generation             ? STANDING_GENERATION
                              : root && !root->is_known ? STANDING_ARCHIVE
                                                        : STANDING_NEIGHBOUR;

@@ -171,7 +171,9 @@ static GPtrArray *list_steadily(struct tracker *tracker, GError **error)
         bool truncated = recognise(tracker, sightings);
         bool undecided = reconsider_copies(tracker, sightings);
         uint64_t summary = summarise(sightings);
-        if ((!truncated && (!undecided || summary == previous)) || listings == MOST_LISTINGS)
+        bool is_steady = !truncated && (!undecided || summary == previous);
+        tracker->wants_survey |= !is_steady && listings == MOST_LISTINGS;
+        if (is_steady || listings == MOST_LISTINGS)
             return g_steal_pointer(&sightings);
         previous = summary;
     }
