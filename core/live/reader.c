@@ -160,13 +160,13 @@ static int64_t finish_time(const struct tracker *tracker, const struct trail *tr
 {
     if (trail->whereabouts == TRAIL_HELD)
         return trail->active_at + (trail->verified.is_deleted ? DELETED_WAIT : MOVED_AWAY_WAIT);
-    if (trail->is_finished || trail->awaits_survey || !trail->content.length)
+    if (trail->is_finished || trail->awaits_survey)
         return NEVER;
     if (trail_is_packed(trail)) {
         int64_t left = PACKED_WAIT - imaxabs(g_get_real_time() - trail->verified.modified / 1000);
         return trail->is_cut_short && left > 0 ? g_get_monotonic_time() + left : 0;
     }
-    if (!trail->is_superseded)
+    if (!trail->is_superseded || !trail->content.length)
         return NEVER;
     return tracker->options->follows ? trail->active_at + ROTATED_WAIT : 0;
 }

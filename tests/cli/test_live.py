@@ -340,6 +340,16 @@ def test_a_compressed_file_that_is_still_arriving_is_read_once(box):
     box.expect({"hit.log": text})
 
 
+def test_the_archive_of_an_empty_log_is_no_problem(box, logs):
+    box.write("logs/a.log", "")
+    cron(box, logs)
+    move(box, "logs/a.log", "logs/a.log.1")
+    compress(box, "logs/a.log.1")
+    box.write("logs/a.log", "one\n")
+    cron(box, logs)
+    box.expect({"hit.log": "one\n"})
+
+
 def test_damage_is_reported_once(box):
     os.utime(box.write("logs/b.gz", gzip.compress(b"one\n")[:-8] + bytes(8)), (0, 0))
     assert "b.gz" in cron(box, "logs", status=3).said
