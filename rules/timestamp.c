@@ -89,11 +89,22 @@ static bool parse_age(struct bytes text, int64_t *age)
     return false;
 }
 
+/* A log never stops short of the minutes, but ISO 8601 may: 2024-03-07T09, 2024-03-07+01:00. */
+static char *with_minutes(const char *text)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^(\\d{4}-\\d\\d-\\d\\d)(?:T(\\d\\d))?(Z|[+-]\\d\\d(?::?\\d\\d)?|)$", text, G_REGEX_RAW, 0);
+    if (g_strv_length(parts) < 4)
+        return g_strdup(text);
+    return g_strconcat(parts[1], "T", *parts[2] ? parts[2] : "00", ":00", parts[3], NULL);
+}
+
 bool timestamp_parse_bound(const char *text, GTimeZone *zone, struct timestamp now,
                            struct timestamp *out, GError **error)
 {
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
-    struct bytes whole = bytes_of(trimmed);
+    g_autofree char *completed = with_minutes(trimmed);
+    struct bytes whole = bytes_of(completed);
     int64_t age;
     if (parse_age(whole, &age)) {
         *out = in_zone(now.seconds - age, now.nanoseconds, zone);

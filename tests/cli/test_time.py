@@ -140,3 +140,9 @@ def test_merge_orders_instants_across_layouts_and_zones(box, blocks):
         box.write(f"{number}.log", "".join(records[number::3]))
     box.batch(ALL, "--merge", "2.log", "0.log", "1.log", *blocks)
     box.expect({"hit.log": "".join(records)})
+
+
+def test_equal_bounds_are_an_empty_window(box):
+    box.split(ALL, "2024-03-07 00:00:00 a\n", "--since", "2024-03-07", "--until", "2024-03-07Z",
+              "--report", "report.json")
+    assert box.report()["records_filtered"] == 1

@@ -66,9 +66,9 @@ static bool read_bounds(const struct options *options, struct job *job, GError *
     if (!read_bound(options, OPTION_SINCE, job, &job->since, error) ||
         !read_bound(options, OPTION_UNTIL, job, &job->until, error))
         return false;
-    if (job->until.known && timestamp_compare(job->since, job->until) >= 0)
+    if (job->until.known && timestamp_compare(job->since, job->until) > 0)
         return fail(error, ERROR_USAGE,
-                    "--since '%s' is not before --until '%s', so no time lies between them",
+                    "--since '%s' is after --until '%s', so no time lies between them",
                     options->given[OPTION_SINCE], options->given[OPTION_UNTIL]);
     return true;
 }
