@@ -92,11 +92,10 @@ enum rule_key rule_key_named(struct bytes name);
 
 /* A format or a reducer, as far as the rule file must know it. */
 enum term_trait {
-    TERM_NEEDS_VALUE = 1 << 0,   /* a reducer that reads numbers */
-    TERM_IGNORES_VALUE = 1 << 1, /* a reducer that looks at keys alone */
-    TERM_RANKS = 1 << 2,         /* a reducer whose results are numbers, for `top` */
-    TERM_SEPARATES = 1 << 3,     /* a reducer that reads `separator` */
-    TERM_WRITES_SQL = 1 << 4,    /* a format that reads `dialect` and needs whole records */
+    TERM_IGNORES_VALUE = 1 << 0, /* a reducer that looks at keys alone */
+    TERM_RANKS = 1 << 1,         /* a reducer whose results are numbers, for `top` */
+    TERM_SEPARATES = 1 << 2,     /* a reducer that reads `separator` */
+    TERM_WRITES_SQL = 1 << 3,    /* a format that reads `dialect` and needs whole records */
 };
 struct term {
     const char *name;

@@ -37,27 +37,11 @@ static bool require_trait(struct reading *reading, enum rule_key key, enum rule_
                       rule_keys[key].name, rule_keys[chooser].name, names);
 }
 
-static bool picks_parts_of_records(const struct rule *rule)
-{
-    for (size_t i = 0; i < rule->condition_count; i++) {
-        const struct condition *condition = &rule->conditions[i];
-        if (condition->kind == CONDITION_JSON ||
-            (condition->kind == CONDITION_MATCH && pattern_group_count(condition->pattern)))
-            return true;
-    }
-    return false;
-}
-
 static bool check_reducer(struct reading *reading, const struct rule *rule)
 {
     if (rule->reducer == NO_REDUCER)
         return true;
     const struct term *reducer = &reading->vocabulary->reducers[rule->reducer];
-    if (reducer->traits & TERM_NEEDS_VALUE && !rule->value && picks_parts_of_records(rule))
-        return refuse_key(reading, entry_of(reading, RULEKEY_REDUCE),
-                          "reduce = %s must be told which part is the number; add a line such as "
-                          "value = {1}",
-                          reducer->name);
     if (reducer->traits & TERM_IGNORES_VALUE && reducer->traits & TERM_RANKS && rule->value &&
         !rule->key)
         return refuse_key(reading, entry_of(reading, RULEKEY_VALUE),

@@ -146,3 +146,8 @@ def test_the_filter_sample(box):
                                          b"Caused by: java.net.SocketTimeoutException: Read timed out\r\n")
     assert [line.split(b"Preparing: ")[1] for line in box.read("out/sql.log").splitlines(keepends=True)] == [
         b"SELECT * FROM orders WHERE id = ?\r\n", b"DELETE FROM carts WHERE user_id = ?\r\n"]
+
+
+def test_the_value_of_a_sum_defaults_to_the_record(box):
+    box.split(rule(r"^(\d)", more="key = {1}\nreduce = sum\n"), "10\r\n25\n11\n")
+    box.expect({"hit.log": "1\t21\n2\t25\n"})

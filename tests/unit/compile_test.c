@@ -75,7 +75,6 @@ static const struct mistake {
     { "[rule a]\nmatch = x\n", "t:1:2:", "add to = FILE" },
     { RULE "drop = yes\n", "t:2:1:", "`to` does not go with drop" },
     { "[rule a]\ndrop = yes\nafter = 1\n", "t:3:1:", "`after` does not go with drop" },
-    { RULE "match = (\\d+)ms\nreduce = sum\n", "t:4:1:", "value = {1}" },
     { RULE "reduce = count\nvalue = {0}\n", "t:4:1:", "write `key`" },
     { RULE "top = 3\nreduce = join\n", "t:3:1:", "reduce = count, sum, min, max or mean" },
     { RULE "separator = |\n", "t:3:1:", "reduce = join" },

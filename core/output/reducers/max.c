@@ -10,7 +10,7 @@ static void keep_largest(void *state, const void *other)
 const struct reducer max_reducer = {
     .name = "max",
     .help = "the largest value",
-    .traits = TERM_NEEDS_VALUE | TERM_RANKS,
+    .traits = TERM_RANKS,
     .state_size = sizeof(struct decimal),
     .start = decimal_parse,
     .combine = keep_largest,

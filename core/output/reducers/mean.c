@@ -32,7 +32,7 @@ static void print(const void *state, GString *out)
 const struct reducer mean_reducer = {
     .name = "mean",
     .help = "the average of the values",
-    .traits = TERM_NEEDS_VALUE | TERM_RANKS,
+    .traits = TERM_RANKS,
     .state_size = sizeof(struct mean),
     .start = start,
     .combine = combine,

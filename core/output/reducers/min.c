@@ -10,7 +10,7 @@ static void keep_smallest(void *state, const void *other)
 const struct reducer min_reducer = {
     .name = "min",
     .help = "the smallest value",
-    .traits = TERM_NEEDS_VALUE | TERM_RANKS,
+    .traits = TERM_RANKS,
     .state_size = sizeof(struct decimal),
     .start = decimal_parse,
     .combine = keep_smallest,

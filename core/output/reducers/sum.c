@@ -4,7 +4,7 @@
 const struct reducer sum_reducer = {
     .name = "sum",
     .help = "the exact sum of the values",
-    .traits = TERM_NEEDS_VALUE | TERM_RANKS,
+    .traits = TERM_RANKS,
     .state_size = sizeof(struct decimal),
     .start = decimal_parse,
     .combine = decimal_add,
