@@ -1,5 +1,7 @@
 #include "core/output/reducers/decimal.h"
 
+#include <float.h>
+
 #define BASE INT64_C(1000000000000000000)
 
 enum {
@@ -7,7 +9,7 @@ enum {
     DIGITS = DECIMAL_LIMBS * LIMB_DIGITS,
     POINT = DIGITS - DECIMAL_FRACTION_DIGITS, /* how many digits stand before it */
     POINT_LIMB = POINT / LIMB_DIGITS,
-    ROUNDED_DIGITS = 15,
+    DOUBLE_DIGITS = 17, /* enough to tell any two doubles apart */
     ROUNDED_DECIMALS = 6,
 };
 
@@ -152,13 +154,9 @@ void decimal_print(const void *decimal, GString *out)
     }
 }
 
-/* Rounds a positive quotient that was cut off; past_half tells of the part that was cut. */
-static void round_quotient(struct decimal *number, bool past_half)
+/* past_half tells of what was cut off behind the last digit. */
+static void round_to(struct decimal *number, size_t kept, const char *digits, bool past_half)
 {
-    char digits[DIGITS + 1];
-    size_t zeros = spell(number, digits);
-    size_t kept = CLAMP(zeros + ROUNDED_DIGITS, POINT + ROUNDED_DECIMALS, DIGITS);
-
     size_t last_limb = (kept - 1) / LIMB_DIGITS;
     struct decimal unit = { 0 };
     unit.limbs[last_limb] = power_of_ten(LIMB_DIGITS - 1 - (kept - 1) % LIMB_DIGITS);
@@ -167,6 +165,33 @@ static void round_quotient(struct decimal *number, bool past_half)
         number->limbs[i] = 0;
     if (kept < DIGITS ? digits[kept] >= '5' : past_half)
         decimal_add(number, &unit);
+}
+
+/* As Java, Python and JavaScript print the nearest double. zeros is as from spell. */
+static void round_like_a_double(struct decimal *number, const char *digits, size_t zeros)
+{
+    char text[DIGITS + sizeof "e-99"], format[sizeof "%.99f"];
+    g_snprintf(text, sizeof text, "%se-%d", digits, DECIMAL_FRACTION_DIGITS);
+    double nearest = g_ascii_strtod(text, NULL);
+    for (size_t kept = zeros + DBL_DIG; kept <= zeros + DOUBLE_DIGITS; kept++) {
+        g_snprintf(format, sizeof format, "%%.%zuf", kept - POINT);
+        if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, nearest), NULL) == nearest)
+            break;
+    }
+    decimal_parse(bytes_of(text), number);
+}
+
+/* Rounds a positive quotient that was cut off. */
+static void round_quotient(struct decimal *number, bool past_half)
+{
+    char digits[DIGITS + 1];
+    size_t zeros = spell(number, digits);
+    if (zeros + DBL_DIG < POINT + ROUNDED_DECIMALS)
+        round_to(number, POINT + ROUNDED_DECIMALS, digits, past_half);
+    else if (zeros + DOUBLE_DIGITS > DIGITS)
+        round_to(number, DIGITS, digits, past_half);
+    else
+        round_like_a_double(number, digits, zeros);
 }
 
 struct decimal decimal_divide(struct decimal dividend, uint64_t divisor)

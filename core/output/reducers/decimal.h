@@ -25,6 +25,6 @@ int decimal_compare(const void *a, const void *b);
 /* Appends the shortest form: no plus sign, no needless zero, no exponent. */
 void decimal_print(const void *decimal, GString *out);
 
-/* Exact if the quotient fits. Else rounded to 15 significant digits or to 6 decimals, whichever
- * keeps more. */
+/* Exact if the quotient fits. Else the shortest form of the nearest double, or from 10^9 on,
+ * where that would keep less, rounded to 6 decimals. */
 struct decimal decimal_divide(struct decimal dividend, uint64_t divisor);
