@@ -6,7 +6,6 @@
 #include "rules/keys.h"
 
 struct writer {
-    enum sql_dialect dialect;
     struct statements *statements;
     struct parameters *parameters;
     GPtrArray *candidates; /* struct statement *, oldest first, for the present Parameters */
@@ -22,7 +21,6 @@ static void mybatis_encode(const struct output_record *record, GString *out)
 static void *writer_new(const struct rule *rule)
 {
     struct writer *writer = g_new0(struct writer, 1);
-    writer->dialect = rule->dialect;
     writer->statements = statements_new(rule->dialect);
     writer->parameters = parameters_new();
     writer->candidates = g_ptr_array_new();
@@ -173,7 +171,7 @@ static const char *settle(struct writer *writer, const struct statement *stateme
         return "the values can be divided among the placeholders in more than one way";
     const char *flaw = NULL;
     for (size_t i = 0; !flaw && i < statement->placeholders; i++)
-        flaw = sql_value_flaw((*values)[i], writer->dialect);
+        flaw = sql_value_flaw((*values)[i], statement->dialect);
     return flaw;
 }
 
@@ -211,7 +209,7 @@ static void execute(struct writer *writer, const struct event *event, const stru
         return;
     }
     append_heading(writer->unit, event->prefix);
-    sql_append_statement(writer->unit, statement->event.body, writer->dialect, values);
+    sql_append_statement(writer->unit, statement->event.body, statement->dialect, values);
     account_for(writer, statement);
     if (other_lines.len)
         sql_append_comment(writer->unit, other_lines);

@@ -39,6 +39,26 @@ static bool begins_line_comment(struct bytes sql, enum sql_dialect dialect)
            (bytes_start_with(sql, "--") && (sql.len == 2 || g_ascii_isspace(sql.data[2])));
 }
 
+/* The length of PostgreSQL's `$$` or `$tag$`, which opens a literal and closes it, or 0. */
+static size_t dollar_quote_length(struct bytes sql)
+{
+    if (sql.data[0] != '$')
+        return 0;
+    size_t len = 1;
+    while (len < sql.len && (g_ascii_isalpha(sql.data[len]) || sql.data[len] == '_'))
+        len++;
+    return len < sql.len && sql.data[len] == '$' ? len + 1 : 0;
+}
+
+static struct token enclosed(struct bytes sql, size_t opening_len, struct bytes closing,
+                             enum token_kind kind)
+{
+    const char *end =
+        memmem(sql.data + opening_len, sql.len - opening_len, closing.data, closing.len);
+    return end ? (struct token){ kind, end + closing.len - sql.data }
+               : (struct token){ TOKEN_UNCLOSED, sql.len };
+}
+
 static struct token first_token(struct bytes sql, enum sql_dialect dialect)
 {
     char first = sql.data[0];
@@ -51,11 +71,11 @@ static struct token first_token(struct bytes sql, enum sql_dialect dialect)
                                            : (struct token){ TOKEN_PLACEHOLDER, 1 };
     if (begins_line_comment(sql, dialect))
         return (struct token){ TOKEN_LINE_COMMENT, bytes_first_line(sql).len };
-    if (bytes_start_with(sql, "/*")) {
-        const char *end = memmem(sql.data + 2, sql.len - 2, "*/", 2);
-        return end ? (struct token){ TOKEN_BLOCK_COMMENT, end + 2 - sql.data }
-                   : (struct token){ TOKEN_UNCLOSED, sql.len };
-    }
+    if (bytes_start_with(sql, "/*"))
+        return enclosed(sql, 2, bytes_of("*/"), TOKEN_BLOCK_COMMENT);
+    size_t quote_len = dialect == DIALECT_MYSQL ? 0 : dollar_quote_length(sql);
+    if (quote_len)
+        return enclosed(sql, quote_len, bytes_slice(sql, 0, quote_len), TOKEN_CODE);
     size_t len = 1;
     while (is_name_byte(first) && len < sql.len && is_name_byte(sql.data[len]))
         len++;
@@ -77,6 +97,21 @@ static bool may_hide_code(struct bytes comment)
         if (memmem(comment.data, comment.len, key_words[i], strlen(key_words[i])))
             return true;
     return false;
+}
+
+static bool is_closed(struct bytes sql, enum sql_dialect dialect)
+{
+    struct token token = { TOKEN_SPACE, 0 };
+    for (; sql.len; sql = bytes_slice(sql, token.len, sql.len))
+        token = first_token(sql, dialect);
+    return token.kind != TOKEN_UNCLOSED;
+}
+
+enum sql_dialect sql_dialect_of(struct bytes sql, enum sql_dialect assumed)
+{
+    bool is_mysql = memchr(sql.data, '\\', sql.len) && !is_closed(sql, assumed) &&
+                    is_closed(sql, DIALECT_MYSQL);
+    return is_mysql ? DIALECT_MYSQL : assumed;
 }
 
 const char *sql_inspect(struct bytes sql, enum sql_dialect dialect, size_t *placeholders)

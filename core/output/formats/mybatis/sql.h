@@ -5,6 +5,8 @@
 #include "core/output/formats/mybatis/parameters.h"
 #include "rules/ruleset.h"
 
+/* The assumed dialect, unless the quotes close only as MySQL reads them. */
+enum sql_dialect sql_dialect_of(struct bytes sql, enum sql_dialect assumed);
 /* Counts the `?` outside literals, quoted names and comments, and returns the statement's flaw. */
 const char *sql_inspect(struct bytes sql, enum sql_dialect dialect, size_t *placeholders);
 const char *sql_value_flaw(struct sql_value value, enum sql_dialect dialect);

@@ -46,8 +46,9 @@ struct statement *statements_add(struct statements *statements, struct bytes enc
     };
     encoded.data = memcpy(statement->storage, encoded.data, encoded.len);
     event_take(&encoded, &statement->event);
+    statement->dialect = sql_dialect_of(statement->event.body, statements->dialect);
     statement->flaw =
-        sql_inspect(statement->event.body, statements->dialect, &statement->placeholders);
+        sql_inspect(statement->event.body, statement->dialect, &statement->placeholders);
 
     GQueue *queue = queue_of(statements, statement->event.caller);
     if (!queue) {

@@ -6,6 +6,7 @@
 
 struct statement {
     struct event event; /* its Preparing; points into storage */
+    enum sql_dialect dialect;
     size_t placeholders;
     const char *flaw; /* from sql_inspect */
     bool executed;    /* so more Parameters are a batch */
