@@ -54,10 +54,22 @@ def test_python_errors(box):
     ])
 
 
+@pytest.mark.parametrize("preset, file", [("java-errors", "errors.log"), ("mybatis", "error.log")])
+def test_a_java_trace_in_a_log_without_times(box, preset, file):
+    trace = 'Exception in thread "main" a.Bad: x\n\tat a.B.c(B.java:1)\nCaused by: a.Worse\n\t... 1 more'
+    split(box, preset, [(None, "starting"), (file, trace), (None, "done")])
+
+
+def test_a_python_traceback_in_a_log_without_times_or_levels(box):
+    trace = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    f()\nKeyError: 1'
+    split(box, "python-errors", [(None, "starting"), ("errors.log", trace), (None, "done")])
+
+
 def test_by_level(box):
     split(box, "by-level", [
         ("info.log", '{"msg":"an ERROR","ctx":{"level":"x"},"level":"info"}'),
         ("INFO.log", "2024-03-07 08:00:00 INFO level=debug ERROR"),
+        ("INFO.log", "2024-03-07 08:00:00 [ERROR-mailer] INFO sent"),
         ("WARNING.log", "2024-03-07 08:00:01 WARNING x\n\tat ERROR"),
         ("error.log", "2024/03/07 08:00:02 [error] 7#7: x"),
         ("E.log", "E0307 08:00:03.000000 1 a.go:1] INFO"),
@@ -74,6 +86,7 @@ def test_by_thread(box):
     split(box, "by-thread", [
         ("threads/main.log", "2024-03-07 08:00:00.000  INFO 1 --- [    main] A : [x]\n\tat b"),
         ("threads/main.log", "2024-03-07T08:00:01.000+01:00  INFO 1 --- [shop] [    main] A : x"),
+        ("threads/main.log", "2024-03-07 08:00:01.000  INFO 1 --- [shop] [    main] A : x"),
         ("threads/Peer[id=1]%2F0.log", "2024-03-07 08:00:02,000 - WARN  [Peer[id=1]/0:Vote$Worker@7] - x"),
         ("other.log", "2024-03-07 08:00:03 [INFO] items [a]"),
     ])
@@ -102,6 +115,7 @@ SECRETS = [
     "Authorization: Bearer «ab.c-d_e==» sent", '{"Authorization":["Basic «YWw6eA==»"]}', "jwt «eyJhbG.eyJzdWI.c2ln» ok",
     "GET /a?key=«AIza»&q=1&sig=«a%2F»#top", "GET /a?access_token=«x»&page=2 HTTP/1.1", "GET /a?monkey=1",
     '{"msg":"password\\u003d«x»"}', '{"url":"/a?q\\u003d1\\u0026key\\u003d«x»\\u0026n\\u003d1"}',
+    '<wsse:Password Type="text">«a b»</wsse:Password>', "usage: login <password> [host]",
     "postgres://al:«p@ss»@db/shop", "https://example.com:8443/a",
     "to <«al.b+c@mail.example.com»>, «jürgen@example.de».", "发给«al@example.com»了", "GET /?mail=«al%40example.com»",
     '{"msg":"to:\\n«al@example.com»"}', '{"msg":"\\u003c«al@example.com»\\u003e"}', "CORP\\«al@example.com»",
