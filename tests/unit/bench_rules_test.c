@@ -128,15 +128,17 @@ START_TEST(a_form_holds_a_change_until_another_key_completes_it)
 {
     struct bench *bench = drive(requests, "[rule ms]\nmatch = (/\\w).*ms=(\\d)\nto = ms.tsv\n");
     press("e");
+    go_to_key(bench, RULEKEY_TOP);
+    press("\n3\n");
+    assert_shown("Not in effect yet");
     go_to_key(bench, RULEKEY_REDUCE);
     press("\n\n");
-    assert_shown("Not in effect yet");
+    assert_not_shown("Not in effect yet");
     go_to_key(bench, RULEKEY_VALUE);
     press("\n{2}\n");
-    assert_not_shown("Not in effect yet");
     go_to_key(bench, RULEKEY_KEY);
     press("\n{1}\n" ESC);
-    assert_rules_hold("key = {1}\nvalue = {2}\nreduce = sum\n");
+    assert_rules_hold("key = {1}\nvalue = {2}\nreduce = sum\ntop = 3\n");
     press("\t\n");
     assert_shown("/a  14");
 }
