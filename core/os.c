@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PARTS_PER_CALL = 64 };
+enum { PARTS_PER_CALL = 256 };
 
 static int system_openat(int folder, const char *path, int flags, mode_t mode)
 {

@@ -1,5 +1,6 @@
 #include "core/splitter.h"
 
+#include "core/output/reducer.h"
 #include "core/routing/restyle.h"
 #include "rules/stack_trace.h"
 
@@ -121,15 +122,14 @@ static inline size_t lane_for(struct splitter *splitter, size_t path_id, struct 
     return lane;
 }
 
-static void add_pair(GString *pairs, const struct reduce_group *group,
-                     const struct output_record *record)
+static void add_pair(GString *pairs, const struct reduce_group *group, struct bytes key,
+                     struct bytes value)
 {
-    struct pair_header header = { group, record->key.data ? record->key.len : (uint32_t)NO_KEY,
-                                  record->value.len };
+    struct pair_header header = { group, key.data ? key.len : (uint32_t)NO_KEY, value.len };
     bytes_append(pairs, (struct bytes){ (const char *)&header, sizeof header });
-    if (record->key.data)
-        bytes_append(pairs, record->key);
-    bytes_append(pairs, record->value);
+    if (key.data)
+        bytes_append(pairs, key);
+    bytes_append(pairs, value);
 }
 
 static inline bool add_delivery(struct splitter *splitter, const struct routed *routed,
@@ -141,8 +141,12 @@ static inline bool add_delivery(struct splitter *splitter, const struct routed *
     const struct rule *rule = destination->rule;
     struct output_record record;
     if (reduces(rule)) {
-        scanner_output_record(splitter->scanner, routed, delivery, &record);
-        add_pair(splitter->pairs, destination->user, &record);
+        struct bytes value = { "", 0 };
+        if (!(reducers[rule->reducer]->traits & TERM_IGNORES_VALUE) || !delivery->key.data) {
+            scanner_output_record(splitter->scanner, routed, delivery, &record);
+            value = record.value;
+        }
+        add_pair(splitter->pairs, destination->user, delivery->key, value);
         return true;
     }
 

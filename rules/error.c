@@ -8,6 +8,14 @@ GQuark logsplit_error_quark(void)
     return g_quark_from_static_string("logsplit");
 }
 
+#ifdef __SANITIZE_THREAD__
+/* The first GError makes GLib set up a lock, in a way that the thread sanitizer cannot see. */
+__attribute__((constructor)) static void make_first_error(void)
+{
+    g_error_free(g_error_new_literal(LOGSPLIT_ERROR, ERROR_FAILED, "first"));
+}
+#endif
+
 bool fail(GError **error, enum error_code code, const char *format, ...)
 {
     va_list arguments;

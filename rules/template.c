@@ -317,3 +317,19 @@ const char *template_ending(const struct template *template)
     bool ends_in_literal = count && template->pieces[count - 1].kind == PIECE_LITERAL;
     return ends_in_literal ? template->pieces[count - 1].text : "";
 }
+
+size_t template_sole_group(const struct template *template)
+{
+    size_t slot = SIZE_MAX;
+    if ((template->fields & ~STEADY_FIELDS) != FIELD_GROUP)
+        return slot;
+    for (size_t i = 0; i < template->piece_count; i++) {
+        const struct piece *piece = &template->pieces[i];
+        if (piece->kind != PIECE_GROUP)
+            continue;
+        if (piece->slot_count != 1 || (slot != SIZE_MAX && slot != piece->slots[0]))
+            return SIZE_MAX;
+        slot = piece->slots[0];
+    }
+    return slot;
+}

@@ -19,6 +19,9 @@ enum template_field {
     FIELD_TIME = 1 << 9,
 };
 
+/* Those that are the same for every record that one rule takes in one run. */
+enum { STEADY_FIELDS = FIELD_RULE | FIELD_NOW | FIELD_INDEX };
+
 /* A rendered path holds this byte where {index} stood, because only the sink knows the number. */
 #define TEMPLATE_INDEX_MARK '\001'
 
@@ -55,6 +58,9 @@ struct template *template_compile(const char *source, const struct template_scop
 void template_free(struct template *template); /* accepts NULL */
 const char *template_source(const struct template *template);
 unsigned template_fields(const struct template *template);
+/* The slot of the one group on which all that varies from record to record depends, else SIZE_MAX.
+ */
+size_t template_sole_group(const struct template *template);
 /* The literal text after the last field; all of it if there is no field. */
 const char *template_ending(const struct template *template);
 

@@ -1,8 +1,11 @@
 #include "rules/visible.h"
 
-/* Select Graphic Rendition, and the Erase in Line that grep and GCC put after it. */
+/* Select Graphic Rendition; the Erase in Line that grep and GCC put after it; and the return to
+ * ASCII that `tput sgr0` puts before it. */
 size_t colour_code_length(struct bytes text)
 {
+    if (bytes_start_with(text, "\033(B"))
+        return 3;
     if (!bytes_start_with(text, "\033["))
         return 0;
     size_t at = 2;

@@ -101,8 +101,11 @@ static struct entry *entry_at(const struct unwrapper *unwrapper, size_t index)
 static void give(struct unwrapper *unwrapper, struct bytes raw, struct mark mark, struct block *out)
 {
     struct timestamp own = { 0 };
+    struct year_clues clues = clock_clues(unwrapper->clock, mark.input);
+    if (mark.time.known)
+        clues.file_changed = mark.time.seconds;
     if (unwrapper->dater)
-        own = dater_read(unwrapper->dater, raw, mark.input, unwrapper->clock->last);
+        own = dater_read(unwrapper->dater, raw, clues);
     if (own.known || mark.time.known)
         *unwrapper->clock = (struct clock){ own.known ? own : mark.time, mark.input };
     mark.time = clock_inherited(unwrapper->clock, mark.input);

@@ -66,8 +66,8 @@ struct timestamp block_times_at(struct block_times *times, size_t index)
     size_t floor = times->known_until <= index + 1 ? times->known_until : 0;
     struct timestamp time = { 0 };
     for (size_t i = index + 1; i > floor && !time.known; i--)
-        time =
-            dater_read(times->dater, run_records(times->text, i - 1, 1), input, times->start.last);
+        time = dater_read(times->dater, run_records(times->text, i - 1, 1),
+                          clock_clues(&times->start, input));
     if (!time.known)
         time = floor ? times->known : clock_inherited(&times->start, input);
     times->known_until = index + 1;

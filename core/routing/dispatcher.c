@@ -1,8 +1,7 @@
 #include "core/routing/dispatcher.h"
 
 #include "core/routing/destinations.h"
-
-enum { PER_RUN_FIELDS = FIELD_RULE | FIELD_NOW | FIELD_INDEX };
+#include "core/routing/value_memo.h"
 
 /* What is kept for each rule, and for `unmatched`. */
 struct route {
@@ -11,6 +10,8 @@ struct route {
     unsigned fields; /* of all its templates */
     bool is_fixed;   /* its path is the same for every record */
     struct destination *fixed;
+    size_t sole_group; /* on which its path depends, or SIZE_MAX */
+    struct value_memo memo;
     GString *key, *value;
 };
 
@@ -30,7 +31,8 @@ struct dispatcher {
 static struct route route_new(const struct rule *rule, const struct template *to)
 {
     struct route route = { .rule = rule, .to = to, .fields = to ? template_fields(to) : 0 };
-    route.is_fixed = !(route.fields & ~PER_RUN_FIELDS);
+    route.is_fixed = !(route.fields & ~STEADY_FIELDS);
+    route.sole_group = to ? template_sole_group(to) : SIZE_MAX;
     if (rule && rule->key) {
         route.key = g_string_new(NULL);
         route.fields |= template_fields(rule->key);
@@ -63,6 +65,7 @@ struct dispatcher *dispatcher_new(const struct job *job, struct block_times *tim
 void dispatcher_free(struct dispatcher *dispatcher)
 {
     for (size_t i = 0; i < dispatcher->rules->rule_count; i++) {
+        value_memo_destroy(&dispatcher->routes[i].memo);
         if (dispatcher->routes[i].key)
             g_string_free(dispatcher->routes[i].key, TRUE);
         if (dispatcher->routes[i].value)
@@ -157,9 +160,15 @@ static inline void follow(struct dispatcher *dispatcher, struct route *route, st
     if (!route->to)
         return;
     struct delivery *delivery = draft(dispatcher, routed);
-    *delivery = (struct delivery){ .destination = route->fixed, .groups = groups };
-    if (!route->fixed || route->key || route->value)
+    struct destination **memo = groups && route->sole_group != SIZE_MAX
+                                    ? value_memo_place(&route->memo, groups[route->sole_group])
+                                    : NULL;
+    *delivery = (struct delivery){ .destination = memo ? *memo : route->fixed, .groups = groups };
+    if (!delivery->destination || route->key || route->value) {
         render_delivery(dispatcher, route, routed, delivery);
+        if (memo)
+            *memo = delivery->destination;
+    }
     keep_if_new(dispatcher, routed);
 }
 

@@ -75,6 +75,7 @@ static const char *const visibles[][2] = {
     { "a\r\nb\rc\r\n\r\n", "a\nb\rc\n" },
     { "\033[1;31mred\033[0m\033[K\n", "red" },
     { "a\r\033[m\n", "a" },
+    { "\033[31mred\033(B\033[m db\n", "red db" },
     { "\033[2J\033[1\n", "\033[2J\033[1" },
 };
 

@@ -32,8 +32,7 @@ void prepare_job(const char *rules, const char *inputs)
 
 void open_job(void)
 {
-    /* The first GError makes GLib set up a lock, in a way that the thread sanitizer cannot see. */
-    g_error_free(g_error_new_literal(G_FILE_ERROR, G_FILE_ERROR_FAILED, "first"));
+
     preview = preview_new(&preview_job, (const char *const *)arguments, NULL);
     ck_assert_ptr_nonnull(preview);
 }

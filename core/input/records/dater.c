@@ -28,22 +28,21 @@ void dater_free(struct dater *dater)
     g_free(dater);
 }
 
-struct timestamp dater_read(struct dater *dater, struct bytes raw, const struct input *input,
-                            struct timestamp previous)
+struct timestamp dater_read(struct dater *dater, struct bytes raw, struct year_clues clues)
 {
     if (dater->masker)
         raw = masker_apply(dater->masker, raw, NULL);
     if (!raw.len)
         return (struct timestamp){ 0 };
     raw.len = MIN(bytes_first_line(raw).len + 1, raw.len);
-    struct year_clues clues = { input ? input->changed : 0, previous };
+
     return time_reader_find(dater->reader, visible_text(raw, dater->scratch), &clues);
 }
 
 struct timestamp dater_next(struct dater *dater, struct bytes raw, const struct input *input,
                             struct clock *clock)
 {
-    struct timestamp own = dater_read(dater, raw, input, clock->last);
+    struct timestamp own = dater_read(dater, raw, clock_clues(clock, input));
     if (own.known)
         *clock = (struct clock){ own, input };
     return clock_inherited(clock, input);

@@ -10,12 +10,17 @@ struct dater;
 struct dater *dater_new(const struct ruleset *rules, bool masks);
 void dater_free(struct dater *dater); /* accepts NULL */
 
-/* The record's own time, or unknown. previous is the last time read before it. */
-struct timestamp dater_read(struct dater *dater, struct bytes raw, const struct input *input,
-                            struct timestamp previous);
+/* The record's own time, or unknown. */
+struct timestamp dater_read(struct dater *dater, struct bytes raw, struct year_clues clues);
 /* The record's own time, or else the clock's. Advances the clock. */
 struct timestamp dater_next(struct dater *dater, struct bytes raw, const struct input *input,
                             struct clock *clock);
+
+/* input may be NULL. */
+static inline struct year_clues clock_clues(const struct clock *clock, const struct input *input)
+{
+    return (struct year_clues){ input ? input->changed : 0, clock->last };
+}
 
 static inline struct timestamp clock_inherited(const struct clock *clock, const struct input *input)
 {

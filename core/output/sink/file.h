@@ -2,16 +2,12 @@
 #pragma once
 
 #include "core/output/sink/files.h"
+#include "core/output/sink/pages.h"
 #include "core/turnstile.h"
-
-struct buffer {
-    char *data;
-    uint32_t len, room;
-};
 
 struct file {
     struct buffer buffer;
-    uint32_t last_room;  /* of the buffer before, which tells how busy the file is */
+
     bool holds_records;  /* this run's or older ones */
     bool needs_line_end; /* before anything is added to what was there */
     bool needs_member;
@@ -39,7 +35,8 @@ struct write {
 
 struct write_queue {
     GArray *writes;
-    GString *compressed;
+    GArray *parts; /* struct bytes */
+    GString *gathered, *compressed;
     void **codec_scratch; /* by codec */
 };
 
@@ -49,7 +46,8 @@ struct files {
     GHashTable *by_path;
     GPtrArray *all;
     size_t limited_count; /* those that --max-files counts */
-    size_t budget, buffered;
+    size_t memory;
+    struct page_pool *pool;
 
     _Atomic(GError *) failure;
 };

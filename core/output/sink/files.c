@@ -4,17 +4,11 @@
 #include "rules/error.h"
 
 enum {
-    SMALLEST_BUFFER = 512,
+
     WRITE_SIZE = 64 << 10,
     /* Cut at a fixed length, so that the bytes do not depend on blocks or threads. */
     MEMBER_SIZE = 1 << 20,
 };
-
-static void free_file(void *file)
-{
-    g_free(((struct file *)file)->buffer.data);
-    g_free(file);
-}
 
 struct files *files_new(const struct job *job, struct folder *folder, size_t memory)
 {
@@ -22,9 +16,9 @@ struct files *files_new(const struct job *job, struct folder *folder, size_t mem
     *files = (struct files){ .job = job,
                              .folder = folder,
                              .by_path = g_hash_table_new(g_str_hash, g_str_equal),
-                             .all = g_ptr_array_new_with_free_func(free_file),
-                             /* Buffers fill again while the full ones are being written. */
-                             .budget = memory / 2 };
+                             .all = g_ptr_array_new_with_free_func(g_free),
+                             .memory = memory,
+                             .pool = page_pool_new() };
     return files;
 }
 
@@ -32,6 +26,7 @@ void files_free(struct files *files)
 {
     g_hash_table_unref(files->by_path);
     g_ptr_array_unref(files->all);
+    page_pool_free(files->pool);
     if (files->failure)
         g_error_free(files->failure);
     g_free(files);
@@ -56,27 +51,9 @@ bool fail_two_formats(GError **error, const char *path)
 static void queue_write(struct files *files, struct file *file, struct bytes borrowed,
                         struct write_queue *queue)
 {
-    struct write write = { file, file->writes_queued++, file->buffer, borrowed };
+    struct write write = { file, file->writes_queued++, buffer_detach(files->pool, &file->buffer),
+                           borrowed };
     g_array_append_val(queue->writes, write);
-    files->buffered -= file->buffer.room;
-    file->last_room = file->buffer.room;
-    file->buffer = (struct buffer){ 0 };
-}
-
-static inline void copy_in(struct files *files, struct file *file, struct bytes data)
-{
-    struct buffer *buffer = &file->buffer;
-    size_t needed = buffer->len + data.len;
-    if (needed > buffer->room) {
-        size_t room = MAX(MAX(2 * buffer->room, SMALLEST_BUFFER), file->last_room);
-        while (room < needed)
-            room *= 2;
-        files->buffered += room - buffer->room;
-        buffer->data = g_realloc(buffer->data, room);
-        buffer->room = room;
-    }
-    memcpy(buffer->data + buffer->len, data.data, data.len);
-    buffer->len = needed;
 }
 
 void files_put(struct files *files, struct file *file, struct bytes data, uint64_t records,
@@ -103,7 +80,7 @@ void files_put(struct files *files, struct file *file, struct bytes data, uint64
         queue_write(files, file, (struct bytes){ 0 }, queue);
     while (data.len) {
         size_t piece = MIN(data.len, full - file->buffer.len);
-        copy_in(files, file, bytes_slice(data, 0, piece));
+        buffer_append(files->pool, &file->buffer, bytes_slice(data, 0, piece));
         data = bytes_slice(data, piece, data.len);
         if (file->buffer.len == full)
             queue_write(files, file, (struct bytes){ 0 }, queue);
@@ -180,7 +157,7 @@ struct file *files_open(struct files *files, const char *path, const struct outp
                            .format = format };
     memcpy(file->path, path, path_size);
     if (!begin(files, file, queue, error)) {
-        free_file(file);
+        g_free(file);
         return NULL;
     }
     g_ptr_array_add(files->all, file);
@@ -195,9 +172,9 @@ bool counts_as_a_file(const char *path)
 
 void file_prefetch(const struct file *file)
 {
-    if (!file || !file->buffer.data)
+    if (!file || !file->buffer.last)
         return;
-    const char *end = file->buffer.data + file->buffer.len;
+    const char *end = (const char *)(file->buffer.last + 1) - file->buffer.room;
     for (int line = 0; line < 3; line++)
         __builtin_prefetch(end + 64 * line, 1);
 }
@@ -209,7 +186,13 @@ bool file_would_pass(const struct file *file, size_t len, uint64_t limit)
 
 bool files_are_over_budget(const struct files *files, size_t held_elsewhere)
 {
-    return files->buffered + held_elsewhere > files->budget;
+    /* The rest is for buffers to fill again while the full ones are being written. */
+    return page_pool_filling(files->pool) + held_elsewhere > files->memory / 8 * 5;
+}
+
+void files_wait_for_room(struct files *files)
+{
+    page_pool_wait(files->pool, files->memory);
 }
 
 void files_flush_one(struct files *files, struct file *file, struct write_queue *queue)
@@ -217,7 +200,6 @@ void files_flush_one(struct files *files, struct file *file, struct write_queue 
     /* An empty file is not valid gzip; an empty member is. */
     if (file->buffer.len || (file->needs_member && !file->writes_queued))
         queue_write(files, file, (struct bytes){ 0 }, queue);
-    file->last_room = 0;
 }
 
 void files_flush_all(struct files *files, struct write_queue *queue)

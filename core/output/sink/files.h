@@ -25,6 +25,9 @@ void file_prefetch(const struct file *file);
 bool file_would_pass(const struct file *file, size_t len, uint64_t limit);
 
 bool files_are_over_budget(const struct files *files, size_t held_elsewhere);
+/* Waits for other threads' writes, if a slow disk has let them pile up. The caller has none queued.
+ */
+void files_wait_for_room(struct files *files);
 void files_flush_one(struct files *files, struct file *file, struct write_queue *queue);
 void files_flush_all(struct files *files, struct write_queue *queue);
 

@@ -287,6 +287,7 @@ static inline void prefetch_lanes(const struct lane *lanes, size_t left)
 bool sink_accept(struct sink *sink, const struct lane *lanes, size_t count,
                  struct write_queue *queue, GError **error)
 {
+    files_wait_for_room(sink->files);
     for (size_t i = 0; i < count; i++) {
         prefetch_lanes(lanes + i, count - i);
         if (!(sink->divert ? sink->divert(sink->divert_context, &lanes[i], error)

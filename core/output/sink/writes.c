@@ -18,8 +18,10 @@ static size_t codec_position(const struct codec *codec)
 struct write_queue *write_queue_new(void)
 {
     struct write_queue *queue = g_new(struct write_queue, 1);
-    *queue = (struct write_queue){ g_array_new(FALSE, FALSE, sizeof(struct write)),
-                                   g_string_new(NULL), g_new0(void *, codec_position(NULL)) };
+    *queue =
+        (struct write_queue){ g_array_new(FALSE, FALSE, sizeof(struct write)),
+                              g_array_new(FALSE, FALSE, sizeof(struct bytes)), g_string_new(NULL),
+                              g_string_new(NULL), g_new0(void *, codec_position(NULL)) };
     return queue;
 }
 
@@ -27,13 +29,14 @@ void write_queue_free(struct write_queue *queue)
 {
     if (!queue)
         return;
-    for (guint i = 0; i < queue->writes->len; i++)
-        g_free(g_array_index(queue->writes, struct write, i).buffer.data);
+
     for (size_t i = 0; codecs[i]; i++)
         if (queue->codec_scratch[i])
             codecs[i]->free_scratch(queue->codec_scratch[i]);
     g_free(queue->codec_scratch);
     g_array_unref(queue->writes);
+    g_array_unref(queue->parts);
+    g_string_free(queue->gathered, TRUE);
     g_string_free(queue->compressed, TRUE);
     g_free(queue);
 }
@@ -46,33 +49,45 @@ struct bytes write_queue_compress(struct write_queue *queue, const struct codec 
     return bytes_in(queue->compressed);
 }
 
-static bool write_parts(struct files *files, struct file *file, const struct bytes parts[2],
-                        GError **error)
+static void compress_parts(struct write_queue *queue, const struct codec *codec)
 {
+    buffer_clear(queue->gathered);
+    for (guint i = 0; i < queue->parts->len; i++)
+        bytes_append(queue->gathered, g_array_index(queue->parts, struct bytes, i));
+    struct bytes member = write_queue_compress(queue, codec, bytes_in(queue->gathered));
+    g_array_append_val(g_array_set_size(queue->parts, 0), member);
+}
+
+static bool write_parts(struct files *files, struct file *file, const GArray *list, GError **error)
+{
+    const struct bytes *parts = (const struct bytes *)list->data;
+    for (guint i = 0; i < list->len; i++)
+        file->bytes_written += parts[i].len;
     if (file->claim)
-        return folder_write(files->folder, file->claim, parts, 2, error);
-    return !file->is_stdout || os_write_parts(files->job->stdout_fd, parts, 2) ||
+        return folder_write(files->folder, file->claim, parts, list->len, error);
+    return !file->is_stdout || files->job->dry_run ||
+           os_write_parts(files->job->stdout_fd, parts, list->len) ||
            fail_errno(error, errno == EPIPE ? ERROR_CLOSED_PIPE : ERROR_FAILED,
                       "cannot write to standard output");
 }
 
-/* queue lends its compressor. */
-static void perform(struct files *files, struct write *write, struct write_queue *queue)
+/* queue lends its scratch memory. */
+static void perform(struct files *files, const struct write *write, struct write_queue *queue)
 {
     struct file *file = write->file;
-    struct bytes parts[2] = { { write->buffer.len ? write->buffer.data : "", write->buffer.len },
-                              write->borrowed };
+    buffer_list(write->buffer, g_array_set_size(queue->parts, 0));
+    if (write->borrowed.len)
+        g_array_append_val(queue->parts, write->borrowed);
     if (file->codec && !files->failure)
-        parts[0] = write_queue_compress(queue, file->codec, parts[0]);
+        compress_parts(queue, file->codec);
 
     turnstile_enter(&file->order, write->ticket);
     GError *failure = NULL, *none = NULL;
-    if (!files->failure && write_parts(files, file, parts, &failure))
-        file->bytes_written += parts[0].len + parts[1].len;
-    if (failure && !atomic_compare_exchange_strong(&files->failure, &none, failure))
+    if (!files->failure && !write_parts(files, file, queue->parts, &failure) &&
+        !atomic_compare_exchange_strong(&files->failure, &none, failure))
         g_error_free(failure);
     turnstile_leave(&file->order);
-    g_free(write->buffer.data);
+    buffer_give_back(files->pool, write->buffer);
 }
 
 static bool finish_drain(struct files *files, struct write_queue *queue, GError **error)
