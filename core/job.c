@@ -25,7 +25,7 @@ struct job job_defaults(const struct ruleset *rules, GPtrArray *inputs)
         .memory = 256 << 20,
         .max_record = 64 << 20,
         .max_files = 100000,
-        .block_size = 256 << 10,
+        .block_size = 512 << 10,
     };
 }
 

@@ -24,7 +24,8 @@ struct scanner {
 
     bool is_plain_lines; /* every record of the block is a single line */
     bool has_trouble;    /* some are undecided before any rule is tried */
-    bool neighbours_found;
+    bool groups_now;
+bool neighbours_found;
     size_t next, end;
     uint64_t tallies[TALLY_COUNT];
 };
@@ -86,7 +87,8 @@ void scanner_load(struct scanner *scanner, const struct block *block)
     router_expect_lines(scanner->router, scanner->is_plain_lines);
     scanner->has_trouble = records->undecided->len || text->withheld->len;
     scanner->neighbours_found = !scanner->needs.before && !scanner->needs.after;
-    scanner->next = 0;
+    scanner->groups_now = scanner->can_group && !scanner->has_trouble && !(scanner->needs.relates && plan_related(scanner->plan));
+scanner->next = 0;
     scanner->end = records->count - block->trail;
     scanner->tallies[TALLY_RECORD_STARTS] += records->started;
     scanner->tallies[TALLY_MASKED] += text->masked_count;
@@ -226,14 +228,27 @@ static bool next_late_copies(struct scanner *scanner, struct routed *routed)
     return false;
 }
 
-static inline size_t run_length(struct scanner *scanner)
+size_t scanner_take_run(struct scanner *scanner, struct bytes *raw)
 {
-    if (!scanner->can_group || scanner->has_trouble ||
-        (scanner->needs.relates && plan_related(scanner->plan)))
-        return 0;
-    size_t end = MIN(nominator_next(scanner->nominator, scanner->next), scanner->end);
-    const struct neighbour_copy *copy = neighbours_peek(&scanner->neighbours, scanner->next);
-    return (copy ? MIN(end, copy->record) : end) - scanner->next;
+    size_t first = scanner->next, end = first;
+    if (G_UNLIKELY(!scanner->neighbours_found))
+        find_neighbours(scanner);
+    if (scanner->groups_now && first >= scanner->records.block->lead) {
+        const struct neighbour_copy *copy = neighbours_peek(&scanner->neighbours, first);
+        end = MIN(nominator_next(scanner->nominator, first), scanner->end);
+        end = copy ? MIN(end, copy->record) : end;
+    }
+    *raw = run_records(scanner->text.masked, first, end - first);
+    scanner->next = end;
+    return end - first;
+}
+
+struct destination *scanner_run_destination(struct scanner *scanner)
+{
+    struct routed run = { 0 };
+    if (scanner->can_group)
+        dispatcher_deliver(scanner->dispatcher, &run);
+    return run.delivery_count ? run.deliveries->destination : NULL;
 }
 
 bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *routed)
@@ -246,15 +261,14 @@ bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *route
     if (scanner->next >= scanner->end)
         return false;
 
-    size_t first = scanner->next, count = allow_runs ? run_length(scanner) : 0;
+    struct bytes raw;
+    size_t first = scanner->next, count = allow_runs ? scanner_take_run(scanner, &raw) : 0;
     if (count) {
         *routed = (struct routed){ .first = first,
                                    .count = count,
-                                   .raw = run_records(scanner->text.masked, first, count),
+                                   .raw = raw,
                                    .input = records_input(&scanner->records, first) };
-        scanner->next += count;
-        if (scanner->job->rules->unmatched)
-            dispatcher_deliver(scanner->dispatcher, routed);
+        dispatcher_deliver(scanner->dispatcher, routed);
         return true;
     }
 

@@ -151,7 +151,7 @@ static inline bool add_delivery(struct splitter *splitter, const struct routed *
     }
 
     size_t lane = lane_for(splitter, destination->path_id, destination->user);
-    splitter->lanes[lane].records += routed->count;
+    splitter->lanes[lane].records++;
     if (splitter->keeps_bytes && (!rule || (!rule->format && !rule->max_size &&
                                             !delivery->key.data && !delivery->value.data))) {
         bytes_append(splitter->buffers->pdata[lane], routed->raw);
@@ -185,7 +185,7 @@ static void note_undecided(struct splitter *splitter, const struct routed *route
 static inline void count(struct splitter *splitter, const struct routed *routed)
 {
     const struct verdict *verdict = &routed->verdict;
-    splitter->outcomes[verdict->outcome] += routed->count;
+    splitter->outcomes[verdict->outcome]++;
     for (size_t i = 0; i < verdict->hit_count; i++)
         splitter->counts[verdict->hits[i].rule->index].records++;
     if (verdict->outcome == OUTCOME_MATCHED && splitter->looks_for_traces)
@@ -213,8 +213,23 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
     memset(splitter->outcomes, 0, sizeof splitter->outcomes);
     memset(splitter->counts, 0, job->rules->rule_count * sizeof *splitter->counts);
 
-    struct routed routed;
-    while (scanner_next(splitter->scanner, true, &routed)) {
+    struct destination *rest = scanner_run_destination(splitter->scanner);
+if (rest && !rest->user && !open_destination(splitter, rest, error))
+return false;
+size_t rest_lane = rest ? lane_for(splitter, rest->path_id, rest->user) : 0;
+
+for (;;) {
+/* Runs and nominees alternate at random. Taking one of each spares a branch on which is next. */
+struct bytes raw;
+size_t run = scanner_take_run(splitter->scanner, &raw);
+splitter->outcomes[OUTCOME_UNMATCHED] += run;
+if (rest) {
+splitter->lanes[rest_lane].records += run;
+bytes_append(splitter->buffers->pdata[rest_lane], raw);
+}
+struct routed routed;
+if (!scanner_next(splitter->scanner, false, &routed))
+break;
         if (!routed.is_context)
             count(splitter, &routed);
         for (size_t i = 0; i < routed.delivery_count; i++)

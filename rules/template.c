@@ -333,3 +333,8 @@ size_t template_sole_group(const struct template *template)
     }
     return slot;
 }
+
+bool template_is_group(const struct template *template)
+{
+    return template->piece_count == 1 && template_sole_group(template) != SIZE_MAX;
+}

@@ -61,6 +61,8 @@ unsigned template_fields(const struct template *template);
 /* The slot of the one group on which all that varies from record to record depends, else SIZE_MAX.
  */
 size_t template_sole_group(const struct template *template);
+/* Is it that group and nothing else? */
+bool template_is_group(const struct template *template);
 /* The literal text after the last field; all of it if there is no field. */
 const char *template_ending(const struct template *template);
 
