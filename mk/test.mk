@@ -27,7 +27,8 @@ test-screen: $(BUILD)/logsplit
 	$(PYTEST) tests/screen
 
 test-threads: $(BUILD)/logsplit
-	$(PYTEST) tests/cli/test_property.py
+	$(PYTEST) tests/cli/test_property.py tests/cli/test_reducers.py tests/cli/test_formats.py
+	$(PYTEST) tests/cli/test_live.py -k threads_carry
 
 $(BUILD)/tests/unit/support.a: $(UNIT_SUPPORT)
 	@rm -f $@

@@ -160,3 +160,10 @@ def test_every_statement_of_the_sample_is_settled(box):
     box.batch(MYBATIS, sample)
     sql = box.read("out/q.sql")
     assert b"UNSETTLED" not in sql and sql.count(b";\n") == sample.read_bytes().count(b"==> Parameters:")
+
+
+@pytest.mark.parametrize("name", ["a.gz", "a.zst"])
+def test_compressed_members_are_not_appended_to_plain_text(box, name):
+    box.write(f"out/{name}", "plain\n")
+    assert f"cannot append to out/{name}" in box.split(rule("x", name), "x\n", "--append", status=1).said
+    box.expect({name: "plain\n"})

@@ -146,3 +146,8 @@ def test_equal_bounds_are_an_empty_window(box):
     box.split(ALL, "2024-03-07 00:00:00 a\n", "--since", "2024-03-07", "--until", "2024-03-07Z",
               "--report", "report.json")
     assert box.report()["records_filtered"] == 1
+
+
+def test_a_containers_time_of_day_takes_the_runtimes_date(box):
+    box.split("[input]\nunwrap = cri\n" + rule("a", "{time:%F_%H}"), "2020-03-07T09:15:00.1Z stdout F 10:15:00.123 a\n")
+    box.expect({"2020-03-07_10": "10:15:00.123 a\n"})

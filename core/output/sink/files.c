@@ -6,6 +6,7 @@
 enum {
 
     WRITE_SIZE = 64 << 10,
+    MAGIC_SIZE = 2, /* what all members of a codec begin with */
     /* Cut at a fixed length, so that the bytes do not depend on blocks or threads. */
     MEMBER_SIZE = 1 << 20,
 };
@@ -96,21 +97,22 @@ static bool read_existing(struct files *files, const struct file *file, uint64_t
 }
 
 /* What is appended must not run into a last line that has no end, or into another format. */
-static bool continue_existing(struct files *files, struct file *file, const GString *header,
-                              GError **error)
+static bool continue_existing(struct files *files, struct file *file, struct bytes header,
+                              struct write_queue *queue, GError **error)
 {
-    file->holds_records = file->size > header->len;
+    file->holds_records = file->size > header.len;
     if (file->codec)
-        return true;
-    g_autoptr(GString) found = g_string_set_size(g_string_new(NULL), MAX(header->len, 1));
-    if (!read_existing(files, file, header->len ? 0 : file->size - 1, found, error))
+        header = bytes_slice(write_queue_compress(queue, file->codec, bytes_of("")), 0, MAGIC_SIZE);
+    g_autoptr(GString) found = g_string_set_size(g_string_new(NULL), MAX(header.len, 1));
+    if (!read_existing(files, file, header.len ? 0 : file->size - 1, found, error))
         return false;
-    file->needs_line_end = !header->len && found->str[0] != '\n';
-    return !header->len || g_string_equal(found, header) ||
+    file->needs_line_end = !header.len && found->str[0] != '\n';
+    return !header.len || bytes_equal(bytes_in(found), header) ||
            fail(error, ERROR_FAILED,
                 "cannot append to %s/%s: logsplit did not write it as %s; use --force or another "
                 "name",
-                files->job->output_folder, file->path, file->format->name);
+                files->job->output_folder, file->path,
+                file->codec ? file->codec->ending : file->format->name);
 }
 
 static bool begin(struct files *files, struct file *file, struct write_queue *queue, GError **error)
@@ -130,7 +132,7 @@ static bool begin(struct files *files, struct file *file, struct write_queue *qu
                                    : bytes_in(header));
     }
     if (file->size)
-        return continue_existing(files, file, header, error);
+        return continue_existing(files, file, bytes_in(header), queue, error);
     file->needs_member = file->codec != NULL;
     files_put(files, file, bytes_in(header), 0, false, queue);
     return true;
