@@ -111,7 +111,8 @@ static bool gather_related(struct engine *engine, const struct job *job, GError 
     return gathered;
 }
 
-bool engine_read_inputs(struct engine *engine, GError **error)
+/* Twice, if `related` needs that. */
+static bool read_inputs(struct engine *engine, GError **error)
 {
     struct job job = *engine->targets.job;
     if (!ruleset_needs(job.rules).relates) {
@@ -151,7 +152,7 @@ struct report *engine_split(const struct job *job, GError **error)
         return NULL;
     struct report *report = report_new();
     struct engine *engine = engine_new(job, folder, report, error);
-    bool done = engine && engine_read_inputs(engine, error) && engine_finish(engine, error) &&
+    bool done = engine && read_inputs(engine, error) && engine_finish(engine, error) &&
                 job_goes_on(job, error);
     engine_free(engine);
     if (done)

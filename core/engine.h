@@ -20,8 +20,6 @@ void engine_free(struct engine *engine); /* accepts NULL */
 /* Routes what source has until it ends or is idle, and adds the counts to the report. Fails as the
  * source does; after ERROR_DAMAGED the engine can go on with another source. */
 bool engine_pump(struct engine *engine, struct block_source *source, GError **error);
-/* Pumps all the job's inputs, twice if `related` needs that. */
-bool engine_read_inputs(struct engine *engine, GError **error);
 /* Writes the reducers' results and all that is buffered, and lists the outputs in the report. */
 bool engine_finish(struct engine *engine, GError **error);
 

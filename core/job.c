@@ -35,6 +35,26 @@ bool job_needs_time(const struct job *job)
            ruleset_needs(job->rules).fields & FIELD_TIME;
 }
 
+const struct input *job_find_input(const struct job *job, const struct stat *file)
+{
+    for (size_t i = 0; S_ISREG(file->st_mode) && job->inputs && i < job->inputs->len; i++) {
+        const struct input *input = job->inputs->pdata[i];
+        if (input->device == file->st_dev && input->inode == file->st_ino)
+            return input;
+    }
+    return NULL;
+}
+
+bool job_check_stdout(const struct job *job, GError **error)
+{
+    struct stat file;
+    const struct input *input =
+        fstat(job->stdout_fd, &file) == 0 ? job_find_input(job, &file) : NULL;
+    return !input ||
+           fail(error, ERROR_FAILED,
+                "standard output leads to %s, which is an input; send it elsewhere", input->name);
+}
+
 bool job_goes_on(const struct job *job, GError **error)
 {
     if (job->progress && job->progress->cancel)

@@ -1,7 +1,10 @@
 /* What to run: the settings of one split. A job owns nothing that it points to. */
 #pragma once
 
+#include "core/input/input.h"
 #include "core/report.h"
+
+#include <sys/stat.h>
 
 enum existing_files { EXISTING_REFUSE, EXISTING_REPLACE, EXISTING_APPEND };
 
@@ -45,5 +48,9 @@ struct job {
 struct job job_defaults(const struct ruleset *rules, GPtrArray *inputs);
 /* Do records have to be dated? */
 bool job_needs_time(const struct job *job);
+/* The input that is this regular file, under whatever name, or NULL. */
+const struct input *job_find_input(const struct job *job, const struct stat *file);
+/* Fails if standard output leads to an input. */
+bool job_check_stdout(const struct job *job, GError **error);
 /* False, with ERROR_CANCELLED, once the job has been cancelled. */
 bool job_goes_on(const struct job *job, GError **error);

@@ -25,7 +25,7 @@ struct scanner {
     bool is_plain_lines; /* every record of the block is a single line */
     bool has_trouble;    /* some are undecided before any rule is tried */
     bool groups_now;
-bool neighbours_found;
+    bool neighbours_found;
     size_t next, end;
     uint64_t tallies[TALLY_COUNT];
 };
@@ -87,8 +87,9 @@ void scanner_load(struct scanner *scanner, const struct block *block)
     router_expect_lines(scanner->router, scanner->is_plain_lines);
     scanner->has_trouble = records->undecided->len || text->withheld->len;
     scanner->neighbours_found = !scanner->needs.before && !scanner->needs.after;
-    scanner->groups_now = scanner->can_group && !scanner->has_trouble && !(scanner->needs.relates && plan_related(scanner->plan));
-scanner->next = 0;
+    scanner->groups_now = scanner->can_group && !scanner->has_trouble &&
+                          !(scanner->needs.relates && plan_related(scanner->plan));
+    scanner->next = 0;
     scanner->end = records->count - block->trail;
     scanner->tallies[TALLY_RECORD_STARTS] += records->started;
     scanner->tallies[TALLY_MASKED] += text->masked_count;
@@ -291,19 +292,9 @@ size_t scanner_record_offset(const struct scanner *scanner, size_t index)
     return records_offset(&scanner->records, index);
 }
 
-struct bytes scanner_record(const struct scanner *scanner, size_t index)
-{
-    return run_records(scanner->text.masked, index, 1);
-}
-
 struct timestamp scanner_time(struct scanner *scanner, size_t index)
 {
     return block_times_at(&scanner->times, index);
-}
-
-size_t scanner_line_count(const struct scanner *scanner)
-{
-    return scanner->records.line_count;
 }
 
 size_t scanner_path_count(const struct scanner *scanner)

@@ -61,11 +61,8 @@ struct destination *scanner_run_destination(struct scanner *scanner);
 size_t scanner_record_count(const struct scanner *scanner);
 /* Where a record begins in the block's text, before masking; index may be the count. */
 size_t scanner_record_offset(const struct scanner *scanner, size_t index);
-/* A record's bytes, as in routed.raw. */
-struct bytes scanner_record(const struct scanner *scanner, size_t index);
 /* A record's own or inherited time. Cheapest when asked in rising order. */
 struct timestamp scanner_time(struct scanner *scanner, size_t index);
-size_t scanner_line_count(const struct scanner *scanner);
 
 /* How many distinct paths it has rendered, and keeps. */
 size_t scanner_path_count(const struct scanner *scanner);

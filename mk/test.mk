@@ -12,10 +12,10 @@ PYTEST = $(TEST_ENV) $(PYTHON) -m pytest -q
 .PHONY: test test-unit test-cli test-screen test-threads
 
 test: | $(filter deps,$(MAKECMDGOALS))
-	$(MAKE) test-unit test-cli test-screen test-package
-	$(MAKE) VARIANT=asan test-unit test-cli test-screen
-	$(MAKE) VARIANT=tsan test-threads
-	$(MAKE) HS=0 BUILD=build/no-libhs CFLAGS=-O0 test-threads
+	$(MAKE) -Otarget test-unit test-cli test-screen test-package
+	$(MAKE) -Otarget VARIANT=asan test-unit test-cli test-screen
+	$(MAKE) -Otarget VARIANT=tsan test-threads
+	$(MAKE) -Otarget HS=0 BUILD=build/no-libhs CFLAGS=-O0 test-threads
 
 test-unit: $(UNIT_TESTS)
 	@set -e; for program in $^; do $(TEST_ENV) $$program; done

@@ -161,13 +161,6 @@ void document_free(struct document *document)
     g_free(document);
 }
 
-void document_set_name(struct document *document, const char *name)
-{
-    char *copy = g_strdup(name);
-    g_free(document->name);
-    document->name = copy;
-}
-
 GString *document_text(const struct document *document)
 {
     GString *text = g_string_new(document->has_bom ? bom : "");

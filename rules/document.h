@@ -21,7 +21,6 @@ struct document *document_for_options(void);
 struct document *document_copy(const struct document *document);
 void document_free(struct document *document); /* accepts NULL */
 
-void document_set_name(struct document *document, const char *name);
 /* The caller frees these. The description is the comment in the first line, or "". */
 GString *document_text(const struct document *document);
 char *document_description(const struct document *document);

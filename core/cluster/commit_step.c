@@ -7,7 +7,6 @@
 #include "rules/error.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 enum { COPY_SIZE = 64 << 10 };
 
@@ -98,24 +97,9 @@ static bool take_results(struct commit *commit, GError **error)
     return true;
 }
 
-static bool stdout_is_no_input(const struct job *job, GError **error)
-{
-    struct stat output;
-    if (fstat(job->stdout_fd, &output) != 0)
-        return true;
-    for (size_t i = 0; i < job->inputs->len; i++) {
-        const struct input *input = job->inputs->pdata[i];
-        if (input->device == output.st_dev && input->inode == output.st_ino)
-            return fail(error, ERROR_FAILED,
-                        "standard output leads to %s, which is an input; send it elsewhere",
-                        input->name);
-    }
-    return true;
-}
-
 static bool copy_to_stdout(const struct job *job, const char *path, GError **error)
 {
-    if (!stdout_is_no_input(job, error))
+    if (!job_check_stdout(job, error))
         return false;
     int fd = os_open(AT_FDCWD, path, O_RDONLY, 0);
     char buffer[COPY_SIZE];

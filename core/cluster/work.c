@@ -55,7 +55,7 @@ char *work_path(const struct work *work, const char *step, const char *entry)
     return g_build_filename(work->folder, step, entry, NULL);
 }
 
-bool work_has_result(const struct work *work, const char *step)
+static bool work_has_result(const struct work *work, const char *step)
 {
     g_autofree char *path = work_path(work, step, NULL);
     return access(path, F_OK) == 0;

@@ -19,7 +19,6 @@ char *step_name(enum step_kind kind, unsigned number);
 /* The path of an entry in a step's result. */
 char *work_path(const struct work *work, const char *step, const char *entry);
 
-bool work_has_result(const struct work *work, const char *step);
 /* The summary of a step, for the caller to unref. Fails if it is missing, damaged, of another type
  * or from another plan. Reading the plan's sets plan_id. */
 GVariant *work_read(struct work *work, const char *step, const char *type, GError **error);

@@ -71,16 +71,6 @@ bool fail_truncated(GError **error, const struct input *input)
                 input->name);
 }
 
-bool fail_too_long(GError **error, const struct input *input, uint64_t offset, size_t max_record,
-                   const char *likely_cause)
-{
-    return fail(error, ERROR_FAILED,
-                "%s: the record at byte %" G_GUINT64_FORMAT " is longer than %zu bytes; %s%sraise "
-                "--max-record",
-                input->name, offset, max_record, likely_cause ? likely_cause : "",
-                likely_cause ? ", or " : "");
-}
-
 void block_source_free(struct block_source *source)
 {
     if (source)

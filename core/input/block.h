@@ -54,10 +54,8 @@ bool block_check(const struct block *block, GError **error);
 /* Copies the text out of the mapping, if it is in one, and then checks it: for records that go
  * into another block, where no later check could find them. */
 bool block_detach(struct block *block, GError **error);
-/* The two ways in which cutting an input into blocks can fail. Both return false. */
+/* That failure. Returns false. */
 bool fail_truncated(GError **error, const struct input *input);
-bool fail_too_long(GError **error, const struct input *input, uint64_t offset, size_t max_record,
-                   const char *likely_cause);
 
 enum read_status {
     READ_BLOCK,

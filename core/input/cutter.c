@@ -1,7 +1,8 @@
 #include "core/input/cutter.h"
 
 #include "core/input/mapping.h"
-#include "core/input/records/records.h"
+#include "core/input/records/framer.h"
+#include "core/input/records/limit.h"
 #include "core/input/stream.h"
 #include "core/os.h"
 #include "rules/error.h"
@@ -231,49 +232,16 @@ static void drop_hole(struct cutter *cutter)
     *(from ? &cutter->dropped : &cutter->position.offset) += hole;
 }
 
-static bool has_only_crs(struct bytes text)
-{
-    text = without_line_end(text);
-    return text.len && !memchr(text.data, '\n', text.len) && memchr(text.data, '\r', text.len);
-}
-
-static bool refuse_record(const struct cutter *cutter, struct bytes record, uint64_t offset,
-                          GError **error)
-{
-    const char *cause = NULL;
-    if (has_only_crs(record))
-        cause = "it has CRs and no LF, so convert its line ends";
-    else if (bytes_first_line(record).len + 1 < record.len)
-        cause = "check that record-start or multiline fits this log";
-    return fail_too_long(error, cutter->input, offset, cutter->job->max_record, cause);
-}
-
 static bool check_pending(const struct cutter *cutter, GError **error)
 {
     struct bytes text = bytes_in(cutter->pending);
     size_t whole = cutter->search.whole_end, limit = cutter->job->max_record;
     if (whole > limit + 1)
-        return refuse_record(cutter, bytes_slice(text, 0, whole), cutter->position.offset, error);
+        return refuse_long_record(cutter->job, cutter->input, bytes_slice(text, 0, whole),
+                                  cutter->position.offset, error);
     return text.len - whole <= limit ||
-           refuse_record(cutter, bytes_slice(text, whole, text.len),
-                         cutter->position.offset + cutter->dropped + whole, error);
-}
-
-static bool check_block(const struct cutter *cutter, const struct block *block, GError **error)
-{
-    size_t limit = cutter->job->max_record;
-    if (block->text.len <= limit + 1)
-        return true;
-    struct records records;
-    records_init(&records, cutter->framer ? cutter->job->rules : &(struct ruleset){ 0 });
-    records_load(&records, block);
-    bool fits = true;
-    for (size_t i = 0; fits && i < records.count; i++)
-        fits = records_at(&records, i).len <= limit + 1 ||
-               refuse_record(cutter, records_at(&records, i),
-                             block->offset + records_offset(&records, i), error);
-    records_destroy(&records);
-    return fits;
+           refuse_long_record(cutter->job, cutter->input, bytes_slice(text, whole, text.len),
+                              cutter->position.offset + cutter->dropped + whole, error);
 }
 
 /* The block takes the buffer, and pending goes on with what lies past the cut. */
@@ -298,7 +266,8 @@ static enum read_status give_pending(struct cutter *cutter, struct block *block,
         report_note(cutter->report, NOTE_WARNING,
                     "%s: has CRs and no LF, so it is all one line; tr '\\r' '\\n' converts it",
                     cutter->input->name);
-    return check_block(cutter, block, error) ? READ_BLOCK : READ_FAILED;
+    return check_record_lengths(cutter->job, block, cutter->framer != NULL, error) ? READ_BLOCK
+                                                                                   : READ_FAILED;
 }
 
 static enum read_status end(struct cutter *cutter, GError **error)

@@ -1,6 +1,7 @@
 #include "core/input/range.h"
 
 #include "core/input/records/dater.h"
+#include "core/input/records/limit.h"
 #include "core/input/records/records.h"
 #include "core/os.h"
 #include "rules/error.h"
@@ -149,7 +150,7 @@ bool range_find_boundary(const struct job *job, const struct input *input, int f
         g_propagate_error(error, walker.error);
         return false;
     }
-    return !is_too_far(&walker) || fail_too_long(error, input, offset, job->max_record, NULL);
+    return !is_too_far(&walker) || refuse_long_record(job, input, bytes_of(""), offset, error);
 }
 
 /* Advances the clock over the records that begin in [from, until). */

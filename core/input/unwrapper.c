@@ -1,6 +1,7 @@
 #include "core/input/unwrapper.h"
 
 #include "core/input/records/dater.h"
+#include "core/input/records/limit.h"
 #include "core/input/records/records.h"
 #include "core/input/wrapping.h"
 
@@ -165,11 +166,11 @@ static void forget_given(struct unwrapper *unwrapper)
     g_string_erase(unwrapper->waiting, 0, (gssize)first_needed);
 }
 
-static bool check_length(const struct unwrapper *unwrapper, size_t len, uint64_t offset,
+static bool check_length(const struct unwrapper *unwrapper, struct bytes record, uint64_t offset,
                          GError **error)
 {
-    return len <= unwrapper->job->max_record + 1 ||
-           fail_too_long(error, unwrapper->input, offset, unwrapper->job->max_record, NULL);
+    return record.len <= unwrapper->job->max_record + 1 ||
+           refuse_long_record(unwrapper->job, unwrapper->input, record, offset, error);
 }
 
 static bool add_line(struct unwrapper *unwrapper, struct stream_state *stream, struct bytes line,
@@ -191,7 +192,7 @@ static bool add_line(struct unwrapper *unwrapper, struct stream_state *stream, s
     struct mark *first = &entry_at(unwrapper, stream->entry)->mark;
     first->undecided |= start == MATCH_GAVE_UP;
     bytes_append(stream->record, line);
-    if (!check_length(unwrapper, stream->record->len, first->offset, error))
+    if (!check_length(unwrapper, bytes_in(stream->record), first->offset, error))
         return false;
     if (!stream->started)
         close_record(unwrapper, stream);
@@ -213,7 +214,7 @@ static bool add_text(struct unwrapper *unwrapper, struct stream_state *stream, s
             bytes_append(stream->partial, piece);
             piece = bytes_in(stream->partial);
         }
-        if (!check_length(unwrapper, piece.len, stream->partial_mark.offset, error))
+        if (!check_length(unwrapper, piece, stream->partial_mark.offset, error))
             return false;
         if (!ends_line)
             break;

@@ -17,8 +17,6 @@ struct outlet {
     bool framed;
 };
 
-/* path with this number in place of each TEMPLATE_INDEX_MARK. The caller frees it. */
-char *numbered_path(const char *path, unsigned index);
 /* Appends a record as the outlet's lanes hold it. */
 void outlet_encode(const struct outlet *outlet, const struct output_record *record, GString *out);
 

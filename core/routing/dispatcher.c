@@ -13,7 +13,7 @@ struct route {
     size_t sole_group; /* on which its path depends, or SIZE_MAX */
     struct value_memo memo;
     GString *key, *value;
-size_t key_group; /* that is all of its key and needs no rendering, or SIZE_MAX */
+    size_t key_group; /* that is all of its key and needs no rendering, or SIZE_MAX */
 };
 
 struct dispatcher {
@@ -34,8 +34,10 @@ static struct route route_new(const struct rule *rule, const struct template *to
     struct route route = { .rule = rule, .to = to, .fields = to ? template_fields(to) : 0 };
     route.is_fixed = !(route.fields & ~STEADY_FIELDS);
     route.sole_group = to ? template_sole_group(to) : SIZE_MAX;
-    route.key_group = rule && rule->key && !rule->value && template_is_group(rule->key) ? template_sole_group(rule->key) : SIZE_MAX;
-if (rule && rule->key) {
+    route.key_group = rule && rule->key && !rule->value && template_is_group(rule->key)
+                          ? template_sole_group(rule->key)
+                          : SIZE_MAX;
+    if (rule && rule->key) {
         route.key = g_string_new(NULL);
         route.fields |= template_fields(rule->key);
     }
@@ -81,7 +83,8 @@ void dispatcher_free(struct dispatcher *dispatcher)
     g_free(dispatcher);
 }
 
-unsigned hadoop_partition(struct bytes key, unsigned partitions)
+/* Hadoop's HashPartitioner for a Text key. */
+static unsigned hadoop_partition(struct bytes key, unsigned partitions)
 {
     uint32_t hash = 1;
     for (size_t i = 0; i < key.len; i++)
@@ -166,9 +169,10 @@ static inline void follow(struct dispatcher *dispatcher, struct route *route, st
                                     ? value_memo_place(&route->memo, groups[route->sole_group])
                                     : NULL;
     *delivery = (struct delivery){ .destination = memo ? *memo : route->fixed, .groups = groups };
-    if (delivery->destination && groups && route->key_group != SIZE_MAX && groups[route->key_group].data) {
-delivery->key = groups[route->key_group];
-} else if (!delivery->destination || route->key || route->value) {
+    if (delivery->destination && groups && route->key_group != SIZE_MAX &&
+        groups[route->key_group].data) {
+        delivery->key = groups[route->key_group];
+    } else if (!delivery->destination || route->key || route->value) {
         render_delivery(dispatcher, route, routed, delivery);
         if (memo)
             *memo = delivery->destination;

@@ -25,6 +25,3 @@ struct destination *dispatcher_destination_at(struct dispatcher *dispatcher,
 size_t dispatcher_path_count(const struct dispatcher *dispatcher);
 /* How many {time} fields have had no time since the last call. */
 uint64_t dispatcher_take_undated(struct dispatcher *dispatcher);
-
-/* Hadoop's HashPartitioner for a Text key. */
-unsigned hadoop_partition(struct bytes key, unsigned partitions);

@@ -5,7 +5,6 @@
 #include "core/safe_save.h"
 #include "tui/cli/process.h"
 #include "tui/cli/report_json.h"
-#include "tui/cli/setup.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -85,7 +84,7 @@ static bool check_harmless(const char *path, const struct options *options, cons
                            GError **error)
 {
     struct stat file;
-    if (stat(path, &file) == 0 && setup_find_input(job, &file))
+    if (stat(path, &file) == 0 && job_find_input(job, &file))
         return refuse(path, ERROR_FAILED, "an input", error);
     /* Not every input is listed: --state allows one to be missing, and later steps list none. */
     for (const char *const *name = options->inputs; *name; name++) {

@@ -84,16 +84,6 @@ bool setup_init(struct setup *setup, const struct options *options, GError **err
     return read_bounds(options, &setup->job, error);
 }
 
-const struct input *setup_find_input(const struct job *job, const struct stat *file)
-{
-    for (size_t i = 0; S_ISREG(file->st_mode) && job->inputs && i < job->inputs->len; i++) {
-        const struct input *input = job->inputs->pdata[i];
-        if (input->device == file->st_dev && input->inode == file->st_ino)
-            return input;
-    }
-    return NULL;
-}
-
 /* A log that the state file knows may be missing between its rotation and its next line. Only the
  * run can tell that from a mistyped name. */
 static GPtrArray *list_present_inputs(const char *const *arguments, const char *output_folder,
@@ -120,15 +110,7 @@ bool setup_list_inputs(struct setup *setup, const struct options *options, bool 
     setup->job.inputs = options->given[OPTION_STATE]
                             ? list_present_inputs(options->inputs, folder, error)
                             : inputs_list(options->inputs, folder, error);
-    if (!setup->job.inputs)
-        return false;
-
-    struct stat file;
-    const struct input *input =
-        prints && fstat(STDOUT_FILENO, &file) == 0 ? setup_find_input(&setup->job, &file) : NULL;
-    return !input ||
-           fail(error, ERROR_FAILED,
-                "standard output leads to %s, which is an input; send it elsewhere", input->name);
+    return setup->job.inputs && (!prints || job_check_stdout(&setup->job, error));
 }
 
 void setup_clear(struct setup *setup)

@@ -24,4 +24,3 @@ void setup_clear(struct setup *setup);
 
 /* The input that this regular file is, or NULL. */
 struct stat;
-const struct input *setup_find_input(const struct job *job, const struct stat *file);

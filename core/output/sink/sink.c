@@ -135,7 +135,7 @@ void outlet_encode(const struct outlet *outlet, const struct output_record *reco
     }
 }
 
-char *numbered_path(const char *path, unsigned index)
+static char *numbered_path(const char *path, unsigned index)
 {
     GString *numbered = g_string_new(NULL);
     for (; *path; path++)
