@@ -324,14 +324,15 @@ enum read_status cutter_next(struct cutter *cutter, struct block *block, GError 
     block->input = cutter->input;
     block->offset = cutter->position.offset;
     block->before_first_start = !cutter->position.started;
-    if (cutter->mapping && mapping_is_broken(cutter->mapping)) {
+    if (cutter->mapping && !mapping_is_broken(cutter->mapping) && give_mapped(cutter, block))
+        return READ_BLOCK;
+    /* Blocks from a file that has shrunk are discarded, so none may be read after them. */
+    if (cutter->mapping && !mapping_check(cutter->mapping)) {
         cutter_stop_growing(cutter, true);
         buffer_clear(cutter->pending);
         fail_truncated(error, cutter->input);
         return READ_FAILED;
     }
-    if (cutter->mapping && give_mapped(cutter, block))
-        return READ_BLOCK;
 
     trade_buffers(cutter, block);
     uint64_t line_start = block->offset;

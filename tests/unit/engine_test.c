@@ -93,7 +93,7 @@ START_TEST(a_file_truncated_under_the_mapping_is_a_problem_and_gives_no_garbage)
     ck_assert(folder_publish(folder, report, NULL));
 
     ck_assert(report_has_problems(report));
-    assert_contains(g_array_index(report->notes, struct note, 0).text, "while it was");
+    assert_contains(g_array_index(report->notes, struct note, 0).text, "a.log: truncated");
     ck_assert_ptr_null(read_file("logsplit-out/_SUCCESS"));
     g_autofree char *written = read_file("logsplit-out/all.log");
     ck_assert_uint_gt(strlen(written), 0);
