@@ -65,7 +65,7 @@ struct destination **value_memo_place(struct value_memo *memo, struct bytes valu
 {
     if (value.len > LONGEST_VALUE)
         return NULL;
-    if (G_UNLIKELY(2 * memo->used >= memo->slot_count))
+    if (G_UNLIKELY(4 * memo->used >= 3 * memo->slot_count))
         grow(memo);
     struct memo_slot sought = pack(value), *slot = find(memo, sought);
     if (!slot->destination) {

@@ -31,10 +31,9 @@ void files_wait_for_room(struct files *files);
 void files_flush_one(struct files *files, struct file *file, struct write_queue *queue);
 void files_flush_all(struct files *files, struct write_queue *queue);
 
-/* Does the queued writes and empties the queue. After one failure, every later write fails. */
+/* Does the queued writes, on several threads if they are many, and empties the queue. After one
+ * failure, every later write fails. */
 bool files_drain(struct files *files, struct write_queue *queue, GError **error);
-/* The same with the help of other threads, for when none is writing. */
-bool files_drain_together(struct files *files, struct write_queue *queue, GError **error);
 
 /* Adds what has been written since the last call to report->outputs. */
 void files_report(struct files *files, struct report *report);

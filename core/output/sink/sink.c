@@ -309,14 +309,14 @@ bool sink_drain(struct sink *sink, struct write_queue *queue, GError **error)
 bool sink_write(struct sink *sink, struct lane lane, GError **error)
 {
     bool accepted = sink_accept(sink, &lane, 1, sink->queue, error);
-    return files_drain_together(sink->files, sink->queue, accepted ? error : NULL) && accepted;
+    return files_drain(sink->files, sink->queue, accepted ? error : NULL) && accepted;
 }
 
 static bool flush(struct sink *sink, bool final, GError **error)
 {
     bool flushed = flush_writers(sink, final, sink->queue, error);
     files_flush_all(sink->files, sink->queue);
-    return files_drain_together(sink->files, sink->queue, flushed ? error : NULL) && flushed;
+    return files_drain(sink->files, sink->queue, flushed ? error : NULL) && flushed;
 }
 
 bool sink_flush(struct sink *sink, GError **error)

@@ -5,7 +5,7 @@
 
 #include <errno.h>
 
-enum { FEWEST_WRITES_PER_THREAD = 64 };
+enum { FEWEST_WRITES_PER_HELPER = 256, MOST_HELPERS = 7 };
 
 static size_t codec_position(const struct codec *codec)
 {
@@ -90,50 +90,42 @@ static void perform(struct files *files, const struct write *write, struct write
     buffer_give_back(files->pool, write->buffer);
 }
 
-static bool finish_drain(struct files *files, struct write_queue *queue, GError **error)
-{
-    g_array_set_size(queue->writes, 0);
-    const GError *failure = files->failure;
-    if (failure)
-        g_propagate_error(error, g_error_copy(failure));
-    return !failure;
-}
-
-bool files_drain(struct files *files, struct write_queue *queue, GError **error)
-{
-    for (guint i = 0; i < queue->writes->len; i++)
-        perform(files, &g_array_index(queue->writes, struct write, i), queue);
-    return finish_drain(files, queue, error);
-}
-
-struct shared_drain {
+struct drain {
     struct files *files;
     GArray *writes;
     atomic_uint next;
 };
 
-static void *help_drain(void *context)
+static void take_writes(struct drain *drain, struct write_queue *scratch)
 {
-    struct shared_drain *drain = context;
-    struct write_queue *compressor = write_queue_new();
     for (guint i; (i = drain->next++) < drain->writes->len;)
-        perform(drain->files, &g_array_index(drain->writes, struct write, i), compressor);
-    write_queue_free(compressor);
+        perform(drain->files, &g_array_index(drain->writes, struct write, i), scratch);
+}
+
+static void *help(void *drain)
+{
+    struct write_queue *scratch = write_queue_new();
+    take_writes(drain, scratch);
+    write_queue_free(scratch);
     return NULL;
 }
 
-bool files_drain_together(struct files *files, struct write_queue *queue, GError **error)
+bool files_drain(struct files *files, struct write_queue *queue, GError **error)
 {
-    size_t wanted = MIN(queue->writes->len / FEWEST_WRITES_PER_THREAD, files->job->threads - 1);
-    if (!wanted)
-        return files_drain(files, queue, error);
-    struct shared_drain drain = { files, queue->writes, 0 };
-    g_autofree pthread_t *helpers = g_new(pthread_t, wanted);
+    struct drain drain = { files, queue->writes, 0 };
+    pthread_t helpers[MOST_HELPERS];
+    size_t wanted = MIN(queue->writes->len / FEWEST_WRITES_PER_HELPER, files->job->threads - 1);
     size_t started = 0;
-    while (started < wanted && pthread_create(&helpers[started], NULL, help_drain, &drain) == 0)
+    while (started < MIN(wanted, MOST_HELPERS) &&
+           pthread_create(&helpers[started], NULL, help, &drain) == 0)
         started++;
-    help_drain(&drain);
+    take_writes(&drain, queue);
     while (started)
         pthread_join(helpers[--started], NULL);
-    return finish_drain(files, queue, error);
+
+    g_array_set_size(queue->writes, 0);
+    const GError *failure = files->failure;
+    if (failure)
+        g_propagate_error(error, g_error_copy(failure));
+    return !failure;
 }
