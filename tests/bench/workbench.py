@@ -24,7 +24,7 @@ from sandbox import BINARY  # noqa: E402
 from terminal import Terminal  # noqa: E402
 
 MEMORY_TARGET = 150
-NOISE = 0.03  # a frame waits up to 20 ms for counts, which only a small log gives in that time
+NOISE = 0.02  # tmux shares the processors with counting, which lasts longer on the large log
 FIRST, LAST = "the very first line", "the very last line"
 # What is measured, its keys, and what then shows.
 JUMP = ("jump to the end", "G", LAST)

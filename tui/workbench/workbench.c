@@ -10,13 +10,14 @@
 
 /* How long a frame is held back for results that are about to come. Drawn at once, it would show
  * bare lines and zero counts for an instant. */
-enum { GRACE_MS = 20, ENDED_BY_SIGNAL = 128 };
+enum { GRACE_MS = 20, LARGEST_LOG_COUNTED_IN_GRACE = 4 << 20, ENDED_BY_SIGNAL = 128 };
 
 static bool is_half_done(const struct bench *bench)
 {
     const struct counts *counts = bench_counts(bench);
+    bool is_small = preview_status(bench->preview).size <= LARGEST_LOG_COUNTED_IN_GRACE;
     return preview_is_busy(bench->preview, NEWS_WINDOW | NEWS_SEEK | NEWS_EXPLANATION) ||
-           (!counts->complete && counts->records == 0);
+           (is_small && !counts->complete && counts->records == 0);
 }
 
 static void show(const struct bench *bench)
