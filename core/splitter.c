@@ -214,22 +214,23 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
     memset(splitter->counts, 0, job->rules->rule_count * sizeof *splitter->counts);
 
     struct destination *rest = scanner_run_destination(splitter->scanner);
-if (rest && !rest->user && !open_destination(splitter, rest, error))
-return false;
-size_t rest_lane = rest ? lane_for(splitter, rest->path_id, rest->user) : 0;
+    if (rest && !rest->user && !open_destination(splitter, rest, error))
+        return false;
+    size_t rest_lane = rest ? lane_for(splitter, rest->path_id, rest->user) : 0;
 
-for (;;) {
-/* Runs and nominees alternate at random. Taking one of each spares a branch on which is next. */
-struct bytes raw;
-size_t run = scanner_take_run(splitter->scanner, &raw);
-splitter->outcomes[OUTCOME_UNMATCHED] += run;
-if (rest) {
-splitter->lanes[rest_lane].records += run;
-bytes_append(splitter->buffers->pdata[rest_lane], raw);
-}
-struct routed routed;
-if (!scanner_next(splitter->scanner, false, &routed))
-break;
+    for (;;) {
+        /* Runs and nominees alternate at random. Taking one of each spares a branch on which is
+         * next. */
+        struct bytes raw;
+        size_t run = scanner_take_run(splitter->scanner, &raw);
+        splitter->outcomes[OUTCOME_UNMATCHED] += run;
+        if (rest) {
+            splitter->lanes[rest_lane].records += run;
+            bytes_append(splitter->buffers->pdata[rest_lane], raw);
+        }
+        struct routed routed;
+        if (!scanner_next(splitter->scanner, false, &routed))
+            break;
         if (!routed.is_context)
             count(splitter, &routed);
         for (size_t i = 0; i < routed.delivery_count; i++)

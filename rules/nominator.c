@@ -7,7 +7,7 @@
 enum { STRIDE = 8 };
 
 struct sighting {
-uint32_t record, member;
+    uint32_t record, member;
 };
 
 struct nominator {
@@ -53,15 +53,16 @@ static int on_fragment(unsigned member, unsigned long long start G_GNUC_UNUSED,
     struct nominator *nominator = context;
     size_t record = nominator->cursor;
     /* How far the next sighting is cannot be predicted, so eight records are counted at a time. */
-for (size_t passed = STRIDE; passed == STRIDE && record + STRIDE <= nominator->record_count; record += passed) {
-const uint32_t *ends = nominator->starts + record + 1;
-uint32_t before = 0;
-for (size_t i = 0; i < STRIDE; i++)
-before += ends[i] < (uint32_t)end;
-passed = before;
-}
-while (nominator->starts[record + 1] < end)
-record++;
+    for (size_t passed = STRIDE; passed == STRIDE && record + STRIDE <= nominator->record_count;
+         record += passed) {
+        const uint32_t *ends = nominator->starts + record + 1;
+        uint32_t before = 0;
+        for (size_t i = 0; i < STRIDE; i++)
+            before += ends[i] < (uint32_t)end;
+        passed = before;
+    }
+    while (nominator->starts[record + 1] < end)
+        record++;
     while (G_UNLIKELY(nominator->starts[record] >= end)) { /* libhs promises no order */
         record--;
         nominator->in_order = false;
@@ -133,6 +134,6 @@ const uint64_t *nominator_nominees(struct nominator *nominator, size_t record)
         nominator->nominees[word] = prefilter->always[word];
     for (; sighting->record == record; sighting++)
         bitset_add(nominator->nominees, sighting->member);
-nominator->cursor = sighting - nominator->sightings;
+    nominator->cursor = sighting - nominator->sightings;
     return nominator->nominees;
 }
