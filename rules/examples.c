@@ -89,6 +89,18 @@ struct example_results examples_run(const struct ruleset *rules)
     return results;
 }
 
+bool example_holds(const struct ruleset *rules, const struct rule *rule,
+                   const struct example *example)
+{
+    struct masker *masker = masker_new(rules);
+    struct router *router = router_new(rules, false);
+    g_autoptr(GString) why = g_string_new(NULL);
+    try_example(why, router, rule, example, masker_apply(masker, bytes_in(example->text), NULL));
+    router_free(router);
+    masker_free(masker);
+    return why->len == 0;
+}
+
 void example_results_clear(struct example_results *results)
 {
     for (size_t i = 0; i < results->failure_count; i++)

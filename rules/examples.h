@@ -18,3 +18,6 @@ struct example_results {
 /* The results borrow from rules. */
 struct example_results examples_run(const struct ruleset *rules);
 void example_results_clear(struct example_results *results);
+/* Tries one example, which need not be among the rule's own. */
+bool example_holds(const struct ruleset *rules, const struct rule *rule,
+                   const struct example *example);

@@ -4,6 +4,7 @@
 #include "core/preview/preview.h"
 #include "core/rule_store.h"
 #include "core/suggest/suggest.h"
+#include "rules/examples.h"
 #include "rules/presets.h"
 
 enum {
@@ -145,4 +146,14 @@ void hints_work(struct errand *errand, void *request)
     hints->has_stack_traces = suggest_multiline(bytes_in(lines), &subject->routing->rules->time);
     hints->presets = fitting_presets(bytes_in(lines));
     errand_publish(errand, hints);
+}
+
+void examples_work(struct errand *errand, void *request)
+{
+    const struct subject *subject = request;
+    struct example_results results = examples_run(subject->routing->rules);
+    if (results.failure_count)
+        errand_tell(errand, "An example fails: %s", results.failures[0].message);
+    example_results_clear(&results);
+    errand_publish(errand, shared_new(1, NULL));
 }

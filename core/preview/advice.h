@@ -1,4 +1,4 @@
-/* The work that samples a log, for a struct suggestions or a struct hints. */
+/* The work behind advice on the rules: suggestions, hints, and examples that fail. */
 #pragma once
 
 #include "core/preview/reader.h"
@@ -8,5 +8,5 @@ task_work suggestions_work;
 
 /* Has enough of the log been read for a sample? */
 bool advice_can_be_given(const struct log *log);
-/* Its request is a bare struct subject. */
-task_work hints_work;
+/* Their request is a bare struct subject. */
+task_work hints_work, examples_work;

@@ -169,6 +169,7 @@ void preview_set_rules(struct preview *preview, const struct ruleset *rules)
     if (!preview->routing || preview->routing->rules != rules) {
         replace_shared(preview->routing, routing_new(&preview->job, rules, ROUTING_WHOLE));
         start_counting(preview, TOPIC_COUNTS, rules, SIZE_MAX);
+        question_withdraw(preview, TOPIC_EXAMPLES);
     }
     drop_draft(preview);
     take_effect(preview);
@@ -223,6 +224,11 @@ static void ask_afresh(struct preview *preview, enum topic topic)
     question_withdraw(preview, topic);
     question_raise(preview, topic);
     questions_put(preview);
+}
+
+void preview_try_examples(struct preview *preview)
+{
+    ask_afresh(preview, TOPIC_EXAMPLES);
 }
 
 void preview_ask_explanation(struct preview *preview, log_position position)

@@ -28,6 +28,7 @@ enum preview_news {
     NEWS_TABLE = 1 << 5,
     NEWS_SUGGESTIONS = 1 << 6,
     NEWS_HINTS = 1 << 7,
+    NEWS_EXAMPLES = 1 << 8,
 };
 
 int preview_descriptor(const struct preview *preview);
@@ -64,6 +65,9 @@ void preview_set_rules(struct preview *preview, const struct ruleset *rules);
 /* Tries out a rule set while it is typed: all results but preview_counts come from it until draft
  * is NULL or the rules are set. rule is the one being edited, or SIZE_MAX. */
 void preview_set_draft(struct preview *preview, const struct ruleset *draft, size_t rule);
+
+/* Runs the examples of the rules last set. The first that fails becomes a message. */
+void preview_try_examples(struct preview *preview);
 
 /* Never NULL, and always of the rules last set: they start from 0. */
 const struct counts *preview_counts(const struct preview *preview);

@@ -22,6 +22,7 @@ static const struct {
     [TOPIC_TABLE] = { table_work, TASK_PATIENT, NEWS_TABLE, true, false },
     [TOPIC_SUGGESTIONS] = { suggestions_work, TASK_URGENT, NEWS_SUGGESTIONS, true, true },
     [TOPIC_HINTS] = { hints_work, TASK_URGENT, NEWS_HINTS, false, true },
+    [TOPIC_EXAMPLES] = { examples_work, TASK_URGENT, NEWS_EXAMPLES, false, true },
 };
 
 void questions_init(struct preview *preview)
@@ -82,6 +83,8 @@ static bool can_be_put(const struct preview *preview, enum topic topic)
     case TOPIC_SUGGESTIONS:
     case TOPIC_HINTS:
         return advice_can_be_given(log) || (topic == TOPIC_SUGGESTIONS && !log->loading);
+    case TOPIC_EXAMPLES:
+        return true;
     default:
         return has_arrived(log, LOG_START);
     }
@@ -130,6 +133,9 @@ static void *make_order(const struct preview *preview, enum topic topic, bool is
         return table_order(subject, preview->table_rule, is_renewal);
     case TOPIC_SUGGESTIONS:
         return suggestions_order(subject, preview->suggestion_count);
+    case TOPIC_EXAMPLES:
+        return request_new(sizeof subject, (struct subject){ preview->log, preview->routing },
+                           NULL);
     default:
         return request_new(sizeof subject, subject, NULL);
     }

@@ -15,6 +15,7 @@ enum topic {
     TOPIC_TABLE,
     TOPIC_SUGGESTIONS,
     TOPIC_HINTS,
+    TOPIC_EXAMPLES,
     TOPIC_COUNT,
 };
 

@@ -196,6 +196,16 @@ START_TEST(a_line_becomes_a_rule_and_an_example)
     assert_shown("An example fails");
 }
 
+START_TEST(a_record_is_pinned_whole_only_where_one_line_will_not_do)
+{
+    static const char *const pinned[] = { "example = 10:00:01 failed\\n  cause: disk\n",
+                                          "example = \\x20\\x20cause: disk\n" };
+    drive("10:00:01 failed\n  cause: disk\n",
+          "[input]\nmultiline = yes\n[rule r]\nmatch = cause\nto = r.log\n");
+    press(_i ? "jp" : "p");
+    assert_rules_hold(pinned[_i]);
+}
+
 START_TEST(one_key_adopts_a_suggestion)
 {
     struct bench *bench = drive(steps_log(1000), NULL);
@@ -236,6 +246,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_json_field_becomes_a_rule);
     tcase_add_test(tests, a_json_field_gives_a_file_for_each_value);
     tcase_add_test(tests, a_line_becomes_a_rule_and_an_example);
+    tcase_add_loop_test(tests, a_record_is_pinned_whole_only_where_one_line_will_not_do, 0, 2);
     tcase_add_test(tests, one_key_adopts_a_suggestion);
     tcase_add_test(tests, a_wrapped_log_is_pointed_out);
 }

@@ -1,6 +1,5 @@
 #include "tui/workbench/bench.h"
 
-#include "rules/examples.h"
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/draw/draw.h"
 
@@ -109,14 +108,6 @@ void bench_adopt_rules(struct bench *bench)
         runner_set_rules(bench->run.runner, bench->book.rules);
 }
 
-static void warn_of_failed_example(struct bench *bench)
-{
-    struct example_results results = examples_run(bench->book.rules);
-    if (results.failure_count)
-        bench_say(bench, INK_WARNING, "An example fails: %s", results.failures[0].message);
-    example_results_clear(&results);
-}
-
 bool bench_change(struct bench *bench, struct document *document, const char *what)
 {
     struct rule_fault fault;
@@ -127,7 +118,7 @@ bool bench_change(struct bench *bench, struct document *document, const char *wh
     }
     if (bench->book.document != before) {
         bench_adopt_rules(bench);
-        warn_of_failed_example(bench);
+        preview_try_examples(bench->preview);
     }
     return true;
 }

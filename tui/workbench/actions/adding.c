@@ -68,28 +68,18 @@ void ask_unmatched(struct bench *bench)
                            .is_proposal = true });
 }
 
-static size_t failing_examples(const struct ruleset *rules)
+/* One line of a record may not be enough to decide as the whole does. It is tried only if the
+ * engine got through the record, or a key would wait for a hopeless pattern. */
+static struct bytes text_to_pin(const struct bench *bench, const struct rule *rule, bool is_taken,
+                                const struct record_line *line)
 {
-    struct example_results results = examples_run(rules);
-    size_t count = results.failure_count;
-    example_results_clear(&results);
-    return count;
-}
-
-static struct document *with_example(const struct bench *bench, size_t rule, bool is_taken,
-                                     struct bytes text)
-{
-    struct document *document = document_copy(bench->book.document);
-    document_add(document, rule, is_taken ? RULEKEY_EXAMPLE : RULEKEY_COUNTER_EXAMPLE, text);
-    return document;
-}
-
-static bool holds(const struct bench *bench, const struct document *with_one_more)
-{
-    const struct ruleset *rules = rulebook_compile(with_one_more, NULL);
-    bool passes = rules && failing_examples(rules) == failing_examples(bench->book.rules);
-    ruleset_unref(rules);
-    return passes;
+    const struct row *row = line->row;
+    if (line->whole.len == row->text.len || row->pending || row->outcome == OUTCOME_UNDECIDED)
+        return row->text;
+    g_autoptr(GString) text = g_string_new_len(line->whole.data, (gssize)line->whole.len);
+    struct example example = { .text = text, .taken = is_taken };
+    return rule->enabled && !example_holds(bench->book.rules, rule, &example) ? row->text
+                                                                              : line->whole;
 }
 
 /* The rule that took the record, for an example; else the selected one. */
@@ -112,12 +102,9 @@ void pin_line(struct bench *bench, int is_taken)
         bench_say(bench, INK_WARNING, "An example belongs to a rule: select or add one first");
         return;
     }
-    /* One line of a record may not be enough to decide as the whole does. */
-    struct document *document = with_example(bench, rule->index, is_taken, line.whole);
-    if (!holds(bench, document)) {
-        document_free(document);
-        document = with_example(bench, rule->index, is_taken, line.row->text);
-    }
+    struct document *document = document_copy(bench->book.document);
+    document_add(document, rule->index, is_taken ? RULEKEY_EXAMPLE : RULEKEY_COUNTER_EXAMPLE,
+                 text_to_pin(bench, rule, is_taken, &line));
     bench_say(bench, INK_GOOD, "Pinned as %s of rule %s; --check will try it",
               is_taken ? "an example" : "a counter-example", rule->name);
     bench_change(bench, document, "pinning an example");
