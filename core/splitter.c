@@ -62,13 +62,11 @@ static void *splitter_new(void *context, struct scanner *scanner)
 static void splitter_free(void *context)
 {
     struct splitter *splitter = context;
-
     g_free(splitter->lanes);
     g_ptr_array_unref(splitter->buffers);
     g_free(splitter->lane_paths);
     g_free(splitter->path_lanes);
     write_queue_free(splitter->queue);
-
     g_string_free(splitter->pairs, TRUE);
     g_free(splitter->counts);
     g_free(splitter);
@@ -80,10 +78,8 @@ static void make_room_for_path(struct splitter *splitter, size_t path_id)
     if (path_id < old)
         return;
     splitter->lanes = g_renew(struct lane, splitter->lanes, room);
-
     splitter->lane_paths = g_renew(uint32_t, splitter->lane_paths, room);
     splitter->path_lanes = g_renew(uint32_t, splitter->path_lanes, room);
-
     memset(splitter->path_lanes + old, 0, (room - old) * sizeof(uint32_t));
     splitter->path_room = room;
 }

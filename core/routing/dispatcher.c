@@ -95,7 +95,6 @@ static unsigned hadoop_partition(struct bytes key, unsigned partitions)
 static inline struct bytes render(struct dispatcher *dispatcher, const struct template *template,
                                   GString *out)
 {
-
     buffer_clear(out);
     template_render(template, &dispatcher->values, dispatcher->renderer, out);
     return bytes_in(out);
@@ -106,9 +105,9 @@ static void render_pair(struct dispatcher *dispatcher, const struct route *route
 {
     const struct rule *rule = route->rule;
     struct template_values *values = &dispatcher->values;
-    if (rule->key)
+    if (route->key)
         values->key = delivery->key = render(dispatcher, rule->key, route->key);
-    if (rule->value)
+    if (route->value)
         delivery->value = render(dispatcher, rule->value, route->value);
     if (!rule->key) /* then `unique` tells records apart by their values */
         values->key = rule->value ? delivery->value : values->record;

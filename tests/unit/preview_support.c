@@ -32,7 +32,6 @@ void prepare_job(const char *rules, const char *inputs)
 
 void open_job(void)
 {
-
     preview = preview_new(&preview_job, (const char *const *)arguments, NULL);
     ck_assert_ptr_nonnull(preview);
 }

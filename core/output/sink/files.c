@@ -4,7 +4,6 @@
 #include "rules/error.h"
 
 enum {
-
     WRITE_SIZE = 64 << 10,
     MAGIC_SIZE = 2, /* what all members of a codec begin with */
     /* Cut at a fixed length, so that the bytes do not depend on blocks or threads. */

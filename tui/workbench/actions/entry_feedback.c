@@ -16,6 +16,8 @@ static void add_value(struct ribbon *row, struct style style, struct bytes value
 static void add_group(struct ribbon *row, const struct rule *rule, const struct group_values *group)
 {
     const char *name = rule->group_names[group->slot];
+    if (!group->distinct)
+        return;
     if (name)
         ribbon_addf(row, STRONG, "{%s} ", name);
     else
