@@ -91,8 +91,12 @@ void nominator_scan(struct nominator *nominator, const struct prefilter *prefilt
     nominator->record_count = count;
     nominator->count = nominator->cursor = 0;
     nominator->in_order = true;
-    if (!prefilter || !count ||
-        !literal_search_run(prefilter->search, &nominator->scratch, text, on_fragment, nominator))
+    if (!prefilter || !count)
+        return;
+    if (prefilter->few)
+        pair_search_run(prefilter->few, text, on_fragment, nominator);
+    else if (!literal_search_run(prefilter->many, &nominator->scratch, text, on_fragment,
+                                 nominator))
         return;
 
     if (!nominator->in_order)

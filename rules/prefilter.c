@@ -87,12 +87,14 @@ static void add_member(struct builder *builder, size_t member, GArray *sets)
 static struct prefilter *builder_finish(struct builder *builder)
 {
     struct prefilter *prefilter = builder->prefilter;
-    prefilter->search =
-        literal_search_new((struct literal *)builder->literals->data, builder->literals->len);
+    const struct literal *literals = (struct literal *)builder->literals->data;
+    prefilter->few = pair_search_new(literals, builder->literals->len, builder->sample);
+    if (!prefilter->few)
+        prefilter->many = literal_search_new(literals, builder->literals->len);
     g_array_unref(builder->literals);
     g_string_chunk_free(builder->texts);
     g_string_free(builder->folded_sample, TRUE);
-    if (!prefilter->search)
+    if (!prefilter->few && !prefilter->many)
         g_clear_pointer(&prefilter, prefilter_free);
     return prefilter;
 }
@@ -146,7 +148,8 @@ void prefilter_free(struct prefilter *prefilter)
 {
     if (!prefilter)
         return;
-    literal_search_free(prefilter->search);
+    pair_search_free(prefilter->few);
+    literal_search_free(prefilter->many);
     g_free(prefilter->always);
     g_free(prefilter);
 }

@@ -33,13 +33,16 @@ END_TEST
 
 START_TEST(the_prefilter_nominates_only_where_a_fragment_stands)
 {
-    const struct ruleset *rules =
-        rules_from("[rule a]\nmatch = alpha\\d\nto = a\n"
-                   "[rule b]\ncontains = BETA\nignore-case = yes\nto = b\n"
-                   "[rule c]\nmatch = ^\\d+$\nto = c\n");
+    g_autofree char *file = g_strdup_printf("[rule a]\nmatch = %s\\d\nto = a\n"
+                                            "[rule b]\ncontains = BETA\nignore-case = yes\nto = b\n"
+                                            "[rule c]\nmatch = ^\\d+$\nto = c\n",
+                                            _i ? "(alpha|gamma|delta|omega|sigma)" : "alpha");
+    const struct ruleset *rules = rules_from(file);
     struct bytes text = bytes_of("none\nalpha\nbeta alpha\n");
     struct prefilter *prefilter = prefilter_for_rules(rules, text);
-    ck_assert_int_eq(prefilter != NULL, HAVE_LIBHS);
+    ck_assert(prefilter || !HAVE_LIBHS);
+    if (_i)
+        ck_assert_int_eq(prefilter && prefilter->many, HAVE_LIBHS);
     struct nominator *nominator = nominator_new();
     const uint32_t starts[] = { 0, 5, 11, 22 };
     const uint64_t wanted[] = { 4, 5, 7 };
@@ -112,7 +115,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, line_ends_are_found_at_every_density_and_alignment, 0, 9);
-    tcase_add_test(tests, the_prefilter_nominates_only_where_a_fragment_stands);
+    tcase_add_loop_test(tests, the_prefilter_nominates_only_where_a_fragment_stands, 0, 2);
     tcase_add_loop_test(tests, a_file_truncated_under_the_mapping_is_a_problem_and_gives_no_garbage,
                         0, 10);
 }

@@ -38,7 +38,7 @@ scan_wide(struct lines *lines, const char *text, size_t at, size_t until)
     __m256i escapes = _mm256_setzero_si256(), least = line_end;
     uint32_t *out = lines->starts + lines->count + 1;
     for (; at + 64 <= until; at += 64) {
-        __builtin_prefetch(text + at + 2048);
+        __builtin_prefetch(text + at + 1024);
         __m256i low = _mm256_loadu_si256((const __m256i *)(text + at));
         __m256i high = _mm256_loadu_si256((const __m256i *)(text + at + 32));
         escapes |= _mm256_cmpeq_epi8(low, escape) | _mm256_cmpeq_epi8(high, escape);
