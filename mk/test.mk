@@ -28,7 +28,7 @@ test-screen: $(BUILD)/logsplit
 
 test-threads: $(BUILD)/logsplit
 	$(PYTEST) tests/cli/test_property.py tests/cli/test_reducers.py tests/cli/test_formats.py
-	$(PYTEST) tests/cli/test_live.py -k threads_carry
+	$(PYTEST) tests/cli/test_live.py tests/cli/test_questions.py -k threads_carry
 
 $(BUILD)/tests/unit/support.a: $(UNIT_SUPPORT)
 	@rm -f $@

@@ -3,7 +3,7 @@
 #include "core/input/records/dater.h"
 #include "core/input/records/limit.h"
 #include "core/input/records/records.h"
-#include "core/input/wrapping.h"
+#include "core/input/wrapped_lines.h"
 
 /* Later records wait behind an open one. When this much of them has come, its stream has evidently
  * moved on, and it is closed. */
@@ -30,7 +30,7 @@ struct unwrapper {
     struct report *report;
     struct framer *framer;
     struct dater *dater; /* NULL if nobody wants times */
-    struct json_fields *json;
+    struct wrapped_lines *wrapped;
     struct time_reader *runtime_clock;
     struct records lines;
     struct stream_state streams[CONTAINER_STREAM_COUNT];
@@ -53,7 +53,7 @@ struct unwrapper *unwrapper_new(const struct job *job, const struct input *input
     *unwrapper = (struct unwrapper){ .input = input,
                                      .clock = clock,
                                      .report = report,
-                                     .json = json_fields_new(),
+                                     .wrapped = wrapped_lines_new(),
                                      .runtime_clock = time_reader_new(&plain_lines.time),
                                      .queue = g_array_new(FALSE, FALSE, sizeof(struct entry)),
                                      .waiting = g_string_new(NULL) };
@@ -76,7 +76,7 @@ void unwrapper_free(struct unwrapper *unwrapper)
     }
     framer_free(unwrapper->framer);
     dater_free(unwrapper->dater);
-    json_fields_free(unwrapper->json);
+    wrapped_lines_free(unwrapper->wrapped);
     time_reader_free(unwrapper->runtime_clock);
     records_destroy(&unwrapper->lines);
     g_array_unref(unwrapper->queue);
@@ -236,10 +236,10 @@ bool unwrapper_add(struct unwrapper *unwrapper, const struct block *lines, struc
                    GError **error)
 {
     records_load(&unwrapper->lines, lines);
+    wrapped_lines_load(unwrapper->wrapped, unwrapper->job, &unwrapper->lines);
     uint64_t not_wrapped = 0;
     for (size_t i = 0; i < unwrapper->lines.count; i++) {
-        struct wrapped_line line = wrapping_remove(
-            unwrapper->job->rules->unwrap, records_at(&unwrapper->lines, i), unwrapper->json);
+        struct wrapped_line line = wrapped_lines_at(unwrapper->wrapped, i);
         not_wrapped += line.stream == FROM_NO_CONTAINER;
         struct mark mark = { .input = unwrapper->input,
                              .offset = lines->offset + records_offset(&unwrapper->lines, i) };

@@ -33,6 +33,15 @@ def test_partial_lines_are_joined_per_stream(box, wrap):
     box.expect({"hit.log": 'oops\nhe  "长"\\\n', "rest.log": "\nnot wrapped\ncut short\n"})
 
 
+@pytest.mark.parametrize("threads", [1, 2, 12])
+def test_threads_carry_docker_lines_in_order(box, threads):
+    texts = [f'{n} "长"\t' * (n % 3) for n in range(20_000)]
+    log = "".join(docker("stdout", text, n % 7 == 3) if n % 7 else "{bare\n" for n, text in enumerate(texts))
+    box.write("a.log", log)
+    box.batch(unwrap(docker) + rule("^"), "-j", threads, "a.log")
+    box.expect({"hit.log": "".join(text + "\n" * (n % 7 != 3) if n % 7 else "{bare\n" for n, text in enumerate(texts))})
+
+
 def test_records_are_formed_per_stream(box, wrap):
     log = (wrap("stderr", "2024-03-07 08:00:00 ERROR x") + wrap("stdout", "2024-03-07 08:00:01 INFO y")
            + wrap("stderr", "\tat a.B") + wrap("stdout", "more") + wrap("stderr", "Caused by: z"))

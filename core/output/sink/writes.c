@@ -1,11 +1,12 @@
 #include "core/output/sink/file.h"
 
+#include "core/crew.h"
 #include "core/os.h"
 #include "rules/error.h"
 
 #include <errno.h>
 
-enum { FEWEST_WRITES_PER_HELPER = 256, MOST_HELPERS = 7 };
+enum { FEWEST_WRITES_PER_HELPER = 256 };
 
 static size_t codec_position(const struct codec *codec)
 {
@@ -92,37 +93,25 @@ static void perform(struct files *files, const struct write *write, struct write
 
 struct drain {
     struct files *files;
-    GArray *writes;
+    struct write_queue *queue;
     atomic_uint next;
 };
 
-static void take_writes(struct drain *drain, struct write_queue *scratch)
+static void take_writes(void *context, size_t member)
 {
-    for (guint i; (i = drain->next++) < drain->writes->len;)
-        perform(drain->files, &g_array_index(drain->writes, struct write, i), scratch);
-}
-
-static void *help(void *drain)
-{
-    struct write_queue *scratch = write_queue_new();
-    take_writes(drain, scratch);
-    write_queue_free(scratch);
-    return NULL;
+    struct drain *drain = context;
+    GArray *writes = drain->queue->writes;
+    struct write_queue *scratch = member ? write_queue_new() : drain->queue;
+    for (guint i; (i = drain->next++) < writes->len;)
+        perform(drain->files, &g_array_index(writes, struct write, i), scratch);
+    if (member)
+        write_queue_free(scratch);
 }
 
 bool files_drain(struct files *files, struct write_queue *queue, GError **error)
 {
-    struct drain drain = { files, queue->writes, 0 };
-    pthread_t helpers[MOST_HELPERS];
-    size_t wanted = MIN(queue->writes->len / FEWEST_WRITES_PER_HELPER, files->job->threads - 1);
-    size_t started = 0;
-    while (started < MIN(wanted, MOST_HELPERS) &&
-           pthread_create(&helpers[started], NULL, help, &drain) == 0)
-        started++;
-    take_writes(&drain, queue);
-    while (started)
-        pthread_join(helpers[--started], NULL);
-
+    crew_run(MIN(1 + queue->writes->len / FEWEST_WRITES_PER_HELPER, files->job->threads),
+             take_writes, &(struct drain){ files, queue, 0 });
     g_array_set_size(queue->writes, 0);
     const GError *failure = files->failure;
     if (failure)
