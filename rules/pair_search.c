@@ -6,6 +6,7 @@
 
 enum {
     MOST_LITERALS = 4,
+    MOST_CANDIDATES = 64, /* of a literal's bytes, to be its probes */
     /* A false lead costs about as much as libhs takes longer over this much text. */
     FEWEST_BYTES_PER_FALSE_LEAD = 400,
     CASE_BIT = 0x20,
@@ -59,13 +60,14 @@ static size_t index_of_least(const size_t *values, size_t count)
  * those remain. */
 static size_t choose_probes(struct needle *needle, struct bytes sample, const size_t *histogram)
 {
-    g_autofree size_t *costs = g_new0(size_t, needle->len);
-    for (size_t i = 0; i < needle->len; i++) {
+    size_t costs[MOST_CANDIDATES] = { 0 };
+    size_t candidates = MIN(needle->len, MOST_CANDIDATES);
+    for (size_t i = 0; i < candidates; i++) {
         struct probe probe = probe_at(needle, i);
         costs[i] = histogram[(guchar)probe.byte];
         costs[i] += probe.fold ? histogram[(guchar)(probe.byte ^ probe.fold)] : 0;
     }
-    needle->first = probe_at(needle, index_of_least(costs, needle->len));
+    needle->first = probe_at(needle, index_of_least(costs, candidates));
 
     /* A lead outweighs any frequency, which only breaks ties. */
     size_t lead = 2 * (sample.len + 1);
@@ -73,10 +75,10 @@ static size_t choose_probes(struct needle *needle, struct bytes sample, const si
     for (size_t at = 0; at + needle->len <= sample.len; at++) {
         if (!holds(needle->first, sample.data + at) || occurs_at(needle, sample.data + at))
             continue;
-        for (size_t i = 0; i < needle->len; i++)
+        for (size_t i = 0; i < candidates; i++)
             costs[i] += holds(probe_at(needle, i), sample.data + at) ? lead : 0;
     }
-    needle->second = probe_at(needle, index_of_least(costs, needle->len));
+    needle->second = probe_at(needle, index_of_least(costs, candidates));
     return costs[needle->second.offset] / lead;
 }
 

@@ -32,17 +32,18 @@ static void search_plainly(const struct literal *literals, size_t count, struct 
 /* Without AVX2 there is never a search. */
 static bool can_search(void)
 {
-    struct pair_search *search = pair_search_new(&(struct literal){ .text = "a" }, 1, bytes_of(""));
-    bool can = search != NULL;
-    pair_search_free(search);
-    return can;
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx2");
+#else
+    return false;
+#endif
 }
 
 START_TEST(every_occurrence_is_found_whatever_the_sample)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(_i);
     size_t len = g_rand_int_range(random, 50, _i % 2 ? 300 : 20000), count = 1 + _i / 2 % 4;
-    g_autofree char *text = g_malloc(len); /* so that the sanitizer sees a read past its end */
+    char *text = g_malloc(len); /* so that the sanitizer sees a read past its end */
     fill(random, text, len);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
     struct literal literals[4];
@@ -53,9 +54,7 @@ START_TEST(every_occurrence_is_found_whatever_the_sample)
                                         g_rand_boolean(random), i };
     }
     struct pair_search *search = pair_search_new(literals, count, bytes_of(_i % 3 ? "aA@" : ""));
-    ck_assert_int_eq(search != NULL, can_search());
-    if (!search)
-        return;
+    ck_assert_ptr_nonnull(search);
 
     g_autoptr(GString) found = g_string_new(NULL);
     g_autoptr(GString) wanted = g_string_new(NULL);
@@ -63,6 +62,7 @@ START_TEST(every_occurrence_is_found_whatever_the_sample)
     search_plainly(literals, count, (struct bytes){ text, len }, wanted);
     ck_assert_msg(wanted->len && g_string_equal(found, wanted), "%.200s", found->str);
     pair_search_free(search);
+    g_free(text);
 }
 END_TEST
 
@@ -75,6 +75,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, every_occurrence_is_found_whatever_the_sample, 0, 96);
+    if (can_search())
+        tcase_add_loop_test(tests, every_occurrence_is_found_whatever_the_sample, 0, 96);
     tcase_add_test(tests, a_literal_with_no_telling_pair_is_left_to_libhs);
 }
