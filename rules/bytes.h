@@ -38,6 +38,12 @@ static inline bool bytes_start_with(struct bytes text, const char *prefix)
     return text.len >= len && memcmp(text.data, prefix, len) == 0;
 }
 
+/* Whether data lies in the memory of whole, as opposed to a copy of it. */
+static inline bool bytes_include(struct bytes whole, const void *data)
+{
+    return (uintptr_t)data - (uintptr_t)whole.data < whole.len;
+}
+
 /* Up to the first LF, which is left out. */
 static inline struct bytes bytes_first_line(struct bytes text)
 {

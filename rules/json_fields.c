@@ -29,7 +29,7 @@ struct json_fields {
 static struct bytes keep(struct json_fields *fields, const void *data, size_t len)
 {
     struct bytes value = { data, len };
-    if ((uintptr_t)data - (uintptr_t)fields->text.data < fields->text.len)
+    if (bytes_include(fields->text, data))
         return value;
     const char *copy = fields->decoded->str + fields->decoded->len;
     bytes_append(fields->decoded, value);

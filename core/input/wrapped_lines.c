@@ -47,7 +47,7 @@ static const struct parser *parser_of(struct wrapped_lines *wrapped, size_t memb
 
 static void keep(const struct parser *parser, struct bytes line, struct bytes *part)
 {
-    if (part->len && (uintptr_t)part->data - (uintptr_t)line.data >= line.len)
+    if (part->len && !bytes_include(line, part->data))
         part->data = g_string_chunk_insert_len(parser->decoded, part->data, (gssize)part->len);
 }
 
