@@ -41,8 +41,8 @@ START_TEST(the_prefilter_nominates_only_where_a_fragment_stands)
     struct bytes text = bytes_of("none\nalpha\nbeta alpha\n");
     struct prefilter *prefilter = prefilter_for_rules(rules, text);
     ck_assert(prefilter || !HAVE_LIBHS);
-    if (_i)
-        ck_assert_int_eq(prefilter && prefilter->many, HAVE_LIBHS);
+    if (_i) /* too many fragments for the pair search */
+        ck_assert(HAVE_LIBHS ? prefilter && prefilter->many : !prefilter);
     struct nominator *nominator = nominator_new();
     const uint32_t starts[] = { 0, 5, 11, 22 };
     const uint64_t wanted[] = { 4, 5, 7 };
