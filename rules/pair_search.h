@@ -1,5 +1,5 @@
-/* Searching for a few literals by two telling bytes of each. For so few it takes about half the
- * time of libhs, which cannot know what is rare in this log. A search is immutable. */
+/* Searching for a few literals by two telling bytes of each. For so few it is faster than
+ * libhs, which cannot know what is rare in this log. A search is immutable. */
 #pragma once
 
 #include "rules/literal.h"
