@@ -15,6 +15,11 @@ struct input {
     int64_t changed; /* mtime in seconds; for a pipe, the time it was listed */
     dev_t device;    /* with inode, what an output must never be */
     ino_t inode;
+    /* Who may read it. For a pipe or a device they say nothing about the text that comes through:
+     * test S_ISREG(mode), which also holds for a file on standard input that is partly read. */
+    mode_t mode; /* st_mode, with the type */
+    uid_t owner;
+    gid_t group;
     bool continues_family; /* a newer member of the rotation family of the input before it */
     char *unreadable;      /* why an entry of a directory could not be listed, or NULL */
 };

@@ -159,6 +159,9 @@ static struct input *input_new(const char *name, const struct stat *status, bool
         .changed = is_regular ? status->st_mtime : time(NULL),
         .device = status->st_dev,
         .inode = status->st_ino,
+        .mode = status->st_mode,
+        .owner = status->st_uid,
+        .group = status->st_gid,
     };
     return input;
 }
