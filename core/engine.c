@@ -3,6 +3,7 @@
 #include "core/input/rereadable.h"
 #include "core/input/sequence.h"
 #include "core/output/results.h"
+#include "core/policy.h"
 #include "core/routing/destinations.h"
 #include "core/splitter.h"
 #include "rules/error.h"
@@ -147,6 +148,8 @@ struct reduction *engine_reduction(struct engine *engine)
 
 struct report *engine_split(const struct job *job, GError **error)
 {
+    if (!job_check(job, RUN_BATCH, error))
+        return NULL;
     struct folder *folder = job->dry_run ? NULL : folder_open(job, error);
     if (!folder && !job->dry_run)
         return NULL;

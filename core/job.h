@@ -22,8 +22,7 @@ struct job {
     struct timestamp now;
     struct timestamp since, until; /* unknown: no bound */
     bool merge;
-    bool
-        shows_times; /* someone will look at the records' times, though no output depends on them */
+    bool shows_times; /* the screen shows times, though no output depends on them */
 
     const char *output_folder;
     enum existing_files existing;
@@ -31,6 +30,10 @@ struct job {
     /* If set, only the destinations without fields that it accepts are made while still empty. */
     bool (*wants_path)(void *context, const char *path);
     void *path_context;
+    /* If set, called once the files are in place and the report is concluded, just before _SUCCESS
+     * would be written. A problem that it adds to the report prevents that. */
+    void (*before_success)(void *context, struct report *report);
+    void *success_context;
     int stdout_fd; /* where `-` goes */
 
     unsigned threads;

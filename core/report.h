@@ -28,6 +28,7 @@ enum tally {
     TALLY_WITHHELD,      /* records written nowhere, because a mask gave up */
     TALLY_NOT_NUMBERS,   /* values that a reducer left out */
     TALLY_UNSETTLED_SQL, /* statements that `mybatis` wrote as comments */
+    TALLY_NULS_SKIPPED,  /* NUL bytes at the start of a line */
     TALLY_COUNT,
 };
 

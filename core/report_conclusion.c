@@ -80,6 +80,7 @@ static void word_tallies(struct report *report)
         { TALLY_NOT_WRAPPED, NOTE_WARNING, "line", "passed through unwrap as not wrapped" },
         { TALLY_UNDATED, NOTE_WARNING, "record",
           "had no time; time-match and time-format describe a layout that is not built in" },
+        { TALLY_NULS_SKIPPED, NOTE_HINT, "NUL byte", "passed over at the start of a line" },
         { TALLY_TRACE_LINES, NOTE_HINT, "line",
           "taken out of stack traces; -m, or multiline = yes, keeps each trace whole" },
     };

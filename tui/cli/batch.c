@@ -12,20 +12,6 @@ static bool prints_records(const struct job *job)
     return ruleset_needs(job->rules).writes_stdout && !job->dry_run;
 }
 
-static bool check_appending(const struct options *options, const struct ruleset *rules,
-                            GError **error)
-{
-    for (size_t i = 0; options->given[OPTION_APPEND] && i < rules->rule_count; i++) {
-        const struct rule *rule = &rules->rules[i];
-        if (rule->enabled && rule->reducer != NO_REDUCER)
-            return fail(error, ERROR_USAGE,
-                        "--append does not go with `reduce` (rule %s): new results cannot be "
-                        "combined with those in a file; use --force",
-                        rule->name);
-    }
-    return true;
-}
-
 static bool shows_bar(const struct options *options, const struct job *job)
 {
     bool shares_terminal = prints_records(job) && isatty(STDOUT_FILENO);
@@ -38,7 +24,7 @@ static bool prepare(struct batch *batch, GError **error)
 {
     const struct options *options = batch->options;
     const struct job *job = &batch->setup.job;
-    if (!setup_init(&batch->setup, options, error) || !check_appending(options, job->rules, error))
+    if (!setup_init(&batch->setup, options, error))
         return false;
     batch->watching.progress = job->progress;
     batch->watching.shows_bar = shows_bar(options, job);

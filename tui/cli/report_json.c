@@ -15,6 +15,7 @@ static const char *const tally_keys[TALLY_COUNT] = {
     [TALLY_BYTES_READ] = "bytes_read",          [TALLY_UNDATED] = "undated_records",
     [TALLY_NOT_WRAPPED] = "lines_not_wrapped",  [TALLY_WITHHELD] = "withheld_records",
     [TALLY_NOT_NUMBERS] = "values_not_numbers", [TALLY_UNSETTLED_SQL] = "unsettled_statements",
+    [TALLY_NULS_SKIPPED] = "nul_bytes_skipped",
 };
 
 static void put_text(yajl_gen json, const char *text)

@@ -1,6 +1,7 @@
 #include "tui/cli/setup.h"
 
 #include "core/input/input.h"
+#include "core/policy.h"
 #include "core/rule_store.h"
 #include "rules/error.h"
 
@@ -51,26 +52,12 @@ const struct ruleset *setup_load_rules(const struct options *options, GString *t
     return rules;
 }
 
-static bool read_bound(const struct options *options, enum option_id id, const struct job *job,
-                       struct timestamp *bound, GError **error)
+static enum run_mode run_mode_of(const struct options *options)
 {
-    const char *text = options->given[id];
-    if (!text || timestamp_parse_bound(text, job->rules->time.zone, job->now, bound, error))
-        return true;
-    g_prefix_error(error, "--%s: ", option_table[id].name);
-    return false;
-}
-
-static bool read_bounds(const struct options *options, struct job *job, GError **error)
-{
-    if (!read_bound(options, OPTION_SINCE, job, &job->since, error) ||
-        !read_bound(options, OPTION_UNTIL, job, &job->until, error))
-        return false;
-    if (job->until.known && timestamp_compare(job->since, job->until) > 0)
-        return fail(error, ERROR_USAGE,
-                    "--since '%s' is after --until '%s', so no time lies between them",
-                    options->given[OPTION_SINCE], options->given[OPTION_UNTIL]);
-    return true;
+    if (options->mode == MODE_STEP)
+        return RUN_CLUSTER;
+    return (options->given[OPTION_FOLLOW] ? RUN_FOLLOW : 0) |
+           (options->given[OPTION_STATE] ? RUN_STATE : 0);
 }
 
 bool setup_init(struct setup *setup, const struct options *options, GError **error)
@@ -81,7 +68,9 @@ bool setup_init(struct setup *setup, const struct options *options, GError **err
         return false;
     setup->job = options_job(options, rules);
     setup->job.progress = &setup->progress;
-    return read_bounds(options, &setup->job, error);
+    return job_set_bounds(&setup->job, options->given[OPTION_SINCE], options->given[OPTION_UNTIL],
+                          error) &&
+           job_check(&setup->job, run_mode_of(options), error);
 }
 
 /* A log that the state file knows may be missing between its rotation and its next line. Only the

@@ -21,6 +21,3 @@ bool setup_init(struct setup *setup, const struct options *options, GError **err
 bool setup_list_inputs(struct setup *setup, const struct options *options, bool prints,
                        GError **error);
 void setup_clear(struct setup *setup);
-
-/* The input that this regular file is, or NULL. */
-struct stat;
