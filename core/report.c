@@ -31,6 +31,7 @@ struct report *report_new(void)
     report->outputs = owning_array(sizeof(struct output_report), clear_output);
     report->notes = owning_array(sizeof(struct note), clear_note);
     report->note_texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    report->rule_positions = g_hash_table_new(g_str_hash, g_str_equal);
     pthread_mutex_init(&report->lock, NULL);
     return report;
 }
@@ -43,6 +44,7 @@ void report_free(struct report *report)
     g_array_unref(report->outputs);
     g_array_unref(report->notes);
     g_hash_table_unref(report->note_texts);
+    g_hash_table_unref(report->rule_positions);
     pthread_mutex_destroy(&report->lock);
     g_free(report);
 }
@@ -101,10 +103,11 @@ bool report_damage(struct report *report, GError *failure, GError **error)
 
 size_t report_find_rule(struct report *report, const char *name)
 {
-    for (guint i = 0; i < report->rules->len; i++)
-        if (strcmp(g_array_index(report->rules, struct rule_report, i).name, name) == 0)
-            return i;
+    void *position;
+    if (g_hash_table_lookup_extended(report->rule_positions, name, NULL, &position))
+        return GPOINTER_TO_SIZE(position);
     struct rule_report rule = { .name = g_strdup(name) };
+    g_hash_table_insert(report->rule_positions, rule.name, GSIZE_TO_POINTER(report->rules->len));
     g_array_append_val(report->rules, rule);
     return report->rules->len - 1;
 }

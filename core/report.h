@@ -51,6 +51,7 @@ struct report {
     GArray *notes;      /* struct note, each text once; under lock while a run goes on */
     size_t other_files; /* entries of the output folder that the run left alone */
     GHashTable *note_texts;
+    GHashTable *rule_positions; /* by name */
     pthread_mutex_t lock;
 };
 

@@ -1,9 +1,19 @@
 #include "rules/file/reading.h"
 
+#include "rules/file/rule_names.h"
+
+enum { MAX_RULES = 100000 };
+
 /* seen maps the names in this document to their lines. */
 static bool compile_rule(struct reading *reading, struct rule *rule, GHashTable *seen)
 {
     char *name = reading->header.line->value;
+    if (++reading->rules_compiled > MAX_RULES)
+        return refuse_key(
+            reading, &reading->header,
+            "more than %d rules; let one rule write to many files, with a group of its "
+            "pattern in `to`: {1}.log",
+            MAX_RULES);
     unsigned earlier = GPOINTER_TO_UINT(g_hash_table_lookup(seen, name));
     if (earlier)
         return refuse_value(reading, &reading->header, 0,

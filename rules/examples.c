@@ -1,8 +1,41 @@
 #include "rules/examples.h"
 
 #include "rules/mask.h"
+#include "rules/nominator.h"
 #include "rules/router.h"
 #include "rules/visible.h"
+
+/* With more rules than this, trying each example on every rule above it would take too long. */
+enum { MAX_RULES_WITHOUT_PREFILTER = 200 };
+
+struct example_runner {
+    struct masker *masker;
+    struct router *router;
+    struct prefilter *prefilter; /* may be NULL */
+    struct nominator *nominator;
+};
+
+static struct example_runner runner_new(const struct ruleset *rules, bool prefilters)
+{
+    return (struct example_runner){ masker_new(rules), router_new(rules, false),
+                                    prefilters ? prefilter_for_rules(rules, bytes_of("")) : NULL,
+                                    nominator_new() };
+}
+
+static void runner_destroy(struct example_runner *runner)
+{
+    nominator_free(runner->nominator);
+    prefilter_free(runner->prefilter);
+    router_free(runner->router);
+    masker_free(runner->masker);
+}
+
+static void route(struct example_runner *runner, struct bytes text, struct verdict *verdict)
+{
+    const uint32_t starts[] = { 0, text.len };
+    nominator_scan(runner->nominator, runner->prefilter, text, starts, 1);
+    router_route(runner->router, text, nominator_nominees(runner->nominator, 0), verdict);
+}
 
 static bool took(const struct verdict *verdict, const struct rule *rule)
 {
@@ -36,15 +69,16 @@ static void explain_miss(GString *why, struct router *router, const struct rule 
     g_string_append(why, taker ? " takes it" : "no rule takes it");
 }
 
-/* Appends to why unless the example holds. masked is absent if a mask gave up. */
-static void try_example(GString *why, struct router *router, const struct rule *rule,
-                        const struct example *example, struct bytes masked)
+/* Appends to why unless the example holds. */
+static void try_example(GString *why, struct example_runner *runner, const struct rule *rule,
+                        const struct example *example)
 {
+    struct bytes masked = masker_apply(runner->masker, bytes_in(example->text), NULL);
     g_autoptr(GString) scratch = g_string_new(NULL);
     struct verdict verdict = { .outcome = OUTCOME_UNDECIDED };
     struct bytes text = masked.data ? visible_text(masked, scratch) : masked;
     if (masked.data)
-        router_route(router, text, NULL, &verdict);
+        route(runner, text, &verdict);
 
     if (verdict.outcome == OUTCOME_UNDECIDED) {
         if (verdict.gave_up)
@@ -52,7 +86,7 @@ static void try_example(GString *why, struct router *router, const struct rule *
         g_string_append_printf(why, "%s gives up on this line; simplify its pattern",
                                verdict.gave_up ? "" : "a mask");
     } else if (example->taken && !took(&verdict, rule)) {
-        explain_miss(why, router, rule,
+        explain_miss(why, runner->router, rule,
                      verdict.hit_count ? verdict.hits[verdict.hit_count - 1].rule : NULL, text);
     } else if (!example->taken && took(&verdict, rule)) {
         g_string_append_printf(
@@ -63,8 +97,8 @@ static void try_example(GString *why, struct router *router, const struct rule *
 
 struct example_results examples_run(const struct ruleset *rules)
 {
-    struct masker *masker = masker_new(rules);
-    struct router *router = router_new(rules, false);
+    struct example_runner runner =
+        runner_new(rules, rules->rule_count > MAX_RULES_WITHOUT_PREFILTER);
     GArray *failures = g_array_new(FALSE, FALSE, sizeof(struct example_failure));
     g_autoptr(GString) why = g_string_new(NULL);
     struct example_results results = { 0 };
@@ -72,8 +106,7 @@ struct example_results examples_run(const struct ruleset *rules)
         for (size_t i = 0; rule->enabled && i < rule->example_count; i++, results.run++) {
             const struct example *example = &rule->examples[i];
             buffer_clear(why);
-            try_example(why, router, rule, example,
-                        masker_apply(masker, bytes_in(example->text), NULL));
+            try_example(why, &runner, rule, example);
             if (!why->len)
                 continue;
             g_autofree char *place = place_text(example->place);
@@ -84,20 +117,17 @@ struct example_results examples_run(const struct ruleset *rules)
     }
     results.failure_count = failures->len;
     results.failures = (struct example_failure *)g_array_free(failures, FALSE);
-    router_free(router);
-    masker_free(masker);
+    runner_destroy(&runner);
     return results;
 }
 
 bool example_holds(const struct ruleset *rules, const struct rule *rule,
                    const struct example *example)
 {
-    struct masker *masker = masker_new(rules);
-    struct router *router = router_new(rules, false);
+    struct example_runner runner = runner_new(rules, false);
     g_autoptr(GString) why = g_string_new(NULL);
-    try_example(why, router, rule, example, masker_apply(masker, bytes_in(example->text), NULL));
-    router_free(router);
-    masker_free(masker);
+    try_example(why, &runner, rule, example);
+    runner_destroy(&runner);
     return why->len == 0;
 }
 

@@ -18,6 +18,7 @@ struct reading {
     const struct vocabulary *vocabulary;
     struct rule_fault *fault;
     GError **error;
+    size_t rules_compiled; /* of all documents */
 
     size_t rule;                    /* within the document; NO_RULE for the settings */
     struct entry header;            /* of the section last read */

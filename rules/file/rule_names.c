@@ -1,5 +1,5 @@
 /* Names for rules: finding, proposing, and keeping them distinct. */
-#include "rules/file/sections.h"
+#include "rules/file/rule_names.h"
 
 enum { MOST_WORDS = 3, LONGEST_PROPOSAL = 24 };
 
@@ -68,8 +68,7 @@ static void append_words(GString *name, const char *source)
     }
 }
 
-char *document_propose_name(const struct document *document, const char *pattern,
-                            const char *destination)
+char *rule_names_propose(GHashTable *names, const char *pattern, const char *destination)
 {
     g_autoptr(GString) name = g_string_new(NULL);
     if (destination) {
@@ -79,8 +78,13 @@ char *document_propose_name(const struct document *document, const char *pattern
     }
     if (pattern && !name->len)
         append_words(name, pattern);
+    return rule_names_claim(names, name->len ? name->str : "rule");
+}
 
+char *document_propose_name(const struct document *document, const char *pattern,
+                            const char *destination)
+{
     g_autoptr(GHashTable) names = rule_names_new();
     rule_names_reserve(names, document);
-    return rule_names_claim(names, name->len ? name->str : "rule");
+    return rule_names_propose(names, pattern, destination);
 }

@@ -36,9 +36,3 @@ struct section *document_insert_section(struct document *document, size_t positi
 void document_delete_section(struct document *document, struct section *section);
 /* Replaces part of a line of the block. */
 void section_splice(struct section *section, size_t index, struct bytes part, struct bytes with);
-
-/* A set of rule names. Claiming gives name itself if it is free and else name-2, name-3 and so on,
- * as a new string. */
-GHashTable *rule_names_new(void);
-void rule_names_reserve(GHashTable *names, const struct document *document);
-char *rule_names_claim(GHashTable *names, const char *name);

@@ -1,6 +1,7 @@
 /* Reading and editing the values of a document. */
 #include "rules/file/sections.h"
 
+#include "rules/file/rule_names.h"
 #include "rules/file/spelling.h"
 
 /* The nth value of a key. If there are not that many, section is the last that could hold it. */

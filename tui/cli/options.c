@@ -1,6 +1,7 @@
 #include "tui/cli/options.h"
 
 #include "rules/error.h"
+#include "rules/file/rule_names.h"
 #include "rules/nearest.h"
 #include "rules/size.h"
 
@@ -99,10 +100,11 @@ static bool read_size(const struct option_info *option, const char *text, uint64
                                          option->name, text, option->most >> 30);
 }
 
-static void add_rule(struct document *rules, const char *pattern, const char *destination)
+static void add_rule(struct options *options, const char *pattern, const char *destination)
 {
+    struct document *rules = options->rules;
     size_t rule = document_rule_count(rules);
-    g_autofree char *name = document_propose_name(rules, pattern, destination);
+    g_autofree char *name = rule_names_propose(options->rule_names, pattern, destination);
     document_insert_rule(rules, rule, name);
     document_set(rules, rule, RULEKEY_MATCH, 0, *pattern ? pattern : "^");
     document_set(rules, rule, RULEKEY_TO, 0, destination ? destination : "-");
@@ -112,7 +114,7 @@ static void add_rule(struct document *rules, const char *pattern, const char *de
 static void finish_rule(struct options *options, const char *destination)
 {
     if (options->given[OPTION_MATCH])
-        add_rule(options->rules, options->given[OPTION_MATCH], destination);
+        add_rule(options, options->given[OPTION_MATCH], destination);
     options->given[OPTION_MATCH] = NULL;
 }
 
@@ -197,6 +199,21 @@ static bool choose_mode(struct options *options, GError **error)
     return true;
 }
 
+/* -o takes a plain folder. These would make folders that nobody means. */
+static bool check_output_folder(const char *folder, GError **error)
+{
+    if (strcmp(folder, "-") == 0)
+        return fail(error, ERROR_USAGE,
+                    "-o names a folder, so it cannot be -; for standard output give -t -, or an -e "
+                    "without -t");
+    return !g_regex_match_simple("\\{[^{}/]+\\}", folder, G_REGEX_RAW, 0) ||
+           g_file_test(folder, G_FILE_TEST_IS_DIR) ||
+           fail(error, ERROR_USAGE,
+                "-o '%s': a folder cannot hold fields; put them into the destination, as in -t "
+                "'{time:%%F}/app.log'. For a folder that really has this name, make it first",
+                folder);
+}
+
 static bool check_combination(const struct options *options, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(conflicts); i++) {
@@ -205,6 +222,8 @@ static bool check_combination(const struct options *options, GError **error)
                         option_table[conflicts[i].one].name, option_table[conflicts[i].other].name,
                         conflicts[i].why);
     }
+    if (options->given[OPTION_OUTPUT] && !check_output_folder(options->given[OPTION_OUTPUT], error))
+        return false;
     if (options->mode == MODE_STEP && !options->given[OPTION_WORK])
         return fail(error, ERROR_USAGE, "--step needs --work DIR, a folder that all steps share");
     if (options->mode == MODE_CHECK && options->inputs[0])
@@ -220,8 +239,9 @@ static bool check_combination(const struct options *options, GError **error)
 
 bool options_parse(struct options *options, int argc, char **argv, GError **error)
 {
-    *options =
-        (struct options){ .rule_arguments = g_ptr_array_new(), .rules = document_for_options() };
+    *options = (struct options){ .rule_arguments = g_ptr_array_new(),
+                                 .rules = document_for_options(),
+                                 .rule_names = rule_names_new() };
     if (!take_options(options, argc, argv, error))
         return false;
     g_ptr_array_add(options->rule_arguments, NULL);
@@ -238,6 +258,7 @@ void options_clear(struct options *options)
 {
     g_ptr_array_unref(options->rule_arguments);
     document_free(options->rules);
+    g_hash_table_unref(options->rule_names);
 }
 
 struct job options_job(const struct options *options, const struct ruleset *rules)
