@@ -258,3 +258,29 @@ def test_suggest_uses_what_it_can_read_of_a_damaged_log(box):
     box.write("a.gz", gzip.compress(b"the disk is full\n" * 9)[:-3])
     done = box.run("--suggest", "a.gz", status=3)
     assert b"the disk is full" in done.stdout and "a.gz" in done.said
+
+
+@pytest.mark.parametrize("folder", ["-", "out-{time:%F}", "logs/{stem}/x"])
+def test_the_output_folder_is_no_destination(box, folder):
+    assert "-t " in box.run("--batch", "-e", "a", "-t", "a.log", "-o", folder, stdin="a\n", status=2).said
+    assert not list(box.root.glob("[-ol]*"))
+
+
+def test_a_folder_that_has_braces_in_its_name_can_be_used(box):
+    (box.root / "{7f}").mkdir()
+    box.run("--batch", "-e", "a", "-t", "a.log", "-o", "{7f}", stdin="a\n")
+    box.expect({"a.log": "a\n"}, "{7f}")
+
+
+@pytest.mark.parametrize("mode", ["--batch", "--batch --follow", "--batch --state s", "--suggest", ""])
+def test_standard_error_may_not_lead_to_an_input(box, mode):
+    box.write("d/a.log", "a\n")
+    shell(box, f'"$0" {mode} -e a -t a.log -o out d 2>>d/a.log >said; echo $? >status')
+    assert b"standard error leads to d/a.log" in box.read("said")
+    assert (box.read("status"), box.read("d/a.log"), box.files()) == (b"1\n", b"a\n", {})
+
+
+def test_an_empty_file_among_the_inputs_gets_the_refusal_itself(box):
+    box.write("d/a.log", "a\n")
+    shell(box, '"$0" --batch -e a -t a.log d >d/run.log 2>&1; echo $? >status')
+    assert b"standard error leads to d/run.log" in box.read("d/run.log") and box.read("status") == b"1\n"

@@ -20,12 +20,27 @@ static bool shows_bar(const struct options *options, const struct job *job)
            !shares_terminal;
 }
 
+/* A lost report is a problem of the run, so it is written before _SUCCESS. */
+static void write_report(void *context, struct report *report)
+{
+    struct batch *batch = context;
+    g_autoptr(GError) error = NULL;
+    batch->has_tried_report = true;
+    batch->has_written_report =
+        report_file_write(batch->options, &batch->setup.job, report, &error);
+    if (error && error->code != ERROR_CLOSED_PIPE)
+        report_note(report, NOTE_PROBLEM, "the run is over, but its report is lost: %s",
+                    error->message);
+}
+
 static bool prepare(struct batch *batch, GError **error)
 {
     const struct options *options = batch->options;
     const struct job *job = &batch->setup.job;
     if (!setup_init(&batch->setup, options, error))
         return false;
+    batch->setup.job.before_success = write_report;
+    batch->setup.job.success_context = batch;
     batch->watching.progress = job->progress;
     batch->watching.shows_bar = shows_bar(options, job);
 
@@ -49,25 +64,23 @@ bool batch_split(struct batch *batch, GError **error)
     return batch->report;
 }
 
-static enum exit_status conclude(const struct options *options, const struct job *job,
-                                 const struct report *report, double seconds)
+static enum exit_status conclude(struct batch *batch, double seconds)
 {
-    bool quiet = options->given[OPTION_QUIET];
+    if (!batch->has_tried_report) /* the run had no output folder */
+        write_report(batch, batch->report);
+    bool quiet = batch->options->given[OPTION_QUIET];
     if (!quiet)
-        summary_print(report, job, seconds);
-    summary_print_notes(report, quiet);
-
-    g_autoptr(GError) error = NULL;
-    if (!report_file_write(options, job, report, &error) && error->code != ERROR_CLOSED_PIPE) {
-        message_say("the run is over, but its report is lost: %s", error->message);
-        return STATUS_PARTLY_DONE;
-    }
-    return report_has_problems(report) ? STATUS_PARTLY_DONE : STATUS_DONE;
+        summary_print(batch->report, &batch->setup.job, seconds);
+    summary_print_notes(batch->report, quiet);
+    return report_has_problems(batch->report) ? STATUS_PARTLY_DONE : STATUS_DONE;
 }
 
 /* A reader that has seen enough is no failure, unless files were to be written as well. */
-static enum exit_status give_up(const struct job *job, const GError *error)
+static enum exit_status give_up(const struct batch *batch, const GError *error)
 {
+    const struct job *job = &batch->setup.job;
+    if (batch->has_written_report)
+        report_file_withdraw(batch->options);
     if (error->code == ERROR_CLOSED_PIPE && !ruleset_needs(job->rules).writes_files)
         return STATUS_DONE;
     return message_failure(error);
@@ -80,10 +93,9 @@ enum exit_status batch_run(const struct options *options, batch_work *work)
     g_autoptr(GError) error = NULL;
     enum exit_status status = STATUS_DONE;
     if (!prepare(&batch, &error) || !work(&batch, &error))
-        status = give_up(&batch.setup.job, error);
+        status = give_up(&batch, error);
     else if (batch.report)
-        status = conclude(options, &batch.setup.job, batch.report,
-                          (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC);
+        status = conclude(&batch, (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC);
     report_free(batch.report);
     setup_clear(&batch.setup);
     return status;

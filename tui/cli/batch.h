@@ -8,8 +8,9 @@
 struct batch {
     const struct options *options;
     struct setup setup;
-    struct watcher_options watching; /* what suits a run that a signal cancels */
-    struct report *report;           /* the work's result, if it has one to show */
+    struct watcher_options watching;           /* what suits a run that a signal cancels */
+    struct report *report;                     /* the work's result, if it has one to show */
+    bool has_tried_report, has_written_report; /* --report */
 };
 
 typedef bool batch_work(struct batch *batch, GError **error);

@@ -83,6 +83,8 @@ static enum exit_status open_workbench(const struct options *options, GError **e
     if (!inputs)
         return message_failure(*error);
     job.inputs = inputs;
+    if (!setup_check_stderr(&job, error))
+        return message_failure(*error);
     setlocale(LC_CTYPE, ""); /* only the characters: dates and numbers must be those of --batch */
     return workbench_run(&(struct workbench_options){
         .job = &job,

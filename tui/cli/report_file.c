@@ -168,3 +168,13 @@ bool report_file_write(const struct options *options, const struct job *job,
         g_mkdir_with_parents(job->output_folder, 0777);
     return safe_save(path, bytes_in(json), error);
 }
+
+void report_file_withdraw(const struct options *options)
+{
+    const char *path = options->given[OPTION_REPORT];
+    if (!path || is_standard_output(path) || descriptor_named(path) >= 0)
+        return;
+    g_autofree char *target = safe_save_target(path);
+    if (g_file_test(target, G_FILE_TEST_IS_REGULAR))
+        unlink(target);
+}

@@ -9,3 +9,5 @@ bool report_file_check(const struct options *options, const struct job *job, GEr
 /* A regular file is replaced whole or not at all. */
 bool report_file_write(const struct options *options, const struct job *job,
                        const struct report *report, GError **error);
+/* Removes a report that was written for a run whose files then had to be taken back. */
+void report_file_withdraw(const struct options *options);

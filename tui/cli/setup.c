@@ -5,6 +5,7 @@
 #include "core/rule_store.h"
 #include "rules/error.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -89,6 +90,28 @@ static GPtrArray *list_present_inputs(const char *const *arguments, const char *
     return inputs_list((const char *const *)present->pdata, output_folder, error);
 }
 
+static const struct input *input_behind(const struct job *job, int fd)
+{
+    struct stat file;
+    return fstat(fd, &file) == 0 ? job_find_input(job, &file) : NULL;
+}
+
+/* The refusal must not alter the log either, so it is diverted unless the file is empty. */
+bool setup_check_stderr(const struct job *job, GError **error)
+{
+    const struct input *input = input_behind(job, STDERR_FILENO);
+    if (!input)
+        return true;
+    if (input->size) {
+        int elsewhere =
+            input_behind(job, STDOUT_FILENO) ? open("/dev/tty", O_WRONLY) : STDOUT_FILENO;
+        if (elsewhere < 0 || dup2(elsewhere, STDERR_FILENO) < 0)
+            close(STDERR_FILENO);
+    }
+    return fail(error, ERROR_FAILED,
+                "standard error leads to %s, which is an input; send it elsewhere", input->name);
+}
+
 bool setup_list_inputs(struct setup *setup, const struct options *options, bool prints,
                        GError **error)
 {
@@ -99,7 +122,8 @@ bool setup_list_inputs(struct setup *setup, const struct options *options, bool 
     setup->job.inputs = options->given[OPTION_STATE]
                             ? list_present_inputs(options->inputs, folder, error)
                             : inputs_list(options->inputs, folder, error);
-    return setup->job.inputs && (!prints || job_check_stdout(&setup->job, error));
+    return setup->job.inputs && setup_check_stderr(&setup->job, error) &&
+           (!prints || job_check_stdout(&setup->job, error));
 }
 
 void setup_clear(struct setup *setup)

@@ -20,4 +20,6 @@ bool setup_init(struct setup *setup, const struct options *options, GError **err
  * print into an input. */
 bool setup_list_inputs(struct setup *setup, const struct options *options, bool prints,
                        GError **error);
+/* Fails if standard error leads to an input. setup_list_inputs includes this. */
+bool setup_check_stderr(const struct job *job, GError **error);
 void setup_clear(struct setup *setup);
