@@ -3,7 +3,7 @@
 #include "core/os.h"
 #include "rules/error.h"
 
-#include <zlib.h>
+#include <isa-l/crc.h>
 
 enum { SMALLEST_CHUNK = 4 << 10, LARGEST_CHUNK = 256 << 10 };
 
@@ -29,11 +29,11 @@ struct parcel_writer {
 
 static uint32_t checksum_of(const struct bytes *parts, size_t count)
 {
-    uLong sum = 0;
+    uint32_t sum = 0;
     for (size_t i = 0; i < count; i++)
         if (parts[i].len)
-            sum = crc32_z(sum, (const Bytef *)parts[i].data, parts[i].len);
-    return (uint32_t)sum;
+            sum = crc32_gzip_refl(sum, (const unsigned char *)parts[i].data, parts[i].len);
+    return sum;
 }
 
 unsigned share_of(const char *path, unsigned shares)
