@@ -4,6 +4,7 @@
 #include "core/live/writer.h"
 
 #include "core/input/feed.h"
+#include "core/policy.h"
 #include "rules/error.h"
 
 #include <poll.h>
@@ -37,30 +38,13 @@ static bool reads_standard_input(const struct follow_options *options)
 
 bool follow_check(const struct job *job, const struct follow_options *options, GError **error)
 {
-    const char *option = options->follows ? "--follow" : "--state";
-    struct ruleset_needs needs = ruleset_needs(job->rules);
-    if (needs.reduces)
-        return fail(error, ERROR_USAGE,
-                    "%s cannot go with `reduce`, whose results are known only when the input ends",
-                    option);
-    if (needs.relates)
-        return fail(error, ERROR_USAGE,
-                    "%s cannot go with `related`, which reads the whole input twice", option);
-    if (job->merge)
-        return fail(error, ERROR_USAGE,
-                    "%s cannot go with --merge, since an older record may always be yet to come",
-                    option);
-    if (options->state_file && needs.writes_stdout)
-        return fail(error, ERROR_USAGE,
-                    "--state cannot go with standard output, which a restart cannot take back; "
-                    "give each rule a file");
-    if (options->state_file && reads_standard_input(options))
-        return fail(error, ERROR_USAGE,
-                    "--state cannot go with standard input, a pipe that cannot be read again; name "
-                    "a file or a folder");
-    if (options->state_file && job->dry_run)
-        return fail(error, ERROR_USAGE, "--state cannot go with --dry-run, which writes nothing");
-    return true;
+    if (!job_check(job, (options->follows ? RUN_FOLLOW : 0) | (options->state_file ? RUN_STATE : 0),
+                   error))
+        return false;
+    return !options->state_file || !reads_standard_input(options) ||
+           fail(error, ERROR_USAGE,
+                "--state cannot go with standard input, a pipe that cannot be read again; name a "
+                "file or a folder");
 }
 
 static void give_notes(struct run *run)
@@ -277,7 +261,7 @@ struct report *follow_run(const struct job *job, const struct follow_options *op
     remove_given_notes(&run);
     if (ok)
         report_conclude(run.report, run.job.rules);
-    else
+    if (!ok || (run.writer.folder && !folder_publish(run.writer.folder, run.report, error)))
         g_clear_pointer(&run.report, report_free);
 
     live_writer_destroy(&run.writer);

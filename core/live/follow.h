@@ -23,6 +23,10 @@ struct follow_options {
     bool follows;                       /* false: read what is there now, and return */
     const char *state_file;             /* may be NULL */
     struct follow_control *control;
+    /* May be NULL. Open regular files (struct input *) that were among the INPUTs earlier and have
+     * since been rotated away or removed, oldest first. The run reads what its state does not know
+     * of them before their successors. */
+    const GPtrArray *rotated_inputs;
 
     /* Returns a reference that the run takes over, or NULL with error. The run then keeps its old
      * rules and says why in a note, as it does if the new ones cannot be followed. */

@@ -96,9 +96,7 @@ bool live_writer_checkpoint(struct live_writer *writer, GError **error)
 
 bool live_writer_finish(struct live_writer *writer, GError **error)
 {
-    if (writer->journal
-            ? !live_writer_stop_engine(writer, error) || !save_state(writer, false, error)
-            : !engine_finish(writer->engine, error))
-        return false;
-    return !writer->folder || folder_publish(writer->folder, writer->report, error);
+    if (!writer->journal)
+        return engine_finish(writer->engine, error);
+    return live_writer_stop_engine(writer, error) && save_state(writer, false, error);
 }

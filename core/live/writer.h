@@ -28,5 +28,5 @@ bool live_writer_start_engine(struct live_writer *writer, GError **error);
 
 /* Puts the outputs on disk, and then the state that counts them as written. */
 bool live_writer_checkpoint(struct live_writer *writer, GError **error);
-/* Writes what is left, takes the last checkpoint, and adds _SUCCESS. */
+/* Writes what is left, and takes the last checkpoint. */
 bool live_writer_finish(struct live_writer *writer, GError **error);

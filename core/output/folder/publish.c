@@ -160,11 +160,13 @@ static bool sync_published(struct folder *folder, GError **error)
     return folder_sync(folder, paths, error);
 }
 
-static bool conclude(struct folder *folder, const struct report *report, GError **error)
+static bool conclude(struct folder *folder, struct report *report, GError **error)
 {
     bool sync = folder->job->sync;
     if (sync && !sync_published(folder, error))
         return false;
+    if (folder->job->before_success)
+        folder->job->before_success(folder->job->success_context, report);
     if (report_has_problems(report))
         return true;
     int fd = os_open(folder->fd, SUCCESS_MARKER, O_WRONLY | O_CREAT | O_EXCL, 0666);
@@ -175,7 +177,7 @@ static bool conclude(struct folder *folder, const struct report *report, GError 
     return false;
 }
 
-static bool publish_staged(struct folder *folder, const struct report *report, GError **error)
+static bool publish_staged(struct folder *folder, struct report *report, GError **error)
 {
     bool has_marker;
     if (!folder_find_marker(folder, &has_marker, error) ||
