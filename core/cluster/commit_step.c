@@ -3,12 +3,9 @@
 #include "core/cluster/share.h"
 #include "core/input/input.h"
 #include "core/os.h"
+#include "core/output/print.h"
 #include "core/output/sink/files.h"
 #include "rules/error.h"
-
-#include <errno.h>
-
-enum { COPY_SIZE = 64 << 10 };
 
 struct commit {
     struct schedule *schedule;
@@ -102,19 +99,10 @@ static bool copy_to_stdout(const struct job *job, const char *path, GError **err
     if (!job_check_stdout(job, error))
         return false;
     int fd = os_open(AT_FDCWD, path, O_RDONLY, 0);
-    char buffer[COPY_SIZE];
-    bool ok = true;
-    ssize_t got = -1;
-    while (ok && fd >= 0 && (got = os_read(fd, buffer, COPY_SIZE)) > 0) {
-        ok = job_goes_on(job, error) &&
-             (os_write(job->stdout_fd, (struct bytes){ buffer, got }) ||
-              fail_errno(error, errno == EPIPE ? ERROR_CLOSED_PIPE : ERROR_FAILED,
-                         "cannot write to standard output"));
-    }
-    if (got < 0)
-        ok = fail_errno(error, ERROR_FAILED, "cannot read %s", path);
-    if (fd >= 0)
-        os_close(fd);
+    if (fd < 0)
+        return fail_errno(error, ERROR_FAILED, "cannot read %s", path);
+    bool ok = print_file(job, fd, path, error);
+    os_close(fd);
     return ok;
 }
 

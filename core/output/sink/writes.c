@@ -1,10 +1,7 @@
 #include "core/output/sink/file.h"
 
 #include "core/crew.h"
-#include "core/os.h"
-#include "rules/error.h"
-
-#include <errno.h>
+#include "core/output/print.h"
 
 enum { FEWEST_WRITES_PER_HELPER = 256 };
 
@@ -67,9 +64,7 @@ static bool write_parts(struct files *files, struct file *file, const GArray *li
     if (file->claim)
         return folder_write(files->folder, file->claim, parts, list->len, error);
     return !file->is_stdout || files->job->dry_run ||
-           os_write_parts(files->job->stdout_fd, parts, list->len) ||
-           fail_errno(error, errno == EPIPE ? ERROR_CLOSED_PIPE : ERROR_FAILED,
-                      "cannot write to standard output");
+           print_records(files->job, parts, list->len, error);
 }
 
 /* queue lends its scratch memory. */
