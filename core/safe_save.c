@@ -31,12 +31,13 @@ static char *temporary_prefix(const char *target)
     return g_strdup_printf(".logsplit-%08x-", g_str_hash(name));
 }
 
-static bool take_over_access(int fd, const struct stat *old)
+static bool take_over_access(int fd, const struct stat *old, struct readers readers)
 {
+    mode_t mode = readers_allow(readers, old->st_mode, old->st_gid);
     /* Only root may give a file away; others can still keep its group. */
     if (fchown(fd, old->st_uid, old->st_gid) != 0 && fchown(fd, (uid_t)-1, old->st_gid) != 0)
-        return fchmod(fd, old->st_mode & (ACCESSPERMS & ~S_IRWXG)) == 0 || errno == EPERM;
-    return fchmod(fd, old->st_mode & ACCESSPERMS) == 0 || errno == EPERM; /* FAT has no modes */
+        mode &= ~S_IRWXG;
+    return fchmod(fd, mode) == 0 || errno == EPERM; /* FAT has no modes */
 }
 
 static bool sync_folder(const char *folder)
@@ -47,16 +48,18 @@ static bool sync_folder(const char *folder)
     return close_after(fd, os_sync(fd) || errno == EINVAL);
 }
 
-static bool replace(const char *target, const struct stat *old, struct bytes content)
+static bool replace(const char *target, const struct stat *old, struct bytes content,
+                    struct readers readers)
 {
     g_autofree char *folder = g_path_get_dirname(target);
     g_autofree char *prefix = temporary_prefix(target);
     g_autofree char *temporary =
         g_strdup_printf("%s/%s%08x%08x", folder, prefix, g_random_int(), g_random_int());
-    int fd = os_open(AT_FDCWD, temporary, O_WRONLY | O_CREAT | O_EXCL, old ? 0600 : 0666);
+    int fd = readers_create(old ? OWNER_ONLY : readers, AT_FDCWD, temporary, O_WRONLY | O_EXCL);
     if (fd < 0)
         return false;
-    bool written = (!old || take_over_access(fd, old)) && os_write(fd, content) && os_sync(fd);
+    bool written =
+        (!old || take_over_access(fd, old, readers)) && os_write(fd, content) && os_sync(fd);
     if (close_after(fd, written) &&
         TEMP_FAILURE_RETRY(os.renameat2(AT_FDCWD, temporary, AT_FDCWD, target, 0)) == 0)
         return sync_folder(folder);
@@ -66,7 +69,7 @@ static bool replace(const char *target, const struct stat *old, struct bytes con
     return false;
 }
 
-static bool save(const char *path, struct bytes content)
+static bool save(const char *path, struct bytes content, struct readers readers)
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
@@ -77,12 +80,17 @@ static bool save(const char *path, struct bytes content)
         return fd >= 0 && close_after(fd, os_write(fd, content));
     }
     g_autofree char *target = safe_save_target(path);
-    return replace(target, exists ? &old : NULL, content);
+    return replace(target, exists ? &old : NULL, content, readers);
 }
 
 bool safe_save(const char *path, struct bytes content, GError **error)
 {
-    return save(path, content) || fail_errno(error, ERROR_FAILED, "cannot save %s", path);
+    return safe_save_for((struct readers){ 0 }, path, content, error);
+}
+
+bool safe_save_for(struct readers readers, const char *path, struct bytes content, GError **error)
+{
+    return save(path, content, readers) || fail_errno(error, ERROR_FAILED, "cannot save %s", path);
 }
 
 void safe_save_remove_leftovers(const char *path)

@@ -34,7 +34,7 @@ static bool lock(struct state *state, GError **error)
     g_autofree char *name = g_path_get_basename(target);
     state->lock_path = g_strdup_printf("%s/.%s.lock", folder, name);
     g_mkdir_with_parents(folder, 0777);
-    int fd = os_open(AT_FDCWD, state->lock_path, O_RDWR | O_CREAT | O_NOFOLLOW, 0666);
+    int fd = os_open(AT_FDCWD, state->lock_path, O_RDWR | O_CREAT | O_NOFOLLOW, 0600);
     if (fd < 0)
         return fail_errno(error, ERROR_FAILED, "cannot lock the state file %s", state->path);
     bool locked = flock(fd, LOCK_EX | LOCK_NB) == 0;
@@ -81,6 +81,9 @@ struct state *state_open(const char *path, GError **error)
         state_free(state);
         return NULL;
     }
+    /* Version 1.0 left it open to all, and this run may end before it replaces the file. */
+    if (state->status.st_mode & (S_IRWXG | S_IRWXO))
+        chmod(path, state->status.st_mode & S_IRWXU);
     safe_save_remove_leftovers(path);
     state_format_begin(state->checkpoint, &state->checkpoint_chain);
     return state;
@@ -131,7 +134,7 @@ bool state_commit(struct state *state, bool goes_on, GError **error)
     state->journal_fd = -1;
 
     state_add(state, ENTRY_END, g_variant_new_boolean(goes_on));
-    if (!safe_save(state->path, bytes_in(state->checkpoint), error))
+    if (!safe_save_for(OWNER_ONLY, state->path, bytes_in(state->checkpoint), error))
         return false;
     state->journal_chain = state->checkpoint_chain;
     buffer_clear(state->checkpoint);
