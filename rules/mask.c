@@ -4,14 +4,11 @@
 #include "rules/json_escapes.h"
 #include "rules/visible.h"
 
-struct span {
-    size_t from, until; /* in the visible text */
-};
-
 struct masker {
     const struct ruleset *rules;
     struct matcher *matcher;
-    GArray *secrets; /* struct span */
+    bool is_for_sql;
+    GArray *secrets; /* struct span, in the visible text */
     GString *visible, *masked, *unescaped;
     GArray *origins; /* of unescaped */
 };
@@ -21,6 +18,7 @@ struct masker *masker_new(const struct ruleset *rules)
     struct masker *masker = g_new(struct masker, 1);
     *masker = (struct masker){ rules,
                                matcher_new(),
+                               false,
                                g_array_new(FALSE, FALSE, sizeof(struct span)),
                                g_string_new(NULL),
                                g_string_new(NULL),
@@ -53,13 +51,38 @@ static struct bytes secret_found(const struct matcher *matcher, const struct pat
     return matcher_group(matcher, 0);
 }
 
+/* As in `password = ?` or `password = md5(?)`, within a statement that MyBatis logged. */
+static bool is_placeholder(struct bytes secret, struct bytes text)
+{
+    enum { MAX_CALLS_LENGTH = 64 };
+    size_t at = 0, end = MIN(secret.len, MAX_CALLS_LENGTH);
+    while (at < end &&
+           (g_ascii_isalnum(secret.data[at]) || secret.data[at] == '_' || secret.data[at] == '('))
+        at++;
+    if (at == end || secret.data[at] != '?' || (at && secret.data[at - 1] != '('))
+        return false;
+    for (size_t i = at; i < secret.len; i++)
+        if (secret.data[i] == '\'' || secret.data[i] == '"' ||
+            (i == at + 1 && !strchr(",;): ", secret.data[i])))
+            return false;
+    static const char marker[] = "=>  Preparing: ";
+    return memmem(text.data, secret.data - text.data, marker, strlen(marker));
+}
+
+static bool hides_unpaired_parameters(const struct pattern *mask)
+{
+    return pattern_group_count(mask) && g_strcmp0(pattern_group_name(mask, 1), "parameters") == 0;
+}
+
 static bool find_secrets(struct masker *masker, const struct pattern *mask, struct bytes text)
 {
+    if (masker->is_for_sql && hides_unpaired_parameters(mask))
+        return true;
     enum match_result result = matcher_find(masker->matcher, mask);
     for (; result == MATCH_YES; result = matcher_find_next(masker->matcher, mask)) {
         struct bytes secret = secret_found(masker->matcher, mask);
         struct span span = { secret.data - text.data, secret.data - text.data + secret.len };
-        if (secret.len)
+        if (secret.len && !is_placeholder(secret, text))
             g_array_append_val(masker->secrets, span);
     }
     return result == MATCH_NO;
@@ -75,13 +98,18 @@ static bool try_masks(struct masker *masker, struct bytes text, const uint64_t *
     return true;
 }
 
-/* `json` and {json:PATH} read a record with its escapes undone, so the masks must as well. */
-static bool try_masks_unescaped(struct masker *masker, struct bytes text, const uint64_t *nominees)
+static bool looks_like_json(struct bytes text)
 {
     size_t indent = 0;
     while (indent < text.len && g_ascii_isspace(text.data[indent]))
         indent++;
-    if (indent == text.len || text.data[indent] != '{' || !memchr(text.data, '\\', text.len))
+    return indent < text.len && text.data[indent] == '{';
+}
+
+/* `json` and {json:PATH} read a record with its escapes undone, so the masks must as well. */
+static bool try_masks_unescaped(struct masker *masker, struct bytes text, const uint64_t *nominees)
+{
+    if (!looks_like_json(text) || !memchr(text.data, '\\', text.len))
         return true;
 
     json_unescape(text, masker->unescaped, masker->origins);
@@ -127,31 +155,145 @@ static void pass(struct bytes *rest, size_t count, bool keep, GString *out)
     }
 }
 
+static void merge_overlaps(GArray *secrets)
+{
+    g_array_sort(secrets, by_start);
+    struct span *spans = (struct span *)secrets->data;
+    guint last = 0;
+    for (guint i = 1; i < secrets->len; i++) {
+        if (spans[i].from < spans[last].until)
+            spans[last].until = MAX(spans[last].until, spans[i].until);
+        else
+            spans[++last] = spans[i];
+    }
+    secrets->len = last + 1;
+}
+
+static bool find_all(struct masker *masker, struct bytes text, const uint64_t *nominees)
+{
+    masker->secrets->len = 0;
+    if (!try_masks(masker, text, nominees) || !try_masks_unescaped(masker, text, nominees))
+        return false;
+    if (masker->secrets->len > 1)
+        merge_overlaps(masker->secrets);
+    return true;
+}
+
+const GArray *masker_find(struct masker *masker, struct bytes text)
+{
+    return find_all(masker, text, NULL) ? masker->secrets : NULL;
+}
+
+/* How far a text has been read as JSON. */
+struct json_place {
+    size_t at;
+    bool in_string;
+    char last; /* outside strings, and not a space */
+};
+
+static void json_advance(struct json_place *place, struct bytes text, size_t until)
+{
+    for (; place->at < until; place->at++) {
+        char c = text.data[place->at];
+        if (c == '\\' && place->in_string)
+            place->at++;
+        else if (c == '"')
+            place->in_string = !place->in_string;
+        if (!place->in_string && !g_ascii_isspace(c))
+            place->last = c;
+    }
+}
+
+/* The quote that keeps JSON valid if the span is a whole number in it, and else "". */
+static const char *quote_for(struct span span, struct bytes text, struct json_place *place)
+{
+    for (size_t i = span.from; i < span.until; i++)
+        if (!g_ascii_isdigit(text.data[i]) &&
+            (i == span.until - 1 || !strchr("+-.eE", text.data[i])))
+            return "";
+    size_t next = span.until;
+    while (next < text.len && g_ascii_isspace(text.data[next]))
+        next++;
+    if (next == text.len || !text.data[next] || !strchr(",]}", text.data[next]))
+        return "";
+    struct bytes before = bytes_slice(text, 0, span.from);
+    before.len -= before.len && before.data[before.len - 1] == ' ';
+    struct bytes key_end = bytes_slice(before, before.len - MIN(before.len, 3), before.len);
+    if (bytes_equal(key_end, bytes_of("\\\":")))
+        return "\\\""; /* JSON within a JSON string */
+    if (key_end.len == 3 && bytes_start_with(bytes_slice(key_end, 1, 3), "\":"))
+        return "\"";
+    if (!looks_like_json(text))
+        return "";
+    json_advance(place, text, span.from);
+    return !place->in_string && place->last && strchr(":,[", place->last) ? "\"" : "";
+}
+
 struct bytes masker_apply(struct masker *masker, struct bytes raw, const uint64_t *nominees)
 {
     struct bytes text = visible_text(raw, masker->visible);
-    GArray *secrets = masker->secrets;
-    secrets->len = 0;
-    if (!try_masks(masker, text, nominees) || !try_masks_unescaped(masker, text, nominees))
+    if (!find_all(masker, text, nominees))
         return (struct bytes){ 0 };
-    if (!secrets->len)
+    if (!masker->secrets->len)
         return raw;
 
-    g_array_sort(secrets, by_start);
     buffer_clear(masker->masked);
+    struct json_place place = { 0 };
     size_t done = 0;
-    for (guint i = 0; i < secrets->len; i++) {
-        struct span span = g_array_index(secrets, struct span, i);
-        if (span.from >= done && span.until > done) {
-            pass(&raw, span.from - done, true, masker->masked);
-            g_string_append(masker->masked, "***");
-            done = span.from;
-        }
-        if (span.until > done) {
-            pass(&raw, span.until - done, false, masker->masked);
-            done = span.until;
-        }
+    for (guint i = 0; i < masker->secrets->len; i++) {
+        struct span span = g_array_index(masker->secrets, struct span, i);
+        struct bytes quote = bytes_of(quote_for(span, text, &place));
+        pass(&raw, span.from - done, true, masker->masked);
+        bytes_append(masker->masked, quote);
+        bytes_append(masker->masked, bytes_of(MASK_TEXT));
+        bytes_append(masker->masked, quote);
+        pass(&raw, span.until - span.from, false, masker->masked);
+        done = span.until;
     }
     bytes_append(masker->masked, raw);
+    return bytes_in(masker->masked);
+}
+
+/* The length of the `(String), ` or last `(String)` at this place, or 0. */
+static size_t value_end_length(struct bytes text, size_t start)
+{
+    size_t at = start + 1;
+    if (text.data[start] != '(' || at == text.len || !g_ascii_isupper(text.data[at]))
+        return 0;
+    while (at < text.len && g_ascii_isalpha(text.data[at]))
+        at++;
+    struct bytes rest = bytes_slice(text, at, text.len);
+    if (bytes_start_with(rest, "), "))
+        return at + strlen("), ") - start;
+    bool is_last = bytes_start_with(rest, ")") && (rest.len == 1 || g_ascii_isspace(rest.data[1]));
+    return is_last ? at + 1 - start : 0;
+}
+
+struct bytes masker_apply_for_sql(struct masker *masker, struct bytes raw)
+{
+    struct bytes text = visible_text(raw, masker->visible);
+    masker->is_for_sql = true;
+    bool decided = find_all(masker, text, NULL);
+    masker->is_for_sql = false;
+    if (!decided)
+        return bytes_of(MASK_TEXT);
+
+    buffer_clear(masker->masked);
+    size_t done = 0;
+    for (guint i = 0; i < masker->secrets->len; i++) {
+        struct span span = g_array_index(masker->secrets, struct span, i);
+        if (span.from > done)
+            bytes_append(masker->masked, bytes_slice(text, done, span.from));
+        done = MAX(done, span.from);
+        for (bool is_hidden = false; done < span.until;) {
+            size_t kept = value_end_length(text, done);
+            if (kept || !is_hidden)
+                bytes_append(masker->masked,
+                             kept ? bytes_slice(text, done, done + kept) : bytes_of(MASK_TEXT));
+            is_hidden = !kept;
+            done += MAX(kept, 1);
+        }
+    }
+    bytes_append(masker->masked, bytes_slice(text, done, text.len));
     return bytes_in(masker->masked);
 }

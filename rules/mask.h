@@ -3,6 +3,12 @@
 
 #include "rules/ruleset.h"
 
+#define MASK_TEXT "***"
+
+struct span {
+    size_t from, until;
+};
+
 struct masker;
 /* Borrows rules. */
 struct masker *masker_new(const struct ruleset *rules);
@@ -13,3 +19,12 @@ void masker_free(struct masker *masker); /* accepts NULL */
  * Returns raw itself if there is nothing to mask, a copy that is valid until the next call if
  * there is, and absent bytes if a mask gave up. Colour codes stay. */
 struct bytes masker_apply(struct masker *masker, struct bytes raw, const uint64_t *nominees);
+
+/* The visible text of an unmasked record, masked for a format that writes SQL: the types and commas
+ * between MyBatis's values stay, and a mask with a group named `parameters` is left out, because
+ * that format can tell the secret values by their columns. Valid until the next call. */
+struct bytes masker_apply_for_sql(struct masker *masker, struct bytes raw);
+
+/* What the masks would hide in a visible text: struct span, in order and not overlapping. Valid
+ * until the next call; NULL if a mask gave up. */
+const GArray *masker_find(struct masker *masker, struct bytes text);

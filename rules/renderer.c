@@ -2,6 +2,7 @@
 #include "rules/template_pieces.h"
 
 #include "rules/harmless_name.h"
+#include "rules/ruleset.h"
 
 enum { REMEMBERED_TIMES = 64, PART_DIGITS = 5 };
 
@@ -146,4 +147,47 @@ void template_render(const struct template *template, const struct template_valu
     }
     if (template->is_path)
         path_end_name(&path);
+}
+
+/* Unlike `\n`, a picture needs no escaped backslash to keep two keys apart. */
+static void append_within_cell(GString *out, struct bytes text)
+{
+    enum { CONTROL_PICTURES = 0x2400 };
+    size_t done = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.data[i];
+        if (G_UNLIKELY((unsigned char)c <= '\r') && (c == '\t' || c == '\n' || c == '\r')) {
+            bytes_append(out, bytes_slice(text, done, i));
+            g_string_append_unichar(out, CONTROL_PICTURES + c);
+            done = i + 1;
+        }
+    }
+    bytes_append(out, bytes_slice(text, done, text.len));
+}
+
+static bool is_from_outside_record(const struct piece *piece, struct bytes text,
+                                   struct bytes record)
+{
+    if (piece->kind == PIECE_GROUP)
+        return !bytes_include(record, text.data);
+    return piece->kind == PIECE_JSON || piece->kind == PIECE_FILE || piece->kind == PIECE_STEM ||
+           piece->kind == PIECE_PATH;
+}
+
+void template_render_pair(const struct template *template, const struct rule *rule,
+                          const struct template_values *values, struct renderer *renderer,
+                          GString *out)
+{
+    /* A lone field without a key is a message, which keeps the lines of its trace. */
+    bool writes_rows = rule->format == 0 &&
+                       (rule->key || rule->reducer != NO_REDUCER || template->piece_count > 1);
+    for (size_t i = 0; i < template->piece_count; i++) {
+        enum trust trust;
+        struct bytes text = piece_text(&template->pieces[i], values, renderer, &trust);
+        if (writes_rows && text.len &&
+            is_from_outside_record(&template->pieces[i], text, values->record))
+            append_within_cell(out, text);
+        else
+            bytes_append(out, text);
+    }
 }

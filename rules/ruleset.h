@@ -30,11 +30,12 @@ struct example {
     struct place place;
 };
 
-enum sql_dialect { DIALECT_STANDARD, DIALECT_MYSQL };
+enum sql_dialect { DIALECT_STANDARD, DIALECT_MYSQL, DIALECT_UNSET };
 enum { NO_REDUCER = -1 };
 
 struct rule {
     char *name;
+    const struct ruleset *set;
     size_t index; /* in the rule set */
     struct place place;
     bool enabled, continues, drops;

@@ -74,3 +74,9 @@ void renderer_free(struct renderer *renderer); /* accepts NULL */
  * without `.`, `..` or empty names, and log text in it is one harmless name. */
 void template_render(const struct template *template, const struct template_values *values,
                      struct renderer *renderer, GString *out);
+/* The same for a rule's `key` or `value`. Where the rule writes rows of text, a tab or line end
+ * that is not the record's own, such as one decoded from JSON, comes out as its Unicode picture. */
+struct rule;
+void template_render_pair(const struct template *template, const struct rule *rule,
+                          const struct template_values *values, struct renderer *renderer,
+                          GString *out);
