@@ -134,7 +134,8 @@ static struct part parse_escape(struct parser *parser)
 static struct part parse_class_member(struct parser *parser)
 {
     const char *at = parser->at;
-    if (at[0] == '[' && at[1] && strchr(":.=", at[1])) {
+    /* PCRE2 refuses [.x.] and [=x=], so in a pattern that compiled [. and [= are plain members. */
+    if (g_str_has_prefix(at, "[:")) {
         at += 2 + strspn(at + 2, "^abcdefghijklmnopqrstuvwxyz");
         if (!g_str_has_prefix(at, ":]"))
             return lose_track(parser);

@@ -26,6 +26,8 @@ static const struct {
     { "(?x) a b", 0, "" },
     { "a(*ACCEPT)b", 0, "" },
     { "ab{,2}", 0, "" },
+    { "a[[.:]b]", 0, "a[b]|a.b]|a:b];" },
+    { "a[[:digit:]]b", 0, "a;b;" },
     { "\\Qa|\\Eb", 0, "" },
     { "错误 task", PATTERN_CASELESS, "错误 ta;" },
 };
@@ -65,6 +67,14 @@ static bool holds_one(const struct fragment_set *set, const char *text)
     return false;
 }
 
+static void assert_holds_fragments(const GArray *sets, const struct pattern *pattern,
+                                   const char *text)
+{
+    for (guint k = 0; k < sets->len; k++)
+        if (!holds_one(&g_array_index(sets, struct fragment_set, k), text))
+            ck_abort_msg("/%s/ matches \"%s\" without a fragment", pattern_source(pattern), text);
+}
+
 /* Returns how many matches it checked. */
 static int check_on_random_texts(GRand *random, const struct pattern *pattern,
                                  struct matcher *matcher)
@@ -80,10 +90,7 @@ static int check_on_random_texts(GRand *random, const struct pattern *pattern,
         if (matcher_find(matcher, pattern) != MATCH_YES)
             continue;
         checked++;
-        for (guint k = 0; k < sets->len; k++)
-            if (!holds_one(&g_array_index(sets, struct fragment_set, k), text))
-                ck_abort_msg("/%s/ matches \"%s\" without a fragment", pattern_source(pattern),
-                             text);
+        assert_holds_fragments(sets, pattern, text);
     }
     return checked;
 }
@@ -119,8 +126,55 @@ START_TEST(whatever_pcre2_matches_holds_a_fragment_of_each_set)
 }
 END_TEST
 
+/* Random texts would seldom match, so each text is a member, and then the rest of a branch. */
+static int check_class(const struct pattern *pattern, struct matcher *matcher)
+{
+    static const char *const members[] = { "a", "b", "c", "A", "x",  "1", "8", "[", "]",  ":", ".",
+                                           "=", "-", "^", "<", "\\", " ", "é", "É", "\t", "\b" };
+    g_autoptr(GArray) sets = sets_of(pattern);
+    int checked = 0;
+    for (const char *end = pattern_source(pattern); sets->len && (end = strchr(end, ']')); end++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
+            g_autofree char *text = g_strconcat("x", members[i], end + 1, NULL);
+            text[strcspn(text, "|")] = '\0';
+            matcher_aim(matcher, bytes_of(text));
+            if (matcher_find(matcher, pattern) != MATCH_YES)
+                continue;
+            checked++;
+            assert_holds_fragments(sets, pattern, text);
+        }
+    }
+    return checked;
+}
+
+START_TEST(a_character_class_is_read_as_pcre2_reads_it)
+{
+    static const char *const syntax[] = {
+        "a",     "b",   "c",   "1",   "é",   " ",   "[",   "]",     "]",         ":",
+        ".",     "=",   "-",   "-",   "^",   "<",   "[:",  ":]",    "[.",        ".]",
+        "[=",    "=]",  "\\",  "\\]", "\\b", "\\d", "\\t", "\\8",   "[:alpha:]", "[:^digit:]",
+        "alpha", "\\1", "\\E", "\\Q", "\\-", "|",   "?",   "\\x61", "[:<:]",     "\\x{e9}",
+    };
+    GRand *random = g_rand_new_with_seed(_i);
+    struct matcher *matcher = matcher_new();
+    int checked = 0;
+    for (int i = 0; i < 10000; i++) {
+        g_autofree char *inside = random_text(random, syntax, G_N_ELEMENTS(syntax), 5);
+        g_autofree char *source = g_strconcat("x[", inside, i % 3 ? "]y" : "]y|[z]w", NULL);
+        struct pattern *pattern = pattern_compile(source, i % 4 ? 0 : PATTERN_CASELESS, NULL, NULL);
+        if (pattern)
+            checked += check_class(pattern, matcher);
+        pattern_free(pattern);
+    }
+    ck_assert_int_gt(checked, 10000);
+    matcher_free(matcher);
+    g_rand_free(random);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_character_class_is_read_as_pcre2_reads_it, 0, 4);
     tcase_add_loop_test(tests, the_fragments_of_known_patterns, 0, G_N_ELEMENTS(known));
     tcase_add_loop_test(tests, whatever_pcre2_matches_holds_a_fragment_of_each_set, 0, 4);
 }
