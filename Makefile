@@ -20,7 +20,7 @@ SANITIZE_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno
 SANITIZE_tsan := -O1 -fsanitize=thread
 
 # pkg-config is asked on first use, so that `make deps run` works before anything is installed.
-PACKAGES := glib-2.0 libpcre2-8 ncursesw yajl libisal zlib libzstd liblzma liblz4 \
+PACKAGES := glib-2.0 libpcre2-8 ncursesw simdjson yajl libisal zlib libzstd liblzma liblz4 \
 	$(if $(filter 1,$(HS)),libhs)
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(patsubst -I%,-isystem %,$$(filter-out -D_XOPEN_SOURCE% \
 	-D_DEFAULT_SOURCE,$$(shell pkg-config --cflags $(PACKAGES)))))$(PACKAGE_CFLAGS)
@@ -29,12 +29,13 @@ PACKAGE_LIBS = $(eval PACKAGE_LIBS := $$(shell pkg-config --libs $(PACKAGES)))$(
 SOURCE_FLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-I. -I$(BUILD) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DLOGSPLIT_VERSION='"$(VERSION)"' \
 	-DHAVE_LIBHS=$(HS) $(PACKAGE_CFLAGS) $(CPPFLAGS)
+CXX_FLAGS = -std=gnu++17 -Wall -Wextra -Wshadow -I. $(PACKAGE_CFLAGS) $(CPPFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) -pthread $(CFLAGS) $(SANITIZE_$(VARIANT))
 LINK = $(CC) -pthread $(CFLAGS) $(SANITIZE_$(VARIANT)) -Wl,--as-needed $(LDFLAGS)
-LIBS = $(PACKAGE_LIBS) -lbz2 -lm
+LIBS = $(PACKAGE_LIBS) -lbz2 -lstdc++ -lm
 
 MAIN := tui/cli/main.c
-SOURCES := $(filter-out $(MAIN),$(sort $(shell find rules core tui -name '*.c')))
+SOURCES := $(filter-out $(MAIN),$(sort $(shell find rules core tui -name '*.c' -o -name '*.cpp')))
 LIBRARY := $(BUILD)/liblogsplit.a
 # Files that the sources include and the build makes; mk/*.mk add to the list.
 GENERATED :=
@@ -52,7 +53,7 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 $(BUILD)/logsplit: $(BUILD)/$(MAIN:.c=.o) $(LIBRARY)
 	$(LINK) -o $@ $^ $(LIBS)
 
-$(LIBRARY): $(SOURCES:%.c=$(BUILD)/%.o)
+$(LIBRARY): $(patsubst %,$(BUILD)/%.o,$(basename $(SOURCES)))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
@@ -60,6 +61,12 @@ $(BUILD)/%.o: %.c $(BUILD)/libhs-$(HS) | $(GENERATED) $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+# simdjson needs C++. The C compiler's driver takes it too, so CC and CFLAGS hold for everything.
+$(BUILD)/%.o: %.cpp | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(CXX_FLAGS) -pthread $(CFLAGS) $(SANITIZE_$(VARIANT)) -MMD -MP -c -o $@ $<
 
 # Changing HS rebuilds everything.
 $(BUILD)/libhs-$(HS):

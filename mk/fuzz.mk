@@ -21,6 +21,6 @@ $(FUZZERS:%=fuzz-%): fuzz-%: $(BUILD)/tests/fuzz/%_fuzz
 	@echo "$*: $$(tail -n 1 $(BUILD)/$*.log)"
 
 $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(BUILD)/tests/fuzz/fuzz.o \
-		$(patsubst %.c,$(BUILD)/%.o,$(filter-out tui/%,$(SOURCES)))
+		$(patsubst %,$(BUILD)/%.o,$(basename $(filter-out tui/%,$(SOURCES))))
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 endif

@@ -1,6 +1,7 @@
 #include "tui/cli/about.h"
 
 #include "core/rule_store.h"
+#include "rules/json_tokens.h"
 #include "rules/prefilter.h"
 #include "tui/cli/grid.h"
 #include "tui/cli/option_table.h"
@@ -68,6 +69,7 @@ GString *about_version(void)
     g_string_append_printf(text, "PCRE2 %s\nlibhs %s\n%s\n", pcre2, libhs, curses_version());
     g_string_append_printf(text, "GLib %u.%u.%u\n", glib_major_version, glib_minor_version,
                            glib_micro_version);
+    g_string_append_printf(text, "simdjson %s\n", json_library_version());
     g_string_append_printf(text, "YAJL %d.%d.%d\n", yajl / 10000, yajl / 100 % 100, yajl % 100);
     g_string_append_printf(text, "ISA-L %d.%d.%d\n", ISAL_MAJOR_VERSION, ISAL_MINOR_VERSION,
                            ISAL_PATCH_VERSION);

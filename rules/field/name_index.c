@@ -1,0 +1,54 @@
+#include "rules/field/name_index.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+struct entry {
+    struct bytes name;
+    uint32_t slot;
+};
+
+struct name_index {
+    struct entry *entries;
+    uint32_t *slots; /* an entry's number plus 1, or 0 */
+    uint32_t count, room, mask;
+};
+
+struct name_index *name_index_new(unsigned room)
+{
+    uint32_t slot_count = 2U << g_bit_storage(room);
+    struct name_index *index = g_new(struct name_index, 1);
+    *index = (struct name_index){ .entries = g_new(struct entry, room),
+                                  .slots = g_new0(uint32_t, slot_count),
+                                  .room = room,
+                                  .mask = slot_count - 1 };
+    return index;
+}
+
+void name_index_free(struct name_index *index)
+{
+    if (!index)
+        return;
+    g_free(index->entries);
+    g_free(index->slots);
+    g_free(index);
+}
+
+void name_index_clear(struct name_index *index)
+{
+    while (index->count)
+        index->slots[index->entries[--index->count].slot] = 0;
+}
+
+int name_index_add(struct name_index *index, struct bytes name)
+{
+    uint32_t slot = XXH3_64bits(name.data, name.len) & index->mask;
+    for (; index->slots[slot]; slot = (slot + 1) & index->mask)
+        if (bytes_equal(index->entries[index->slots[slot] - 1].name, name))
+            return (int)index->slots[slot] - 1;
+    if (index->count == index->room)
+        return NAME_UNKNOWN;
+    index->entries[index->count] = (struct entry){ name, slot };
+    index->slots[slot] = ++index->count;
+    return (int)index->count - 1;
+}
