@@ -33,7 +33,7 @@ def test_help_wins_over_what_follows_it(box):
 def test_version_names_the_libraries_and_the_accelerators(box):
     text = box.run("--version").stdout.decode()
     assert re.match(r"logsplit \d+\.\d+\.\d+\nPCRE2 \d+\.\d+.*JIT.*\nlibhs .+\nncurses \d", text)
-    for library in ["GLib", "YAJL", "ISA-L", "zlib", "zstd", "liblzma", "bzip2", "LZ4"]:
+    for library in ["GLib", "YAJL", "ISA-L", "zstd", "liblzma", "bzip2", "LZ4"]:
         assert re.search(rf"^{library} \d+\.\d+", text, re.M)
 
 

@@ -1,11 +1,11 @@
 #include "tests/unit/preview_support.h"
 
 #include "core/input/input.h"
+#include "core/output/deflate.h"
 #include "core/rule_store.h"
 
 #include <poll.h>
 #include <stdio.h>
-#include <zlib.h>
 
 struct preview *preview;
 struct job preview_job;
@@ -126,7 +126,8 @@ void append_file(const char *path, const char *text)
 
 void write_gzip(const char *path, struct bytes text)
 {
-    gzFile file = gzopen(path, "wb1");
-    ck_assert_int_eq(gzwrite(file, text.data, text.len), text.len);
-    ck_assert_int_eq(gzclose(file), Z_OK);
+    g_autofree void *scratch = NULL;
+    g_autoptr(GString) packed = g_string_new(NULL);
+    deflate_append(&scratch, DEFLATE_GZIP, text, packed);
+    ck_assert(g_file_set_contents(path, packed->str, (gssize)packed->len, NULL));
 }

@@ -12,7 +12,6 @@
 #include <lz4.h>
 #include <lzma.h>
 #include <yajl/yajl_version.h>
-#include <zlib.h>
 #include <zstd.h>
 
 static const char help_opening[] =
@@ -73,9 +72,9 @@ GString *about_version(void)
     g_string_append_printf(text, "YAJL %d.%d.%d\n", yajl / 10000, yajl / 100 % 100, yajl % 100);
     g_string_append_printf(text, "ISA-L %d.%d.%d\n", ISAL_MAJOR_VERSION, ISAL_MINOR_VERSION,
                            ISAL_PATCH_VERSION);
-    g_string_append_printf(text, "zlib %s\nzstd %s\nliblzma %s\nbzip2 %.*s\nLZ4 %s\n",
-                           zlibVersion(), ZSTD_versionString(), lzma_version_string(),
-                           (int)strcspn(bzip2, ","), bzip2, LZ4_versionString());
+    g_string_append_printf(text, "zstd %s\nliblzma %s\nbzip2 %.*s\nLZ4 %s\n", ZSTD_versionString(),
+                           lzma_version_string(), (int)strcspn(bzip2, ","), bzip2,
+                           LZ4_versionString());
     return text;
 }
 
