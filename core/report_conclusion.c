@@ -1,6 +1,8 @@
 /* What only a run's totals can tell. */
 #include "core/report.h"
 
+#include "rules/file/mistakes.h"
+
 #include <inttypes.h>
 
 static int by_path(const void *a, const void *b)

@@ -92,12 +92,6 @@ struct ruleset {
 const struct ruleset *ruleset_ref(const struct ruleset *rules);
 void ruleset_unref(const struct ruleset *rules); /* accepts NULL */
 
-/* For the warning about a rule that matched nothing: what looks wrong with one of its patterns,
- * such as quotes or a comment, as a clause with the remedy. NULL if nothing does. */
-const char *rule_likely_mistake(const struct rule *rule);
-/* The same for one pattern, such as a mask. */
-const char *pattern_likely_mistake(const struct pattern *pattern);
-
 /* What the enabled rules and `unmatched` need, taken together. */
 struct ruleset_needs {
     unsigned fields; /* enum template_field */

@@ -2,6 +2,7 @@
 
 #include "core/rule_store.h"
 #include "rules/examples.h"
+#include "rules/file/mistakes.h"
 #include "rules/size.h"
 
 static struct rule_fault fault;

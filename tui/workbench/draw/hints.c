@@ -1,3 +1,4 @@
+#include "rules/file/mistakes.h"
 #include "tui/text.h"
 #include "tui/workbench/draw/draw.h"
 
