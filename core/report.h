@@ -2,6 +2,7 @@
  * from any thread. No note quotes text from a log. */
 #pragma once
 
+#include "core/readers.h"
 #include "rules/router.h"
 
 #include <pthread.h>
@@ -46,10 +47,11 @@ struct note {
 struct report {
     uint64_t outcomes[OUTCOME_COUNT];
     _Atomic uint64_t tallies[TALLY_COUNT];
-    GArray *rules;      /* struct rule_report, in the rule set's order */
-    GArray *outputs;    /* struct output_report, sorted by path once concluded */
-    GArray *notes;      /* struct note, each text once; under lock while a run goes on */
-    size_t other_files; /* entries of the output folder that the run left alone */
+    GArray *rules;          /* struct rule_report, in the rule set's order */
+    GArray *outputs;        /* struct output_report, sorted by path once concluded */
+    GArray *notes;          /* struct note, each text once; under lock while a run goes on */
+    size_t other_files;     /* entries of the output folder that the run left alone */
+    struct readers readers; /* of a saved report, whose paths can hold text from the log */
     GHashTable *note_texts;
     GHashTable *rule_positions; /* by name */
     pthread_mutex_t lock;

@@ -214,6 +214,20 @@ def test_the_report_may_lie_in_a_new_output_folder(box):
 def test_the_report_gives_way_to_an_output_named_by_the_log(box):
     assert "report is lost" in box.split(rule("a", "{0}.json"), "a\n", "--report", "out/a.json", status=3).said
     box.expect({"a.json": "a\n"})
+    assert not box.succeeded()
+
+
+@pytest.mark.parametrize("mode", [[], ["--state", "state"]])
+def test_a_run_whose_report_is_lost_is_not_marked_complete(box, mode):
+    assert "report is lost" in box.split(rule("a"), "a\n", "--report", "/dev/full", *mode, status=3).said
+    box.expect({"hit.log": "a\n"})
+    assert not box.succeeded()
+
+
+def test_the_report_of_a_private_log_is_private(box):
+    box.write("a.log", "a\n").chmod(0o600)
+    box.batch(rule("a", "{0}.log"), "--report", "report.json", "a.log")
+    assert (box.root / "report.json").stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize("words", ["/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/7 7>>"])

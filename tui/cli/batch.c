@@ -68,9 +68,11 @@ static enum exit_status conclude(struct batch *batch, double seconds)
 {
     if (!batch->has_tried_report) /* the run had no output folder */
         write_report(batch, batch->report);
-    bool quiet = batch->options->given[OPTION_QUIET];
+    const char *const *given = batch->options->given;
+    bool quiet = given[OPTION_QUIET];
+    bool appends = given[OPTION_APPEND] || given[OPTION_FOLLOW] || given[OPTION_STATE];
     if (!quiet)
-        summary_print(batch->report, &batch->setup.job, seconds);
+        summary_print(batch->report, &batch->setup.job, appends, seconds);
     summary_print_notes(batch->report, quiet);
     return report_has_problems(batch->report) ? STATUS_PARTLY_DONE : STATUS_DONE;
 }

@@ -165,8 +165,8 @@ bool report_file_write(const struct options *options, const struct job *job,
     if (name && !job->dry_run && was_written(name, report))
         return refuse(path, ERROR_FAILED, "an output", error);
     if (name) /* a run that wrote no file has not made it */
-        g_mkdir_with_parents(job->output_folder, 0777);
-    return safe_save(path, bytes_in(json), error);
+        g_mkdir_with_parents(job->output_folder, report->readers.kind == READERS_ALL ? 0777 : 0700);
+    return safe_save_for(report->readers, path, bytes_in(json), error);
 }
 
 void report_file_withdraw(const struct options *options)

@@ -129,12 +129,10 @@ static void append_files(GString *out, GArray *files)
 }
 
 static void append_totals(GString *out, const struct report *report, const struct job *job,
-                          size_t files, double seconds)
+                          size_t files, bool appends, double seconds)
 {
     g_autofree char *folder = text_safe(bytes_of(job->output_folder));
-    const char *verb = job->dry_run                       ? "Dry run: would write"
-                       : job->existing == EXISTING_APPEND ? "Added to"
-                                                          : "Wrote";
+    const char *verb = job->dry_run ? "Dry run: would write" : appends ? "Added to" : "Wrote";
     g_string_append_printf(out, "Read %s in %s.", text_size(report->tallies[TALLY_BYTES_READ]).text,
                            text_duration(seconds).text);
     if (files)
@@ -151,7 +149,7 @@ static void append_totals(GString *out, const struct report *report, const struc
     g_string_append_c(out, '\n');
 }
 
-void summary_print(const struct report *report, const struct job *job, double seconds)
+void summary_print(const struct report *report, const struct job *job, bool appends, double seconds)
 {
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(struct output_report));
     for (size_t i = 0; i < report->outputs->len; i++) {
@@ -167,7 +165,7 @@ void summary_print(const struct report *report, const struct job *job, double se
         append_files(out, files);
         g_string_append_c(out, '\n');
     }
-    append_totals(out, report, job, files->len, seconds);
+    append_totals(out, report, job, files->len, appends, seconds);
     fputs(out->str, stderr);
 }
 
