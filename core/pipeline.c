@@ -18,6 +18,7 @@ struct pipeline {
     void *context;
     struct report *report;
     bool passes_clock;
+    struct ruleset_needs needs;
     struct worker *workers; /* job->threads of them, set up when first needed */
 
     /* The rest is for one run. A block's number is its ticket at each turnstile. */
@@ -43,6 +44,7 @@ struct pipeline *pipeline_new(struct plan *plan, const struct pipeline_steps *st
                                    .context = context,
                                    .report = report,
                                    .passes_clock = job->shows_times || job_needs_time(job),
+                                   .needs = ruleset_needs(job->rules),
                                    .workers = g_new0(struct worker, job->threads),
                                    .failure_lock = PTHREAD_MUTEX_INITIALIZER };
     return pipeline;
@@ -98,6 +100,16 @@ static void add_thread(struct pipeline *pipeline)
         pipeline->running++;
 }
 
+/* Each worker holds a block, which with `before` and `after` may be very large. */
+static bool may_add_thread(const struct pipeline *pipeline, const struct block *block)
+{
+    const struct job *job = pipeline->job;
+    struct ruleset_needs needs = pipeline->needs;
+    size_t span = (size_t)needs.before + needs.after;
+    size_t context = block->marks->len ? block_footprint(block) / block->marks->len * span : 0;
+    return pipeline->running < job->threads && context * (pipeline->running + 1) <= job->memory / 8;
+}
+
 static bool read_block(struct worker *worker, uint64_t ticket)
 {
     struct pipeline *pipeline = worker->pipeline;
@@ -108,7 +120,7 @@ static bool read_block(struct worker *worker, uint64_t ticket)
                pipeline->source->next(pipeline->source, &worker->block, &error) == READ_BLOCK;
     note_failure(pipeline, ticket, error);
     pipeline->source_is_done = !got;
-    if (got && ticket > 0 && pipeline->running < pipeline->job->threads)
+    if (got && ticket > 0 && may_add_thread(pipeline, &worker->block))
         add_thread(pipeline);
     turnstile_leave(&pipeline->reading);
     return got;

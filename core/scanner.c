@@ -4,6 +4,8 @@
 #include "core/routing/neighbours.h"
 #include "core/routing/related.h"
 #include "core/routing/restyle.h"
+#include "core/routing/tails.h"
+#include "rules/keys.h"
 
 struct scanner {
     struct plan *plan;
@@ -19,11 +21,12 @@ struct scanner {
     struct router *router;
     struct dispatcher *dispatcher;
     struct neighbours neighbours;
+    struct tails *tails;
     struct matcher *matcher;
     GString *visible, *restyled;
 
     bool is_plain_lines; /* every record of the block is a single line */
-    bool has_trouble;    /* some are undecided before any rule is tried */
+    bool has_trouble;    /* some are tails, or undecided before any rule is tried */
     bool groups_now;
     bool neighbours_found;
     size_t next, end;
@@ -51,6 +54,7 @@ struct scanner *scanner_new(struct plan *plan)
     block_text_init(&scanner->text, rules);
     block_times_init(&scanner->times, rules);
     neighbours_init(&scanner->neighbours);
+    scanner->tails = tails_new(rules, scanner->router, scanner->text.masker);
     scanner->dispatcher = dispatcher_new(job, &scanner->times, router_json(scanner->router));
     return scanner;
 }
@@ -60,6 +64,7 @@ void scanner_free(struct scanner *scanner)
     if (!scanner)
         return;
     dispatcher_free(scanner->dispatcher);
+    tails_free(scanner->tails);
     neighbours_destroy(&scanner->neighbours);
     block_times_destroy(&scanner->times);
     block_text_destroy(&scanner->text);
@@ -83,15 +88,16 @@ void scanner_load(struct scanner *scanner, const struct block *block)
     nominator_scan(scanner->nominator, prefilters.rules, text->colourless.text,
                    text->colourless.starts, records->count);
 
-    scanner->is_plain_lines = records->count == records->line_count;
+    scanner->is_plain_lines = records->count == records->line_count && !block->heads;
     router_expect_lines(scanner->router, scanner->is_plain_lines);
-    scanner->has_trouble = records->undecided->len || text->withheld->len;
+    scanner->has_trouble = records->undecided->len || text->withheld->len || block->heads;
     scanner->neighbours_found = !scanner->needs.before && !scanner->needs.after;
     scanner->groups_now = scanner->can_group && !scanner->has_trouble &&
                           !(scanner->needs.relates && plan_related(scanner->plan));
     scanner->next = 0;
     scanner->end = records->count - block->trail;
     scanner->tallies[TALLY_RECORD_STARTS] += records->started;
+    scanner->tallies[TALLY_NULS_SKIPPED] += records->nuls_skipped;
     scanner->tallies[TALLY_MASKED] += text->masked_count;
     scanner->tallies[TALLY_BYTES_READ] +=
         records->starts[scanner->end] - records->starts[block->lead];
@@ -105,9 +111,7 @@ void scanner_pass_clock(struct scanner *scanner)
 static bool is_filtered(struct scanner *scanner, size_t index)
 {
     const struct job *job = scanner->job;
-    struct timestamp time = block_times_at(&scanner->times, index);
-    return time.known && ((job->since.known && timestamp_compare(time, job->since) < 0) ||
-                          (job->until.known && timestamp_compare(time, job->until) >= 0));
+    return is_outside(block_times_at(&scanner->times, index), job->since, job->until);
 }
 
 static int by_index(const void *a, const void *b)
@@ -122,6 +126,21 @@ static bool is_undecided_already(const struct scanner *scanner, const struct rou
                                                      &(uint32_t){ routed->first }, by_index, NULL);
 }
 
+/* Returns false if the record is an ordinary one after all. */
+static bool judge_trouble(struct scanner *scanner, struct routed *routed)
+{
+    size_t index = routed->first;
+    const struct record_head *head = block_head_at(scanner->records.block, index);
+    if (head) {
+        tails_judge(scanner->tails, head, records_at(&scanner->records, index),
+                    block_times_at(&scanner->times, index), routed);
+        return true;
+    }
+    routed->verdict = (struct verdict){ .outcome = OUTCOME_UNDECIDED };
+    return is_undecided_already(scanner, routed) &&
+           !(scanner->filters && routed->raw.len && is_filtered(scanner, index));
+}
+
 static inline void judge(struct scanner *scanner, size_t index, struct routed *routed)
 {
     struct bytes colourless = run_records(scanner->text.colourless, index, 1);
@@ -131,11 +150,11 @@ static inline void judge(struct scanner *scanner, size_t index, struct routed *r
     routed->text = scanner->is_plain_lines ? without_line_end(colourless)
                                            : visible_lines(colourless, scanner->visible);
     routed->input = records_input(&scanner->records, index);
-    routed->is_context = false;
-    if (G_UNLIKELY(scanner->filters) && routed->raw.len && is_filtered(scanner, index))
+    routed->is_context = routed->is_tail = false;
+    if (G_UNLIKELY(scanner->has_trouble) && judge_trouble(scanner, routed))
+        return;
+    if (G_UNLIKELY(scanner->filters) && is_filtered(scanner, index))
         routed->verdict = (struct verdict){ .outcome = OUTCOME_FILTERED };
-    else if (G_UNLIKELY(scanner->has_trouble) && is_undecided_already(scanner, routed))
-        routed->verdict = (struct verdict){ .outcome = OUTCOME_UNDECIDED };
     else
         router_route(scanner->router, routed->text, nominator_nominees(scanner->nominator, index),
                      &routed->verdict);
@@ -145,13 +164,14 @@ static void find_neighbours(struct scanner *scanner)
 {
     size_t count = scanner->records.count;
     neighbours_clear(&scanner->neighbours);
-    for (size_t i = 0; (i = nominator_next(scanner->nominator, i)) < count; i++) {
+    bool has_tails = scanner->records.block->heads;
+    for (size_t i = 0; (i = has_tails ? i : nominator_next(scanner->nominator, i)) < count; i++) {
         struct routed routed;
         judge(scanner, i, &routed);
-        for (size_t k = 0; k < routed.verdict.hit_count; k++) {
+        for (size_t k = 0; k < routed.verdict.hit_count && !routed.is_tail; k++) {
             const struct hit *hit = &routed.verdict.hits[k];
             if (hit->rule->to && (hit->rule->before || hit->rule->after))
-                neighbours_add_hit(&scanner->neighbours, i, count,
+                neighbours_add_hit(&scanner->neighbours, i, &scanner->records,
                                    dispatcher_destination(scanner->dispatcher, &routed, hit));
         }
     }
@@ -222,6 +242,8 @@ static bool next_late_copies(struct scanner *scanner, struct routed *routed)
         if (made < routed->delivery_count) {
             routed->deliveries += made;
             routed->delivery_count -= made;
+            if (routed->is_tail)
+                tails_finish(scanner->tails, routed);
             return routed->is_context = true;
         }
     }
@@ -277,6 +299,8 @@ bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *route
     dispatcher_deliver(scanner->dispatcher, routed);
     if (G_UNLIKELY(scanner->needs.relates || scanner->neighbours.copies->len))
         add_copies(scanner, routed, 0);
+    if (G_UNLIKELY(routed->is_tail))
+        tails_finish(scanner->tails, routed);
     if (G_UNLIKELY(scanner->filters) && !(scanner->needs.fields & FIELD_TIME))
         scanner->tallies[TALLY_UNDATED] += !block_times_at(&scanner->times, first).known;
     return true;
@@ -308,6 +332,14 @@ struct destination *scanner_destination(struct scanner *scanner, const struct ro
     return dispatcher_destination(scanner->dispatcher, routed, hit);
 }
 
+/* A format that writes SQL hides values by their columns, so it needs them told apart. */
+static bool needs_sql_masking(const struct scanner *scanner, const struct routed *routed,
+                              const struct delivery *delivery)
+{
+    return format_of(delivery->destination->rule)->traits & TERM_WRITES_SQL &&
+           !delivery->value.data && !block_head_at(scanner->records.block, routed->first);
+}
+
 void scanner_output_record(struct scanner *scanner, const struct routed *routed,
                            const struct delivery *delivery, struct output_record *record)
 {
@@ -322,6 +354,9 @@ void scanner_output_record(struct scanner *scanner, const struct routed *routed,
         .rule = delivery->destination->rule,
         .groups = delivery->groups,
     };
+    if (G_UNLIKELY(scanner->text.masked_count) && needs_sql_masking(scanner, routed, delivery))
+        record->text = masker_apply_for_sql(scanner->text.masker,
+                                            records_at(&scanner->records, routed->first));
     if (!keeps_bytes(rules)) {
         record->value = restyled_lines(rules, record->value, scanner->restyled);
         record->line_end = restyled_line_end(rules, record->line_end);

@@ -38,6 +38,8 @@ struct routed {
     size_t delivery_count;
     /* A record of the block before, counted there, to which only these late copies are added. */
     bool is_context;
+    const struct input *head_input; /* for a tail: where its record began */
+    bool is_tail; /* lines that follow their record's head, under its verdict, to its files */
 };
 
 struct scanner;

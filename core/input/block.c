@@ -1,6 +1,7 @@
 #include "core/input/block.h"
 
 #include "core/input/mapping.h"
+#include "core/input/records/head.h"
 #include "rules/error.h"
 
 /* Storage that one huge record has inflated is not kept. */
@@ -12,8 +13,14 @@ void block_init(struct block *block)
                              .storage = g_string_new(NULL) };
 }
 
+static void drop_heads(struct block *block)
+{
+    g_slist_free_full(block->heads, (GDestroyNotify)record_head_unref);
+}
+
 void block_reset(struct block *block)
 {
+    drop_heads(block);
     if (block->mapping) {
         mapping_done_with(block->mapping, block->text);
         mapping_unref(block->mapping);
@@ -29,6 +36,7 @@ void block_reset(struct block *block)
 
 void block_destroy(struct block *block)
 {
+    drop_heads(block);
     mapping_unref(block->mapping);
     g_array_unref(block->marks);
     g_string_free(block->storage, TRUE);
@@ -44,6 +52,14 @@ void block_add_record(struct block *block, struct bytes raw, struct mark mark)
     block->text = bytes_in(block->storage);
     mark.end = block->text.len;
     g_array_append_val(block->marks, mark);
+    if (G_UNLIKELY(mark.continues))
+        block->heads = g_slist_prepend(block->heads, record_head_ref(mark.continues));
+}
+
+void block_continue(struct block *block, struct record_head *head)
+{
+    block->continues = head;
+    block->heads = g_slist_prepend(block->heads, record_head_ref(head));
 }
 
 bool block_check(const struct block *block, GError **error)
@@ -66,7 +82,7 @@ bool block_detach(struct block *block, GError **error)
 bool fail_truncated(GError **error, const struct input *input)
 {
     return fail(error, ERROR_DAMAGED,
-                "%s: truncated, or became unreadable, while it was being read; --follow or "
+                "%s: truncated or rewritten while it was being read; --follow or "
                 "--state reads a log through its rotation",
                 input->name);
 }

@@ -9,6 +9,8 @@ struct clock {
     const struct input *input; /* where it was read; another input only takes its year */
 };
 
+struct record_head;
+
 /* A record that was formed and dated before it was put in a block. */
 struct mark {
     uint32_t end;   /* in the block's text */
@@ -16,6 +18,7 @@ struct mark {
     const struct input *input;
     uint64_t offset; /* in the input's text; for an unwrapped record, of the line that began it */
     struct timestamp time;
+    struct record_head *continues; /* NULL unless it is a tail; the block keeps it alive */
 };
 
 struct mapping;
@@ -30,6 +33,8 @@ struct block {
      * there are marks. It must outlive the work on the block. */
     struct clock *clock;
 
+    struct record_head *continues; /* as a mark's, for the first record where there are none */
+
     /* struct mark, if the text alone does not tell where records end, whose they are or when:
      * after unwrapping, merging, or adding context. Else empty. */
     GArray *marks;
@@ -38,6 +43,7 @@ struct block {
      * neighbouring blocks. The block before this one saw the first `settled` records. */
     size_t lead, trail, settled;
 
+    GSList *heads; /* a reference for each tail */
     GString *storage;
     struct mapping *mapping;
 };
@@ -48,6 +54,20 @@ void block_reset(struct block *block);
 void block_destroy(struct block *block);
 /* Copies a record, which ends in LF, into storage and marks it. mark.end is filled in. */
 void block_add_record(struct block *block, struct bytes raw, struct mark mark);
+/* Makes the first record of a block without marks the tail of head. */
+void block_continue(struct block *block, struct record_head *head);
+/* The head of the record at index; NULL unless that is a tail. */
+static inline struct record_head *block_head_at(const struct block *block, size_t index)
+{
+    if (block->marks->len)
+        return g_array_index(block->marks, struct mark, index).continues;
+    return index ? NULL : block->continues;
+}
+/* The memory that its text and marks take. */
+static inline size_t block_footprint(const struct block *block)
+{
+    return block->text.len + block->marks->len * sizeof(struct mark);
+}
 /* Fails with ERROR_DAMAGED if the block's file has shrunk beneath it, so that what was read from
  * text is void. */
 bool block_check(const struct block *block, GError **error);

@@ -19,6 +19,9 @@ struct block_source *context_add_if_needed(const struct job *job, struct block_s
 
 /* Between blocks, on a source from context_new. */
 void context_change_job(struct block_source *base, const struct job *job);
-/* A floating reference of type CONTEXT_SAVED, and taking that back into a new context. */
-GVariant *context_save(const struct block_source *base);
-void context_restore(struct block_source *base, GVariant *saved, const struct input *input);
+/* A floating reference of type CONTEXT_SAVED, masked unless masker is NULL, and taking that back
+ * into a new context. What 1.0 did not save goes in extras. */
+GVariant *context_save(const struct block_source *base, struct masker *masker,
+                       GVariantDict *extras);
+void context_restore(struct block_source *base, GVariant *saved, GVariantDict *extras,
+                     const struct input *input);

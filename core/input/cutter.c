@@ -34,6 +34,8 @@ struct cutter {
     uint64_t stream_offset;
     uint64_t reported; /* how much of the file the progress has been told of */
     bool releasing;
+    bool gave_all_lines; /* so no line that starts a record is known to follow the last block */
+    bool has_given;
     GError *damage; /* to report when the text before it has been given */
 };
 
@@ -110,14 +112,11 @@ static size_t find_cut(struct framer *framer, struct bytes text, struct search *
     search->searched = text.len;
     if (last)
         search->whole_end = last + 1 - text.data;
-    for (size_t end = search->whole_end; framer && end > tested;) {
-        const char *before = memrchr(text.data + tested, '\n', end - 1 - tested);
-        size_t start = before ? (size_t)(before + 1 - text.data) : tested;
-        if (framer_test(framer, bytes_slice(text, start, end)) == MATCH_YES) {
-            *started = true;
-            return start;
-        }
-        end = start;
+    struct bytes untested = bytes_slice(text, tested, search->whole_end);
+    size_t start = framer ? framer_last_start(framer, untested) : untested.len;
+    if (start < untested.len) {
+        *started = true;
+        return tested + start;
     }
     return framer && *started ? 0 : search->whole_end;
 }
@@ -138,7 +137,7 @@ static bool give_mapped(struct cutter *cutter, struct block *block)
     block->text = bytes_slice(file, from, from + cut);
     block->mapping = mapping_ref(cutter->mapping);
     cutter->position = (struct cut_position){ from + cut, started };
-    cutter->stream_is_behind = true;
+    cutter->stream_is_behind = cutter->has_given = true;
     buffer_clear(cutter->pending);
     cutter->search = (struct search){ 0 };
     report_progress(cutter, from + cut);
@@ -229,6 +228,7 @@ static void drop_hole(struct cutter *cutter)
     size_t hole = line.len - without_hole(line).len;
     g_string_erase(cutter->pending, (gssize)from, (gssize)hole);
     cutter->search.searched -= hole;
+    report_tally(cutter->report, TALLY_NULS_SKIPPED, hole);
     *(from ? &cutter->dropped : &cutter->position.offset) += hole;
 }
 
@@ -252,7 +252,8 @@ static enum read_status give_pending(struct cutter *cutter, struct block *block,
     cutter->pending = block->storage;
     bytes_append(cutter->pending, bytes_slice(bytes_in(full), cut, full->len));
     block->storage = g_string_truncate(full, cut);
-    if (full->str[cut - 1] != '\n')
+    bool lacks_lf = full->str[cut - 1] != '\n';
+    if (lacks_lf)
         g_string_append_c(full, '\n');
     block->text = bytes_in(full);
     block->offset = cutter->position.offset;
@@ -262,10 +263,13 @@ static enum read_status give_pending(struct cutter *cutter, struct block *block,
     cutter->dropped = 0;
     bool is_whole_input = !cutter->stream && block->offset <= strlen(UTF8_BOM) &&
                           (!cutter->options.until || cutter->options.until >= cutter->input->size);
-    if (is_whole_input && has_only_crs(block->text))
+    cutter->gave_all_lines = !cutter_holds_record(cutter);
+    if (is_whole_input && !cutter->has_given && lacks_lf &&
+        has_only_crs(bytes_slice(block->text, 0, cut)))
         report_note(cutter->report, NOTE_WARNING,
                     "%s: has CRs and no LF, so it is all one line; tr '\\r' '\\n' converts it",
                     cutter->input->name);
+    cutter->has_given = true;
     return check_record_lengths(cutter->job, block, cutter->framer != NULL, error) ? READ_BLOCK
                                                                                    : READ_FAILED;
 }
@@ -351,6 +355,11 @@ struct cut_position cutter_position(const struct cutter *cutter)
 bool cutter_holds_record(const struct cutter *cutter)
 {
     return memchr(cutter->pending->str, '\n', cutter->pending->len) != NULL;
+}
+
+bool cutter_gave_all_lines(const struct cutter *cutter)
+{
+    return cutter->gave_all_lines;
 }
 
 void cutter_release_records(struct cutter *cutter)

@@ -33,6 +33,9 @@ bool cutter_ends_with(const struct cutter *cutter, const GError *failure);
 /* After the last block given. */
 struct cut_position cutter_position(const struct cutter *cutter);
 
+/* May the last record of that block go on in lines that are yet to come? */
+bool cutter_gave_all_lines(const struct cutter *cutter);
+
 /* For a growing input, as their namesakes in feed.h. */
 bool cutter_holds_record(const struct cutter *cutter);
 void cutter_release_records(struct cutter *cutter);

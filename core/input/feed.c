@@ -2,14 +2,22 @@
 
 #include "core/input/context.h"
 #include "core/input/range.h"
+#include "core/input/records/framer.h"
 #include "core/input/unwrapper.h"
+#include "core/input/window_check.h"
 #include "core/input/wrapping.h"
 #include "core/os.h"
 #include "rules/error.h"
 
+/* As 1.0 saved it. Where there is more to say, that comes in a pair with a dictionary of extras. */
 #define FEED_SAVED "(tb" SAVED_TIME "m" UNWRAPPER_SAVED "m" CONTEXT_SAVED ")"
+#define FEED_SAVED_WITH_EXTRAS "(" FEED_SAVED "a{sv})"
+#define HEAD_KEY "head"
+#define SUCCESSOR_KEY "has-successor"
 
 enum { PIPE_SIZE = 1 << 20 };
+/* A log that is still starting up may have written no more than a banner. */
+enum { MIN_UNDATED_WHILE_GROWING = 100 };
 
 struct feed {
     struct block_source base;
@@ -18,8 +26,14 @@ struct feed {
     const struct input *input;
     struct report *report;
     struct feed_options options;
-    int fd; /* until the cutter takes it */
+    int fd; /* the cutter's, once there is one */
     struct clock own_clock, *clock;
+    struct timestamp inherited_time;
+    struct framer *framer;    /* NULL if every line is a record */
+    struct record_head *head; /* the last record given, if later lines may continue it */
+    struct window_check window;
+    bool ends_input;  /* false for a range that another follows */
+    bool must_reread; /* the unwrapper's partial lines */
 
     struct cutter *cutter; /* NULL until a range has been found, and if that fails or is empty */
     struct unwrapper *unwrapper;
@@ -38,6 +52,9 @@ static bool open_range(struct feed *feed, GError **error)
                  (!feed->options.until || range_find_boundary(feed->job, feed->input, feed->fd,
                                                               feed->options.until, &end, error));
     options.until = feed->options.until ? end.offset : 0;
+    feed->ends_input = !feed->options.until || end.offset >= feed->input->size;
+    options.from.started |= feed->head != NULL;
+    *feed->clock = (struct clock){ .last = feed->inherited_time };
     if (found && options.from.offset < end.offset &&
         (found = range_find_clock(feed->job, feed->input, feed->fd, options.from.offset,
                                   feed->clock, error)))
@@ -45,6 +62,7 @@ static bool open_range(struct feed *feed, GError **error)
     else
         os_close(feed->fd);
     feed->fd = -1;
+    feed->window.has_met_time = feed->clock->input != NULL;
     return found;
 }
 
@@ -61,6 +79,10 @@ static void point_out_wrapping(struct feed *feed, const struct block *block)
 static enum read_status next_unwrapped(struct feed *feed, struct block *block, GError **error)
 {
     enum read_status status = READ_FAILED;
+    if (feed->must_reread &&
+        !unwrapper_reread(feed->unwrapper, feed->fd, feed_offset(&feed->base), error))
+        return status;
+    feed->must_reread = false;
     while (!feed->damage) {
         block_reset(&feed->wrapped);
         status = cutter_next(feed->cutter, &feed->wrapped, &feed->damage);
@@ -74,7 +96,7 @@ static enum read_status next_unwrapped(struct feed *feed, struct block *block, G
     bool at_end =
         status == READ_END || (feed->damage && cutter_ends_with(feed->cutter, feed->damage));
     if ((at_end || (status == READ_IDLE && feed->releasing)) &&
-        !unwrapper_release(feed->unwrapper, at_end, block, error))
+        !unwrapper_release(feed->unwrapper, at_end && !feed->options.has_successor, block, error))
         return READ_FAILED;
     feed->releasing = false;
     if (block->marks->len)
@@ -85,6 +107,39 @@ static enum read_status next_unwrapped(struct feed *feed, struct block *block, G
     return READ_FAILED;
 }
 
+/* Links the block's first lines to the head that they continue, and keeps its last record as the
+ * next head if no other is known to follow it. */
+static void link_records(struct feed *feed, struct block *block)
+{
+    struct record_head *earlier = g_steal_pointer(&feed->head);
+    if (earlier && framer_first_line_continues(feed->framer, block->text))
+        block_continue(block, earlier);
+    record_head_unref(earlier);
+    if (!feed->framer || !(feed->options.growing || feed->options.has_successor) ||
+        !cutter_gave_all_lines(feed->cutter))
+        return;
+    struct bytes text = block->text;
+    size_t start = framer_last_start(feed->framer, text);
+    bool starts = start < text.len;
+    if (starts || block->continues)
+        feed->head = record_head_new(starts ? NULL : block->continues,
+                                     bytes_slice(text, starts ? start : 0, text.len), feed->input,
+                                     (struct timestamp){ 0 }, feed->job);
+}
+
+static enum read_status next_plain(struct feed *feed, struct block *block, GError **error)
+{
+    enum read_status status = cutter_next(feed->cutter, block, error);
+    block->clock = feed->clock;
+    if (status != READ_BLOCK)
+        return status;
+    if (!feed->has_given)
+        point_out_wrapping(feed, block);
+    feed->has_given = true;
+    link_records(feed, block);
+    return status;
+}
+
 static enum read_status next_records(struct block_source *records, struct block *block,
                                      GError **error)
 {
@@ -93,15 +148,12 @@ static enum read_status next_records(struct block_source *records, struct block 
         return READ_FAILED;
     if (!feed->cutter)
         return READ_END;
-    if (feed->unwrapper)
-        return next_unwrapped(feed, block, error);
-
-    enum read_status status = cutter_next(feed->cutter, block, error);
-    block->clock = feed->clock;
-    if (status == READ_BLOCK && !feed->has_given) {
-        feed->has_given = true;
-        point_out_wrapping(feed, block);
-    }
+    enum read_status status = (feed->unwrapper ? next_unwrapped : next_plain)(feed, block, error);
+    if (status == READ_BLOCK && feed->report)
+        window_check_add(&feed->window, feed->job, block);
+    else if (status != READ_FAILED && feed->ends_input)
+        window_check_report(&feed->window, status == READ_END ? 1 : MIN_UNDATED_WHILE_GROWING,
+                            feed->input, feed->report);
     return status;
 }
 
@@ -116,13 +168,20 @@ static void leave_to_feed(struct block_source *records G_GNUC_UNUSED)
 {
 }
 
-static void feed_free(struct block_source *base)
+static void free_stages(struct feed *feed)
 {
-    struct feed *feed = (struct feed *)base;
     block_source_free(feed->context);
     if (feed->unwrapper)
         block_destroy(&feed->wrapped);
     unwrapper_free(feed->unwrapper);
+    framer_free(feed->framer);
+    record_head_unref(feed->head);
+}
+
+static void feed_free(struct block_source *base)
+{
+    struct feed *feed = (struct feed *)base;
+    free_stages(feed);
     if (feed->cutter)
         cutter_free(feed->cutter);
     else if (feed->fd >= 0)
@@ -137,9 +196,20 @@ static void add_unwrapper(struct feed *feed)
     block_init(&feed->wrapped);
 }
 
-/* A stage that holds records is restored even if the rules no longer ask for it. */
-static struct cut_position restore(struct feed *feed, GVariant *saved)
+/* Returns the part that 1.0 saved, and sets *extras. The caller frees both. */
+static GVariant *open_saved(GVariant *saved, GVariantDict **extras)
 {
+    bool has_extras = g_variant_is_of_type(saved, G_VARIANT_TYPE(FEED_SAVED_WITH_EXTRAS));
+    g_autoptr(GVariant) dictionary = has_extras ? g_variant_get_child_value(saved, 1) : NULL;
+    *extras = g_variant_dict_new(dictionary);
+    return has_extras ? g_variant_get_child_value(saved, 0) : g_variant_ref(saved);
+}
+
+/* A stage that holds records is restored even if the rules no longer ask for it. */
+static struct cut_position restore(struct feed *feed, GVariant *all)
+{
+    g_autoptr(GVariantDict) extras = NULL;
+    g_autoptr(GVariant) saved = open_saved(all, &extras);
     struct cut_position position;
     gboolean started;
     g_autoptr(GVariant) time = NULL;
@@ -148,13 +218,18 @@ static struct cut_position restore(struct feed *feed, GVariant *saved)
     g_variant_get(saved, "(tb*m*m*)", &position.offset, &started, &time, &unwrapper, &context);
     position.started = started;
     *feed->clock = (struct clock){ restore_time(time), feed->input };
+    feed->window.has_met_time = feed->clock->last.known;
+    feed->options.has_successor |= g_variant_dict_contains(extras, SUCCESSOR_KEY);
+    if (feed->framer)
+        feed->head = record_head_restore_at(extras, HEAD_KEY, 0, feed->input);
     if (unwrapper) {
         add_unwrapper(feed);
-        unwrapper_restore(feed->unwrapper, unwrapper);
+        unwrapper_restore(feed->unwrapper, unwrapper, extras);
+        feed->must_reread = true;
     }
     if (context) {
         feed->context = context_new(feed->job, &feed->records, feed->report);
-        context_restore(feed->context, context, feed->input);
+        context_restore(feed->context, context, extras, feed->input);
     }
     return position;
 }
@@ -163,6 +238,15 @@ static void add_context_if_needed(struct feed *feed)
 {
     if (!feed->context && !feed->options.without_context && context_is_needed(feed->job))
         feed->context = context_new(feed->job, &feed->records, feed->report);
+}
+
+static void inherit(struct feed *feed, const struct handover *handover)
+{
+    feed->inherited_time = handover->last;
+    if (!feed->options.shares_clock)
+        *feed->clock = (struct clock){ .last = handover->last };
+    if (feed->framer && feed->job->rules->unwrap == UNWRAP_NONE && !feed->options.from)
+        feed->head = record_head_ref(handover->streams[FROM_NO_CONTAINER].head);
 }
 
 struct block_source *feed_new(const struct job *job, const struct input *input, int fd,
@@ -176,21 +260,74 @@ struct block_source *feed_new(const struct job *job, const struct input *input, 
                            .report = report,
                            .options = *options,
                            .fd = fd,
+                           .framer = framer_new(job->rules),
+                           .ends_input = true,
                            .clock = options->clock ? options->clock : &feed->own_clock };
+    if (options->inherited && !options->saved)
+        inherit(feed, options->inherited);
     if (options->from || options->until)
         return &feed->base;
 
     if (!input->is_regular)
         fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
-    struct cutter_options cutting = { .growing = options->growing };
+    struct cutter_options cutting = { .from.started = feed->head != NULL,
+                                      .growing = options->growing };
     if (options->saved)
         cutting.from = restore(feed, options->saved);
     if (!feed->unwrapper && job->rules->unwrap != UNWRAP_NONE)
         add_unwrapper(feed);
+    if (feed->unwrapper && options->inherited)
+        unwrapper_inherit(feed->unwrapper, options->inherited);
     add_context_if_needed(feed);
     cutting.lines_only = feed->unwrapper != NULL;
     feed->cutter = cutter_new(job, input, fd, &cutting, report);
     return &feed->base;
+}
+
+struct handover *feed_handover(const struct block_source *base)
+{
+    const struct feed *feed = (const struct feed *)base;
+    struct handover *handover = handover_new();
+    if (!feed->options.shares_clock)
+        handover->last = feed->clock->last;
+    if (feed->unwrapper)
+        unwrapper_hand_over(feed->unwrapper, handover);
+    else
+        handover->streams[FROM_NO_CONTAINER].head = record_head_ref(feed->head);
+    return handover;
+}
+
+struct handover *feed_recall_handover(const struct job *job, const struct input *input, int fd,
+                                      GVariant *saved)
+{
+    struct feed feed = { .job = job, .input = input, .framer = framer_new(job->rules) };
+    feed.clock = &feed.own_clock;
+    uint64_t until = saved ? restore(&feed, saved).offset : 0;
+    if (feed.unwrapper)
+        unwrapper_reread(feed.unwrapper, fd, until, NULL);
+    struct handover *handover = feed_handover(&feed.base);
+    free_stages(&feed);
+    return handover;
+}
+
+bool feed_needs_handover(GVariant *saved)
+{
+    if (!saved)
+        return true;
+    g_autoptr(GVariantDict) extras = NULL;
+    g_variant_unref(open_saved(saved, &extras));
+    return unwrapper_needs_handover(extras);
+}
+
+void feed_expect_successor(struct block_source *base)
+{
+    ((struct feed *)base)->options.has_successor = true;
+}
+
+void feed_check_window(struct block_source *base)
+{
+    const struct feed *feed = (const struct feed *)base;
+    window_check_report(&feed->window, 1, feed->input, feed->report);
 }
 
 bool feed_holds_record(const struct block_source *base)
@@ -214,13 +351,19 @@ void feed_stop_growing(struct block_source *base)
 
 void feed_abandon(struct block_source *base)
 {
-    cutter_stop_growing(((struct feed *)base)->cutter, true);
+    struct feed *feed = (struct feed *)base;
+    cutter_stop_growing(feed->cutter, true);
+    feed->fd = -1;
 }
 
 void feed_change_job(struct block_source *base, const struct job *job)
 {
     struct feed *feed = (struct feed *)base;
     feed->job = job;
+    framer_free(feed->framer);
+    feed->framer = framer_new(job->rules);
+    if (!feed->framer)
+        g_clear_pointer(&feed->head, record_head_unref);
     cutter_change_job(feed->cutter, job);
     if (feed->unwrapper)
         unwrapper_change_job(feed->unwrapper, job);
@@ -238,13 +381,25 @@ GVariant *feed_save(const struct block_source *base)
 {
     const struct feed *feed = (const struct feed *)base;
     struct cut_position position = cutter_position(feed->cutter);
-    return g_variant_new("(tb*m@" UNWRAPPER_SAVED "m@" CONTEXT_SAVED ")", position.offset,
-                         position.started, save_time(feed->clock->last),
-                         feed->unwrapper ? unwrapper_save(feed->unwrapper) : NULL,
-                         feed->context ? context_save(feed->context) : NULL);
+    const struct ruleset *rules = feed->job->rules;
+    bool holds_text = feed->unwrapper || feed->context || feed->head;
+    struct masker *masker = holds_text && rules->mask_count ? masker_new(rules) : NULL;
+    g_autoptr(GVariantDict) extras = g_variant_dict_new(NULL);
+    record_head_save_at(extras, HEAD_KEY, 0, feed->head, masker);
+    if (feed->unwrapper && feed->options.has_successor)
+        g_variant_dict_insert(extras, SUCCESSOR_KEY, "b", TRUE);
+    GVariant *saved =
+        g_variant_new("(tb*m@" UNWRAPPER_SAVED "m@" CONTEXT_SAVED ")", position.offset,
+                      position.started, save_time(feed->clock->last),
+                      feed->unwrapper ? unwrapper_save(feed->unwrapper, masker, extras) : NULL,
+                      feed->context ? context_save(feed->context, masker, extras) : NULL);
+    masker_free(masker);
+    g_autoptr(GVariant) dictionary = g_variant_ref_sink(g_variant_dict_end(extras));
+    return g_variant_n_children(dictionary) ? g_variant_new("(**)", saved, dictionary) : saved;
 }
 
 bool feed_can_restore(GVariant *saved)
 {
-    return g_variant_is_of_type(saved, G_VARIANT_TYPE(FEED_SAVED));
+    return g_variant_is_of_type(saved, G_VARIANT_TYPE(FEED_SAVED)) ||
+           g_variant_is_of_type(saved, G_VARIANT_TYPE(FEED_SAVED_WITH_EXTRAS));
 }

@@ -192,7 +192,7 @@ static bool find_clock(const struct job *job, const struct input *input, int fd,
                        struct clock *clock, GError **error)
 {
     /* With `year`, the dates at the top of the file tell on which side of New Year a range lies. */
-    *clock = (struct clock){ 0 };
+    clock->input = NULL;
     if (job->rules->time.first_year &&
         !run_clock(job, input, fd, 0, MIN(boundary, FIRST_LOOK_BACK), clock, error))
         return false;

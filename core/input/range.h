@@ -8,7 +8,8 @@
  * bytes. Fails with ERROR_DAMAGED, or with ERROR_FAILED on a record past that limit. */
 bool range_find_boundary(const struct job *job, const struct input *input, int fd, uint64_t offset,
                          struct cut_position *boundary, GError **error);
-/* The clock as the records before a boundary leave it. Unless the job needs times, it looks back
+/* The clock as the records before a boundary, which may be the file's size, leave it. On entry
+ * *clock is zero or the previous generation's. Unless the job needs times, it looks back
  * only a little way. */
 bool range_find_clock(const struct job *job, const struct input *input, int fd, uint64_t boundary,
                       struct clock *clock, GError **error);

@@ -11,20 +11,36 @@ struct sequence {
     struct feed_options options;
     size_t next_input;
     struct block_source *feed;
-    struct clock *clocks; /* by input; a rotation family shares that of its oldest member */
+    struct handover *left; /* by the last input that was read, for its successor */
+    struct clock *clocks;  /* by input; a rotation family shares that of its oldest member */
 };
 
 static bool open_next(struct sequence *sequence, GError **error)
 {
+    const GPtrArray *inputs = sequence->job->inputs;
     size_t index = sequence->next_input++;
-    const struct input *input = sequence->job->inputs->pdata[index];
-    /* Only `year` carries anything from one file to the next. */
-    if (!index || !input->continues_family || !sequence->job->rules->time.first_year)
-        sequence->options.clock = &sequence->clocks[index];
+    const struct input *input = inputs->pdata[index];
+    struct feed_options *options = &sequence->options;
+    if (!index || !input->continues_family)
+        options->clock = &sequence->clocks[index];
+    if (!input->continues_family)
+        options->inherited = NULL;
+    options->has_successor = has_successor(inputs, index);
     int fd = input_open(input, error);
     if (fd >= 0)
-        sequence->feed = feed_new(sequence->job, input, fd, &sequence->options, sequence->report);
+        sequence->feed = feed_new(sequence->job, input, fd, options, sequence->report);
+    else
+        options->inherited = NULL; /* what it left belongs with the generation that is missing */
     return fd >= 0;
+}
+
+static void close_feed(struct sequence *sequence)
+{
+    if (sequence->feed && sequence->options.has_successor) {
+        handover_free(sequence->left);
+        sequence->options.inherited = sequence->left = feed_handover(sequence->feed);
+    }
+    g_clear_pointer(&sequence->feed, block_source_free);
 }
 
 static enum read_status next(struct block_source *base, struct block *block, GError **error)
@@ -35,7 +51,7 @@ static enum read_status next(struct block_source *base, struct block *block, GEr
         if ((sequence->feed || open_next(sequence, &failure)) &&
             sequence->feed->next(sequence->feed, block, &failure) == READ_BLOCK)
             return READ_BLOCK;
-        g_clear_pointer(&sequence->feed, block_source_free);
+        close_feed(sequence);
         if (!report_damage(sequence->report, failure, error))
             return READ_FAILED;
         block_reset(block);
@@ -47,6 +63,7 @@ static void sequence_free(struct block_source *base)
 {
     struct sequence *sequence = (struct sequence *)base;
     block_source_free(sequence->feed);
+    handover_free(sequence->left);
     g_free(sequence->clocks);
     g_free(sequence);
 }
@@ -58,10 +75,21 @@ struct block_source *sequence_new(const struct job *job, bool with_context, stru
         return with_context ? context_add_if_needed(job, merged, report) : merged;
     }
     struct sequence *sequence = g_new(struct sequence, 1);
-    *sequence = (struct sequence){ .base = { next, sequence_free },
-                                   .job = job,
-                                   .report = report,
-                                   .options = { .without_context = !with_context },
-                                   .clocks = g_new0(struct clock, job->inputs->len) };
+    *sequence =
+        (struct sequence){ .base = { next, sequence_free },
+                           .job = job,
+                           .report = report,
+                           .options = { .without_context = !with_context, .shares_clock = true },
+                           .clocks = g_new0(struct clock, job->inputs->len) };
+    return &sequence->base;
+}
+
+struct block_source *sequence_new_after(const struct job *job, const struct handover *inherited,
+                                        struct report *report)
+{
+    struct sequence *sequence = (struct sequence *)sequence_new(job, true, report);
+    sequence->options.inherited = inherited;
+    if (inherited)
+        sequence->clocks[0].last = inherited->last;
     return &sequence->base;
 }

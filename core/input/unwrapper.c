@@ -1,9 +1,23 @@
 #include "core/input/unwrapper.h"
 
+#include "core/input/cutter.h"
 #include "core/input/records/dater.h"
 #include "core/input/records/limit.h"
 #include "core/input/records/records.h"
 #include "core/input/wrapped_lines.h"
+
+#include <fcntl.h>
+
+#define PARTIALS_KEY "partial-lines"
+#define STREAM_HEAD_KEY "stream-head"
+#define QUEUE_HEAD_KEY "queue-head"
+
+/* What is known of a stream's partial line. The bits are part of the state format. */
+enum partial_flag {
+    PARTIAL_UNREAD = 1 << 0,    /* its text in this input is not in `partial` yet */
+    PARTIAL_INHERITED = 1 << 1, /* it began in the generation before */
+    PARTIAL_LOST = 1 << 2,      /* its beginning cannot be had */
+};
 
 /* Later records wait behind an open one. When this much of them has come, its stream has evidently
  * moved on, and it is closed. */
@@ -12,15 +26,18 @@ enum { MOST_BYTES_WAITING = 8 << 20 };
 struct stream_state {
     GString *partial;
     struct mark partial_mark; /* its time is the runtime's */
+    unsigned partial_flags;
     bool started;
-    GString *record; /* open, if not empty */
-    size_t entry;    /* of the open record */
+    struct record_head *head; /* its last record, if that was given and no line has followed */
+    GString *record;          /* open, if not empty */
+    size_t entry;             /* of the open record */
 };
 
 /* A record in the order of output. */
 struct entry {
     struct mark mark;
-    size_t from, len; /* in `waiting`; len is 0 while the record is open */
+    size_t from, len;                  /* in `waiting`; len is 0 while the record is open */
+    struct stream_state *may_go_on_in; /* if it was closed before the next one started */
 };
 
 struct unwrapper {
@@ -38,7 +55,8 @@ struct unwrapper {
     size_t head;   /* the entries before it have been given */
     GString *waiting;
     size_t waiting_bytes; /* of the closed entries from head on */
-    uint64_t starts;      /* not yet reported */
+    bool is_restored;
+    uint64_t starts; /* not yet reported */
 };
 
 #define EACH_STREAM(stream, unwrapper)                                                             \
@@ -73,7 +91,10 @@ void unwrapper_free(struct unwrapper *unwrapper)
     EACH_STREAM (stream, unwrapper) {
         g_string_free(stream->partial, TRUE);
         g_string_free(stream->record, TRUE);
+        record_head_unref(stream->head);
     }
+    for (size_t i = unwrapper->head; i < unwrapper->queue->len; i++)
+        record_head_unref(g_array_index(unwrapper->queue, struct entry, i).mark.continues);
     framer_free(unwrapper->framer);
     dater_free(unwrapper->dater);
     wrapped_lines_free(unwrapper->wrapped);
@@ -90,6 +111,9 @@ void unwrapper_change_job(struct unwrapper *unwrapper, const struct job *job)
     dater_free(unwrapper->dater);
     unwrapper->job = job;
     unwrapper->framer = framer_new(job->rules);
+    EACH_STREAM (stream, unwrapper)
+        if (!unwrapper->framer)
+            g_clear_pointer(&stream->head, record_head_unref);
     bool dates = job->shows_times || job_needs_time(job);
     unwrapper->dater = dates ? dater_new(job->rules, job_needs_time(job)) : NULL;
 }
@@ -113,6 +137,26 @@ static void give(struct unwrapper *unwrapper, struct bytes raw, struct mark mark
     block_add_record(out, raw, mark);
 }
 
+static void give_entry(struct unwrapper *unwrapper, struct entry *entry, struct block *out)
+{
+    struct bytes raw = { unwrapper->waiting->str + entry->from, entry->len };
+    struct record_head *head = entry->mark.continues;
+    if (head) {
+        entry->mark.time = head->time;
+        block_add_record(out, raw, entry->mark);
+    } else {
+        give(unwrapper, raw, entry->mark, out);
+    }
+    if (entry->may_go_on_in) {
+        record_head_unref(entry->may_go_on_in->head);
+        entry->may_go_on_in->head = record_head_new(
+            head, raw, unwrapper->input,
+            g_array_index(out->marks, struct mark, out->marks->len - 1).time, unwrapper->job);
+    }
+    if (head)
+        record_head_unref(head);
+}
+
 static void open_record(struct unwrapper *unwrapper, struct stream_state *stream, struct mark mark)
 {
     struct entry entry = { .mark = mark };
@@ -132,18 +176,25 @@ static void close_record(struct unwrapper *unwrapper, struct stream_state *strea
     buffer_clear(stream->record);
 }
 
+/* The record is given before the stream gets another line. */
+static void close_early(struct unwrapper *unwrapper, struct stream_state *stream)
+{
+    if (stream->record->len)
+        entry_at(unwrapper, stream->entry)->may_go_on_in = stream;
+    close_record(unwrapper, stream);
+}
+
 static void give_finished(struct unwrapper *unwrapper, struct block *out)
 {
     for (; unwrapper->head < unwrapper->queue->len; unwrapper->head++) {
-        const struct entry *entry = entry_at(unwrapper, unwrapper->head);
+        struct entry *entry = entry_at(unwrapper, unwrapper->head);
         if (!entry->len && unwrapper->waiting_bytes > MOST_BYTES_WAITING)
             EACH_STREAM (stream, unwrapper)
                 if (stream->entry == unwrapper->head)
-                    close_record(unwrapper, stream);
+                    close_early(unwrapper, stream);
         if (!entry->len)
             return;
-        give(unwrapper, (struct bytes){ unwrapper->waiting->str + entry->from, entry->len },
-             entry->mark, out);
+        give_entry(unwrapper, entry, out);
         unwrapper->waiting_bytes -= entry->len;
     }
 }
@@ -176,7 +227,10 @@ static bool check_length(const struct unwrapper *unwrapper, struct bytes record,
 static bool add_line(struct unwrapper *unwrapper, struct stream_state *stream, struct bytes line,
                      struct mark mark, struct block *out, GError **error)
 {
-    line = without_hole(line);
+    if (G_UNLIKELY(!line.data[0])) {
+        report_tally(unwrapper->report, TALLY_NULS_SKIPPED, line.len - without_hole(line).len);
+        line = without_hole(line);
+    }
     if (!unwrapper->framer && unwrapper->head == unwrapper->queue->len) {
         give(unwrapper, line, mark, out);
         return true;
@@ -186,9 +240,13 @@ static bool add_line(struct unwrapper *unwrapper, struct stream_state *stream, s
         stream->started = start == MATCH_YES;
         unwrapper->starts += stream->started;
         close_record(unwrapper, stream);
+        g_clear_pointer(&stream->head, record_head_unref);
     }
-    if (!stream->record->len)
+    if (!stream->record->len) {
+        mark.continues = g_steal_pointer(&stream->head);
+        unwrapper->starts += mark.continues != NULL;
         open_record(unwrapper, stream, mark);
+    }
     struct mark *first = &entry_at(unwrapper, stream->entry)->mark;
     first->undecided |= start == MATCH_GAVE_UP;
     bytes_append(stream->record, line);
@@ -200,10 +258,26 @@ static bool add_line(struct unwrapper *unwrapper, struct stream_state *stream, s
     return true;
 }
 
+/* Without its beginning, no mask could tell what in the rest of a line is secret. */
+static struct bytes withhold_rest_of_line(const struct unwrapper *unwrapper,
+                                          struct stream_state *stream, struct bytes text)
+{
+    report_note(unwrapper->report, NOTE_PROBLEM,
+                "%s: a line began in an earlier file that can no longer be read, so masks cannot "
+                "be applied to its end, which is withheld; keep rotated files until the next run",
+                unwrapper->input->name);
+    size_t length = bytes_first_line(text).len;
+    if (length < text.len)
+        stream->partial_flags = 0;
+    return bytes_slice(text, MIN(length + 1, text.len), text.len);
+}
+
 /* text may be part of a line, or several lines. */
 static bool add_text(struct unwrapper *unwrapper, struct stream_state *stream, struct bytes text,
                      struct mark mark, struct block *out, GError **error)
 {
+    if (G_UNLIKELY(stream->partial_flags & PARTIAL_LOST))
+        text = withhold_rest_of_line(unwrapper, stream, text);
     while (text.len) {
         struct bytes piece = { text.data, MIN(bytes_first_line(text).len + 1, text.len) };
         text = bytes_slice(text, piece.len, text.len);
@@ -221,6 +295,7 @@ static bool add_text(struct unwrapper *unwrapper, struct stream_state *stream, s
         if (!add_line(unwrapper, stream, piece, stream->partial_mark, out, error))
             return false;
         buffer_clear(stream->partial);
+        stream->partial_flags = 0;
     }
     return true;
 }
@@ -260,8 +335,9 @@ bool unwrapper_release(struct unwrapper *unwrapper, bool at_end, struct block *o
         if (at_end && stream->partial->len &&
             !add_text(unwrapper, stream, bytes_of("\n"), stream->partial_mark, out, error))
             return false;
-        close_record(unwrapper, stream);
     }
+    EACH_STREAM (stream, unwrapper)
+        close_early(unwrapper, stream);
     give_finished(unwrapper, out);
     settle(unwrapper);
     return true;
@@ -272,15 +348,125 @@ bool unwrapper_holds_record(const struct unwrapper *unwrapper)
     return unwrapper->queue->len > 0;
 }
 
-GVariant *unwrapper_save(const struct unwrapper *unwrapper)
+static bool lacks_beginning(unsigned flags)
 {
-    GVariantBuilder streams, entries;
-    g_variant_builder_init(&streams, G_VARIANT_TYPE("a(aybt" SAVED_TIME ")"));
-    EACH_STREAM (stream, unwrapper)
-        g_variant_builder_add(&streams, "(@aybt*)", save_bytes(bytes_in(stream->partial)),
-                              stream->started, stream->partial_mark.offset,
-                              save_time(stream->partial_mark.time));
+    return flags & PARTIAL_UNREAD && flags & PARTIAL_INHERITED;
+}
 
+void unwrapper_inherit(struct unwrapper *unwrapper, const struct handover *handover)
+{
+    EACH_STREAM (stream, unwrapper) {
+        const struct stream_handover *left = &handover->streams[stream - unwrapper->streams];
+        if (unwrapper->is_restored && !lacks_beginning(stream->partial_flags))
+            continue;
+        bytes_append(stream->partial, bytes_in(left->partial));
+        if (unwrapper->is_restored)
+            continue;
+        stream->head = unwrapper->framer ? record_head_ref(left->head) : NULL;
+        stream->started = stream->head != NULL;
+        stream->partial_mark =
+            (struct mark){ .input = unwrapper->input, .time = left->partial_time };
+        stream->partial_flags = left->start_is_lost  ? PARTIAL_LOST
+                                : left->partial->len ? PARTIAL_INHERITED
+                                                     : 0;
+    }
+}
+
+void unwrapper_hand_over(const struct unwrapper *unwrapper, struct handover *handover)
+{
+    EACH_STREAM (stream, unwrapper) {
+        struct stream_handover *left = &handover->streams[stream - unwrapper->streams];
+        left->head = record_head_ref(stream->head);
+        left->partial_time = stream->partial_mark.time;
+        left->start_is_lost = stream->partial_flags & (PARTIAL_LOST | PARTIAL_UNREAD);
+        if (!left->start_is_lost)
+            bytes_append(left->partial, bytes_in(stream->partial));
+    }
+}
+
+static void reread_block(struct unwrapper *unwrapper, const struct block *lines)
+{
+    records_load(&unwrapper->lines, lines);
+    wrapped_lines_load(unwrapper->wrapped, unwrapper->job, &unwrapper->lines);
+    for (size_t i = 0; i < unwrapper->lines.count; i++) {
+        struct wrapped_line line = wrapped_lines_at(unwrapper->wrapped, i);
+        struct stream_state *stream = &unwrapper->streams[line.stream];
+        if (!(stream->partial_flags & PARTIAL_UNREAD) || !line.text.len)
+            continue;
+        const char *end = memrchr(line.text.data, '\n', line.text.len);
+        if (end)
+            buffer_clear(stream->partial);
+        size_t from = end ? (size_t)(end + 1 - line.text.data) : 0;
+        if (lines->offset + records_offset(&unwrapper->lines, i) >= stream->partial_mark.offset)
+            bytes_append(stream->partial, bytes_slice(line.text, from, line.text.len));
+    }
+}
+
+static bool reread(struct unwrapper *unwrapper, int fd, uint64_t from, uint64_t until,
+                   GError **error)
+{
+    struct job unwatched = *unwrapper->job;
+    unwatched.progress = NULL;
+    struct cutter_options options = { .from.offset = from, .until = until, .lines_only = true };
+    struct cutter *cutter =
+        cutter_new(&unwatched, unwrapper->input, fcntl(fd, F_DUPFD_CLOEXEC, 0), &options, NULL);
+    struct block block;
+    enum read_status status;
+    for (block_init(&block);
+         (status = cutter_next(cutter, &block, error)) == READ_BLOCK && block_detach(&block, error);
+         block_reset(&block))
+        reread_block(unwrapper, &block);
+    block_destroy(&block);
+    cutter_free(cutter);
+    return status == READ_END;
+}
+
+bool unwrapper_reread(struct unwrapper *unwrapper, int fd, uint64_t until, GError **error)
+{
+    uint64_t from = until;
+    EACH_STREAM (stream, unwrapper) {
+        if (!(stream->partial_flags & PARTIAL_UNREAD))
+            continue;
+        if (fd < 0 || (stream->partial_flags & PARTIAL_INHERITED && !stream->partial->len))
+            stream->partial_flags = PARTIAL_LOST;
+        else
+            from = MIN(from, stream->partial_mark.offset);
+    }
+    if (from < until && !reread(unwrapper, fd, from, until, error))
+        return false;
+    EACH_STREAM (stream, unwrapper) {
+        stream->partial_flags &= ~PARTIAL_UNREAD;
+        if (stream->partial_flags & PARTIAL_LOST)
+            buffer_clear(stream->partial);
+    }
+    return true;
+}
+
+static GVariant *save_streams(const struct unwrapper *unwrapper, struct masker *masker,
+                              GVariantDict *extras)
+{
+    GVariantBuilder streams;
+    g_variant_builder_init(&streams, G_VARIANT_TYPE("a(aybt" SAVED_TIME ")"));
+    guint32 flags[CONTAINER_STREAM_COUNT];
+    EACH_STREAM (stream, unwrapper) {
+        size_t number = stream - unwrapper->streams;
+        flags[number] =
+            stream->partial_flags | (masker && stream->partial->len ? PARTIAL_UNREAD : 0);
+        bool by_place = flags[number] & PARTIAL_UNREAD;
+        g_variant_builder_add(
+            &streams, "(@aybt*)", save_bytes(by_place ? bytes_of("") : bytes_in(stream->partial)),
+            stream->started, stream->partial_mark.offset, save_time(stream->partial_mark.time));
+        record_head_save_at(extras, STREAM_HEAD_KEY, number, stream->head, masker);
+    }
+    if (flags[FROM_STDOUT] || flags[FROM_STDERR])
+        g_variant_dict_insert(extras, PARTIALS_KEY, "(uu)", flags[FROM_STDOUT], flags[FROM_STDERR]);
+    return g_variant_builder_end(&streams);
+}
+
+GVariant *unwrapper_save(const struct unwrapper *unwrapper, struct masker *masker,
+                         GVariantDict *extras)
+{
+    GVariantBuilder entries;
     g_variant_builder_init(&entries, G_VARIANT_TYPE("a(yaybt" SAVED_TIME ")"));
     for (guint i = 0; i < unwrapper->queue->len; i++) {
         const struct entry *entry = entry_at(unwrapper, i);
@@ -292,15 +478,32 @@ GVariant *unwrapper_save(const struct unwrapper *unwrapper)
                 raw = bytes_in(stream->record);
             }
         }
-        g_variant_builder_add(&entries, "(y@aybt*)", (guchar)open_in, save_bytes(raw),
+        g_variant_builder_add(&entries, "(y@aybt*)", (guchar)open_in, save_record(masker, raw),
                               entry->mark.undecided, entry->mark.offset,
                               save_time(entry->mark.time));
+        record_head_save_at(extras, QUEUE_HEAD_KEY, i, entry->mark.continues, masker);
     }
-    return g_variant_new(UNWRAPPER_SAVED, &streams, &entries);
+    return g_variant_new("(**)", save_streams(unwrapper, masker, extras),
+                         g_variant_builder_end(&entries));
 }
 
-void unwrapper_restore(struct unwrapper *unwrapper, GVariant *saved)
+bool unwrapper_needs_handover(GVariantDict *extras)
 {
+    guint32 out, err;
+    return g_variant_dict_lookup(extras, PARTIALS_KEY, "(uu)", &out, &err) &&
+           (lacks_beginning(out) || lacks_beginning(err));
+}
+
+void unwrapper_restore(struct unwrapper *unwrapper, GVariant *saved, GVariantDict *extras)
+{
+    unwrapper->is_restored = true;
+    g_variant_dict_lookup(extras, PARTIALS_KEY, "(uu)",
+                          &unwrapper->streams[FROM_STDOUT].partial_flags,
+                          &unwrapper->streams[FROM_STDERR].partial_flags);
+    EACH_STREAM (stream, unwrapper)
+        if (unwrapper->framer)
+            stream->head = record_head_restore_at(extras, STREAM_HEAD_KEY,
+                                                  stream - unwrapper->streams, unwrapper->input);
     g_autoptr(GVariantIter) streams = NULL;
     g_autoptr(GVariantIter) entries = NULL;
     g_variant_get(saved, UNWRAPPER_SAVED, &streams, &entries);
@@ -326,6 +529,8 @@ void unwrapper_restore(struct unwrapper *unwrapper, GVariant *saved)
             continue;
         mark.time = restore_time(time);
         mark.undecided = flag;
+        mark.continues =
+            record_head_restore_at(extras, QUEUE_HEAD_KEY, unwrapper->queue->len, unwrapper->input);
         close_record(unwrapper, stream);
         open_record(unwrapper, stream, mark);
         bytes_append(stream->record, restore_bytes(text));

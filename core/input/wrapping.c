@@ -21,10 +21,12 @@ static struct bytes take_word(struct bytes *rest)
  */
 static bool remove_cri(struct bytes line, struct wrapped_line *out)
 {
-    struct bytes rest = without_line_end(line);
+    /* The runtime ends its lines with LF alone, so a CR before that is the program's. */
+    struct bytes rest = bytes_first_line(line);
     out->time = take_word(&rest);
     out->stream = stream_named(take_word(&rest));
     struct bytes tags = take_word(&rest);
+    tags.len -= !rest.len && tags.len && tags.data[tags.len - 1] == '\r';
     if (out->time.len < strlen("2000-01-01T00:00:00Z") || !g_ascii_isdigit(out->time.data[0]) ||
         out->time.data[10] != 'T' || !tags.len || (tags.len > 1 && tags.data[1] != ':'))
         return false;

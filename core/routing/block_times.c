@@ -30,8 +30,10 @@ static bool marks_tell(const struct block *block)
 static void date_all(struct block_times *times, struct clock *clock)
 {
     for (size_t i = 0; i < times->records->count; i++) {
-        struct timestamp time = dater_next(times->dater, run_records(times->text, i, 1),
-                                           records_input(times->records, i), clock);
+        struct timestamp time = block_head_at(times->records->block, i)
+                                    ? clock->last
+                                    : dater_next(times->dater, run_records(times->text, i, 1),
+                                                 records_input(times->records, i), clock);
         g_array_append_val(times->all, time);
     }
 }
@@ -66,8 +68,10 @@ struct timestamp block_times_at(struct block_times *times, size_t index)
     size_t floor = times->known_until <= index + 1 ? times->known_until : 0;
     struct timestamp time = { 0 };
     for (size_t i = index + 1; i > floor && !time.known; i--)
-        time = dater_read(times->dater, run_records(times->text, i - 1, 1),
-                          clock_clues(&times->start, input));
+        time = G_UNLIKELY(i == 1 && block->continues)
+                   ? times->start.last
+                   : dater_read(times->dater, run_records(times->text, i - 1, 1),
+                                clock_clues(&times->start, input));
     if (!time.known)
         time = floor ? times->known : clock_inherited(&times->start, input);
     times->known_until = index + 1;

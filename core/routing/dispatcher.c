@@ -29,14 +29,24 @@ struct dispatcher {
     uint64_t undated;
 };
 
+/* The groups of such a rule may be decoded text, which a key cannot take as it is. */
+static bool reads_json(const struct rule *rule)
+{
+    for (size_t i = 0; i < rule->condition_count; i++)
+        if (rule->conditions[i].kind == CONDITION_JSON)
+            return true;
+    return false;
+}
+
 static struct route route_new(const struct rule *rule, const struct template *to)
 {
     struct route route = { .rule = rule, .to = to, .fields = to ? template_fields(to) : 0 };
     route.is_fixed = !(route.fields & ~STEADY_FIELDS);
     route.sole_group = to ? template_sole_group(to) : SIZE_MAX;
-    route.key_group = rule && rule->key && !rule->value && template_is_group(rule->key)
-                          ? template_sole_group(rule->key)
-                          : SIZE_MAX;
+    route.key_group =
+        rule && rule->key && !rule->value && template_is_group(rule->key) && !reads_json(rule)
+            ? template_sole_group(rule->key)
+            : SIZE_MAX;
     if (rule && rule->key) {
         route.key = g_string_new(NULL);
         route.fields |= template_fields(rule->key);
@@ -100,15 +110,23 @@ static inline struct bytes render(struct dispatcher *dispatcher, const struct te
     return bytes_in(out);
 }
 
+static inline struct bytes render_part(struct dispatcher *dispatcher, const struct rule *rule,
+                                       const struct template *template, GString *out)
+{
+    buffer_clear(out);
+    template_render_pair(template, rule, &dispatcher->values, dispatcher->renderer, out);
+    return bytes_in(out);
+}
+
 static void render_pair(struct dispatcher *dispatcher, const struct route *route,
                         struct delivery *delivery)
 {
     const struct rule *rule = route->rule;
     struct template_values *values = &dispatcher->values;
     if (route->key)
-        values->key = delivery->key = render(dispatcher, rule->key, route->key);
+        values->key = delivery->key = render_part(dispatcher, rule, rule->key, route->key);
     if (route->value)
-        delivery->value = render(dispatcher, rule->value, route->value);
+        delivery->value = render_part(dispatcher, rule, rule->value, route->value);
     if (!rule->key) /* then `unique` tells records apart by their values */
         values->key = rule->value ? delivery->value : values->record;
     values->part = rule->partitions > 1 ? hadoop_partition(values->key, rule->partitions) : 0;
@@ -122,7 +140,8 @@ static void render_delivery(struct dispatcher *dispatcher, struct route *route,
     struct template_values *values = &dispatcher->values;
     values->record = routed->text;
     values->groups = delivery->groups;
-    values->input = routed->input ? &routed->input->names : &nameless;
+    const struct input *input = routed->is_tail ? routed->head_input : routed->input;
+    values->input = input ? &input->names : &nameless;
     values->rule = rule ? rule->name : NULL;
     if (route->fields & FIELD_TIME) {
         values->time = block_times_at(dispatcher->times, routed->first);

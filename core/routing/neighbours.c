@@ -19,15 +19,37 @@ void neighbours_clear(struct neighbours *neighbours)
     neighbours->next = 0;
 }
 
-void neighbours_add_hit(struct neighbours *neighbours, size_t record, size_t record_count,
+/* A tail goes with its head, and does not count as a neighbour of its own. */
+static size_t step_back(const struct block *block, size_t record, size_t count)
+{
+    if (!block->heads)
+        return record - MIN(record, count);
+    while (record && block_head_at(block, record))
+        record--;
+    while (record && count)
+        count -= !block_head_at(block, --record);
+    return record;
+}
+
+static size_t step_past(const struct records *records, size_t record, size_t count)
+{
+    if (!records->block->heads)
+        return MIN(record + 1 + count, records->count);
+    while (++record < records->count && (block_head_at(records->block, record) || count--))
+        continue;
+    return record;
+}
+
+void neighbours_add_hit(struct neighbours *neighbours, size_t record, const struct records *records,
                         struct destination *destination)
 {
     size_t copied = GPOINTER_TO_SIZE(g_hash_table_lookup(neighbours->copied, destination));
-    size_t first = MAX(record - MIN(record, destination->rule->before), copied);
-    size_t until = MIN(record + 1 + destination->rule->after, record_count);
+    size_t first = MAX(step_back(records->block, record, destination->rule->before), copied);
+    size_t until = step_past(records, record, destination->rule->after);
+    size_t own = step_back(records->block, record, 0); /* its head, if that matched no rule */
     for (size_t i = first; i < until; i++) {
         struct neighbour_copy copy = { i, record, destination };
-        if (i != record)
+        if (i < own || i > record)
             g_array_append_val(neighbours->copies, copy);
     }
     g_hash_table_insert(neighbours->copied, destination, GSIZE_TO_POINTER(until));

@@ -1,6 +1,7 @@
 /* `before` and `after`: the copies that the hits of one block call for. One per thread. */
 #pragma once
 
+#include "core/input/records/records.h"
 #include "core/scanner.h"
 
 struct neighbour_copy {
@@ -20,7 +21,7 @@ void neighbours_destroy(struct neighbours *neighbours);
 
 /* For each block: clear, add its hits in order, sort, and take the copies record by record. */
 void neighbours_clear(struct neighbours *neighbours);
-void neighbours_add_hit(struct neighbours *neighbours, size_t record, size_t record_count,
+void neighbours_add_hit(struct neighbours *neighbours, size_t record, const struct records *records,
                         struct destination *destination);
 void neighbours_sort(struct neighbours *neighbours);
 

@@ -149,6 +149,12 @@ def path_for(template, groups, record):
     return path.replace("{1}", groups[0].decode()) if "{1}" in path else path
 
 
+def status(settings, logs):
+    """3 if --since can be applied to no record of some log that has more than blank lines."""
+    texts = [[r for r in records_of(log, settings) if r.raw not in (b"\n", b"\r\n")] for log in logs]
+    return 3 if settings.since_day and any(text and not any(r.time for r in text) for text in texts) else 0
+
+
 def split(settings, logs):
     """The files that the logs give, and how many records had each outcome."""
     sequences = [records_of(log, settings) for log in logs]

@@ -97,7 +97,7 @@ def test_every_path_writes_what_the_model_says(box, seed):
     tiny = [["--block-size", size, "-j", rng.randint(1, 4)] for size in (rng.randint(1, 40), rng.randint(40, 900))]
     for number, way in enumerate([["--no-prefilter", "-j", 1], *tiny, ["--no-prefilter", *tiny[1]]]):
         box.run("--batch", "-r", "t.rules", "-o", f"out{number}", "--report", "report.json", *settings.options(), *way,
-                *names)
+                *names, status=model.status(settings, logs))
         got = box.files(f"out{number}")
         assert got == box.files("out0"), way
         assert without_colours(got) == without_colours(wanted) if settings.mask else got == wanted, way

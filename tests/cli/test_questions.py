@@ -94,7 +94,7 @@ def test_json_fields_are_read_as_json(box, test, taken, left):
 def test_json_fields_and_their_groups_fill_templates(box):
     rules = "[rule r]\njson = a (\\d)\njson = b (?<x>.+)\nto = {json:no}/{x}\nkey = {1}\nvalue = {json:a}\n"
     box.split(rules, '{"a":"x\\t7","b":"..\\/y"}\n')
-    box.expect({"@empty/%2E.%2Fy": "7\tx\t7\n"})
+    box.expect({"@empty/%2E.%2Fy": "7\tx\u24097\n"})
 
 
 MASK = "[input]\nmask = pw=(\\S+)\n"

@@ -43,6 +43,7 @@ enum read_status cursor_advance(struct cursor *cursor, struct block_source *sour
         return READ_FAILED;
     records_load(&cursor->records, &cursor->block);
     report_tally(cursor->report, TALLY_RECORD_STARTS, cursor->records.started);
+    report_tally(cursor->report, TALLY_NULS_SKIPPED, cursor->records.nuls_skipped);
     return READ_BLOCK;
 }
 
@@ -60,16 +61,18 @@ bool cursor_next(struct cursor *cursor, struct bytes *raw, struct mark *mark)
             return true;
     } else {
         *mark = (struct mark){ .input = block->input,
-                               .offset = block->offset + records_offset(records, index) };
+                               .offset = block->offset + records_offset(records, index),
+                               .continues = block_head_at(block, index) };
         mark->offset -= index ? 0 : block->padding;
         mark->undecided =
             cursor->next_undecided < records->undecided->len &&
             g_array_index(records->undecided, uint32_t, cursor->next_undecided) == index;
         cursor->next_undecided += mark->undecided;
     }
+    struct clock *clock = block->clock ? block->clock : &cursor->own_clock;
     if (cursor->dater)
-        mark->time = dater_next(cursor->dater, *raw, mark->input,
-                                block->clock ? block->clock : &cursor->own_clock);
+        mark->time =
+            mark->continues ? clock->last : dater_next(cursor->dater, *raw, mark->input, clock);
     return true;
 }
 

@@ -43,3 +43,29 @@ enum match_result framer_test(struct framer *framer, struct bytes line)
 {
     return framer_test_visible(framer, visible_text(without_hole(line), framer->scratch));
 }
+
+bool framer_first_line_continues(struct framer *framer, struct bytes text)
+{
+    return framer_test(framer, bytes_slice(text, 0, bytes_first_line(text).len + 1)) != MATCH_YES;
+}
+
+size_t framer_last_start(struct framer *framer, struct bytes text)
+{
+    for (size_t end = text.len; end > 0;) {
+        const char *before = memrchr(text.data, '\n', end - 1);
+        size_t start = before ? (size_t)(before + 1 - text.data) : 0;
+        if (framer_test(framer, bytes_slice(text, start, end)) == MATCH_YES)
+            return start;
+        end = start;
+    }
+    return text.len;
+}
+
+void append_without_holes(GString *out, struct bytes lines)
+{
+    while (lines.len) {
+        size_t len = MIN(bytes_first_line(lines).len + 1, lines.len);
+        bytes_append(out, without_hole(bytes_slice(lines, 0, len)));
+        lines = bytes_slice(lines, len, lines.len);
+    }
+}

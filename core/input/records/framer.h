@@ -14,6 +14,13 @@ enum match_result framer_test_visible(struct framer *framer, struct bytes text);
 /* line is as the input has it, with its line end. */
 enum match_result framer_test(struct framer *framer, struct bytes line);
 
+/* Both take whole lines. The second returns text.len if none of them starts a record. */
+bool framer_first_line_continues(struct framer *framer, struct bytes text);
+size_t framer_last_start(struct framer *framer, struct bytes text);
+
+/* Appends lines, each as without_hole gives it. */
+void append_without_holes(GString *out, struct bytes lines);
+
 /* Without the run of NUL that copytruncate leaves at the start of a line. */
 static inline struct bytes without_hole(struct bytes line)
 {

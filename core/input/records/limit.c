@@ -5,16 +5,15 @@
 
 bool has_only_crs(struct bytes text)
 {
-    text = without_line_end(text);
-    return text.len && !memchr(text.data, '\n', text.len) && memchr(text.data, '\r', text.len);
+    return text.len && !memchr(text.data, '\n', text.len) && memchr(text.data, '\r', text.len - 1);
 }
 
 bool refuse_long_record(const struct job *job, const struct input *input, struct bytes record,
                         uint64_t offset, GError **error)
 {
     const char *cause = "";
-    if (has_only_crs(record))
-        cause = "it has CRs and no LF, so convert its line ends, or ";
+    if (has_only_crs(without_line_end(record)))
+        cause = "if the CRs in it are line ends, convert them with tr '\\r' '\\n', or ";
     else if (bytes_first_line(record).len + 1 < record.len)
         cause = "check that record-start or multiline fits this log, or ";
     return fail(error, ERROR_FAILED,

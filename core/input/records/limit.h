@@ -13,5 +13,5 @@ bool refuse_long_record(const struct job *job, const struct input *input, struct
 bool check_record_lengths(const struct job *job, const struct block *block, bool groups_lines,
                           GError **error);
 
-/* Is text one line that holds CRs, as a file with the line ends of the old Mac OS is? */
+/* Has text CRs before its end and no LF, as a file with the line ends of the old Mac OS has? */
 bool has_only_crs(struct bytes text);

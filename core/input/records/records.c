@@ -66,14 +66,10 @@ static void drop_holes(struct records *records)
     GString *copy = records->without_holes;
     buffer_clear(copy);
     for (size_t i = 0; i < records->count; i++) {
-        struct bytes rest = bytes_slice(records->text, offsets[i], offsets[i + 1]);
-        while (rest.len) {
-            size_t len = MIN(bytes_first_line(rest).len + 1, rest.len);
-            bytes_append(copy, without_hole(bytes_slice(rest, 0, len)));
-            rest = bytes_slice(rest, len, rest.len);
-        }
+        append_without_holes(copy, bytes_slice(records->text, offsets[i], offsets[i + 1]));
         records->starts[i + 1] = copy->len;
     }
+    records->nuls_skipped = offsets[records->count] - copy->len;
     records->text = bytes_in(copy);
 }
 
@@ -85,7 +81,7 @@ void records_load(struct records *records, const struct block *block)
     records->starts = records->lines.starts;
     records->count = records->line_count = records->lines.count;
     records->has_escape = records->lines.has_escape;
-    records->started = 0;
+    records->started = records->nuls_skipped = 0;
     records->undecided->len = records->block_offsets->len = 0;
 
     if (block->marks->len) {
@@ -96,6 +92,7 @@ void records_load(struct records *records, const struct block *block)
     }
     if (records->framer)
         group_lines(records, !block->before_first_start);
+    records->started += block->continues != NULL;
     if (records->lines.has_nul)
         drop_holes(records);
 }

@@ -10,7 +10,8 @@ struct records {
     uint32_t *starts;  /* count + 1 offsets into text */
     size_t count;
     size_t line_count;
-    size_t started;    /* how many began with a line that starts a record */
+    size_t started; /* how many began with a line that starts a record */
+    size_t nuls_skipped;
     bool has_escape;   /* if false, text has no colour codes */
     GArray *undecided; /* uint32_t, rising: records on a line of which record-start gave up */
 
