@@ -3,6 +3,11 @@
 #include "core/os.h"
 #include "rules/error.h"
 
+bool input_take_snapshot(struct input *input, int fd)
+{
+    return snapshot_take(&input->snapshot, fd, input->size);
+}
+
 struct input *input_copy(const struct input *input)
 {
     struct input *copy = g_memdup2(input, sizeof *input);

@@ -1,6 +1,8 @@
 /* The inputs of a run: what the INPUT arguments expand to. */
 #pragma once
 
+#include "core/input/left_out.h"
+#include "core/input/snapshot.h"
 #include "rules/template.h"
 
 #include <sys/types.h>
@@ -20,8 +22,13 @@ struct input {
     mode_t mode; /* st_mode, with the type */
     uid_t owner;
     gid_t group;
+    bool is_link;          /* a symbolic link in a folder */
     bool continues_family; /* a newer member of the rotation family of the input before it */
     char *unreadable;      /* why an entry of a directory could not be listed, or NULL */
+
+    struct snapshot snapshot; /* if taken, a read fails once the file has done more than grow */
+    bool ends_at_size;        /* plain text ends with the line in which size falls */
+    bool is_utf8;             /* it has passed stream_check_text, so no stream judges it again */
 };
 
 /* Expands arguments, a NULL-terminated list in which none means `-`, to an array of struct input *
@@ -31,7 +38,12 @@ struct input {
  * something that is read anyway. A missing argument is ERROR_FAILED, and one that is the output
  * folder ERROR_USAGE. */
 GPtrArray *inputs_list(const char *const *arguments, const char *output_folder, GError **error);
+/* The same, and adds what it passes over to left_out, which is from left_out_list_new or NULL. */
+GPtrArray *inputs_list_noting(const char *const *arguments, const char *output_folder,
+                              GPtrArray *left_out, GError **error);
 
+/* Takes input->snapshot of the first input->size bytes of fd. False if they cannot be read. */
+bool input_take_snapshot(struct input *input, int fd);
 struct input *input_copy(const struct input *input);
 void input_free(struct input *input); /* accepts NULL; leaves fd open */
 

@@ -26,6 +26,7 @@ struct entry {
 };
 
 struct walk {
+    GPtrArray *left_out;
     GPtrArray *found;  /* struct entry *, in order */
     GHashTable *known; /* the identities of folders not to enter again, and of files found */
 };
@@ -81,17 +82,19 @@ static bool look_at(int folder, struct entry *entry)
 }
 
 /* Returns errno, or 0. */
-static int read_folder(const char *path, GPtrArray *entries)
+static int read_folder(const char *path, GPtrArray *entries, GPtrArray *left_out)
 {
     DIR *folder = opendir(path);
     if (!folder)
         return errno;
     const struct dirent *item;
     while (errno = 0, (item = readdir(folder))) {
-        if (item->d_name[0] == '.' || item->d_name[0] == '_')
+        if (item->d_name[0] == '.')
             continue;
         struct entry *entry = entry_new(g_build_filename(path, item->d_name, NULL));
-        if (look_at(dirfd(folder), entry))
+        if (item->d_name[0] == '_')
+            left_out_add(left_out, entry->path, LEFT_OUT_UNDERSCORE);
+        if (item->d_name[0] != '_' && look_at(dirfd(folder), entry))
             g_ptr_array_add(entries, entry);
         else
             entry_free(entry);
@@ -137,7 +140,7 @@ static void visit(struct walk *walk, struct entry *entry)
     }
     if (get_to_know(walk, &entry->status)) {
         g_autoptr(GPtrArray) entries = g_ptr_array_new();
-        entry->failure = read_folder(entry->path, entries);
+        entry->failure = read_folder(entry->path, entries, walk->left_out);
         sort_entries(entries);
         for (guint i = 0; i < entries->len; i++)
             visit(walk, entries->pdata[i]);
@@ -194,6 +197,7 @@ static void add_entry(GPtrArray *inputs, const struct entry *entry, const char *
     input->names.file = g_strdup(entry->name);
     input->names.stem = rotation_stem(&entry->rotation);
     input->names.path = g_strdup(path_field);
+    input->is_link = entry->is_link;
     input->unreadable = why_unreadable(entry);
     input->continues_family =
         continues_family(entry, inputs->len ? inputs->pdata[inputs->len - 1] : NULL);
@@ -201,12 +205,13 @@ static void add_entry(GPtrArray *inputs, const struct entry *entry, const char *
 }
 
 /* Takes top. */
-static void add_folder(GPtrArray *inputs, struct entry *top, const struct stat *output)
+static void add_folder(GPtrArray *inputs, struct entry *top, const struct stat *output,
+                       GPtrArray *left_out)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(entry_free);
     g_autoptr(GHashTable) known =
         g_hash_table_new_full(identity_hash, identity_equal, g_free, NULL);
-    struct walk walk = { found, known };
+    struct walk walk = { left_out, found, known };
     if (output)
         get_to_know(&walk, output);
     size_t top_len = strlen(top->path);
@@ -239,7 +244,7 @@ static bool add_standard_input(GPtrArray *inputs, GError **error)
 }
 
 static bool add_argument(GPtrArray *inputs, const char *argument, const struct stat *output,
-                         GError **error)
+                         GPtrArray *left_out, GError **error)
 {
     if (strcmp(argument, "-") == 0)
         return add_standard_input(inputs, error);
@@ -256,7 +261,7 @@ static bool add_argument(GPtrArray *inputs, const char *argument, const struct s
     entry->status = status;
     if (S_ISDIR(status.st_mode)) {
         entry->rotation = rotation_none(entry->name);
-        add_folder(inputs, entry, output);
+        add_folder(inputs, entry, output, left_out);
     } else {
         entry->rotation = rotation_of(entry->name);
         rotation_assume_instance(&entry->rotation);
@@ -268,6 +273,12 @@ static bool add_argument(GPtrArray *inputs, const char *argument, const struct s
 
 GPtrArray *inputs_list(const char *const *arguments, const char *output_folder, GError **error)
 {
+    return inputs_list_noting(arguments, output_folder, NULL, error);
+}
+
+GPtrArray *inputs_list_noting(const char *const *arguments, const char *output_folder,
+                              GPtrArray *left_out, GError **error)
+{
     static const char *const standard_input[] = { "-", NULL };
     if (!arguments || !*arguments)
         arguments = standard_input;
@@ -276,7 +287,7 @@ GPtrArray *inputs_list(const char *const *arguments, const char *output_folder, 
 
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     for (; *arguments; arguments++)
-        if (!add_argument(inputs, *arguments, has_output ? &output : NULL, error))
+        if (!add_argument(inputs, *arguments, has_output ? &output : NULL, left_out, error))
             return NULL;
     return g_steal_pointer(&inputs);
 }
