@@ -116,16 +116,13 @@ static bool gather_related(struct engine *engine, const struct job *job, GError 
 static bool read_inputs(struct engine *engine, GError **error)
 {
     struct job job = *engine->targets.job;
-    if (!ruleset_needs(job.rules).relates) {
-        announce_size(&job, 1);
-        return pump_inputs(engine, &job, error);
-    }
-    g_autoptr(GPtrArray) inputs = rereadable_inputs(&job, engine->targets.report, error);
+    g_autoptr(GPtrArray) inputs = inputs_hold(&job, engine->targets.report, error);
     if (!inputs)
         return false;
     job.inputs = inputs;
-    announce_size(&job, 2);
-    return gather_related(engine, &job, error) && pump_inputs(engine, &job, error);
+    bool relates = ruleset_needs(job.rules).relates;
+    announce_size(&job, relates ? 2 : 1);
+    return (!relates || gather_related(engine, &job, error)) && pump_inputs(engine, &job, error);
 }
 
 bool engine_finish(struct engine *engine, GError **error)

@@ -19,6 +19,18 @@ static bool needs_characters(const char *source, unsigned flags)
     return false;
 }
 
+/* For a pattern that works on characters. \h and \R do so only to pass over them. */
+static bool names_non_ascii(const char *source)
+{
+    for (const char *at = source; (at = strchr(at, '\\')) && at[1]; at += 2) {
+        bool is_code = strchr("xo", at[1]) && at[2] == '{';
+        if (strchr("pPX", at[1]) || g_str_has_prefix(at + 1, "N{U+") ||
+            (is_code && g_ascii_strtoull(at + 3, NULL, at[1] == 'x' ? 16 : 8) > 0x7f))
+            return true;
+    }
+    return !g_str_is_ascii(source);
+}
+
 static uint32_t compile_options(const char *source, unsigned flags)
 {
     uint32_t options = flags & PATTERN_LITERAL
@@ -80,6 +92,7 @@ struct pattern *pattern_compile(const char *source, unsigned flags, size_t *erro
                                  .flags = flags,
                                  .group_count = group_count,
                                  .utf = options & PCRE2_UTF,
+                                 .needs_utf8 = options & PCRE2_UTF && names_non_ascii(source),
                                  .jit = jit_size > 0 };
     return pattern;
 }
@@ -107,6 +120,11 @@ unsigned pattern_flags(const struct pattern *pattern)
 bool pattern_works_on_characters(const struct pattern *pattern)
 {
     return pattern->utf;
+}
+
+bool pattern_needs_utf8(const struct pattern *pattern)
+{
+    return pattern->needs_utf8;
 }
 
 unsigned pattern_group_count(const struct pattern *pattern)

@@ -22,6 +22,8 @@ void pattern_free(struct pattern *pattern); /* accepts NULL */
 const char *pattern_source(const struct pattern *pattern);
 unsigned pattern_flags(const struct pattern *pattern);
 bool pattern_works_on_characters(const struct pattern *pattern);
+/* Does it name characters beyond ASCII, which it can find only in UTF-8? */
+bool pattern_needs_utf8(const struct pattern *pattern);
 /* Group 0, the whole match, is not counted. */
 unsigned pattern_group_count(const struct pattern *pattern);
 /* NULL for a group without a name. */

@@ -15,5 +15,5 @@ struct pattern {
     char *source;
     unsigned flags;
     unsigned group_count;
-    bool utf, jit;
+    bool utf, needs_utf8, jit;
 };

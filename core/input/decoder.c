@@ -1,11 +1,11 @@
 #include "core/input/decoder.h"
 
 extern const struct decoder gzip_decoder, zstd_decoder, xz_decoder, bzip2_decoder, lz4_decoder,
-    skippable_decoder, sequencefile_decoder;
+    skippable_decoder, sequencefile_decoder, lzma_decoder;
 
 static const struct decoder *const decoders[] = {
     &gzip_decoder, &zstd_decoder,      &xz_decoder,           &bzip2_decoder,
-    &lz4_decoder,  &skippable_decoder, &sequencefile_decoder,
+    &lz4_decoder,  &skippable_decoder, &sequencefile_decoder, &lzma_decoder,
 };
 
 const struct decoder *decoder_for(struct bytes head, bool *undecided)

@@ -53,3 +53,5 @@ const struct decoder *decoder_for(struct bytes head, bool *undecided);
 
 /* Converts from options->encoding to UTF-8. It has no magic number. */
 extern const struct decoder encoding_decoder;
+/* What one more ASCII letter takes: 2 bytes in UTF-16, 4 in UTF-32, else 1. */
+size_t encoding_unit_size(const char *name);

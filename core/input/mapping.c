@@ -1,11 +1,12 @@
 #include "core/input/mapping.h"
 
+#include "core/input/snapshot.h"
+
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_MAPPINGS = 64, RELEASE_STEP = 4 << 20 };
@@ -17,6 +18,7 @@ static struct mapping {
     atomic_size_t size;
     atomic_uint references;
     int fd;
+    struct snapshot snapshot;
 } mappings[MOST_MAPPINGS];
 
 static struct sigaction earlier_handler;
@@ -59,8 +61,8 @@ struct mapping *mapping_new(int fd, uint64_t size)
     mapping->broken = false;
     mapping->size = size;
     mapping->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    void *start =
-        size <= SIZE_MAX / 4 ? mmap(NULL, size, PROT_READ, MAP_SHARED, mapping->fd, 0) : MAP_FAILED;
+    bool can_map = size <= SIZE_MAX / 4 && snapshot_take(&mapping->snapshot, mapping->fd, size);
+    void *start = can_map ? mmap(NULL, size, PROT_READ, MAP_SHARED, mapping->fd, 0) : MAP_FAILED;
     if (start == MAP_FAILED) {
         mapping_unref(mapping);
         return NULL;
@@ -95,9 +97,8 @@ struct bytes mapping_bytes(const struct mapping *mapping)
 
 bool mapping_check(struct mapping *mapping)
 {
-    /* A cut within the last page that is left raises no fault. */
-    struct stat status;
-    if (fstat(mapping->fd, &status) != 0 || (uint64_t)status.st_size < mapping->size)
+    /* Neither a rewrite nor a cut within the last page that is left raises a fault. */
+    if (!mapping->broken && snapshot_compare(&mapping->snapshot, mapping->fd) != FILE_INTACT)
         mapping->broken = true;
     return !mapping->broken;
 }

@@ -12,7 +12,7 @@ struct mapping *mapping_ref(struct mapping *mapping);
 void mapping_unref(struct mapping *mapping); /* accepts NULL */
 
 struct bytes mapping_bytes(const struct mapping *mapping);
-/* Asks the system whether the file has shrunk. Once false, it stays false. */
+/* Asks the system whether the file has shrunk or been rewritten. Once false, it stays false. */
 bool mapping_check(struct mapping *mapping);
 /* What the last check, or a fault since, has found. */
 bool mapping_is_broken(const struct mapping *mapping);

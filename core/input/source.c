@@ -28,12 +28,33 @@ static ssize_t fail_to_read(struct source *source)
                        g_strerror(errno));
 }
 
+/* After a read, so that no text of a rewritten file is given. */
+static bool is_unchanged(struct source *source)
+{
+    static const char *const causes[] = {
+        [FILE_SHRANK] = "it shrank",
+        [FILE_REWRITTEN] = "it was rewritten",
+        [FILE_REPLACED] = "another file took its name",
+    };
+    enum file_change change = snapshot_compare(&source->input->snapshot, source->fd);
+    if (change == FILE_UNREADABLE)
+        fail_to_read(source);
+    else if (change != FILE_INTACT)
+        source_fail(source,
+                    "%s during the run, and reading stopped at byte %" PRIu64 " of %" PRIu64
+                    "; --follow or --state reads a log through its rotation",
+                    causes[change], source->offset, source->input->size);
+    return change == FILE_INTACT;
+}
+
 static ssize_t read_file(struct source *source, char *buffer, size_t size)
 {
     /* Not os_pread, which spends a second call on every small file to see its end. */
     ssize_t got = TEMP_FAILURE_RETRY(os.pread(source->fd, buffer, size, (off_t)source->offset));
     if (got < 0)
         return fail_to_read(source);
+    if (!is_unchanged(source))
+        return STREAM_FAILED;
     if (source->options.growing)
         return got ? got : STREAM_IDLE;
     if (!got && source->offset < source->input->size)

@@ -4,6 +4,9 @@
 
 #include "core/input/stream.h"
 
+/* In every message that refuses an input for its encoding. */
+#define ENCODING_REMEDY "; pass --encoding "
+
 struct source {
     const struct input *input;
     int fd;

@@ -1,6 +1,7 @@
 /* Looks at the first bytes of an input and stacks stages on it until text comes out. */
 #include "core/input/stream.h"
 
+#include "core/input/encoding_check.h"
 #include "core/input/stage.h"
 
 enum {
@@ -14,6 +15,7 @@ struct stream {
     unsigned stage_count;
     enum { SNIFFING, READING, REFUSED } phase;
     GString *head; /* read from top and not yet given; NULL if that never happened */
+    struct encoding_check check;
 };
 
 #define MAGIC(text)                                                                                \
@@ -31,6 +33,19 @@ static const struct {
     { MAGIC("\xef\xbb\xbf"), "UTF-8" },
 };
 
+/* These have no magic number. Text that is merely named so has no control bytes. */
+static const struct {
+    const char *ending, *kind, *command;
+} packed_endings[] = {
+    { ".br", "in the format of Brotli", "brotli -d" },
+    { ".snappy", "in Hadoop's Snappy format", "hadoop fs -text" },
+    { ".lz4", "in Hadoop's LZ4 format", "hadoop fs -text" },
+    { ".lzo_deflate", "in Hadoop's LZO format", "hadoop fs -text" },
+    { ".deflate", "in the format of zlib", "pigz -dz" },
+    { ".zz", "in the format of zlib", "pigz -dz" },
+    { ".lzma", "in a rare form of lzma", "xz -d --format=lzma" },
+};
+
 /* Read as text, these would give a heap of nonsense and exit 0. */
 static const struct {
     size_t offset;
@@ -44,12 +59,26 @@ static const struct {
     { 0, MAGIC("7z\xbc\xaf\x27\x1c"), "a 7z archive", "7z x" },
     { 0, MAGIC("\x1f\x9d"), "in the format of compress", "gzip -d" },
     { 0, MAGIC("\x02\x21\x4c\x18"), "in the legacy format of lz4", "lz4 -d" },
+    { 0, MAGIC("\x1f\x1e"), "in the format of pack", "gzip -d" },
+    { 0, MAGIC("LZIP\1"), "in the format of lzip", "lzip -d" },
+    { 0, MAGIC("\x89LZO\0\r\n\x1a\n"), "in the format of lzop", "lzop -d" },
+    { 0, MAGIC("LRZI\0"), "in the format of lrzip", "lrzip -d" },
+    { 0, MAGIC("BZ3v1"), "in the format of bzip3", "bzip3 -d" },
+    { 0, MAGIC("\xff\6\0\0sNaPpY"), "in the format of Snappy", "snzip -d" },
+    { 0, MAGIC("\x82SNAPPY\0"), "in the format of snappy-java", "snzip -d" },
+    { 0, MAGIC("\xff\6\0\0S2sTwO"), "in the format of S2", "s2d" },
+    { 0, MAGIC("Rar!\x1a\7"), "a RAR archive", "unrar x" },
+    { 0, MAGIC("MSCF\0\0\0\0"), "a cabinet archive", "cabextract" },
+    { 0, MAGIC("LPKSHHRH"), "a journal of systemd", "journalctl --file" },
 };
 
 struct stream *stream_new(const struct input *input, int fd, const struct stream_options *options)
 {
     struct stream *stream = g_new(struct stream, 1);
     *stream = (struct stream){ .source = { .input = input, .fd = fd, .options = *options } };
+    struct stream_options *own = &stream->source.options;
+    own->needs_utf8 &= !own->encoding && !input->is_utf8;
+    own->is_staged &= !own->growing && !own->starts_within;
     return stream;
 }
 
@@ -70,6 +99,33 @@ static void push_stage(struct stream *stream, const struct decoder *decoder, str
     stream->stage_count++;
 }
 
+static void refuse_packing(struct stream *stream, const char *kind, const char *command)
+{
+    source_fail(&stream->source, "it is %s, which is not read; unpack it first with `%s`", kind,
+                command);
+    stream->phase = REFUSED;
+}
+
+static bool is_binary(struct bytes head)
+{
+    for (size_t i = 0; i < MIN(head.len, HEAD_SIZE); i++)
+        if ((uint8_t)head.data[i] < '\a')
+            return true;
+    return false;
+}
+
+static bool refuse_packed_ending(struct stream *stream, struct bytes head)
+{
+    for (size_t i = 0; !stream->top && i < G_N_ELEMENTS(packed_endings); i++) {
+        if (g_str_has_suffix(stream->source.input->name, packed_endings[i].ending) &&
+            is_binary(head)) {
+            refuse_packing(stream, packed_endings[i].kind, packed_endings[i].command);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Is head a part of an archive's magic number, or all of it? The latter refuses the input. */
 static enum magic refuse_archive(struct stream *stream, struct bytes head)
 {
@@ -77,9 +133,7 @@ static enum magic refuse_archive(struct stream *stream, struct bytes head)
     for (size_t i = 0; i < G_N_ELEMENTS(archives); i++) {
         enum magic magic = magic_bytes(head, archives[i].offset, archives[i].magic);
         if (magic == MAGIC_YES) {
-            source_fail(&stream->source, "it is %s, which is not read; unpack it first with `%s`",
-                        archives[i].kind, archives[i].command);
-            stream->phase = REFUSED;
+            refuse_packing(stream, archives[i].kind, archives[i].command);
             return magic;
         }
         if (archives[i].offset == 0) /* a short line does not wait for byte 257 */
@@ -101,18 +155,23 @@ static const char *marked_encoding(struct bytes head, bool *undecided)
 }
 
 /* What a file says of itself wins over `encoding`, which is one setting for all the inputs. */
-static void begin_text(struct stream *stream, struct bytes head, const char *marked)
+static void begin_text(struct stream *stream, struct bytes head, const char *marked,
+                       const char *wide)
 {
     struct stream_options *options = &stream->source.options;
     stream->phase = READING;
     if (marked && strcmp(marked, "UTF-8") == 0)
         return;
-    if (options->encoding) {
-        options->encoding = marked ? marked : options->encoding;
+    const char *found = marked ? marked : wide;
+    if (options->encoding && (marked || !wide || encoding_unit_size(options->encoding) > 1)) {
+        /* iconv would take the machine's byte order for a name that gives none. */
+        bool names_no_order =
+            wide && !g_ascii_strncasecmp(options->encoding, wide, strlen(options->encoding));
+        if (marked || names_no_order)
+            options->encoding = found;
         push_stage(stream, &encoding_decoder, head);
-    } else if (marked && !options->keeps_utf16) {
-        source_fail(&stream->source, "it is %s text; pass --encoding %s to read it", marked,
-                    marked);
+    } else if (found && !options->keeps_utf16) {
+        source_fail(&stream->source, "it is %s text" ENCODING_REMEDY "%s to read it", found, found);
         stream->phase = REFUSED;
     }
 }
@@ -137,8 +196,9 @@ static void sniff(struct stream *stream, struct bytes head, bool is_all)
         push_stage(stream, decoder, head);
     } else {
         const char *marked = marked_encoding(head, &undecided);
-        if (is_all || !undecided)
-            begin_text(stream, head, marked);
+        const char *wide = marked ? NULL : wide_encoding_of(head, &undecided);
+        if ((is_all || !undecided) && !refuse_packed_ending(stream, head))
+            begin_text(stream, head, marked, wide);
     }
 }
 
@@ -189,13 +249,45 @@ static ssize_t read_text(struct stream *stream, char *buffer, size_t size)
     return (ssize_t)len;
 }
 
+/* Of the text just read, how much comes before the end of the line in which the listed size falls?
+ */
+static ssize_t stop_at_listed_size(struct stream *stream, struct bytes text)
+{
+    uint64_t end = stream_consumed(stream), size = stream->source.input->size;
+    if (!size || end < size) /* files in /proc have text and no size */
+        return (ssize_t)text.len;
+    size_t from = text.len - MIN(end - size + 1, text.len);
+    const char *line_end = memchr(text.data + from, '\n', text.len - from);
+    if (!line_end)
+        return (ssize_t)text.len;
+    size_t len = line_end + 1 - text.data;
+    stream_seek(stream, end - text.len + len);
+    stream->source.ended = true;
+    return (ssize_t)len;
+}
+
 ssize_t stream_read(struct stream *stream, char *buffer, size_t size, bool may_wait, GError **error)
 {
-    stream->source.may_wait = may_wait;
+    struct source *source = &stream->source;
+    source->may_wait = may_wait;
     ssize_t got = read_text(stream, buffer, size);
+    if (got > 0 && source->input->ends_at_size && stream_is_plain(stream))
+        got = stop_at_listed_size(stream, (struct bytes){ buffer, got });
+    if (got > 0 && stream_is_plain(stream))
+        stream->check.offset = stream_consumed(stream) - got;
+    if (source->options.needs_utf8 && got != STREAM_IDLE && stream->phase == READING &&
+        !encoding_check_piece(&stream->check, source, (struct bytes){ buffer, MAX(got, 0) })) {
+        stream->phase = REFUSED;
+        got = STREAM_FAILED;
+    }
     if (got == STREAM_FAILED)
-        g_propagate_error(error, g_error_copy(stream->source.failure));
+        g_propagate_error(error, g_error_copy(source->failure));
     return got;
+}
+
+bool stream_refused_encoding(const GError *error)
+{
+    return error && strstr(error->message, ENCODING_REMEDY);
 }
 
 void stream_stop_growing(struct stream *stream)

@@ -30,8 +30,7 @@ static void encoding_free(void *state)
     g_free(encoding);
 }
 
-/* What one more letter takes: 2 bytes in UTF-16, 4 in UTF-32, else 1. */
-static size_t unit_size(const char *name)
+size_t encoding_unit_size(const char *name)
 {
     gsize one = 0, two = 0;
     g_free(g_convert("a", 1, name, "UTF-8", NULL, &one, NULL));
@@ -57,7 +56,7 @@ static int convert(struct encoding *encoding, struct bytes *in, GString *pieces)
 static void pass_through(struct encoding *encoding, struct decoding *work)
 {
     if (!encoding->unit)
-        encoding->unit = unit_size(encoding->name);
+        encoding->unit = encoding_unit_size(encoding->name);
     size_t len = MIN(encoding->unit, work->in.len);
     bytes_append(work->pieces, bytes_slice(work->in, 0, len));
     decoding_advance(work, len, 0);
