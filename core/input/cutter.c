@@ -35,8 +35,8 @@ struct cutter {
     uint64_t reported; /* how much of the file the progress has been told of */
     bool releasing;
     bool gave_all_lines; /* so no line that starts a record is known to follow the last block */
-    bool has_given;
-    GError *damage; /* to report when the text before it has been given */
+    bool is_past_start;  /* a block has been given, by this cutter or an earlier one */
+    GError *damage;      /* to report when the text before it has been given */
 };
 
 struct cutter *cutter_new(const struct job *job, const struct input *input, int fd,
@@ -56,6 +56,7 @@ struct cutter *cutter_new(const struct job *job, const struct input *input, int 
                                .stream = stream_new(input, fd, &stream_options),
                                .stream_grows = options->growing,
                                .position = options->from,
+                               .is_past_start = options->from.offset > 0,
                                .pending = g_string_new(NULL),
                                .reported = options->until ? options->from.offset : 0 };
     cutter_change_job(cutter, job);
@@ -137,7 +138,7 @@ static bool give_mapped(struct cutter *cutter, struct block *block)
     block->text = bytes_slice(file, from, from + cut);
     block->mapping = mapping_ref(cutter->mapping);
     cutter->position = (struct cut_position){ from + cut, started };
-    cutter->stream_is_behind = cutter->has_given = true;
+    cutter->stream_is_behind = cutter->is_past_start = true;
     buffer_clear(cutter->pending);
     cutter->search = (struct search){ 0 };
     report_progress(cutter, from + cut);
@@ -159,7 +160,8 @@ static void after_first_read(struct cutter *cutter)
         return;
     uint64_t from = cutter->position.offset;
     uint64_t until = cutter->options.until ? cutter->options.until : cutter->input->size;
-    if (!cutter->options.growing && until > from + FEWEST_BLOCKS_TO_MAP * block_size(cutter))
+    if (!cutter->options.growing && !cutter->options.without_mapping &&
+        until > from + FEWEST_BLOCKS_TO_MAP * block_size(cutter))
         cutter->mapping = mapping_new(cutter->fd, cutter->input->size);
     if (from > cutter->stream_offset)
         seek(cutter, from);
@@ -261,15 +263,14 @@ static enum read_status give_pending(struct cutter *cutter, struct block *block,
     cutter->position = (struct cut_position){ block->offset + cutter->dropped + cut, started };
     cutter->search = (struct search){ 0 };
     cutter->dropped = 0;
-    bool is_whole_input = !cutter->stream && block->offset <= strlen(UTF8_BOM) &&
+    bool is_whole_input = !cutter->stream && !cutter->is_past_start &&
                           (!cutter->options.until || cutter->options.until >= cutter->input->size);
     cutter->gave_all_lines = !cutter_holds_record(cutter);
-    if (is_whole_input && !cutter->has_given && lacks_lf &&
-        has_only_crs(bytes_slice(block->text, 0, cut)))
+    if (is_whole_input && lacks_lf && has_only_crs(bytes_slice(block->text, 0, cut)))
         report_note(cutter->report, NOTE_WARNING,
                     "%s: has CRs and no LF, so it is all one line; tr '\\r' '\\n' converts it",
                     cutter->input->name);
-    cutter->has_given = true;
+    cutter->is_past_start = true;
     return check_record_lengths(cutter->job, block, cutter->framer != NULL, error) ? READ_BLOCK
                                                                                    : READ_FAILED;
 }

@@ -15,7 +15,7 @@ struct cut_position {
 struct cutter_options {
     struct cut_position from;
     uint64_t until; /* a record boundary; 0 is the end */
-    bool growing;
+    bool growing, without_mapping;
     bool lines_only; /* whatever the rules say of records */
 };
 

@@ -243,6 +243,8 @@ static void add_context_if_needed(struct feed *feed)
 static void inherit(struct feed *feed, const struct handover *handover)
 {
     feed->inherited_time = handover->last;
+    /* A live file that has just been rotated may hold no more than a header. */
+    feed->window.has_met_time = feed->options.growing && handover->last.known;
     if (!feed->options.shares_clock)
         *feed->clock = (struct clock){ .last = handover->last };
     if (feed->framer && feed->job->rules->unwrap == UNWRAP_NONE && !feed->options.from)
@@ -271,7 +273,8 @@ struct block_source *feed_new(const struct job *job, const struct input *input, 
     if (!input->is_regular)
         fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
     struct cutter_options cutting = { .from.started = feed->head != NULL,
-                                      .growing = options->growing };
+                                      .growing = options->growing,
+                                      .without_mapping = options->without_mapping };
     if (options->saved)
         cutting.from = restore(feed, options->saved);
     if (!feed->unwrapper && job->rules->unwrap != UNWRAP_NONE)

@@ -15,6 +15,7 @@ struct feed_options {
     bool growing;
     GVariant *saved;      /* go on where feed_save left off; may be NULL */
     bool without_context; /* for a caller that adds it itself, or needs none */
+    bool without_mapping; /* for one of many open feeds, whose mapped pages would add up */
     struct clock *clock;  /* NULL: the feed has its own, so it must outlive its blocks */
 
     /* From the generation before; may be NULL, and is copied. With `saved`, it matters only if

@@ -1,16 +1,22 @@
 #include "core/input/merge.h"
 
 #include "core/input/feed.h"
+#include "core/input/record_spool.h"
 #include "core/input/records/cursor.h"
 #include "rules/error.h"
 
-#include <errno.h>
+#include <malloc.h>
+#include <sys/resource.h>
 
-enum { SMALLEST_SHARE = 4 << 10 };
+enum { MIN_BLOCK_SIZE = 4 << 10, MIN_CHUNK_SIZE = 512, MAX_CHUNK_SIZE = 64 << 10 };
+enum { MIN_SPARE_DESCRIPTORS = 8 };
+enum { MIN_OPEN_INPUT_COST = 64 << 10 }; /* in bytes of memory */
 
+/* One input, read from its feed or, if it has been copied there, from the spool. */
 struct strand {
     struct block_source *feed;
     struct cursor *cursor;
+    struct spooled_input spooled;
     struct bytes raw; /* its next record */
     struct mark mark;
 };
@@ -21,7 +27,8 @@ struct merge {
     struct job strand_job; /* with smaller blocks, if there are many inputs */
     struct report *report;
     struct strand *strands;
-    size_t opened;
+    bool is_open;
+    struct record_spool *spool; /* NULL until it is needed */
     struct strand **heap; /* the earliest first; GLib's sorted containers allocate on each move */
     size_t count;
 };
@@ -48,67 +55,155 @@ static void close_strand(struct strand *strand)
 {
     g_clear_pointer(&strand->cursor, cursor_free);
     g_clear_pointer(&strand->feed, block_source_free);
+    spooled_input_clear(&strand->spooled);
 }
 
-/* Loads the strand's next record, or closes it. */
-static bool advance(struct merge *merge, struct strand *strand, GError **error)
+static enum read_status next_of_feed(struct merge *merge, struct strand *strand, GError **error)
 {
     while (!cursor_next(strand->cursor, &strand->raw, &strand->mark)) {
         GError *failure = NULL;
-        if (cursor_advance(strand->cursor, strand->feed, &failure) != READ_BLOCK) {
-            close_strand(strand);
-            return report_damage(merge->report, failure, error);
-        }
+        if (cursor_advance(strand->cursor, strand->feed, &failure) != READ_BLOCK)
+            return report_damage(merge->report, failure, error) ? READ_END : READ_FAILED;
     }
+    return READ_BLOCK;
+}
+
+/* Loads the strand's next record. */
+static enum read_status advance(struct merge *merge, struct strand *strand, GError **error)
+{
+    return strand->feed ? next_of_feed(merge, strand, error)
+                        : record_spool_next(merge->spool, &strand->spooled, &strand->raw,
+                                            &strand->mark, error);
+}
+
+static size_t share_of_memory(const struct job *job, size_t min, size_t max)
+{
+    return MIN(MAX(job->memory / 8 / MAX(job->inputs->len, 1), min), max);
+}
+
+/* Copies the strand's record, and all that follow it, to the spool. */
+static bool spool_rest(struct merge *merge, struct strand *strand, GError **error)
+{
+    size_t chunk_size = share_of_memory(merge->job, MIN_CHUNK_SIZE, MAX_CHUNK_SIZE);
+    if (!merge->spool && !(merge->spool = record_spool_new(chunk_size, error)))
+        return false;
+    const struct input *input = strand->mark.input;
+    enum read_status status = READ_BLOCK;
+    for (; status == READ_BLOCK; status = next_of_feed(merge, strand, error))
+        if (!record_spool_add(merge->spool, strand->raw, strand->mark, error))
+            return false;
+    return status == READ_END && record_spool_finish(merge->spool, input, &strand->spooled, error);
+}
+
+/* What is left for inputs that stay open, and what passes from each input to the next. */
+struct opening {
+    size_t memory, descriptors;
+    struct handover *handover;
+    bool handover_is_left; /* by the input before, which was read to its end; else it was its own */
+};
+
+/* How much a decoder takes is up to its file, and only the allocator can tell. */
+static size_t heap_in_use(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+/* A pipe stays open in any case: its writer may be waiting for another input to be read. */
+static bool may_stay_open(struct opening *opening, const struct input *input, size_t cost)
+{
+    if (input->is_regular && (cost > opening->memory || !opening->descriptors))
+        return false;
+    opening->memory -= MIN(cost, opening->memory);
+    opening->descriptors -= opening->descriptors > 0;
     return true;
+}
+
+static void find_handover(const struct job *job, size_t index, struct opening *opening)
+{
+    if (index && !opening->handover_is_left) {
+        struct handover *earlier = opening->handover;
+        opening->handover =
+            handover_find(job, job->inputs->pdata[index - 1], earlier, job->inputs->pdata[index]);
+        handover_free(earlier);
+    }
+    opening->handover_is_left = false;
+}
+
+/* Leaves the strand at its first record. */
+static enum read_status open_strand(struct merge *merge, size_t index, struct opening *opening,
+                                    GError **error)
+{
+    const struct input *input = merge->job->inputs->pdata[index];
+    struct strand *strand = &merge->strands[index];
+    find_handover(merge->job, index, opening);
+    GError *failure = NULL;
+    int fd = input_open(input, &failure);
+    if (fd < 0)
+        return report_damage(merge->report, failure, error) ? READ_END : READ_FAILED;
+
+    size_t heap_before = heap_in_use();
+    struct feed_options options = { .without_context = true,
+                                    .without_mapping = true,
+                                    .inherited = opening->handover,
+                                    .has_successor = has_successor(merge->job->inputs, index) };
+    strand->feed = feed_new(&merge->strand_job, input, fd, &options, merge->report);
+    strand->cursor = cursor_new(merge->job, true, merge->report);
+    enum read_status status = next_of_feed(merge, strand, error);
+    size_t cost = MAX(heap_in_use(), heap_before + MIN_OPEN_INPUT_COST) - heap_before;
+    if (status != READ_BLOCK || may_stay_open(opening, input, cost))
+        return status;
+
+    if (!spool_rest(merge, strand, error))
+        return READ_FAILED;
+    if (options.has_successor) {
+        handover_free(opening->handover);
+        opening->handover = feed_handover(strand->feed);
+        opening->handover_is_left = true;
+    }
+    g_clear_pointer(&strand->cursor, cursor_free);
+    g_clear_pointer(&strand->feed, block_source_free);
+    return advance(merge, strand, error);
 }
 
 static bool open_strands(struct merge *merge, GError **error)
 {
-    for (; merge->opened < merge->job->inputs->len; merge->opened++) {
-        const struct input *input = merge->job->inputs->pdata[merge->opened];
-        struct strand *strand = &merge->strands[merge->opened];
-        GError *failure = NULL;
-        errno = 0;
-        int fd = input_open(input, &failure);
-        if (fd < 0 && errno == EMFILE) {
-            g_error_free(failure);
-            return fail(error, ERROR_FAILED,
-                        "%s: --merge keeps every input open, and ulimit -n allows no more",
-                        input->name);
-        }
-        if (fd < 0) {
-            if (!report_damage(merge->report, failure, error))
-                return false;
-            continue;
-        }
-        struct feed_options options = { .without_context = true };
-        *strand = (struct strand){
-            .feed = feed_new(&merge->strand_job, input, fd, &options, merge->report),
-            .cursor = cursor_new(merge->job, true, merge->report),
-        };
-        if (!advance(merge, strand, error))
-            return false;
-        if (strand->cursor)
-            merge->heap[merge->count++] = strand;
+    /* The rest of each is for the outputs. */
+    struct rlimit descriptors;
+    getrlimit(RLIMIT_NOFILE, &descriptors);
+    struct opening opening = { .memory = merge->job->memory / 2,
+                               .descriptors = MAX(descriptors.rlim_cur / 2, MIN_SPARE_DESCRIPTORS) -
+                                              MIN_SPARE_DESCRIPTORS };
+    enum read_status status = READ_END;
+    for (size_t i = 0; i < merge->job->inputs->len && status != READ_FAILED; i++) {
+        status = open_strand(merge, i, &opening, error);
+        if (status == READ_BLOCK)
+            merge->heap[merge->count++] = &merge->strands[i];
+        else
+            close_strand(&merge->strands[i]);
     }
+    handover_free(opening.handover);
+    merge->is_open = true;
     for (size_t i = merge->count / 2; i-- > 0;)
         sift_down(merge, i);
-    return true;
+    return status != READ_FAILED;
 }
 
 static enum read_status next(struct block_source *base, struct block *block, GError **error)
 {
     struct merge *merge = (struct merge *)base;
-    if (!merge->opened && !open_strands(merge, error))
+    if (!merge->is_open && !open_strands(merge, error))
         return READ_FAILED;
     while (block->text.len < merge->job->block_size && merge->count) {
         struct strand *strand = merge->heap[0];
         block_add_record(block, strand->raw, strand->mark);
-        if (!advance(merge, strand, error))
-            return READ_FAILED;
-        if (!strand->cursor)
+        enum read_status status = advance(merge, strand, error);
+        if (status == READ_FAILED)
+            return status;
+        if (status == READ_END) {
+            close_strand(strand);
             merge->heap[0] = merge->heap[--merge->count];
+        }
         sift_down(merge, 0);
     }
     return block->marks->len ? READ_BLOCK : READ_END;
@@ -119,6 +214,7 @@ static void merge_free(struct block_source *base)
     struct merge *merge = (struct merge *)base;
     for (size_t i = 0; i < merge->job->inputs->len; i++)
         close_strand(&merge->strands[i]);
+    record_spool_free(merge->spool);
     g_free(merge->heap);
     g_free(merge->strands);
     g_free(merge);
@@ -133,7 +229,6 @@ struct block_source *merge_new(const struct job *job, struct report *report)
                              .report = report,
                              .strands = g_new0(struct strand, job->inputs->len),
                              .heap = g_new(struct strand *, job->inputs->len) };
-    size_t share = MAX(job->memory / 8 / MAX(job->inputs->len, 1), SMALLEST_SHARE);
-    merge->strand_job.block_size = MIN(job->block_size, share);
+    merge->strand_job.block_size = share_of_memory(job, MIN_BLOCK_SIZE, job->block_size);
     return &merge->base;
 }

@@ -1,5 +1,6 @@
 /* --merge: interleaves the records of all the inputs by time, holding one block of each. Records
- * of equal time come in the order of their inputs, and each input keeps its own order. */
+ * of equal time come in the order of their inputs, and each input keeps its own order. Inputs
+ * that do not fit in the memory or the descriptors are first copied to a temporary file. */
 #pragma once
 
 #include "core/input/block.h"
