@@ -6,6 +6,10 @@
 #include "core/routing/restyle.h"
 #include "core/routing/tails.h"
 #include "rules/keys.h"
+#include "rules/stack_trace.h"
+
+/* A message may go on for some lines, and an exception's name comes before its first frame. */
+enum { MAX_LINES_ABOVE_TRACE = 6 };
 
 struct scanner {
     struct plan *plan;
@@ -23,6 +27,7 @@ struct scanner {
     struct neighbours neighbours;
     struct tails *tails;
     struct matcher *matcher;
+    struct time_reader *time_reader; /* NULL until a stack trace is met */
     GString *visible, *restyled;
 
     bool is_plain_lines; /* every record of the block is a single line */
@@ -72,6 +77,7 @@ void scanner_free(struct scanner *scanner)
     nominator_free(scanner->nominator);
     router_free(scanner->router);
     matcher_free(scanner->matcher);
+    time_reader_free(scanner->time_reader);
     g_string_free(scanner->visible, TRUE);
     g_string_free(scanner->restyled, TRUE);
     g_free(scanner);
@@ -319,6 +325,49 @@ size_t scanner_record_offset(const struct scanner *scanner, size_t index)
 struct timestamp scanner_time(struct scanner *scanner, size_t index)
 {
     return block_times_at(&scanner->times, index);
+}
+
+static struct bytes line_at(const struct scanner *scanner, size_t index)
+{
+    return without_line_end(run_records(scanner->text.colourless, index, 1));
+}
+
+static bool is_above_trace(struct scanner *scanner, const struct routed *routed)
+{
+    const struct record_run *lines = &scanner->text.colourless;
+    size_t end = MIN(routed->first + 1 + MAX_LINES_ABOVE_TRACE, scanner->records.count);
+    size_t frame = routed->first + 1;
+    for (; frame < end; frame++) {
+        /* Nearly always the next line begins as this one does, and is a record of its own. */
+        struct bytes line = run_records(*lines, frame, 1);
+        if (!line.len || !routed->text.len || line.data[0] == routed->text.data[0])
+            return false;
+        if (is_stack_trace_line(line))
+            break;
+    }
+    if (frame >= end || records_input(&scanner->records, frame) != routed->input)
+        return false;
+    if (!scanner->time_reader)
+        scanner->time_reader = time_reader_new(&scanner->job->rules->time);
+    for (size_t i = routed->first + 1; i < frame; i++)
+        if (time_reader_starts_record(scanner->time_reader, line_at(scanner, i)))
+            return false;
+    return true;
+}
+
+bool scanner_parts_trace(struct scanner *scanner, const struct routed *routed)
+{
+    const struct verdict *verdict = &routed->verdict;
+    /* A rule without a condition takes a trace whole. */
+    if (!verdict->hit_count || !verdict->hits[0].rule->condition_count || scanner->records.framer)
+        return false;
+    if (is_stack_trace_line(routed->text))
+        return verdict->outcome == OUTCOME_MATCHED;
+    /* These ask for the lines below, or for a part of the line and no more. */
+    const struct rule *rule = verdict->hits[0].rule;
+    if (rule->after || rule->value || rule->reducer != NO_REDUCER)
+        return false;
+    return is_above_trace(scanner, routed);
 }
 
 size_t scanner_path_count(const struct scanner *scanner)

@@ -66,6 +66,10 @@ size_t scanner_record_offset(const struct scanner *scanner, size_t index);
 /* A record's own or inherited time. Cheapest when asked in rising order. */
 struct timestamp scanner_time(struct scanner *scanner, size_t index);
 
+/* Do the rules part the record last returned, a single line, from the rest of a stack trace: by
+ * taking a line of the trace, or the line above it? Looks no further than the block. */
+bool scanner_parts_trace(struct scanner *scanner, const struct routed *routed);
+
 /* How many distinct paths it has rendered, and keeps. */
 size_t scanner_path_count(const struct scanner *scanner);
 

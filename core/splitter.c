@@ -2,7 +2,6 @@
 
 #include "core/output/reducer.h"
 #include "core/routing/restyle.h"
-#include "rules/stack_trace.h"
 
 /* Lane buffers are reused from block to block, until they add up to this many blocks. */
 enum { MOST_BLOCKS_OF_BUFFERS = 16, SMALL_BUFFER = 1 << 10 };
@@ -160,12 +159,6 @@ static inline bool add_delivery(struct splitter *splitter, const struct routed *
     return true;
 }
 
-/* A rule without a condition takes a trace whole. */
-static inline bool breaks_up_trace(const struct routed *routed)
-{
-    return routed->verdict.hits[0].rule->condition_count && is_stack_trace_line(routed->text);
-}
-
 static void note_undecided(struct splitter *splitter, const struct routed *routed)
 {
     const struct rule *rule = routed->verdict.gave_up;
@@ -184,8 +177,8 @@ static inline void count(struct splitter *splitter, const struct routed *routed)
     splitter->outcomes[verdict->outcome]++;
     for (size_t i = 0; i < verdict->hit_count; i++)
         splitter->counts[verdict->hits[i].rule->index].records++;
-    if (verdict->outcome == OUTCOME_MATCHED && splitter->looks_for_traces)
-        splitter->trace_lines += breaks_up_trace(routed);
+    if (verdict->hit_count && splitter->looks_for_traces)
+        splitter->trace_lines += scanner_parts_trace(splitter->scanner, routed);
     if (G_UNLIKELY(verdict->outcome == OUTCOME_UNDECIDED))
         note_undecided(splitter, routed);
 }

@@ -325,6 +325,7 @@ bool unwrapper_add(struct unwrapper *unwrapper, const struct block *lines, struc
             return false;
     }
     report_tally(unwrapper->report, TALLY_NOT_WRAPPED, not_wrapped);
+    report_tally(unwrapper->report, TALLY_NULS_SKIPPED, unwrapper->lines.nuls_skipped);
     settle(unwrapper);
     return true;
 }
