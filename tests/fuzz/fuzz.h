@@ -12,5 +12,5 @@ const struct ruleset *fuzz_rules(const char *text);
 struct input *fuzz_input(struct bytes data);
 /* A dry run with small limits and blocks. */
 struct job fuzz_job(const struct ruleset *rules);
-/* Splits data in tiny blocks and in one, and demands the same counts and sizes of both. */
+/* Splits data in tiny blocks and in one, and demands the same outcome and bytes of both. */
 void fuzz_split(const struct ruleset *rules, struct bytes data);
