@@ -42,12 +42,9 @@ struct cutter {
 struct cutter *cutter_new(const struct job *job, const struct input *input, int fd,
                           const struct cutter_options *options, struct report *report)
 {
-    struct stream_options stream_options = {
-        .encoding = job->rules->encoding,
-        .max_record = job->max_record,
-        .growing = options->growing,
-        .cancel = job->progress ? &job->progress->cancel : NULL,
-    };
+    struct stream_options stream_options = stream_options_for(job);
+    stream_options.growing = options->growing;
+    stream_options.starts_within = options->from.offset || options->until;
     struct cutter *cutter = g_new(struct cutter, 1);
     *cutter = (struct cutter){ .input = input,
                                .report = report,
