@@ -112,7 +112,7 @@ static bool gather_related(struct engine *engine, const struct job *job, GError 
     return gathered;
 }
 
-/* Twice, if `related` needs that. */
+/* Reads the inputs twice if a rule has `related`. */
 static bool read_inputs(struct engine *engine, GError **error)
 {
     struct job job = *engine->targets.job;

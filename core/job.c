@@ -5,7 +5,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-enum { MOST_DEFAULT_THREADS = 8 }; /* past this the ordered steps set the pace */
+enum { MOST_DEFAULT_THREADS = 8 }; /* more would only wait for the ordered steps */
 
 static unsigned usable_processors(void)
 {

@@ -1,4 +1,4 @@
-/* What only a run's totals can tell. */
+/* The notes that depend on a run's totals, such as that a rule matched nothing. */
 #include "core/report.h"
 
 #include "rules/file/mistakes.h"
@@ -45,7 +45,7 @@ static void warn_of_idle_rules(struct report *report, const struct ruleset *rule
     }
 }
 
-/* Most masks are a precaution, so only one that looks mistyped is worth a word. */
+/* Most masks are a precaution, so warn only of an idle one that looks mistyped. */
 static void warn_of_idle_masks(struct report *report, const struct ruleset *rules)
 {
     for (size_t i = 0; i < rules->mask_count && !report->tallies[TALLY_MASKED]; i++)

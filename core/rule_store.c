@@ -187,7 +187,7 @@ struct document *rule_store_open(const char *name, bool may_be_new, struct rule_
     return document;
 }
 
-/* A file that has gone holds nothing that saving could destroy. */
+/* A file that was deleted counts as unchanged, since saving can destroy nothing. */
 static bool check_unchanged(const struct rule_source *source, GError **error)
 {
     if (!g_file_test(source->path, G_FILE_TEST_IS_REGULAR))

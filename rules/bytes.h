@@ -63,7 +63,7 @@ static inline void bytes_append(GString *buffer, struct bytes more)
     }
 }
 
-/* g_string_truncate(buffer, 0), likewise. */
+/* g_string_truncate(buffer, 0) without the call. */
 static inline void buffer_clear(GString *buffer)
 {
     buffer->len = 0;

@@ -84,7 +84,7 @@ static struct section *open_section(struct section *previous, struct file_line *
     size_t start = previous->block->len;
     while (start && line_at(previous->block, start - 1)->kind == LINE_COMMENT)
         start--;
-    if (start) /* else the comment opens the file, and speaks of all of it */
+    if (start) /* a comment that opens the file describes the file, not this section */
         move_lines(section->block, previous->block, start);
     close_section(previous);
     return section;
@@ -302,7 +302,7 @@ void document_delete_rule(struct document *document, size_t rule)
     document_delete_section(document, g_ptr_array_steal_index(document->rules, rule));
 }
 
-/* Blocks change places and gaps stay, so moving a rule back restores the text. */
+/* The rules swap lines and the blank lines between them stay, so moving back restores the text. */
 void document_move_rule(struct document *document, size_t rule, size_t new_number)
 {
     while (rule != new_number) {

@@ -3,7 +3,7 @@
 #include "rules/template.h"
 
 enum {
-    INDEX_DIGITS = 10, /* that the mark of {index} may become */
+    INDEX_DIGITS = 10, /* bytes that the number of {index} may take */
     HASH_BYTES = 16,
     LONGEST_ENDING = 64,
 };
@@ -166,7 +166,7 @@ void path_end_name(struct path_builder *path)
         path_add_text(path, name);
         return;
     }
-    /* Log text can complete a literal: _{1} to _SUCCESS, or .{1} to the parent folder. */
+    /* The whole name is checked, since log text can turn _{1} into _SUCCESS, or .{1} into `..`. */
     char first = name.data[0];
     if (G_UNLIKELY(first == '_' || first == '.') &&
         (bytes_equal(name, bytes_of(".")) || bytes_equal(name, bytes_of("..")) ||

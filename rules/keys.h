@@ -81,7 +81,7 @@ struct rule_key_info {
     enum value_kind kind;
     bool repeats;
     const char *help;           /* one line, at most 76 columns */
-    const char *usual;          /* what holds without the key, if a value can say it */
+    const char *usual;          /* the default, if a value can express it */
     const char *const *choices; /* read these through rule_key_choice */
     const char *option;         /* the command-line option that stands for the key, if any */
 };

@@ -83,7 +83,7 @@ static const char *valid_text(struct matcher *matcher)
     size_t at = stop - text.data;
     while (!g_utf8_validate_len(copy + at, text.len - at, &stop)) {
         at = stop - copy;
-        if (copy[at]) /* GLib stops at NUL too */
+        if (copy[at]) /* GLib calls NUL invalid too */
             copy[at] = INVALID_BYTE_STAND_IN;
         at++;
     }

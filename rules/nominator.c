@@ -52,7 +52,8 @@ static int on_fragment(unsigned member, unsigned long long start G_GNUC_UNUSED,
 {
     struct nominator *nominator = context;
     size_t record = nominator->cursor;
-    /* How far the next sighting is cannot be predicted, so eight records are counted at a time. */
+    /* A branch for each record would be mispredicted, so eight record ends are compared at a time.
+     */
     for (size_t passed = STRIDE; passed == STRIDE && record + STRIDE <= nominator->record_count;
          record += passed) {
         const uint32_t *ends = nominator->starts + record + 1;
@@ -69,7 +70,8 @@ static int on_fragment(unsigned member, unsigned long long start G_GNUC_UNUSED,
     }
     nominator->cursor = record;
 
-    /* A long record may hold a fragment a million times. */
+    /* Keep one entry for each record and rule: a long record may hold a fragment a million times.
+     */
     for (size_t i = nominator->count; i-- && nominator->sightings[i].record == record;)
         if (nominator->sightings[i].member == member)
             return 0;

@@ -7,7 +7,7 @@
 enum {
     MOST_LITERALS = 4,
     MOST_CANDIDATES = 64, /* of a literal's bytes, to be its probes */
-    /* A false lead costs about as much as libhs takes longer over this much text. */
+    /* With more than one false match in this many bytes, libhs is the faster search. */
     FEWEST_BYTES_PER_FALSE_LEAD = 400,
     CASE_BIT = 0x20,
 };
@@ -56,7 +56,7 @@ static size_t index_of_least(const size_t *values, size_t count)
     return least;
 }
 
-/* Picks the rarest byte, then the one that rejects most of its false leads. Returns how many of
+/* Picks the rarest byte, then the one that rejects most of its false matches. Returns how many of
  * those remain. */
 static size_t choose_probes(struct needle *needle, struct bytes sample, const size_t *histogram)
 {
@@ -69,7 +69,7 @@ static size_t choose_probes(struct needle *needle, struct bytes sample, const si
     }
     needle->first = probe_at(needle, index_of_least(costs, candidates));
 
-    /* A lead outweighs any frequency, which only breaks ties. */
+    /* Choose by the number of false matches; the frequency of the byte only breaks ties. */
     size_t lead = 2 * (sample.len + 1);
     costs[needle->first.offset] += sample.len + 1;
     for (size_t at = 0; at + needle->len <= sample.len; at++) {
@@ -156,8 +156,8 @@ __attribute__((target("avx2"))) static void add_leads(const struct needle *needl
     }
 }
 
-/* Returns how far it came. Leads are gathered a batch at a time, since a branch on each step would
- * be mispredicted for every one. */
+/* Returns the offset reached. Possible matches are gathered a batch at a time, since a branch on
+ * each step would be mispredicted for every one. */
 static size_t run_wide(const struct pair_search *search, struct bytes text, literal_found *found,
                        void *context)
 {

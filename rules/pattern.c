@@ -77,7 +77,7 @@ struct pattern *pattern_compile(const char *source, unsigned flags, size_t *erro
         return NULL;
     }
 
-    /* (*UTF) and (*NO_JIT) let a pattern overrule us, so ask what it became. */
+    /* Ask PCRE2 for the mode and the JIT size, since (*UTF) and (*NO_JIT) override our options. */
     uint32_t options, group_count;
     size_t jit_size = 0;
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
@@ -156,7 +156,8 @@ char *pattern_escape(struct bytes text)
             width = g_utf8_next_char(text.data + i) - (text.data + i);
             bytes_append(escaped, bytes_slice(text, i, i + width));
         } else if (byte >= 0x80) {
-            /* The byte itself in an ASCII pattern, its stand-in in any other. */
+            /* An invalid byte matches as itself in an ASCII pattern, and as its replacement in any
+             * other. */
             g_string_append_printf(escaped, "[\\x%02x\\x%02x]", byte, INVALID_BYTE_STAND_IN);
         } else if (byte == '\t') {
             g_string_append(escaped, "\\t");

@@ -5,7 +5,7 @@
 
 enum {
     SAMPLE_SIZE = 32 << 10,
-    /* Longer ones tell no more, and cost more to compile. */
+    /* A longer fragment is no more selective, and takes longer to compile. */
     LONGEST_FRAGMENT = 48,
     /* Reporting an occurrence costs about as much as PCRE2 takes to reject a line, so a fragment
      * that occurs more often than this is no help. */
@@ -61,7 +61,7 @@ static void add_member(struct builder *builder, size_t member, GArray *sets)
     g_array_sort(sets, longest_first);
     const struct fragment_set *best = NULL;
     size_t fewest = builder->sample.len / FEWEST_BYTES_PER_OCCURRENCE + 8;
-    /* A shorter fragment has to be clearly rarer, since the sample is small. */
+    /* A shorter fragment wins only if it is twice as rare, since the sample is small. */
     for (guint i = 0; i < sets->len && fewest > 0; i++) {
         const struct fragment_set *set = &g_array_index(sets, struct fragment_set, i);
         size_t count = occurrences(builder, set, fewest);

@@ -53,8 +53,8 @@ static bool sorts_most_lines(const struct ruleset *rules, struct router *router,
     return sorted > lines / 2;
 }
 
-/* A preset that writes every record must have a place for most of them. One that picks records out
- * fits if its first rule, which says what it is for, finds something. */
+/* A preset that writes every record fits if its rules match most of the sample. One that only picks
+ * some records fits if its first rule, the main one, matches any. */
 static bool routes_well(const struct ruleset *rules, struct bytes sample)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);

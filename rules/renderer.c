@@ -49,7 +49,7 @@ static bool still_holds(const struct printed_time *printed, const struct piece *
 static struct bytes time_text(struct renderer *renderer, const struct piece *piece,
                               struct timestamp time)
 {
-    /* The pieces of one template are neighbours, so they never push each other out. */
+    /* The pieces of one template get adjacent cache slots, so they never evict each other. */
     struct printed_time *printed =
         &renderer->times[(uintptr_t)piece / sizeof *piece % REMEMBERED_TIMES];
     if (!still_holds(printed, piece, time)) {

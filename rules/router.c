@@ -78,7 +78,7 @@ static inline enum match_result test(struct router *router, const struct conditi
     return result;
 }
 
-/* A condition that fails decides the matter, even if another one gave up. */
+/* One failed test rejects the record, even if another one gave up. */
 static inline enum match_result try_rule(struct router *router, const struct rule *rule,
                                          const struct condition **obstacle)
 {

@@ -43,5 +43,5 @@ enum match_result router_try(struct router *router, const struct rule *rule, str
                              const struct condition **obstacle);
 /* The JSON fields of the text last routed or tried. */
 struct json_fields *router_json(struct router *router);
-/* A promise, good for some speed, that the texts to come hold no LF. */
+/* Promises that the next texts hold no LF, which lets a pattern with ^ fail sooner. */
 void router_expect_lines(struct router *router, bool single_lines);

@@ -2,7 +2,7 @@
  * wrote it expects something of it. */
 #include "rules/file/reading.h"
 
-/* The entry, unless there is none or it only repeats what holds anyway. */
+/* The key's entry, or NULL if it has none or only repeats the default. */
 static const struct entry *in_effect(const struct reading *reading, enum rule_key key)
 {
     const struct entry *entry = entry_of(reading, key);

@@ -2,7 +2,7 @@
 
 #include "rules/file/line.h"
 
-/* Unlike "level":"error", which has quotes inside. */
+/* Is the whole pattern in quotes? "level":"error" is not, as it has more quotes inside. */
 static bool looks_quoted(struct bytes source)
 {
     size_t len = source.data[0] == '`' ? 1 : opening_quote_length(source);

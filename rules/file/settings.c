@@ -19,7 +19,8 @@ static bool build_encoding(struct reading *reading, struct ruleset *rules)
     const struct entry *entry = entry_of(reading, RULEKEY_ENCODING);
     if (!entry)
         return true;
-    /* iconv takes "" for the locale's encoding, and NAME//IGNORE for leave to lose bytes. */
+    /* iconv takes "" for the locale's encoding, and NAME//IGNORE lets it drop bytes, so both are
+     * refused. */
     const char *name = entry->line->value;
     iconv_t converter = *name && !strchr(name, '/') ? iconv_open("UTF-8", name) : (iconv_t)-1;
     if (converter == (iconv_t)-1)

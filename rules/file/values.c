@@ -114,7 +114,7 @@ enum rule_key document_set(struct document *document, size_t rule, enum rule_key
     g_autoptr(GString) spelled = g_string_new(line->spelled.len ? "" : " ");
     enum rule_key used = spell_value(key, bytes_of(value), spelled);
     if (used != key && line_to_follow(search.section, used) > search.index) {
-        /* In front of another `match` it would take over the numbered groups. */
+        /* The new `match` goes last, since the first one gives the numbered groups. */
         document_add(document, rule, key, bytes_of(value));
         document_remove(document, rule, key, nth);
         return used;

@@ -77,7 +77,7 @@ static enum exit_status conclude(struct batch *batch, double seconds)
     return report_has_problems(batch->report) ? STATUS_PARTLY_DONE : STATUS_DONE;
 }
 
-/* A reader that has seen enough is no failure, unless files were to be written as well. */
+/* A closed pipe, as after `| head`, is no failure, unless files were to be written as well. */
 static enum exit_status give_up(const struct batch *batch, const GError *error)
 {
     const struct job *job = &batch->setup.job;

@@ -68,7 +68,7 @@ static bool refuse_long_option(const char *typed, GError **error)
     return fail(error, ERROR_USAGE, "unknown option --%s; --help lists the options", name);
 }
 
-/* Words what getopt_long has just refused. */
+/* Explains the option that getopt_long has just refused. */
 static bool refuse_option(const char *last_word, GError **error)
 {
     if (!optopt)

@@ -7,7 +7,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Each is opened the wrong way round, so that using it still fails. */
+/* Fills each closed standard descriptor with /dev/null in the wrong mode, so using it still fails.
+ */
 static void plug_closed_descriptors(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {

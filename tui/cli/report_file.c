@@ -138,7 +138,7 @@ bool report_file_check(const struct options *options, const struct job *job, GEr
     return true;
 }
 
-/* A destination with fields may have given the very name. */
+/* A destination with fields may have written a file of the same name as the report. */
 static bool was_written(const char *name, const struct report *report)
 {
     for (size_t i = 0; i < report->outputs->len; i++) {
