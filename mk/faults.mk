@@ -1,8 +1,10 @@
 # make test-faults   fail the 1st, 2nd, ... Nth system call of a run, and check what it promised
-# make soak          a writer, real logrotate and KILLS random kill -9, from the seed SEED
+# make soak          a writer, real logrotate and KILLS random kill -9, from the seed SEED; then every
+#                    rotator with every kind of input and run, for ROUNDS rounds each
 
 KILLS ?= 1000
 SEED ?= 1
+ROUNDS ?= 10
 FAULTY := $(BUILD)/tests/faults
 
 .PHONY: test-faults soak
@@ -15,6 +17,7 @@ test-faults: $(BUILD)/logsplit $(FAULTY)/logsplit $(FAULTY)/save_rules
 
 soak: $(BUILD)/logsplit
 	$(TEST_ENV) SOAK_KILLS=$(KILLS) SOAK_SEED=$(SEED) $(PYTHON) -m pytest -qs tests/faults/test_soak.py
+	$(TEST_ENV) MATRIX_WHOLE=1 MATRIX_ROUNDS=$(ROUNDS) SOAK_SEED=$(SEED) $(PYTHON) -m pytest -q tests/faults/test_rotation_matrix.py
 
 $(FAULTY)/logsplit: $(BUILD)/tui/cli/main.o $(FAULTY)/inject.o $(LIBRARY)
 	@$(LINK) -o $@ $^ $(LIBS)

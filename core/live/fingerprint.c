@@ -165,6 +165,16 @@ static enum finding examine_packed(const struct input *input, int fd, size_t max
     return FINDING_SAME;
 }
 
+/* Random bytes have one control in ten, other than those that logs hold. */
+static bool is_noise(struct bytes head)
+{
+    enum { MIN_SAMPLE = 256 };
+    size_t controls = 0;
+    for (size_t i = 0; i < head.len; i++)
+        controls += (guchar)head.data[i] < ' ' && !strchr("\t\n\r\x01\x1b", head.data[i]);
+    return head.len >= MIN_SAMPLE && controls > head.len / 16;
+}
+
 enum finding contents_examine(const struct input *input, int fd, uint64_t size, size_t max_record,
                               const GArray *wanted, GArray *found, struct contents *out)
 {
@@ -178,6 +188,7 @@ enum finding contents_examine(const struct input *input, int fd, uint64_t size, 
         return examine_packed(input, fd, max_record, wanted, found, out);
 
     out->whole = out->raw;
+    out->is_noise = !out->is_packed && is_noise((struct bytes){ head, window_of(size) });
     for (guint i = 0; wanted && i < wanted->len; i++) {
         const struct fingerprint *print = &g_array_index(wanted, struct fingerprint, i);
         finding = head_agrees(print, &out->whole, head) ? fingerprint_holds(fd, print)

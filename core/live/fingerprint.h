@@ -28,6 +28,7 @@ enum finding fingerprint_holds(int fd, const struct fingerprint *print);
 struct contents {
     bool is_packed;
     bool is_damaged;          /* a packed file ends early, or fails its own checks */
+    bool is_noise;            /* not packed, and as full of control bytes as random data is */
     struct fingerprint whole; /* of all that can be read */
     struct fingerprint raw;   /* of the file's own bytes */
 };

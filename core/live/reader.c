@@ -10,9 +10,9 @@
 #define RECORD_WAIT G_TIME_SPAN_SECOND           /* the rest of a record */
 #define ROTATED_WAIT (2 * G_TIME_SPAN_SECOND)    /* the end of a rotated file's last line */
 #define PACKED_WAIT (10 * G_TIME_SPAN_SECOND)    /* the rest of a compressed file */
+#define PREVIOUS_WAIT (12 * G_TIME_SPAN_SECOND)  /* the end of the generation before it */
 #define DELETED_WAIT (5 * G_TIME_SPAN_SECOND)    /* late writes to a deleted file */
 #define MOVED_AWAY_WAIT (5 * G_TIME_SPAN_MINUTE) /* those to one that has left the inputs */
-#define NEVER G_MAXINT64
 
 /* A trail's feed, behind a check that the file was not truncated while a block was read. */
 struct guard {
@@ -155,11 +155,17 @@ static bool open_feed(struct tracker *tracker, struct trail *trail)
     return true;
 }
 
+/* When a file that has left the inputs is closed. */
+static int64_t release_time(const struct trail *trail)
+{
+    if (trail->whereabouts != TRAIL_HELD)
+        return NEVER;
+    return trail->active_at + (trail->verified.is_deleted ? DELETED_WAIT : MOVED_AWAY_WAIT);
+}
+
 /* When the file counts as complete, so that its last line is given with or without an end. */
 static int64_t finish_time(const struct tracker *tracker, const struct trail *trail)
 {
-    if (trail->whereabouts == TRAIL_HELD)
-        return trail->active_at + (trail->verified.is_deleted ? DELETED_WAIT : MOVED_AWAY_WAIT);
     if (trail->is_finished || trail->awaits_survey)
         return NEVER;
     if (trail_is_packed(trail)) {
@@ -168,7 +174,8 @@ static int64_t finish_time(const struct tracker *tracker, const struct trail *tr
     }
     if (!trail->is_superseded || !trail->content.length)
         return NEVER;
-    return tracker->options->follows ? trail->active_at + ROTATED_WAIT : 0;
+    return tracker->options->follows && trail->ends_in_mid_line ? trail->active_at + ROTATED_WAIT
+ : 0;
 }
 
 static int64_t deadline(const struct tracker *tracker, const struct trail *trail)
@@ -178,10 +185,12 @@ static int64_t deadline(const struct tracker *tracker, const struct trail *trail
     if (trail->role != ROLE_READ || trail->whereabouts == TRAIL_DORMANT ||
         trail->whereabouts == TRAIL_LOST || (trail_is_packed(trail) && trail->is_finished))
         return NEVER;
+    if (trail->awaits_previous)
+        return trail->active_at + PREVIOUS_WAIT;
     if (trail->is_due)
         return 0;
     return MIN(trail->holds_record ? trail->active_at + RECORD_WAIT : NEVER,
-               finish_time(tracker, trail));
+               MIN(finish_time(tracker, trail), release_time(trail)));
 }
 
 int64_t reading_next_deadline(const struct tracker *tracker)
@@ -218,6 +227,10 @@ static bool prepare_file(struct tracker *tracker, struct trail *trail)
         trail->active_at = g_get_monotonic_time();
         trail->is_finished = false;
     }
+    char last = '\n';
+    if (trail->is_superseded && look.size)
+        os_pread(trail->fd, &last, 1, look.size - 1);
+    trail->ends_in_mid_line = last != '\n';
     trail->read_size = trail->input->size = look.size;
     trail->input->changed = look.modified / 1000000000;
     return true;
@@ -229,8 +242,9 @@ static bool give_what_is_held(struct guard *guard, GError **error)
     const struct reading *reading = guard->reading;
     struct trail *trail = guard->trail;
     int64_t now = g_get_monotonic_time();
-    if (now >= finish_time(reading->tracker, trail) ||
-        (reading->is_last && trail->whereabouts == TRAIL_HELD))
+    if (now >= MIN(finish_time(reading->tracker, trail), release_time(trail)) ||
+        (reading->is_last && (trail->whereabouts == TRAIL_HELD ||
+                              (trail->is_superseded && !trail_is_packed(trail)))))
         feed_stop_growing(trail->feed);
     else if (reading->is_last && !reading->tracker->state)
         feed_abandon(trail->feed);
@@ -274,18 +288,19 @@ static bool read_file(struct guard *guard, GError **error)
     trail->is_due = trail->holds_record = trail->awaits_survey = false;
     guard->outcome = VOID;
     if (prepare_file(tracker, trail)) {
-        if (!trail->read_size)
+        if (!trail->read_size) {
             guard->outcome = IDLE;
-        else if (open_feed(tracker, trail) && !read_open_file(guard, error))
+            trail->is_finished = trail->whereabouts == TRAIL_HELD;
+        } else if (open_feed(tracker, trail) && !read_open_file(guard, error)) {
             return false;
+        }
     }
     trail->awaits_survey = guard->outcome == VOID;
     if (trail_is_packed(trail) && guard->outcome == IDLE && guard->reading->is_last)
         report_note(tracker->report, NOTE_PROBLEM,
                     "%s ends early; if it is still being written, the next run reads the rest",
                     trail->input->name);
-    if (trail->whereabouts == TRAIL_HELD && !trail->is_due &&
-        g_get_monotonic_time() >= finish_time(tracker, trail) && !trail->feed) {
+    if (!trail->is_due && !trail->feed && g_get_monotonic_time() >= release_time(trail)) {
         tracker_lose(tracker, trail);
         tracker->wants_survey = true;
     } else if (trail_is_packed(trail) && trail->is_finished) {
@@ -322,7 +337,19 @@ static bool is_ready(const struct reading *reading, const struct trail *trail)
     bool is_read = trail->role == ROLE_READ && !trail->is_finished &&
                    (trail->whereabouts == TRAIL_LISTED || trail->whereabouts == TRAIL_HELD);
     return reading->is_last && is_read &&
-           (trail->holds_record || !reading->tracker->state || trail->whereabouts == TRAIL_HELD);
+           (trail->holds_record || trail->is_superseded || !reading->tracker->state ||
+            trail->whereabouts == TRAIL_HELD);
+}
+
+/* A generation that never ends, since another writer still has it open, holds up the next one for
+ * a while only. The last round has finished all that it can. */
+static bool must_await_previous(const struct reading *reading, const struct trail *trail)
+{
+    const struct trail *previous = trail->previous;
+    if (!previous || !previous->is_superseded || trail->saved || reading->is_last ||
+        g_get_monotonic_time() >= trail->active_at + PREVIOUS_WAIT)
+        return false;
+    return previous->awaits_previous || previous->feed;
 }
 
 bool reading_round(struct reading *reading, GError **error)
@@ -339,7 +366,8 @@ bool reading_round(struct reading *reading, GError **error)
     for (size_t i = 0; i < tracker->trails->len && !reading->is_paused && !tracker->wants_survey;
          i++) {
         struct guard guard = guard_for(reading, tracker->trails->pdata[i]);
-        if (!is_ready(reading, guard.trail))
+        guard.trail->awaits_previous = must_await_previous(reading, guard.trail);
+        if (guard.trail->awaits_previous || !is_ready(reading, guard.trail))
             continue;
         if (!read_file(&guard, error))
             return false;

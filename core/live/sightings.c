@@ -7,35 +7,31 @@
 #include <errno.h>
 #include <unistd.h>
 
-/* A file INPUT, beside which its rotated siblings may lie. */
-struct root {
-    struct input_names names;
-    size_t rank;
-    bool is_known; /* to an earlier survey */
+/* A folder in which generations of some logs may lie. */
+struct search {
+    char *name;       /* as the user would write it */
+    GHashTable *logs; /* file name -> struct log */
+    bool is_home;     /* to their live files */
+    /* One of them has lost its live file, which any file that has changed since then may hold. */
+    int64_t search_since;
 };
 
 struct listing {
+    struct survey *survey;
     struct tracker *tracker;
-    GPtrArray *sightings;
     GHashTable *ids;     /* of the files in sightings */
-    GHashTable *folders; /* path -> (name -> struct root) */
-    size_t rank;
+    GHashTable *read;    /* the paths of the folders whose files are all inputs */
+    GHashTable *folders; /* path -> struct search */
+    int64_t known_since; /* when the first trail was made */
+    size_t argument, rank;
 };
 
 static void free_sighting(void *data)
 {
     struct sighting *sighting = data;
     input_free(sighting->input);
-    rotation_clear(&sighting->rotation);
     g_free(sighting->path);
-    g_free(sighting->family);
     g_free(sighting);
-}
-
-static char *absolute(const char *path)
-{
-    g_autofree char *here = g_path_is_absolute(path) ? NULL : g_get_current_dir();
-    return g_canonicalize_filename(path, here);
 }
 
 static bool is_state_file(const struct tracker *tracker, const struct input *input)
@@ -46,7 +42,7 @@ static bool is_state_file(const struct tracker *tracker, const struct input *inp
 }
 
 static struct sighting *add_file(struct listing *listing, const struct input *input,
-                                 const char *path, enum standing standing, size_t rank)
+                                 const char *path)
 {
     struct file_look look;
     if (!file_look(input->fd, input->name, &look)) {
@@ -59,50 +55,49 @@ static struct sighting *add_file(struct listing *listing, const struct input *in
     if (g_hash_table_contains(listing->ids, &look.id) || is_state_file(listing->tracker, input))
         return NULL;
     struct sighting *sighting = g_new(struct sighting, 1);
-    *sighting = (struct sighting){
-        .input = input_copy(input),
-        .path = absolute(path),
-        .standing = standing,
-        .look = look,
-        .rank = rank,
-    };
-    g_autofree char *folder = g_path_get_dirname(sighting->path);
-    sighting->rotation = rotation_of(strrchr(sighting->path, '/') + 1);
-    sighting->family = g_build_filename(folder, sighting->rotation.family, NULL);
+    *sighting =
+        (struct sighting){ .input = input_copy(input), .path = path_absolute(path), .look = look };
     g_hash_table_add(listing->ids, &sighting->look.id);
-    g_ptr_array_add(listing->sightings, sighting);
+    g_ptr_array_add(listing->survey->sightings, sighting);
     return sighting;
 }
 
-static void free_root(void *data)
+/* For a log whose live file alone is an input. */
+static struct log *add_lone_log(struct listing *listing, const char *target)
 {
-    struct root *root = data;
-    g_free(root->names.file);
-    g_free(root->names.stem);
-    g_free(root);
+    g_autofree char *path = path_absolute(target);
+    struct log *log = log_at(listing->survey, path);
+    if (!log->folder_name) {
+        log->folder_name = g_path_get_dirname(target);
+        log->rank = listing->rank + 1;
+    }
+    return log;
 }
 
-static void add_root(struct listing *listing, const char *argument, const char *target)
+static void add_file_argument(struct listing *listing, const char *argument, const char *target)
 {
-    g_autofree char *path = absolute(argument);
-    g_autofree char *folder = g_path_get_dirname(target);
-    GHashTable *roots = g_hash_table_lookup(listing->folders, folder);
-    if (!roots) {
-        roots = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_root);
-        g_hash_table_insert(listing->folders, g_strdup(folder), roots);
-        events_add_folder(listing->tracker->events, folder);
-    }
+    g_autofree char *path = path_absolute(argument);
+    struct log *log = add_lone_log(listing, target);
+    if (!g_hash_table_contains(listing->tracker->roots, path))
+        log->known_since = NEVER;
+    else if (log->known_since == NEVER)
+        log->known_since = listing->known_since;
+}
 
-    struct root *root = g_new(struct root, 1);
-    char *name = g_path_get_basename(argument);
-    struct rotation rotation = rotation_of(name);
-    *root = (struct root){
-        .names = { name, rotation_stem(&rotation), name },
-        .rank = listing->rank,
-        .is_known = g_hash_table_contains(listing->tracker->roots, path),
-    };
-    rotation_clear(&rotation);
-    g_hash_table_insert(roots, g_path_get_basename(target), root);
+/* A log that is named through a link is rotated where it really lies. */
+static void add_folder_entry(struct listing *listing, const struct input *input, char **target,
+                             bool *may_be_missing)
+{
+    if (!g_file_test(input->name, G_FILE_TEST_IS_SYMLINK)) {
+        g_autofree char *folder = g_path_get_dirname(input->name);
+        g_hash_table_add(listing->read, path_absolute(folder));
+        return;
+    }
+    *target = safe_save_target(input->name);
+    struct log *log = add_lone_log(listing, *target);
+    *may_be_missing = log->trails->len && !g_file_test(*target, G_FILE_TEST_EXISTS);
+    if (log->known_since == NEVER)
+        log->known_since = listing->known_since;
 }
 
 static bool add_pipe(struct tracker *tracker, const struct input *input, GError **error)
@@ -132,6 +127,33 @@ static GPtrArray *expand(struct tracker *tracker, const char *argument, GError *
     return inputs;
 }
 
+static bool add_input(struct listing *listing, const struct input *input, bool is_in_folder,
+                      const char *path, GError **error)
+{
+    struct tracker *tracker = listing->tracker;
+    g_autofree char *target = NULL;
+    bool may_be_missing = false;
+    if (is_in_folder)
+        add_folder_entry(listing, input, &target, &may_be_missing);
+    tracker->has_files |= input->is_regular;
+    listing->rank++;
+    if (input->unreadable) {
+        if (!may_be_missing)
+            report_note(tracker->report, NOTE_PROBLEM, "cannot read %s: %s", input->name,
+                        input->unreadable);
+        return true;
+    }
+    if (!input->is_regular)
+        return add_pipe(tracker, input, error);
+    struct sighting *sighting = add_file(listing, input, target ? target : path);
+    if (sighting) {
+        sighting->is_input = true;
+        sighting->argument = listing->argument;
+        sighting->rank = listing->rank;
+    }
+    return true;
+}
+
 static bool add_argument(struct listing *listing, const char *argument, GError **error)
 {
     struct tracker *tracker = listing->tracker;
@@ -139,81 +161,27 @@ static bool add_argument(struct listing *listing, const char *argument, GError *
     bool is_named = !g_str_equal(argument, "-");
     bool exists = is_named && stat(argument, &status) == 0;
     bool is_folder = exists && S_ISDIR(status.st_mode);
-    /* A log that is named through a link is rotated where it really lies. */
     g_autofree char *target =
         is_named && (!exists || S_ISREG(status.st_mode)) ? safe_save_target(argument) : NULL;
     if (is_folder)
         events_add_tree(tracker->events, argument, tracker->job->output_folder);
     if (target)
-        add_root(listing, argument, target);
+        add_file_argument(listing, argument, target);
     tracker->has_files |= is_folder || target;
 
     /* Between a rotation and the writer's next line, a log that we know may well be missing. */
-    g_autofree char *path = absolute(argument);
+    g_autofree char *path = path_absolute(argument);
     bool may_fail =
         tracker->has_surveyed || (!exists && g_hash_table_contains(tracker->roots, path));
     g_autoptr(GPtrArray) inputs = expand(tracker, argument, may_fail ? NULL : error);
+    listing->argument++;
     for (size_t i = 0; inputs && i < inputs->len; i++) {
         const struct input *input = inputs->pdata[i];
-        if (input->unreadable)
-            report_note(tracker->report, NOTE_PROBLEM, "cannot read %s: %s", input->name,
-                        input->unreadable);
-        else if (input->is_regular)
-            add_file(listing, input, target ? target : input->name, STANDING_INPUT,
-                     listing->rank++);
-        else if (!add_pipe(tracker, input, error))
+        if (!add_input(listing, input, is_folder, target ? target : input->name, error))
             return false;
-        tracker->has_files |= input->is_regular;
     }
-    listing->rank += 2; /* leaves a place before each file INPUT, for its renamed files */
+    listing->rank++;
     return inputs || may_fail;
-}
-
-/* The root whose name this one extends, as app.log.bak does app.log. */
-static const struct root *root_of_prefix(GHashTable *roots, const char *name)
-{
-    g_autofree char *prefix = g_strdup(name);
-    for (size_t end = strlen(name); end-- > 1;) {
-        if (g_ascii_isalnum(name[end]))
-            continue;
-        prefix[end] = '\0';
-        const struct root *root = g_hash_table_lookup(roots, prefix);
-        if (root)
-            return root;
-    }
-    return NULL;
-}
-
-static void add_sibling(struct listing *listing, const char *folder, GHashTable *roots,
-                        const char *name, bool has_known_inode, bool may_be_output)
-{
-    struct rotation rotation = rotation_of(name);
-    const struct root *root = g_hash_table_lookup(roots, rotation.family);
-    /* app.2.log may be another worker's log, and an output may look like anything. */
-    bool is_generation = root && root->is_known && !rotation.number_inside && !may_be_output;
-    size_t rank = root ? root->rank : 0;
-    rotation_clear(&rotation);
-    root = root ? root : root_of_prefix(roots, name);
-    if ((!root && !has_known_inode) || g_hash_table_contains(roots, name))
-        return;
-
-    g_autofree char *path =
-        g_str_equal(folder, ".") ? g_strdup(name) : g_build_filename(folder, name, NULL);
-    g_autoptr(GPtrArray) inputs = g_file_test(path, G_FILE_TEST_IS_REGULAR)
-                                      ? inputs_list((const char *[]){ path, NULL }, NULL, NULL)
-                                      : NULL;
-    if (!inputs || inputs->len != 1) {
-        /* It may have been renamed just now, to a name that the listing has passed. */
-        listing->tracker->wants_survey |= lstat(path, &(struct stat){ 0 }) != 0 && errno == ENOENT;
-        return;
-    }
-    enum standing standing = is_generation             ? STANDING_GENERATION
-                             : root && !root->is_known ? STANDING_ARCHIVE
-                                                       : STANDING_NEIGHBOUR;
-    struct sighting *sighting =
-        add_file(listing, inputs->pdata[0], path, standing, root && !rank ? root->rank - 1 : rank);
-    if (sighting && is_generation)
-        input_rename(sighting->input, &root->names);
 }
 
 static bool lies_in_output_folder(const struct tracker *tracker, const char *folder)
@@ -223,7 +191,151 @@ static bool lies_in_output_folder(const struct tracker *tracker, const char *fol
     return output && real && g_str_has_prefix(real, output) && strchr("/", real[strlen(output)]);
 }
 
-static void add_siblings(struct listing *listing)
+static void free_search(void *data)
+{
+    struct search *search = data;
+    g_hash_table_unref(search->logs);
+    g_free(search->name);
+    g_free(search);
+}
+
+static void add_file_at(struct listing *listing, const char *path, struct log *log)
+{
+    g_autoptr(GPtrArray) inputs = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                                      ? inputs_list((const char *[]){ path, NULL }, NULL, NULL)
+                                      : NULL;
+    if (!inputs || inputs->len != 1) {
+        /* It may have been renamed just now, to a name that the listing has passed. */
+        listing->tracker->wants_survey |= lstat(path, &(struct stat){ 0 }) != 0 && errno == ENOENT;
+        return;
+    }
+    struct sighting *sighting = add_file(listing, inputs->pdata[0], path);
+    if (sighting)
+        sighting_set_log(sighting, log);
+}
+
+static bool has_file(const struct log *log, const struct file_id *id)
+{
+    for (size_t i = 0; i < log->trails->len; i++) {
+        if (file_id_equal(&((struct trail *)log->trails->pdata[i])->id, id))
+            return true;
+    }
+    return false;
+}
+
+/* Another folder that has a file of the log's own name is the home of another log, unless that
+ * file is the one that we knew. */
+static struct search *look_in(struct listing *listing, const char *name, struct log *log)
+{
+    g_autofree char *path = path_absolute(name);
+    bool is_home = g_str_equal(path, log->folder);
+    struct search *search = g_hash_table_lookup(listing->folders, path);
+    if (search && g_hash_table_lookup(search->logs, log->name) == log)
+        return search;
+    g_autofree char *namesake = g_build_filename(path, log->name, NULL);
+    if (g_hash_table_contains(listing->read, path) ||
+        (!is_home && g_hash_table_contains(listing->survey->logs, namesake)))
+        return NULL;
+    struct file_look look;
+    if (!is_home && file_look(-1, namesake, &look)) {
+        if (has_file(log, &look.id))
+            add_file_at(listing, namesake, log);
+        return NULL;
+    }
+    if (!search) {
+        search = g_new(struct search, 1);
+        *search = (struct search){ g_strdup(name), g_hash_table_new(g_str_hash, g_str_equal),
+                                   .search_since = NEVER };
+        g_hash_table_insert(listing->folders, g_steal_pointer(&path), search);
+        events_add_folder(listing->tracker->events, name);
+    }
+    search->is_home |= is_home;
+    g_hash_table_insert(search->logs, (char *)log->name, log);
+    return search;
+}
+
+/* An open file shows where it has been moved to. */
+static void look_where_trails_went(struct listing *listing, struct log *log, struct search *home)
+{
+    for (size_t i = 0; i < log->trails->len; i++) {
+        const struct trail *trail = log->trails->pdata[i];
+        g_autofree char *path = NULL;
+        if (trail->whereabouts == TRAIL_HELD) {
+            g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", trail->fd);
+            path = g_file_read_link(link, NULL);
+        }
+        g_autofree char *folder = g_path_get_dirname(path ? path : trail->path);
+        if (!g_str_equal(folder, log->folder))
+            look_in(listing, folder, log);
+        if (home && listing->tracker->has_surveyed && trail->role == ROLE_READ &&
+            trail_is_orphan(trail) && !trail->lost_at && !trail->is_accounted_for)
+            home->search_since = MIN(home->search_since, trail->known_since - SECOND);
+    }
+}
+
+/* Whether the log may have been rotated since the last survey. */
+static bool may_have_rotated(const struct log *log)
+{
+    for (size_t i = 0; i < log->trails->len; i++) {
+        const struct trail *trail = log->trails->pdata[i];
+        if (trail->whereabouts == TRAIL_LISTED && trail->saved &&
+            g_str_equal(trail->path, log->path))
+            return false;
+    }
+    return true;
+}
+
+static char *entry_path(const struct search *search, const char *name)
+{
+    return g_str_equal(search->name, ".") ? g_strdup(name)
+                                          : g_build_filename(search->name, name, NULL);
+}
+
+/* An olddir, or a folder for each month. */
+static void look_below(struct listing *listing, const struct search *home, const char *name)
+{
+    g_autofree char *path = entry_path(home, name);
+    if (*name == '.' || !g_file_test(path, G_FILE_TEST_IS_DIR) ||
+        lies_in_output_folder(listing->tracker, path))
+        return;
+    g_autoptr(GList) logs = g_hash_table_get_values(home->logs);
+    for (const GList *log = logs; log; log = log->next) {
+        if (may_have_rotated(log->data))
+            look_in(listing, path, log->data);
+    }
+}
+
+static void add_neighbour(struct listing *listing, const struct search *search, const char *name,
+                          bool has_known_inode)
+{
+    if (g_hash_table_contains(search->logs, name))
+        return;
+    struct log *log = archive_name_find(name, search->logs);
+    g_autofree char *path = entry_path(search, name);
+    struct file_look look;
+    if (!log && !has_known_inode &&
+        (search->search_since == NEVER || *name == '.' || !file_look(-1, path, &look) ||
+         look.changed < search->search_since || access(path, R_OK) != 0))
+        return;
+    add_file_at(listing, path, log);
+}
+
+static void search_folder(struct listing *listing, const struct search *search, GHashTable *inodes)
+{
+    DIR *folder = opendir(search->name);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        if (search->is_home && entry->d_type != DT_REG)
+            look_below(listing, search, entry->d_name);
+        if (entry->d_type != DT_DIR)
+            add_neighbour(listing, search, entry->d_name,
+                          search->is_home &&
+                              g_hash_table_contains(inodes, &(uint64_t){ entry->d_ino }));
+    }
+    if (folder)
+        closedir(folder);
+}
+
+static void add_neighbours(struct listing *listing)
 {
     g_autoptr(GHashTable) inodes = g_hash_table_new(g_int64_hash, g_int64_equal);
     const GPtrArray *trails = listing->tracker->trails;
@@ -233,44 +345,22 @@ static void add_siblings(struct listing *listing)
             g_hash_table_add(inodes, &trail->id.inode);
     }
     GHashTableIter each;
-    g_hash_table_iter_init(&each, listing->folders);
-    for (void *path, *roots; g_hash_table_iter_next(&each, &path, &roots);) {
-        bool may_be_output = lies_in_output_folder(listing->tracker, path);
-        DIR *folder = opendir(path);
-        for (const struct dirent *entry; folder && (entry = readdir(folder));)
-            add_sibling(listing, path, roots, entry->d_name,
-                        g_hash_table_contains(inodes, &(uint64_t){ entry->d_ino }), may_be_output);
-        if (folder)
-            closedir(folder);
+    g_hash_table_iter_init(&each, listing->survey->logs);
+    for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
+        struct log *log = value;
+        struct search *home = log->folder_name ? look_in(listing, log->folder_name, log) : NULL;
+        log->lies_in_output = home && lies_in_output_folder(listing->tracker, home->name);
+        if (log->folder_name || g_hash_table_contains(listing->read, log->folder))
+            look_where_trails_went(listing, log, home);
     }
-}
-
-static int compare_sightings(const void *one, const void *other)
-{
-    const struct sighting *a = *(struct sighting *const *)one,
-                          *b = *(struct sighting *const *)other;
-    if (a->family_rank != b->family_rank)
-        return a->family_rank < b->family_rank ? -1 : 1;
-    return rotation_compare(&a->rotation, &b->rotation);
-}
-
-static void sort(GPtrArray *sightings)
-{
-    g_autoptr(GHashTable) first_of = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < sightings->len; i++)
-        g_hash_table_add(paths, ((struct sighting *)sightings->pdata[i])->path);
-    for (size_t i = 0; i < sightings->len; i++) {
-        struct sighting *sighting = sightings->pdata[i];
-        const struct sighting *first = g_hash_table_lookup(first_of, sighting->family);
-        /* Without an app.log, nothing says that app.2.log is older than app.1.log. */
-        if (sighting->rotation.number_inside && !g_hash_table_contains(paths, sighting->family))
-            first = sighting;
-        else if (!first)
-            g_hash_table_insert(first_of, sighting->family, (void *)(first = sighting));
-        sighting->family_rank = first->rank;
+    /* The homes come first, since they lead to the folders below them. */
+    for (int homes = 1; homes >= 0; homes--) {
+        g_autoptr(GList) searches = g_hash_table_get_values(listing->folders);
+        for (const GList *search = searches; search; search = search->next) {
+            if (((struct search *)search->data)->is_home == homes)
+                search_folder(listing, search->data, inodes);
+        }
     }
-    g_ptr_array_sort(sightings, compare_sightings);
 }
 
 static const char *const *arguments_of(const struct tracker *tracker)
@@ -280,27 +370,42 @@ static const char *const *arguments_of(const struct tracker *tracker)
     return arguments && *arguments ? arguments : standard_input;
 }
 
-GPtrArray *sightings_list(struct tracker *tracker, GError **error)
+struct survey *survey_new(struct tracker *tracker, GError **error)
 {
-    g_autoptr(GPtrArray) sightings = g_ptr_array_new_with_free_func(free_sighting);
+    struct survey *survey = g_new(struct survey, 1);
+    *survey = (struct survey){ tracker, g_ptr_array_new_with_free_func(free_sighting), NULL };
+    logs_init(survey);
     g_autoptr(GHashTable) ids = g_hash_table_new(file_id_hash, file_id_equal);
+    g_autoptr(GHashTable) read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) folders =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
-    struct listing listing = { tracker, sightings, ids, folders, 1 };
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_search);
+    struct listing listing = { survey, tracker, ids, read, folders, .known_since = NEVER };
+    for (size_t i = 0; i < tracker->trails->len; i++)
+        listing.known_since =
+            MIN(listing.known_since, ((struct trail *)tracker->trails->pdata[i])->known_since);
     for (const char *const *argument = arguments_of(tracker); *argument; argument++) {
-        if (!add_argument(&listing, *argument, error))
+        if (!add_argument(&listing, *argument, error)) {
+            survey_free(survey);
             return NULL;
+        }
     }
+    add_neighbours(&listing);
     tracker->has_surveyed = true;
-    add_siblings(&listing);
-    sort(sightings);
-    return g_steal_pointer(&sightings);
+    return survey;
 }
 
-void sightings_note_roots(struct tracker *tracker)
+void survey_free(struct survey *survey)
 {
+    g_ptr_array_unref(survey->sightings);
+    g_hash_table_unref(survey->logs);
+    g_free(survey);
+}
+
+void survey_note_roots(const struct survey *survey)
+{
+    struct tracker *tracker = survey->tracker;
     for (const char *const *argument = arguments_of(tracker); *argument; argument++) {
         if (!g_file_test(*argument, G_FILE_TEST_IS_DIR))
-            tracker->has_news |= g_hash_table_add(tracker->roots, absolute(*argument));
+            tracker->has_news |= g_hash_table_add(tracker->roots, path_absolute(*argument));
     }
 }

@@ -1,6 +1,7 @@
 #include "core/live/tracker.h"
 
 #include "core/os.h"
+#include "core/safe_save.h"
 
 #include <errno.h>
 #include <sys/resource.h>
@@ -40,6 +41,51 @@ static bool load_entry(struct tracker *tracker, const struct state_entry *entry,
     return true;
 }
 
+static struct trail *trail_held_by(const struct tracker *tracker, int fd, const struct file_id *id)
+{
+    for (size_t i = 0; i < tracker->trails->len; i++) {
+        struct trail *trail = tracker->trails->pdata[i];
+        if (trail->role == ROLE_READ && (trail->content.length || file_id_equal(&trail->id, id)) &&
+            fingerprint_holds(fd, &trail->content) == FINDING_SAME)
+            return trail;
+    }
+    return NULL;
+}
+
+/* As if this run had held the file open since before its rotation. */
+static void take_rotated_input(struct tracker *tracker, const struct input *input)
+{
+    struct file_look look;
+    struct contents contents;
+    int fd = input_open(input, NULL);
+    if (fd < 0 || !file_look(fd, NULL, &look) ||
+        contents_examine(input, fd, look.size, 0, NULL, NULL, &contents) != FINDING_SAME) {
+        tracker_cannot_read(tracker, input);
+        if (fd >= 0)
+            os_close(fd);
+        return;
+    }
+    struct trail *trail = trail_held_by(tracker, fd, &look.id);
+    if (contents.is_packed || (trail && (trail->fd >= 0 || !file_id_equal(&trail->id, &look.id)))) {
+        os_close(fd); /* the survey finds it where it is now */
+        return;
+    }
+    if (!trail) {
+        g_autofree char *target = safe_save_target(input->name);
+        g_autofree char *path = path_absolute(target);
+        trail = trail_new(input_copy(input), path);
+        trail->input->fd = -1;
+        trail->id = look.id;
+        trail->is_placed = true;
+        trail_set_content(trail, &contents.whole);
+        trail->filled_at = 0;
+        g_ptr_array_add(tracker->trails, trail);
+    }
+    trail->fd = fd;
+    trail->whereabouts = TRAIL_HELD;
+    g_queue_push_tail_link(&tracker->open, &trail->open_link);
+}
+
 struct tracker *tracker_new(const struct job *job, const struct follow_options *options,
                             struct state *state, struct report *report, GError **error)
 {
@@ -64,6 +110,8 @@ struct tracker *tracker_new(const struct job *job, const struct follow_options *
             return NULL;
         }
     }
+    for (size_t i = 0; options->rotated_inputs && i < options->rotated_inputs->len; i++)
+        take_rotated_input(tracker, options->rotated_inputs->pdata[i]);
     return tracker;
 }
 

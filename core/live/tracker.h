@@ -1,6 +1,7 @@
 /* The tracker keeps the trails in step with the file system. A survey lists the inputs
  * (sightings.c), recognises the files that it knows (survey.c), and works out what the others are
- * (identify.c): an old trail in a new file, a copy, or a new log. */
+ * (identify.c, logs.c): an old trail in a new file, a copy, a generation that it has not seen, or a
+ * new log. Then it sorts the trails (order.c) and reports what may be missing (gaps.c). */
 #pragma once
 
 #include "core/live/events.h"

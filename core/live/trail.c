@@ -1,10 +1,15 @@
 #include "core/live/trail.h"
 
 #include "core/input/feed.h"
+#include "core/live/archive_name.h"
+#include "core/safe_save.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+
+/* What follows the offset in an entry. Release 1.0 had only the last member, the feed's. */
+#define HISTORY "(ayxxbmv)"
 
 static int64_t nanoseconds(struct statx_timestamp time)
 {
@@ -39,6 +44,12 @@ gboolean file_id_equal(const void *one, const void *other)
     return a->device == b->device && a->inode == b->inode && a->born == b->born;
 }
 
+char *path_absolute(const char *path)
+{
+    g_autofree char *here = g_path_is_absolute(path) ? NULL : g_get_current_dir();
+    return g_canonicalize_filename(path, here);
+}
+
 void input_rename(struct input *input, const struct input_names *names)
 {
     struct input_names old = input->names;
@@ -54,7 +65,9 @@ struct trail *trail_new(struct input *input, const char *path)
     struct trail *trail = g_new(struct trail, 1);
     *trail = (struct trail){
         .path = g_strdup(path),
+        .log = g_strdup(path),
         .input = input,
+        .known_since = g_get_real_time() * 1000,
         .is_due = true,
         .active_at = g_get_monotonic_time(),
         .fd = -1,
@@ -69,7 +82,15 @@ void trail_free(struct trail *trail)
     g_clear_pointer(&trail->saved, g_variant_unref);
     input_free(trail->input);
     g_free(trail->path);
+    g_free(trail->log);
     g_free(trail);
+}
+
+void trail_set_log(struct trail *trail, const char *log)
+{
+    char *copy = g_strdup(log);
+    g_free(trail->log);
+    trail->log = copy;
 }
 
 enum finding trail_verify(const struct trail *trail, int fd)
@@ -79,8 +100,10 @@ enum finding trail_verify(const struct trail *trail, int fd)
 
 void trail_set_content(struct trail *trail, const struct fingerprint *content)
 {
-    trail->content = *content;
     trail->seen_at = MAX(g_get_real_time() * 1000, trail->verified.modified);
+    if (!trail->content.length)
+        trail->filled_at = trail->seen_at;
+    trail->content = *content;
 }
 
 static GVariant *save_fingerprint(const struct fingerprint *print)
@@ -91,12 +114,43 @@ static GVariant *save_fingerprint(const struct fingerprint *print)
 GVariant *trail_save(const struct trail *trail)
 {
     const struct input_names *names = &trail->input->names;
+    GVariant *history = g_variant_new("(^ayxxbmv)", trail->log, trail->known_since,
+                                      trail->filled_at, trail->is_accounted_for, trail->saved);
     return g_variant_new("(^ay(^ay^ay^ay)u(ttx)**xxbbbtmv)", trail->path, names->file, names->stem,
                          names->path, trail->role, trail->id.device, trail->id.inode,
                          trail->id.born, save_fingerprint(&trail->content),
                          save_fingerprint(&trail->packed), trail->seen_at, trail->lost_at,
                          trail->was_truncated, trail->is_finished, trail->is_cut_short,
-                         trail->offset, trail->saved);
+                         trail->offset, history);
+}
+
+/* Release 1.0 kept no log, but a rotated file kept the {file} that it had while it was live. */
+static void infer_history(struct trail *trail)
+{
+    g_autofree char *folder = g_path_get_dirname(trail->path);
+    g_autofree char *named = g_build_filename(folder, trail->input->names.file, NULL);
+    g_autofree char *target = safe_save_target(trail->path);
+    bool was_rotated = g_str_equal(target, trail->path) && archive_name_of(target, named).hint;
+    if (!g_str_equal(target, trail->path)) { /* a link in a folder stood for its file */
+        g_free(trail->path);
+        trail->path = path_absolute(target);
+    }
+    trail->log = g_strdup(was_rotated ? named : trail->path);
+    trail->known_since = trail->filled_at = trail->seen_at;
+    trail->is_accounted_for = trail->lost_at != 0;
+}
+
+static void load_history(struct trail *trail, GVariant *history)
+{
+    if (!history || !g_variant_is_of_type(history, G_VARIANT_TYPE(HISTORY))) {
+        trail->saved = history ? g_variant_ref(history) : NULL;
+        infer_history(trail);
+        return;
+    }
+    gboolean is_accounted_for;
+    g_variant_get(history, "(^ayxxbmv)", &trail->log, &trail->known_since, &trail->filled_at,
+                  &is_accounted_for, &trail->saved);
+    trail->is_accounted_for = is_accounted_for;
 }
 
 struct trail *trail_load(GVariant *value)
@@ -105,6 +159,7 @@ struct trail *trail_load(GVariant *value)
     *input = (struct input){ .fd = -1, .is_regular = true };
     struct trail *trail = trail_new(input, NULL);
     struct fingerprint *content = &trail->content, *packed = &trail->packed;
+    g_autoptr(GVariant) history = NULL;
     guint32 role;
     gboolean was_truncated, is_finished, is_cut_short;
     g_variant_get(value, "(^ay(^ay^ay^ay)u(ttx)(tttt)(tttt)xxbbbtmv)", &trail->path,
@@ -113,8 +168,10 @@ struct trail *trail_load(GVariant *value)
                   &content->first_line, &content->head, &content->tail, &packed->length,
                   &packed->first_line, &packed->head, &packed->tail, &trail->seen_at,
                   &trail->lost_at, &was_truncated, &is_finished, &is_cut_short, &trail->offset,
-                  &trail->saved);
-    if (role > ROLE_IGNORED || (trail->saved && !feed_can_restore(trail->saved))) {
+                  &history);
+    load_history(trail, history);
+    if (role > ROLE_IGNORED || *trail->path != '/' || *trail->log != '/' ||
+        trail->known_since < 0 || (trail->saved && !feed_can_restore(trail->saved))) {
         trail_free(trail);
         return NULL;
     }
@@ -124,5 +181,6 @@ struct trail *trail_load(GVariant *value)
     trail->is_finished = is_finished;
     trail->is_cut_short = is_cut_short;
     trail->whereabouts = TRAIL_LOST;
+    trail->is_placed = true;
     return trail;
 }

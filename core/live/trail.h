@@ -1,9 +1,11 @@
-/* A trail is one log as the run knows it: its content, how far it has been read, and the file that
+/* A trail is one generation of a log: its content, how far it has been read, and the file that
  * holds it for now. Rotation moves a trail from file to file. */
 #pragma once
 
 #include "core/input/block.h"
 #include "core/live/fingerprint.h"
+
+#define NEVER G_MAXINT64
 
 /* The time of birth tells a reused inode from the old one, where the file system keeps it. */
 struct file_id {
@@ -24,6 +26,9 @@ bool file_look(int fd, const char *path, struct file_look *out);
 guint file_id_hash(const void *id);
 gboolean file_id_equal(const void *one, const void *other);
 
+/* Without `.` and `..`; links are not followed. The caller frees it. */
+char *path_absolute(const char *path);
+
 /* Gives input a copy of these values for {file}, {stem} and {path}. */
 void input_rename(struct input *input, const struct input_names *names);
 
@@ -31,7 +36,7 @@ void input_rename(struct input *input, const struct input_names *names);
 enum role {
     ROLE_READ,
     ROLE_COPY,    /* a copy of what another trail holds */
-    ROLE_IGNORED, /* it lies beside a file INPUT, and is not a part of that log to be read */
+    ROLE_IGNORED, /* it lies near a file INPUT, and is not a part of that log to be read */
 };
 
 enum whereabouts {
@@ -44,13 +49,17 @@ enum whereabouts {
 struct trail {
     /* Kept in the state file. */
     char *path;          /* absolute */
+    char *log;           /* the path of its log's live file */
     struct input *input; /* its names are those that the log had before it was rotated */
     enum role role;
     struct file_id id;
     struct fingerprint content; /* decompressed; covers at least what has been given */
     struct fingerprint packed;  /* of the file itself; empty unless it is compressed */
+    int64_t known_since;        /* when the trail was made */
+    int64_t filled_at;          /* when it was first seen with content */
     int64_t seen_at;            /* the content was no longer than that until this time */
     int64_t lost_at;            /* 0 until a survey has looked everywhere for it */
+    bool is_accounted_for;      /* its file is gone, and any gap has been reported */
     bool was_truncated;         /* the file with this id now holds something else */
     bool is_finished;           /* the unfinished last line has been given too */
     bool is_cut_short;          /* packed, and either damaged or still being written */
@@ -59,9 +68,14 @@ struct trail {
 
     enum whereabouts whereabouts;
     struct file_look verified; /* the file when it was last found to hold the content */
+    struct trail *previous;    /* the last generation before it that has content; may be NULL */
+    bool is_placed;            /* it has its final place among its log's generations */
+    bool was_unseen;           /* it had been rotated when it was found, in this survey */
     bool is_due;               /* there may be something to read */
     bool is_superseded;        /* the writer has gone on to a newer file */
     bool awaits_survey;        /* it is not read before it is due again */
+    bool awaits_previous;      /* it is not begun before that one is finished */
+    bool ends_in_mid_line;     /* the file, when it was last read */
     bool holds_record;
     uint64_t read_size; /* of the file, when it was last read */
     int64_t active_at;  /* when that changed, on the monotonic clock */
@@ -72,10 +86,19 @@ struct trail {
     struct clock clock;
 };
 
-/* Takes input. */
+/* Takes input. The trail is the live file of a log of its own. */
 struct trail *trail_new(struct input *input, const char *path);
 /* The trail must be closed. */
 void trail_free(struct trail *trail);
+
+void trail_set_log(struct trail *trail, const char *log);
+
+/* Has it no file, or only one that has been deleted? */
+static inline bool trail_is_orphan(const struct trail *trail)
+{
+    return trail->whereabouts == TRAIL_LOST ||
+           (trail->whereabouts == TRAIL_HELD && trail->verified.is_deleted);
+}
 
 static inline bool trail_is_packed(const struct trail *trail)
 {
