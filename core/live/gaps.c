@@ -12,7 +12,8 @@ struct history {
 static const struct trail *successor_of(const struct history *history, size_t at)
 {
     while (++at < history->count) {
-        if (history->trails[at]->role == ROLE_READ && history->trails[at]->whereabouts == TRAIL_LISTED)
+        if (history->trails[at]->role == ROLE_READ &&
+            history->trails[at]->whereabouts == TRAIL_LISTED)
             return history->trails[at];
     }
     return NULL;
@@ -60,10 +61,11 @@ static void account_for(const struct history *history, size_t at)
                     name, successor->input->name);
     else if (was_live && !has_rotated_on && trail->whereabouts == TRAIL_LOST &&
              !trail->is_finished && !trail->was_truncated && !g_str_has_suffix(trail->path, ".tmp"))
-        report_note(tracker->report, NOTE_PROBLEM,
-                    "records of %s may be missing: it is a new file, and the one that was read last "
-                    "cannot be found; if it was moved to another folder, give that as an INPUT too",
-                    name);
+        report_note(
+            tracker->report, NOTE_PROBLEM,
+            "records of %s may be missing: it is a new file, and the one that was read last "
+            "cannot be found; if it was moved to another folder, give that as an INPUT too",
+            name);
     trail->is_accounted_for = tracker->has_news = true;
 }
 
@@ -89,8 +91,8 @@ static void check_numbers(const struct history *history, const struct trail *tra
         return;
     struct archive_name a = archive_name_of(older->path, older->log);
     struct archive_name b = archive_name_of(trail->path, trail->log);
-    int64_t rotated_at = trail_is_packed(trail) ? live->look.id.born
-                                                : MAX(live->look.id.born, trail->id.born);
+    int64_t rotated_at =
+        trail_is_packed(trail) ? live->look.id.born : MAX(live->look.id.born, trail->id.born);
     int between = a.number + (a.number < b.number ? 1 : -1);
     if (a.number >= 0 && b.number >= 0 && a.number != b.number && a.pattern == b.pattern &&
         older->verified.changed && older->verified.changed <= rotated_at &&

@@ -158,7 +158,7 @@ static bool read_contents(struct inquiry *inquiry, struct candidate *candidate)
         return false;
     sighting->input->size = sighting->look.size;
     bool is_of_no_interest = !sighting->is_input && sighting->log &&
- sighting->log->known_since == NEVER && !inquiry->orphans->len &&
+                             sighting->log->known_since == NEVER && !inquiry->orphans->len &&
                              !twin_of(inquiry, sighting);
     enum finding finding = contents_examine(
         sighting->input, fd, sighting->look.size, tracker->job->max_record,
@@ -197,7 +197,7 @@ static void examine(struct inquiry *inquiry, struct candidate *candidate)
         if (twin->trail)
             sighting_set_log(sighting, twin->log);
         give_trail(inquiry, candidate, NULL, ROLE_COPY);
-    }     else if (finding == FINDING_FAILED)
+    } else if (finding == FINDING_FAILED)
         postpone(candidate);
 }
 
@@ -323,12 +323,12 @@ static enum finding compare_with_original(struct inquiry *inquiry,
     const struct fingerprint *whole = &candidate->contents.whole;
     int64_t born = candidate->sighting->look.id.born;
     /* The start of a compressed file may give no text yet. */
-    bool is_being_packed = candidate->contents.is_damaged &&
-                           (original->whereabouts == TRAIL_HELD ||
-                            !g_str_equal(original->path, original->log));
+    bool is_being_packed =
+        candidate->contents.is_damaged &&
+        (original->whereabouts == TRAIL_HELD || !g_str_equal(original->path, original->log));
     if (original->role != ROLE_READ || trail_is_packed(original) ||
-        (!whole->length && !is_being_packed) ||
-        original == candidate->sighting->trail || (born && born <= original->id.born))
+        (!whole->length && !is_being_packed) || original == candidate->sighting->trail ||
+        (born && born <= original->id.born))
         return FINDING_DIFFERENT;
     if (tracker_open(tracker, original) != FINDING_SAME)
         return FINDING_FAILED;

@@ -57,7 +57,8 @@ void sighting_set_log(struct sighting *sighting, struct log *log)
 static bool was_renamed_for_good(const struct sighting *sighting, const struct trail *trail)
 {
     bool keeps_name = g_str_has_suffix(sighting->path, strrchr(trail->log, '/'));
-    return sighting->is_input && (keeps_name || !archive_name_of(sighting->path, trail->log).hint) &&
+    return sighting->is_input &&
+           (keeps_name || !archive_name_of(sighting->path, trail->log).hint) &&
            g_str_equal(trail->path, trail->log) && !g_file_test(trail->log, G_FILE_TEST_EXISTS);
 }
 
@@ -131,7 +132,8 @@ static struct log *guess_log(struct survey *survey, GHashTable *by_name, const c
 
 static int shortest_name_first(const void *one, const void *other)
 {
-    const struct sighting *a = *(struct sighting *const *)one, *b = *(struct sighting *const *)other;
+    const struct sighting *a = *(struct sighting *const *)one,
+                          *b = *(struct sighting *const *)other;
     return (int)strlen(strrchr(a->path, '/')) - (int)strlen(strrchr(b->path, '/'));
 }
 
@@ -205,8 +207,9 @@ static struct precedent find_precedent(const struct sighting *sighting)
         }
         struct archive_name name = archive_name_of(trail->path, log->path);
         precedent.exists |= trail->role == ROLE_READ && !name.is_temporary;
-        precedent.agrees |= name.hint && name.pattern == sighting->name.pattern &&
-                            lies_in(trail->path, log->folder) == lies_in(sighting->path, log->folder);
+        precedent.agrees |=
+            name.hint && name.pattern == sighting->name.pattern &&
+            lies_in(trail->path, log->folder) == lies_in(sighting->path, log->folder);
     }
     return precedent;
 }

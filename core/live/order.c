@@ -62,7 +62,7 @@ static int compare_slots(const void *one, const void *other)
 }
 
 static struct slot slot_of(struct survey *survey, struct trail *trail,
-                             const struct sighting *sighting)
+                           const struct sighting *sighting)
 {
     struct slot slot = { trail, log_at(survey, trail->log), sighting, SLOT_KEPT };
     if (sighting && sighting_is_live(sighting))
@@ -72,7 +72,8 @@ static struct slot slot_of(struct survey *survey, struct trail *trail,
     else if (sighting && !trail->is_placed)
         slot.kind = SLOT_ARCHIVE;
     /* An older generation may yet be found. */
-    trail->is_placed = !trail->was_unseen || !(slot.log->is_unsure || survey->tracker->wants_survey);
+    trail->is_placed =
+        !trail->was_unseen || !(slot.log->is_unsure || survey->tracker->wants_survey);
     return slot;
 }
 
@@ -99,7 +100,8 @@ static void link_trails(const GArray *slots)
             before = slot;
         else if (!previous)
             before = NULL;
-        if (trail->role != ROLE_READ || (!trail->content.length && !trail->verified.size))
+        if ((trail->role != ROLE_READ && !trail->saved) ||
+            (!trail->content.length && !trail->verified.size))
             continue;
         trail->previous = previous;
         /* app.2.log may be another worker's, and still be in the midst of a line. */

@@ -128,8 +128,11 @@ static bool pump(struct guard *guard, uint64_t goal, GError **error)
         trail->clock = guard->clock;
         keep_position(tracker, trail);
     }
-    if (guard->outcome == ENDED)
+    g_clear_pointer(&trail->handover, handover_free);
+    if (guard->outcome == ENDED) {
         trail->is_finished = tracker->has_news = true;
+        trail->handover = feed_handover(trail->feed);
+    }
     bool is_over = guard->outcome == ENDED || guard->outcome == VOID;
     trail->holds_record = !is_over && feed_holds_record(trail->feed);
     trail->is_due = guard->outcome == PAUSED || guard->outcome == AT_GOAL;
@@ -138,10 +141,38 @@ static bool pump(struct guard *guard, uint64_t goal, GError **error)
     return true;
 }
 
+/* For a generation that an earlier run read, or whose feed had to be closed. NULL on failure. */
+static struct handover *recall_handover(struct tracker *tracker, const struct trail *trail)
+{
+    int fd = -1;
+    bool must_open =
+        trail->role == ROLE_READ && trail->whereabouts == TRAIL_LISTED && trail->fd < 0;
+    if (must_open && tracker_open_file(tracker, trail->input, &trail->id, &fd,
+                                       &(struct file_look){ 0 }) == FINDING_DIFFERENT)
+        return NULL;
+    struct handover *handover =
+        feed_recall_handover(tracker->job, trail->input, must_open ? fd : trail->fd, trail->saved);
+    if (fd >= 0)
+        os_close(fd);
+    return handover ? handover : handover_new();
+}
+
+/* False if the generation has been rotated since the survey. */
+static bool prepare_handover(struct tracker *tracker, struct trail *trail)
+{
+    if (!trail->handover)
+        trail->handover =
+            trail->feed ? feed_handover(trail->feed) : recall_handover(tracker, trail);
+    return trail->handover != NULL;
+}
+
 static bool open_feed(struct tracker *tracker, struct trail *trail)
 {
     if (trail->feed)
         return true;
+    struct trail *previous = feed_needs_handover(trail->saved) ? trail->previous : NULL;
+    if (previous && !prepare_handover(tracker, previous))
+        return false;
     int fd = fcntl(trail->fd, F_DUPFD_CLOEXEC, 0);
     if (fd < 0) {
         tracker_cannot_read(tracker, trail->input);
@@ -150,6 +181,7 @@ static bool open_feed(struct tracker *tracker, struct trail *trail)
     trail->clock = (struct clock){ 0 };
     struct feed_options options = { .growing = true,
                                     .saved = trail->saved,
+                                    .inherited = previous ? previous->handover : NULL,
                                     .clock = &trail->clock };
     trail->feed = feed_new(tracker->job, trail->input, fd, &options, tracker->report);
     return true;
@@ -175,7 +207,7 @@ static int64_t finish_time(const struct tracker *tracker, const struct trail *tr
     if (!trail->is_superseded || !trail->content.length)
         return NEVER;
     return tracker->options->follows && trail->ends_in_mid_line ? trail->active_at + ROTATED_WAIT
- : 0;
+                                                                : 0;
 }
 
 static int64_t deadline(const struct tracker *tracker, const struct trail *trail)
@@ -236,6 +268,14 @@ static bool prepare_file(struct tracker *tracker, struct trail *trail)
     return true;
 }
 
+/* The line that a container runtime left unfinished in a rotated file goes on in the next one. */
+static void expect_successor(const struct reading *reading, struct trail *trail)
+{
+    bool was_rotated = trail->was_truncated || !g_str_equal(trail->path, trail->log);
+    if (trail->is_superseded || (was_rotated && (reading->tracker->state || !reading->is_last)))
+        feed_expect_successor(trail->feed);
+}
+
 /* Once the input is idle. Without a state file there is no next run to leave a half line to. */
 static bool give_what_is_held(struct guard *guard, GError **error)
 {
@@ -243,15 +283,17 @@ static bool give_what_is_held(struct guard *guard, GError **error)
     struct trail *trail = guard->trail;
     int64_t now = g_get_monotonic_time();
     if (now >= MIN(finish_time(reading->tracker, trail), release_time(trail)) ||
-        (reading->is_last && (trail->whereabouts == TRAIL_HELD ||
-                              (trail->is_superseded && !trail_is_packed(trail)))))
+        (reading->is_last &&
+         (trail->whereabouts == TRAIL_HELD || (trail->is_superseded && !trail_is_packed(trail))))) {
+        expect_successor(reading, trail);
         feed_stop_growing(trail->feed);
-    else if (reading->is_last && !reading->tracker->state)
+    } else if (reading->is_last && !reading->tracker->state) {
         feed_abandon(trail->feed);
-    else if (trail->holds_record && (reading->is_last || now >= trail->active_at + RECORD_WAIT))
+    } else if (trail->holds_record && (reading->is_last || now >= trail->active_at + RECORD_WAIT)) {
         feed_release_records(trail->feed);
-    else
+    } else {
         return true;
+    }
     return pump(guard, 0, error);
 }
 
@@ -282,6 +324,7 @@ static bool read_file(struct guard *guard, GError **error)
     struct tracker *tracker = guard->reading->tracker;
     struct trail *trail = guard->trail;
     if (trail->was_truncated) {
+        expect_successor(guard->reading, trail);
         feed_abandon(trail->feed);
         return pump(guard, 0, error);
     }
@@ -352,6 +395,15 @@ static bool must_await_previous(const struct reading *reading, const struct trai
     return previous->awaits_previous || previous->feed;
 }
 
+static void check_windows(const GPtrArray *trails)
+{
+    for (size_t i = 0; i < trails->len; i++) {
+        const struct trail *trail = trails->pdata[i];
+        if (trail->feed)
+            feed_check_window(trail->feed);
+    }
+}
+
 bool reading_round(struct reading *reading, GError **error)
 {
     struct tracker *tracker = reading->tracker;
@@ -372,6 +424,10 @@ bool reading_round(struct reading *reading, GError **error)
         if (!read_file(&guard, error))
             return false;
         reading->is_paused = guard.outcome == PAUSED;
+    }
+    if (reading->is_last && !reading->is_paused) {
+        check_windows(tracker->pipes);
+        check_windows(tracker->trails);
     }
     reading->is_overtaken = tracker->wants_survey;
     tracker->wants_survey |= wanted_survey;

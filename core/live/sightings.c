@@ -80,15 +80,15 @@ static void add_file_argument(struct listing *listing, const char *argument, con
     struct log *log = add_lone_log(listing, target);
     if (!g_hash_table_contains(listing->tracker->roots, path))
         log->known_since = NEVER;
-    else if (log->known_since == NEVER)
-        log->known_since = listing->known_since;
+    else if (log->known_since == NEVER) /* it could not be opened when it was first listed */
+        log->known_since = 0;
 }
 
 /* A log that is named through a link is rotated where it really lies. */
 static void add_folder_entry(struct listing *listing, const struct input *input, char **target,
                              bool *may_be_missing)
 {
-    if (!g_file_test(input->name, G_FILE_TEST_IS_SYMLINK)) {
+    if (!input->is_link) {
         g_autofree char *folder = g_path_get_dirname(input->name);
         g_hash_table_add(listing->read, path_absolute(folder));
         return;

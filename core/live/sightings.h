@@ -74,7 +74,8 @@ void sighting_attach(struct survey *survey, struct sighting *sighting, struct tr
 void logs_guess(struct survey *survey);
 /* Is this file, which begins with nothing that we know, a generation of sighting->log that was
  * written and rotated between two surveys? */
-bool log_has_unseen_generation(const struct survey *survey, const struct sighting *sighting, bool is_packed);
+bool log_has_unseen_generation(const struct survey *survey, const struct sighting *sighting,
+                               bool is_packed);
 /* Could a file that no evidence ties to sighting->log still be an old generation of it? */
 bool log_has_archive(const struct sighting *sighting);
 

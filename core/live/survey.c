@@ -62,8 +62,8 @@ static bool locate_unlisted(struct tracker *tracker, struct trail *trail)
 {
     struct file_look look;
     if (trail->role == ROLE_READ && trail->fd >= 0 && file_look(trail->fd, NULL, &look)) {
-        bool has_left = trail->whereabouts != TRAIL_HELD ||
-                        look.is_deleted != trail->verified.is_deleted;
+        bool has_left =
+            trail->whereabouts != TRAIL_HELD || look.is_deleted != trail->verified.is_deleted;
         trail->is_due |= !is_unchanged(&trail->verified, &look);
         trail->verified = look;
         trail->whereabouts = TRAIL_HELD;
@@ -101,8 +101,8 @@ static bool recognise(struct survey *survey)
     for (size_t i = 0; i < sightings->len; i++) {
         struct sighting *sighting = sightings->pdata[i];
         has_changed |= sighting->trail && check(tracker, sighting);
-        sighting->is_undecided |= !sighting->trail || (sighting->trail->role == ROLE_IGNORED &&
-                                                       sighting->is_input);
+        sighting->is_undecided |=
+            !sighting->trail || (sighting->trail->role == ROLE_IGNORED && sighting->is_input);
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, unlisted);

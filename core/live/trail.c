@@ -80,6 +80,7 @@ struct trail *trail_new(struct input *input, const char *path)
 void trail_free(struct trail *trail)
 {
     g_clear_pointer(&trail->saved, g_variant_unref);
+    handover_free(trail->handover);
     input_free(trail->input);
     g_free(trail->path);
     g_free(trail->log);
@@ -162,13 +163,12 @@ struct trail *trail_load(GVariant *value)
     g_autoptr(GVariant) history = NULL;
     guint32 role;
     gboolean was_truncated, is_finished, is_cut_short;
-    g_variant_get(value, "(^ay(^ay^ay^ay)u(ttx)(tttt)(tttt)xxbbbtmv)", &trail->path,
-                  &input->names.file, &input->names.stem, &input->names.path, &role,
-                  &trail->id.device, &trail->id.inode, &trail->id.born, &content->length,
-                  &content->first_line, &content->head, &content->tail, &packed->length,
-                  &packed->first_line, &packed->head, &packed->tail, &trail->seen_at,
-                  &trail->lost_at, &was_truncated, &is_finished, &is_cut_short, &trail->offset,
-                  &history);
+    g_variant_get(
+        value, "(^ay(^ay^ay^ay)u(ttx)(tttt)(tttt)xxbbbtmv)", &trail->path, &input->names.file,
+        &input->names.stem, &input->names.path, &role, &trail->id.device, &trail->id.inode,
+        &trail->id.born, &content->length, &content->first_line, &content->head, &content->tail,
+        &packed->length, &packed->first_line, &packed->head, &packed->tail, &trail->seen_at,
+        &trail->lost_at, &was_truncated, &is_finished, &is_cut_short, &trail->offset, &history);
     load_history(trail, history);
     if (role > ROLE_IGNORED || *trail->path != '/' || *trail->log != '/' ||
         trail->known_since < 0 || (trail->saved && !feed_can_restore(trail->saved))) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/input/block.h"
+#include "core/input/handover.h"
 #include "core/live/fingerprint.h"
 
 #define NEVER G_MAXINT64
@@ -84,6 +85,7 @@ struct trail {
     GList open_link;
     struct block_source *feed;
     struct clock clock;
+    struct handover *handover; /* from its feed's end, if this run saw that */
 };
 
 /* Takes input. The trail is the live file of a log of its own. */

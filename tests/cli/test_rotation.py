@@ -221,3 +221,38 @@ def test_archives_that_expire_after_they_were_read_are_no_gap(box, given):
         box.write("logs/a.log", "")
         cron(box, given)
     box.expect({"hit.log": "read\n0\n1\n2\n3\n"})
+
+
+# What a generation leaves to the next
+
+CRI = "2024-03-07T09:15:00.1Z stdout "
+HANDOVERS = {
+    "year": ("[input]\nyear = 2023\n" + rule("^", "{time:%Y}"), "Dec 31 23:59:00 old\n", "Jan  1 00:01:00 new\n",
+             {"2023": "Dec 31 23:59:00 old\n", "2024": "Jan  1 00:01:00 new\n"}),
+    "partial line": ("[input]\nunwrap = cri\nmask = password=(\\S+)\n" + rule("^"),
+                     f"{CRI}F one\n{CRI}P password=hun\n", f"{CRI}F ter2 ok\n", {"hit.log": "one\npassword=*** ok\n"}),
+    "trace": ("[input]\nrecord-start = ^#\n" + rule("ERROR"), "# ERROR\n at a\n", " at b\n# fine\n",
+              {"hit.log": "# ERROR\n at a\n at b\n"}),
+}
+
+
+@pytest.mark.parametrize("archive", ["logs/a.log.1", "logs/a.log.1.gz"])
+@pytest.mark.parametrize("runs", ["at once", "before", "between", "follow"])
+@pytest.mark.parametrize("what", HANDOVERS)
+def test_a_generation_goes_on_in_its_successor(box, what, runs, archive):
+    rules, older, newer, wanted = HANDOVERS[what]
+    box.write("logs/a.log", older)
+    if runs == "follow":
+        child = follow(box, rules=rules, inputs=["logs"])
+        box.wait(lambda: box.read(f"out/{min(wanted)}"), "the first record")
+    elif runs != "at once":
+        cron(box, "logs", rules=rules)
+    rotate(box, archive, "")
+    if runs == "between":
+        cron(box, "logs", rules=rules)
+    box.write("logs/a.log", newer)
+    if runs == "follow":
+        stop(child)
+    else:
+        cron(box, "logs", rules=rules)
+    box.expect(wanted)
