@@ -26,40 +26,38 @@ static void ask_system(void)
     close(ends[1]);
 }
 
-struct readers readers_in_both(struct readers one, struct readers other)
+static bool has_access_list(const struct input *input)
 {
-    if (one.kind == READERS_GROUP && other.kind == READERS_GROUP && one.group != other.group)
-        return OWNER_ONLY;
-    return one.kind >= other.kind ? one : other;
+    static const char name[] = "system.posix_acl_access";
+    return (input->fd >= 0 ? fgetxattr(input->fd, name, NULL, 0)
+                           : getxattr(input->name, name, NULL, 0)) >= 0;
 }
 
-void readers_limit(struct readers *readers, const char *path, const struct stat *status)
+void readers_limit(struct readers *readers, const struct input *input, int fd)
 {
     pthread_once(&once, ask_system);
-    mode_t mode = status->st_mode;
-    bool has_permissions = S_ISREG(mode) || (S_ISFIFO(mode) && status->st_dev != pipe_device);
-    if (!has_permissions || (mode & S_IRGRP && mode & S_IROTH))
+    struct stat status;
+    /* input->fd may be a private copy of a pipe. */
+    if (fd < 0 || input->fd >= 0 || fstat(fd, &status) != 0)
+        status = (struct stat){ .st_mode = input->mode,
+                                .st_gid = input->group,
+                                .st_dev = input->device };
+    mode_t mode = status.st_mode;
+    bool has_permissions = S_ISREG(mode) || (S_ISFIFO(mode) && status.st_dev != pipe_device);
+    if (input->unreadable || !has_permissions || (mode & S_IRGRP && mode & S_IROTH) ||
+        readers->kind == READERS_OWNER)
         return;
     /* With an access list, the group's bits are the list's mask and say nothing about the group. */
-    bool group_reads = mode & S_IRGRP && getxattr(path, "system.posix_acl_access", NULL, 0) < 0;
-    *readers = readers_in_both(
-        *readers, group_reads ? (struct readers){ READERS_GROUP, status->st_gid } : OWNER_ONLY);
-}
-
-void readers_limit_to_input(struct readers *readers, const struct input *input)
-{
-    struct stat status = { .st_mode = input->mode,
-                           .st_gid = input->group,
-                           .st_dev = input->device };
-    if (!input->unreadable)
-        readers_limit(readers, input->name, &status);
+    bool group_reads = mode & S_IRGRP && !has_access_list(input) &&
+                       (readers->kind == READERS_ALL || readers->group == status.st_gid);
+    *readers = group_reads ? (struct readers){ READERS_GROUP, status.st_gid } : OWNER_ONLY;
 }
 
 struct readers readers_of_inputs(const GPtrArray *inputs)
 {
     struct readers readers = { 0 };
     for (size_t i = 0; inputs && i < inputs->len; i++)
-        readers_limit_to_input(&readers, inputs->pdata[i]);
+        readers_limit(&readers, inputs->pdata[i], -1);
     return readers;
 }
 

@@ -16,15 +16,11 @@ struct input;
 
 #define OWNER_ONLY ((struct readers){ .kind = READERS_OWNER })
 
-/* Takes out those who cannot read the file. Only the type, mode, group and device of status count;
- * path is for its access list. A pipe without a name, a socket or a terminal takes out nobody. */
-void readers_limit(struct readers *readers, const char *path, const struct stat *status);
-/* The same for an input as it was listed. */
-void readers_limit_to_input(struct readers *readers, const struct input *input);
+/* Takes out those who cannot read the input: as it is now if fd has it open, and as it was listed
+ * if fd is -1. A pipe without a name, a socket or a terminal takes out nobody. */
+void readers_limit(struct readers *readers, const struct input *input, int fd);
 /* inputs is an array of struct input *, or NULL. */
 struct readers readers_of_inputs(const GPtrArray *inputs);
-/* Those who are in both. */
-struct readers readers_in_both(struct readers one, struct readers other);
 
 /* Opens with O_CREAT and flags, which should include O_EXCL. */
 int readers_create(struct readers readers, int at, const char *path, int flags);

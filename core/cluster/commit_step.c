@@ -57,14 +57,21 @@ static bool take_share(struct commit *commit, unsigned number, GError **error)
 {
     g_autofree char *name = step_name(STEP_MERGE, number);
     g_autofree char *result = work_path(&commit->schedule->work, name, NULL);
-    g_autoptr(GVariant) files = add_totals(commit, name, SHARE_SUMMARY_TYPE, error);
-    for (size_t i = 0; files && i < g_variant_n_children(files); i++) {
+    g_autoptr(GVariant) written = add_totals(commit, name, SHARE_SUMMARY_TYPE, error);
+    if (!written)
+        return false;
+    g_autoptr(GVariant) files = NULL;
+    g_autofree const char **series = NULL;
+    g_variant_get(written, "(@a*^a&ay)", &files, &series);
+    for (size_t i = 0; series[i]; i++)
+        folder_replace_series(commit->folder, series[i]);
+    for (size_t i = 0; i < g_variant_n_children(files); i++) {
         g_autoptr(GVariant) listed = g_variant_get_child_value(files, i);
         if (!job_goes_on(&commit->schedule->job, error) ||
             !adopt_file(commit, result, listed, error))
             return false;
     }
-    return files != NULL;
+    return true;
 }
 
 static bool is_within_max_files(const struct commit *commit, GError **error)
@@ -112,7 +119,7 @@ static bool publish(struct commit *commit, GError **error)
     if (job->dry_run)
         return take_results(commit, error);
     schedule_protect_inputs(commit->schedule);
-    commit->folder = folder_open(job, error);
+    commit->folder = folder_open_for(commit->schedule->readers, job, error);
     bool ok = commit->folder && take_results(commit, error) &&
               (!commit->printed || copy_to_stdout(job, commit->printed, error)) &&
               folder_publish(commit->folder, commit->report, error);
@@ -130,6 +137,7 @@ struct report *cluster_commit(const struct job *job, const struct cluster_step *
     }
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct commit commit = { .schedule = schedule, .report = report_new(), .paths = paths };
+    commit.report->readers = schedule->readers;
     bool published = publish(&commit, error);
     work_end_commit(&schedule->work, published);
     schedule_free(schedule);

@@ -82,6 +82,13 @@ static GVariant *list_files(struct folder *folder, const char *attempt, const st
     return g_variant_builder_end(&list);
 }
 
+static GVariant *list_series(const struct folder *folder)
+{
+    const GPtrArray *series = folder ? folder_series(folder) : NULL;
+    return g_variant_new_bytestring_array(series ? (const char *const *)series->pdata : NULL,
+                                          series ? series->len : 0);
+}
+
 static GVariant *attempt_merge(void *context, const char *attempt, GError **error)
 {
     struct merge_step *step = context;
@@ -91,17 +98,18 @@ static GVariant *attempt_merge(void *context, const char *attempt, GError **erro
         fail_errno(error, ERROR_FAILED, "cannot create %s", files);
         return NULL;
     }
-    job->stdout_fd = work_create(printed, error);
+    job->stdout_fd = work_create(&step->schedule->work, printed, error);
     if (job->stdout_fd < 0)
         return NULL;
 
     struct report *report = report_new();
-    struct folder *folder = job->dry_run ? NULL : folder_open_share(job, files, error);
+    struct folder *folder =
+        job->dry_run ? NULL : folder_open_share(step->schedule->readers, job, files, error);
     bool ok = (folder || job->dry_run) && write_share(step, folder, report, error);
     GVariant *summary = NULL;
     if (work_close(&step->schedule->work, job->stdout_fd, printed, ok, error))
-        summary =
-            g_variant_new("(@r@a*)", totals_save(report), list_files(folder, attempt, report));
+        summary = g_variant_new("(@r(@a*@a*))", totals_save(report),
+                                list_files(folder, attempt, report), list_series(folder));
     folder_free(folder);
     report_free(report);
     return summary;

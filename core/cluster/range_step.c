@@ -78,7 +78,9 @@ static GVariant *attempt_range(void *context, const char *folder, GError **error
     const struct range_step *step = context;
     struct schedule *schedule = step->schedule;
     g_autofree char *path = g_build_filename(folder, RANGE_DATA, NULL);
-    int fd = schedule_take_inputs(schedule, step->range, error) ? work_create(path, error) : -1;
+    int fd = schedule_take_inputs(schedule, step->range, error)
+                 ? work_create(&schedule->work, path, error)
+                 : -1;
     if (fd < 0)
         return NULL;
 

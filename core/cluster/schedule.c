@@ -11,8 +11,8 @@
 /* Name, {file}, {stem}, {path}, why it is unreadable, mark, size, mtime, continues a family. */
 #define INPUT_TYPE "(ayayayayaystxb)"
 #define TIME_TYPE "(xiib)"
-/* Digest of rules and options, zone, shares, now, since, until, inputs, ranges. */
-#define PLAN_TYPE "(sayu" TIME_TYPE TIME_TYPE TIME_TYPE "a" INPUT_TYPE "a(tttt))"
+/* Digest of rules and options, zone, shares, readers, now, since, until, inputs, ranges. */
+#define PLAN_TYPE "(sayu(uu)" TIME_TYPE TIME_TYPE TIME_TYPE "a" INPUT_TYPE "a(tttt))"
 
 enum { MARKED_BYTES = 4096 };
 
@@ -86,6 +86,7 @@ struct planning {
     const struct job *job;
     const struct cluster_step *step;
     const GArray *ranges;
+    struct readers readers;
 };
 
 static GVariant *make_plan(void *context, const char *folder G_GNUC_UNUSED,
@@ -99,6 +100,7 @@ static GVariant *make_plan(void *context, const char *folder G_GNUC_UNUSED,
         g_variant_new_string(digest),
         g_variant_new_bytestring(g_time_zone_get_identifier(local)),
         g_variant_new_uint32(planning->step->shares),
+        g_variant_new("(uu)", planning->readers.kind, planning->readers.group),
         save_time(job->now),
         save_time(job->since),
         save_time(job->until),
@@ -144,14 +146,23 @@ static void list_steps(GString *list, enum step_kind kind, unsigned count)
     }
 }
 
+/* Parcels can hold text that is masked only later, such as the parameters of a statement, and the
+ * plan has checksums of the inputs' own text. */
+static struct readers readers_of_work(const struct job *job, struct readers of_inputs)
+{
+    return job->rules->mask_count ? OWNER_ONLY : of_inputs;
+}
+
 char *cluster_plan(const struct job *job, const struct cluster_step *step, GError **error)
 {
     g_autoptr(GArray) ranges = ranges_divide(job, step->split_size, error);
     g_autofree char *id = g_uuid_string_random();
     g_autofree char *name = step_name(STEP_PLAN, 0);
-    struct work work = { step->work_folder, id, job->sync };
+    struct readers readers = readers_of_inputs(job->inputs);
+    struct work work = { step->work_folder, id, job->sync, readers_of_work(job, readers) };
     if (!ranges || !try_destinations(job, error) || !make_work_folder(work.folder, error) ||
-        !work_produce(&work, name, make_plan, &(struct planning){ job, step, ranges }, error))
+        !work_produce(&work, name, make_plan, &(struct planning){ job, step, ranges, readers },
+                      error))
         return NULL;
 
     GString *list = g_string_new(NULL);
@@ -183,14 +194,16 @@ static bool load_plan(struct schedule *schedule, const struct cluster_step *step
         return false;
     const char *planned_digest, *zone;
     g_autoptr(GVariant) now, since, until;
-    g_variant_get(plan, "(&s^&ayu@r@r@r@a*@a*)", &planned_digest, &zone, &schedule->shares, &now,
-                  &since, &until, &schedule->inputs, &schedule->ranges);
+    g_variant_get(plan, "(&s^&ayu(uu)@r@r@r@a*@a*)", &planned_digest, &zone, &schedule->shares,
+                  &schedule->readers.kind, &schedule->readers.group, &now, &since, &until,
+                  &schedule->inputs, &schedule->ranges);
 
     g_autofree char *digest = digest_of(&schedule->job, step);
     if (!g_str_equal(digest, planned_digest))
         return fail(error, ERROR_USAGE,
                     "the plan in %s was made with other rules or options; give every step the same",
                     step->work_folder);
+    schedule->work.readers = readers_of_work(&schedule->job, schedule->readers);
     schedule->range_count = g_variant_n_children(schedule->ranges);
     schedule->job.now = load_time(now);
     schedule->job.since = load_time(since);

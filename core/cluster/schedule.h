@@ -15,6 +15,7 @@ struct schedule {
     /* The step's job with the plan's clock, zone and bounds. It has no inputs at first. */
     struct job job;
     unsigned range_count, shares;
+    struct readers readers; /* of all the inputs */
 
     struct ruleset zoned_rules; /* a shallow copy */
     GTimeZone *zone;

@@ -4,8 +4,9 @@
 #include "core/cluster/totals.h"
 #include "core/output/folder.h"
 
-/* The totals and, for each file written, its path, its size and its size_to_follow. */
-#define SHARE_SUMMARY_TYPE "(" TOTALS_TYPE "a(aytx))"
+/* The totals and, for each file written, its path, its size and its size_to_follow; and the
+ * series that --force replaces. */
+#define SHARE_SUMMARY_TYPE "(" TOTALS_TYPE "(a(aytx)aay))"
 
 /* Where a merge step's folder keeps a destination; "-" is standard output. The caller frees it. */
 static inline char *share_file(const char *result, const char *path)

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* Reducer states and messages are stored as they lie in memory, so the byte order is part of it. */
-#define MAKER "logsplit " LOGSPLIT_VERSION ", work format 1, byte order " G_STRINGIFY(G_BYTE_ORDER)
+#define MAKER "logsplit " LOGSPLIT_VERSION ", work format 2, byte order " G_STRINGIFY(G_BYTE_ORDER)
 #define SEAL_TYPE "(sssv)" /* maker, plan, step, summary */
 #define ATTEMPT "attempt"
 
@@ -123,9 +123,9 @@ GVariant *work_read(struct work *work, const char *step, const char *type, GErro
     return g_steal_pointer(&summary);
 }
 
-int work_create(const char *path, GError **error)
+int work_create(const struct work *work, const char *path, GError **error)
 {
-    int fd = os_open(AT_FDCWD, path, O_WRONLY | O_CREAT | O_EXCL, 0666);
+    int fd = readers_create(work->readers, AT_FDCWD, path, O_WRONLY | O_EXCL);
     if (fd < 0)
         fail_errno(error, ERROR_FAILED, "cannot create %s", path);
     return fd;
@@ -148,7 +148,7 @@ static bool write_summary(const struct work *work, const char *step, const char 
     struct bytes sealed = { g_variant_get_data(seal), g_variant_get_size(seal) };
     g_autofree char *checksum = checksum_of(sealed);
     g_autofree char *path = g_build_filename(folder, "summary", NULL);
-    int fd = work_create(path, error);
+    int fd = work_create(work, path, error);
     if (fd < 0)
         return false;
     bool ok = os_write_parts(fd, (struct bytes[]){ sealed, bytes_of(checksum) }, 2) ||
@@ -187,7 +187,7 @@ bool work_produce(const struct work *work, const char *step,
         return true;
     g_autofree char *unique = g_uuid_string_random();
     g_autofree char *folder = g_strdup_printf("%s/" ATTEMPT ":%s", work->folder, unique);
-    if (os.mkdirat(AT_FDCWD, folder, 0777) != 0)
+    if (!readers_make_folder(work->readers, AT_FDCWD, folder))
         return fail_errno(error, ERROR_FAILED, "cannot write in the work folder %s", work->folder);
 
     GVariant *summary = attempt(context, folder, error);

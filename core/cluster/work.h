@@ -7,11 +7,13 @@
 #pragma once
 
 #include "core/cluster/cluster.h"
+#include "core/readers.h"
 
 struct work {
     const char *folder;
     char *plan_id; /* NULL until the plan has been read or made */
     bool sync;
+    struct readers readers; /* of the results */
 };
 
 /* Such as "range:3". The caller frees these two. */
@@ -30,7 +32,7 @@ bool work_produce(const struct work *work, const char *step,
                   void *context, GError **error);
 
 /* Creates a file of an attempt; -1 on failure. work_close always closes it, and passes ok on. */
-int work_create(const char *path, GError **error);
+int work_create(const struct work *work, const char *path, GError **error);
 bool work_close(const struct work *work, int fd, const char *path, bool ok, GError **error);
 
 /* Only one commit may run, and none after one that was killed, which may have appended. */

@@ -252,7 +252,6 @@ struct report *follow_run(const struct job *job, const struct follow_options *op
         return NULL;
     struct run run = { .job = *job, .options = options, .report = report_new() };
     run.job.rules = ruleset_ref(job->rules);
-    run.job.existing = EXISTING_APPEND;
     bool ok = open_run(&run, error) &&
               (options->follows ? follow(&run, error)
                                 : catch_up(&run, G_MAXINT64, &options->control->stop, error)) &&

@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 #define MAGIC "logsplit-state "
-#define FIRST_LINE MAGIC "1\n"
+#define FIRST_LINE MAGIC "2\n"
+#define FIRST_LINE_1 MAGIC "1\n" /* version 2 only added kinds of entry */
 
 enum { CHECKSUM_WIDTH = 17 }; /* with the space after it */
 
@@ -22,6 +23,8 @@ static const struct {
     [ENTRY_END] = { "end ", "b" },
     [ENTRY_CREATE] = { "create ", "ay" },
     [ENTRY_WRITE] = { "write ", "(ayttay)" },
+    [ENTRY_FILES] = { "files ", "(ayayaay)" },
+    [ENTRY_UPGRADED] = { "upgraded ", "x" },
 };
 
 void state_format_begin(GString *text, uint64_t *chain)
@@ -72,7 +75,7 @@ static bool is_torn(struct bytes line, bool has_end)
 
 static bool check_version(struct bytes text, GError **error)
 {
-    if (bytes_start_with(text, FIRST_LINE))
+    if (bytes_start_with(text, FIRST_LINE) || bytes_start_with(text, FIRST_LINE_1))
         return true;
     if (text.len == 0)
         return fail(error, ERROR_FAILED, "it is empty");
@@ -92,7 +95,7 @@ GArray *state_format_parse(struct bytes text, GError **error)
         return NULL;
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct state_entry));
     g_array_set_clear_func(entries, clear_entry);
-    uint64_t chain = checksum_add(0, bytes_of(FIRST_LINE));
+    uint64_t chain = checksum_add(0, bytes_slice(text, 0, strlen(FIRST_LINE)));
     bool ended = false, has_journal = false;
     for (size_t at = strlen(FIRST_LINE); at < text.len;) {
         struct bytes line = bytes_first_line(bytes_slice(text, at, text.len));

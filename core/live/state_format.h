@@ -11,8 +11,11 @@ enum entry_kind {
     ENTRY_WRITERS, /* from sink_save */
     ENTRY_OUTPUT,  /* path, inode, length, and the checksum of the last bytes */
     ENTRY_END,     /* ends the checkpoint: is the run still going? */
-    ENTRY_CREATE,  /* an output is about to be made */
+    ENTRY_CREATE,  /* an output is about to be made or, in a checkpoint, to be removed again */
     ENTRY_WRITE,   /* bytes are about to be added: path, length, checksum, and the first few */
+    ENTRY_FILES,   /* an output folder, as given and resolved, and the files written there; the last
+                      one is the folder that the journal is about */
+    ENTRY_UPGRADED, /* when a file of version 1, which has no ENTRY_FILES, was taken up */
 };
 
 struct state_entry {

@@ -21,13 +21,14 @@ static bool save_state(struct live_writer *writer, bool goes_on, GError **error)
     tracker_save(writer->tracker);
     if (writer->held)
         state_add(state, ENTRY_WRITERS, g_variant_new_variant(writer->held));
+    known_outputs_save(&writer->known, state);
     return journal_checkpoint(writer->journal, writer->folder, error) &&
            state_commit(state, goes_on, error);
 }
 
 static bool recover(struct live_writer *writer, GError **error)
 {
-    const struct state *state = writer->tracker->state;
+    struct state *state = writer->tracker->state;
     const GArray *entries = state_entries(state);
     for (size_t i = 0; i < entries->len; i++) {
         const struct state_entry *entry = &g_array_index(entries, struct state_entry, i);
@@ -36,13 +37,36 @@ static bool recover(struct live_writer *writer, GError **error)
     }
     g_autoptr(GPtrArray) emptied = g_ptr_array_new_with_free_func(g_free);
     if (!journal_undo(state, writer->folder, writer->job->output_folder, emptied, writer->report,
-                      error) ||
-        !save_state(writer, true, error))
+                      error))
         return false;
-    /* Only now: while the journal names a file, its absence means that someone has moved it. */
+    /* The emptied files go only after a checkpoint: while the journal has writes to a file, its
+     * absence means that someone has moved it. That checkpoint names them as made, so that a kill
+     * before their removal leaves it to the next run. */
+    for (size_t i = 0; i < emptied->len; i++)
+        state_add(state, ENTRY_CREATE, g_variant_new_bytestring(emptied->pdata[i]));
+    if (!save_state(writer, true, error))
+        return false;
     for (size_t i = 0; i < emptied->len; i++)
         folder_remove(writer->folder, emptied->pdata[i]);
     return true;
+}
+
+/* For what is made before anything is read. The reader adds each input again as it reads it. */
+static void limit_readers(struct live_writer *writer, const GPtrArray *trails)
+{
+    for (size_t i = 0; i < trails->len; i++) {
+        const struct trail *trail = trails->pdata[i];
+        if (trail->role != ROLE_READ || trail->whereabouts == TRAIL_DORMANT ||
+            trail->whereabouts == TRAIL_LOST)
+            continue;
+        struct input now = *trail->input; /* one from the state file has no mode */
+        struct stat status;
+        if (now.fd < 0 && stat(trail->path, &status) == 0) {
+            now.mode = status.st_mode;
+            now.group = status.st_gid;
+        }
+        readers_limit(&writer->report->readers, &now, trail->fd);
+    }
 }
 
 bool live_writer_open(struct live_writer *writer, GError **error)
@@ -52,11 +76,15 @@ bool live_writer_open(struct live_writer *writer, GError **error)
         writer->journal = journal_new(writer->tracker->state);
         watcher = journal_watcher(writer->journal);
     }
+    limit_readers(writer, writer->tracker->trails);
+    limit_readers(writer, writer->tracker->pipes);
     if (!writer->job->dry_run) {
-        writer->folder = folder_open_in_place(writer->job, &watcher, error);
+        writer->folder =
+            folder_open_in_place(writer->job, watcher, &writer->known.files, writer->report, error);
         if (!writer->folder)
             return false;
     }
+    known_outputs_load(&writer->known, writer->job->output_folder, writer->tracker->state);
     return (!writer->journal || recover(writer, error)) && live_writer_start_engine(writer, error);
 }
 
@@ -65,6 +93,7 @@ void live_writer_destroy(struct live_writer *writer)
     engine_free(writer->engine);
     folder_free(writer->folder);
     journal_free(writer->journal);
+    known_outputs_clear(&writer->known);
     g_clear_pointer(&writer->held, g_variant_unref);
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/engine.h"
 #include "core/live/journal.h"
+#include "core/live/known_outputs.h"
 #include "core/live/tracker.h"
 
 /* Starts zeroed, but for the first three, which it borrows. */
@@ -15,6 +16,7 @@ struct live_writer {
     struct folder *folder;   /* NULL in a dry run */
     struct engine *engine;   /* NULL between two rule sets */
     GVariant *held;          /* by the formats' writers, from one engine to the next */
+    struct known_outputs known;
 };
 
 /* Locks the folder, undoes what an interrupted run wrote after its checkpoint, and starts the

@@ -1,8 +1,10 @@
 /* The sink's hold on the output folder: its lock, the descriptors, staging and the commit. Paths
- * are relative to the folder. Nothing is written outside it, or to an input. */
+ * are relative to the folder. Nothing is written outside it, or to an input, and what is written
+ * can be read only by the readers of the inputs. */
 #pragma once
 
 #include "core/job.h"
+#include "core/readers.h"
 
 #include <sys/stat.h>
 
@@ -25,6 +27,12 @@ struct folder_file *folder_claim(struct folder *folder, const char *path, GError
 bool folder_write(struct folder *folder, struct folder_file *file, const struct bytes *parts,
                   size_t count, GError **error);
 
+/* A series is a path with TEMPLATE_INDEX_MARK in it. The caller frees the path of the part. */
+char *series_part(const char *series, unsigned index);
+/* With --force, the parts of series that the run does not claim are removed when it publishes. One
+ * thread at a time. */
+void folder_replace_series(struct folder *folder, const char *series);
+
 /* When appending: is there a file at path that new bytes would follow, and how long is it? */
 bool folder_appends_to(struct folder *folder, const char *path, uint64_t *size);
 /* Reads part of such a file. Returns the length, or -1 with error. */
@@ -37,14 +45,19 @@ bool folder_publish(struct folder *folder, struct report *report, GError **error
 
 /* For a run that is spread over machines. */
 
+/* As folder_open, for a job whose inputs do not say who may read them. */
+struct folder *folder_open_for(struct readers readers, const struct job *job, GError **error);
 /* One share of the run. It takes no lock and leaves the output folder as it is, though claims are
  * checked against it. Each file's new bytes go to staging/PATH; staging must exist and be empty,
  * and folder_free leaves it alone. */
-struct folder *folder_open_share(const struct job *job, const char *staging, GError **error);
+struct folder *folder_open_share(struct readers readers, const struct job *job, const char *staging,
+                                 GError **error);
 /* Makes every claimed file exist in staging, on disk if job->sync. */
 bool folder_close_share(struct folder *folder, GError **error);
-/* On a folder from folder_open: claims path, whose new bytes are those of the file source, which
- * stays as it is. */
+/* The strings that folder_replace_series has kept. */
+const GPtrArray *folder_series(const struct folder *folder);
+/* On a folder from folder_open_for: claims path, whose new bytes are those of the file source,
+ * which stays as it is. */
 bool folder_adopt(struct folder *folder, const char *path, const char *source, GError **error);
 
 /* For a run that writes as it goes, on which folder_publish only adds _SUCCESS. */
@@ -58,10 +71,21 @@ struct folder_watcher {
     void *context;
 };
 
-/* Files are made when they are claimed and are appended to where they stand. A write that fails is
- * taken back, and a file that someone has moved away is made anew. watcher may be NULL. */
-struct folder *folder_open_in_place(const struct job *job, const struct folder_watcher *watcher,
-                                    GError **error);
+/* The files to which job->existing does not apply: they are always appended to. */
+struct own_files {
+    GHashTable *paths;      /* a set of strings; the folder adds each file that it takes on */
+    int64_t changed_before; /* and any file last changed before this, in microseconds since 1970 */
+};
+
+/* Files are appended to where they stand. A write that fails is taken back, and a file that someone
+ * has moved away is made anew. Borrows own and report, whose readers may become fewer while no
+ * thread writes. */
+struct folder *folder_open_in_place(const struct job *job, struct folder_watcher watcher,
+                                    struct own_files *own, struct report *report, GError **error);
+/* A claim changes nothing, so that a refusal of the next one leaves the folder as it was. This
+ * makes or replaces the files that have been claimed and not yet written, and removes the old parts
+ * of series. No thread may be writing. Does nothing on other folders. */
+bool folder_make_claimed(struct folder *folder, GError **error);
 /* What file must begin with if someone empties it or moves it away while it is written in place.
  * Copies header. Does nothing on other folders. */
 void folder_keep_header(struct folder *folder, struct folder_file *file, struct bytes header);
@@ -72,8 +96,9 @@ void folder_forget_files(struct folder *folder);
 /* Opens a file for reading and writing without making or claiming it. Returns -1 with no error if
  * there is no such regular file, or it is an input. */
 int folder_open_existing(struct folder *folder, const char *path, GError **error);
-/* Removes a file that folder_open_existing has opened, and the folders that this leaves empty. */
-void folder_remove(struct folder *folder, const char *path);
+/* Removes a file that folder_open_existing has opened, and the folders that this leaves empty.
+ * False with errno. */
+bool folder_remove(struct folder *folder, const char *path);
 /* Flushes to disk the files at paths, a set of strings, and the folders that lead to them. Files
  * that are gone are skipped. */
 bool folder_sync(struct folder *folder, GHashTable *paths, GError **error);

@@ -80,7 +80,7 @@ bool print_records(const struct job *job, const struct bytes *parts, size_t coun
 bool print_file(const struct job *job, int fd, const char *name, GError **error)
 {
     bool is_terminal = isatty(job->stdout_fd);
-    g_autofree char *buffer = g_malloc(PIECE_SIZE);
+    char buffer[PIECE_SIZE];
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint64_t offset = 0; job_goes_on(job, error); offset += PIECE_SIZE) {
         ssize_t got = os_pread(fd, buffer, PIECE_SIZE, offset);

@@ -1,11 +1,9 @@
 """--follow and --state: every record once, whatever happens to the files."""
 import gzip
 import os
-import re
 import shutil
 import signal
 import subprocess
-import time
 
 import pytest
 
@@ -35,11 +33,6 @@ def says(box, text):
 def stop(child, status=0):
     child.terminate()
     assert child.wait(60) == status
-
-
-def kill(child):
-    child.kill()
-    child.wait()
 
 
 def cron(box, *inputs, rules=ALL, **options):
@@ -191,7 +184,8 @@ def test_a_held_record_outlives_a_truncation(box):
 
 
 def test_new_files_and_folders_are_found_but_not_the_output_or_the_state(box):
-    child = follow(box, "--state", "state", rules=rule("NEW", "{path}"), inputs=["."])
+    box.write("t.rules", rule("NEW", "{path}"))
+    child = box.start("--batch", "-qf", "-r", "t.rules", "-o", "out", "--state", "state", ".")
     box.write("x/y/b.log", "NEW b\n")
     arrives(box, "NEW b\n", "x/y/b.log")
     box.write("c.log.gz", gzip.compress(b"NEW c\n"))
@@ -262,7 +256,7 @@ def test_an_output_that_is_moved_away_starts_again_with_its_header(box):
 def test_runs_take_only_what_is_new_and_keep_what_was_there(box):
     box.write("out/hit.log", "before\n")
     box.write("a.log", "one\ntw")
-    cron(box)
+    cron(box, "--append", "a.log")
     cron(box)
     box.expect({"hit.log": "before\none\n"})
     box.append("a.log", "o\n")
@@ -473,79 +467,6 @@ def test_the_state_file_stays_small(box):
     assert len(box.files()) == 45 and sizes[-1] < 1.05 * sizes[35]
 
 
-# After a kill
-
-def killed_after_writing(box, rules, text, name):
-    """Leaves a journal: the run is killed between a write and the checkpoint that would follow it."""
-    for attempt in range(20):
-        shutil.rmtree(box.root / "out", ignore_errors=True)
-        (box.root / "state").unlink(missing_ok=True)
-        box.write("out/a.log", "before\n")
-        box.write("a.log", "a 1\n")
-        child = follow(box, "--state", "state", rules=rules)
-        box.wait(lambda: re.search(rb" output .*\n.* end true\n", box.read("state") or b""), "the first checkpoint")
-        box.append("a.log", text)
-        box.wait(lambda: (box.read(f"out/{name}") or b"").endswith(b"2\n"), "the write")
-        kill(child)
-        if b" write " in box.read("state"):
-            return
-        time.sleep(0.1 * attempt)
-    pytest.fail("every kill came after the checkpoint")
-
-
-BY_KEY = rule(r"^(\w)", "{1}.log")
-
-
-def test_a_restart_undoes_the_writes_since_the_checkpoint(box):
-    killed_after_writing(box, rule("a", "a.log", name="a") + rule("b", "new/{0}.log"), "a 2\nb 2\n", "new/b.log")
-    cron(box, rules=rule("^", "later.log"))
-    box.expect({"a.log": "before\na 1\n", "later.log": "a 2\nb 2\n"})
-    assert not (box.root / "out/new").exists()
-
-
-def test_a_write_that_was_cut_short_is_undone(box):
-    killed_after_writing(box, BY_KEY, "a 2\n", "a.log")
-    os.truncate(box.root / "out/a.log", len("before\na 1\na "))
-    box.append("state", "01ab")
-    cron(box, rules=BY_KEY)
-    box.expect({"a.log": "before\na 1\na 2\n"})
-
-
-@pytest.mark.parametrize("theirs", ["before\na 1\na 2\nnote\n", "before\na 1\nmine\n", "all new, and longer\n", "x\n"])
-def test_an_output_that_someone_changed_is_not_cut(box, theirs):
-    killed_after_writing(box, BY_KEY, "a 2\n", "a.log")
-    box.write("out/a.log", theirs)
-    assert "changed by someone else" in cron(box, rules=BY_KEY).said
-    box.expect({"a.log": theirs + "a 2\n"})
-
-
-def test_what_a_power_cut_left_in_an_output_is_undone(box):
-    killed_after_writing(box, BY_KEY, "a 2\n", "a.log")
-    box.append("state", bytes(100))
-    os.utime(box.append("out/a.log", bytes(100)), (0, 0))  # last written before the machine started
-    cron(box, rules=BY_KEY)
-    box.expect({"a.log": "before\na 1\na 2\n"})
-
-
-def test_a_new_output_that_someone_moved_is_not_cut(box):
-    killed_after_writing(box, BY_KEY, "b 2\n", "b.log")
-    move(box, "out/b.log", "out/b.log.1")
-    assert "b.log was moved" in cron(box, rules=BY_KEY).said
-    box.expect({"a.log": "before\na 1\n", "b.log.1": "b 2\n", "b.log": "b 2\n"})
-
-
-def test_compressed_outputs_stay_valid_through_kills(box):
-    lines = ""
-    for round_ in range(8):
-        lines += (new := "".join(f"{round_} {i}\n" for i in range(30_000)))
-        box.append("a.log", new)
-        child = follow(box, "--state", "state", rules=rule("^", "all.gz"))
-        time.sleep(0.02 * round_)
-        kill(child)
-    cron(box, rules=rule("^", "all.gz"))
-    assert gzip.decompress(box.read("out/all.gz")).decode() == lines
-
-
 # Refusals
 
 def test_two_runs_cannot_share_a_state_file(box):
@@ -562,7 +483,7 @@ def test_two_runs_cannot_share_a_state_file(box):
     lambda text: text[:-1],
     lambda text: text + b"ab",
     lambda text: text.replace(b"a.log", b"b.log"),
-    lambda text: text.replace(b"state 1", b"state 2"),
+    lambda text: text.replace(b"state 2", b"state 3"),
     lambda text: b"".join(line for line in text.splitlines(True) if b" input " not in line),
     lambda text: b"some other file\n",
 ], ids=["empty", "half", "no-end", "longer", "edited", "newer", "line-lost", "foreign"])

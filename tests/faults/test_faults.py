@@ -140,7 +140,7 @@ def interrupted_then_rotated(box):
     """A killed run to undo, then a rotation with gzip and a copytruncate to make sense of."""
     box.write("out/a.log", "from before\n")
     box.write("a.log", lines(1))
-    assert run(box, None, "--state", "state", "a.log") == ("", 0)
+    assert run(box, None, "--append", "--state", "state", "a.log") == ("", 0)
     box.append("a.log", lines(2))
     assert run(box, "write 7 kill", "-j1", "--state", "state", "a.log")[1] == KILLED
     (box.root / "struck").rmdir()
@@ -149,14 +149,14 @@ def interrupted_then_rotated(box):
     box.write("a.log", lines(5) + "a half")
 
 
-def check_resumed(box, fault, status, text):
+def check_resumed(box, fault, status, text, *options):
     """Whatever happened, one more run leaves each record in its file once."""
     wanted = outputs(text)
     wanted["a.log"] = "from before\n" + wanted["a.log"]
     if status == 0:
         assert published(box) == wanted and box.succeeded(), fault
     assert status != 3 or not box.succeeded(), fault
-    said, again = run(box, None, "--state", "state", "a.log")
+    said, again = run(box, None, *options, "--state", "state", "a.log")
     assert again == 0 and "someone else" not in said, (fault, said)
     got = published(box)
     if status == 3:  # a file that could not be read comes later than its place
@@ -184,7 +184,8 @@ def test_following_with_a_state_file_writes_each_record_once(tmp_path, call, kin
     for box, fault in attempts(tmp_path, call, kind):
         box.write("out/a.log", "from before\n")
         box.write("a.log", lines(1))
-        child = start(box, fault, "--batch", "-qf", "-r", "t.rules", "-o", "out", "--state", "state", "a.log")
+        child = start(box, fault, "--batch", "-qf", "-r", "t.rules", "-o", "out", "--append",
+                      "--state", "state", "a.log")
         box.wait(lambda: child.poll() is not None or box.read("out/c.gz") or
                  ((box.root / "struck").exists() and box.read("state")), "the first records or the fault")
         (box.root / "a.log").rename(box.root / "a.log.1")
@@ -193,7 +194,7 @@ def test_following_with_a_state_file_writes_each_record_once(tmp_path, call, kin
         child.terminate()
         said = child.communicate(timeout=120)[1]
         check_status(box, kind, child.returncode, said)
-        check_resumed(box, fault, child.returncode, lines(1, 2) if has_begun else lines(2))
+        check_resumed(box, fault, child.returncode, lines(1, 2) if has_begun else lines(2), "--append")
 
 
 @pytest.mark.parametrize("call, kind", [("read", "once"), ("write", "once"), ("write", "full"), ("close", "once")])

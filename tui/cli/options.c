@@ -36,8 +36,6 @@ static const struct {
     const char *why;
 } conflicts[] = {
     { OPTION_FORCE, OPTION_APPEND, "a file is either replaced or added to" },
-    { OPTION_FORCE, OPTION_FOLLOW, "following adds to the files" },
-    { OPTION_FORCE, OPTION_STATE, "a resumed run adds to the files" },
 };
 
 static enum option_id option_with_code(int code)
@@ -269,9 +267,7 @@ struct job options_job(const struct options *options, const struct ruleset *rule
         job.output_folder = given[OPTION_OUTPUT];
     if (given[OPTION_FORCE])
         job.existing = EXISTING_REPLACE;
-    /* In the workbench -f only moves the view, and a run still asks before it adds to a file. */
-    bool is_live = options->mode == MODE_BATCH && (given[OPTION_FOLLOW] || given[OPTION_STATE]);
-    if (given[OPTION_APPEND] || is_live)
+    if (given[OPTION_APPEND])
         job.existing = EXISTING_APPEND;
     if (options->numbers[OPTION_THREADS])
         job.threads = options->numbers[OPTION_THREADS];

@@ -37,16 +37,21 @@ void append_withdraw_notice(const struct folder *folder)
     unlinkat(folder->fd, NOTICE, 0);
 }
 
-bool append_staged(const struct folder *folder, const struct folder_file *file, GError **error)
+bool append_staged(const struct folder *folder, const struct folder_file *file,
+                   struct report *report, GError **error)
 {
     if (!file->written)
         return true;
     int from = os_open(folder->staging_fd, file->path, O_RDONLY, 0);
     int to = from < 0 ? -1 : tree_open(folder->fd, file->path, O_WRONLY | O_APPEND);
+    struct stat status;
     bool ok =
-        to >= 0 && close_after(to, tree_copy(from, to) && (!folder->job->sync || os_sync(to)));
-    if (!ok)
-        folder_fail(folder, "append to", file->path, error);
+        (to >= 0 && fstat(to, &status) == 0) || folder_fail(folder, "append to", file->path, error);
+    ok = ok && modes_narrow(folder, file->path, to, &status, report, error) &&
+         ((tree_copy(from, to) && (!folder->job->sync || os_sync(to))) ||
+          folder_fail(folder, "append to", file->path, error));
+    if (to >= 0 && !os_close(to) && ok)
+        ok = folder_fail(folder, "append to", file->path, error);
     if (from >= 0)
         os_close(from);
     return ok;
@@ -63,8 +68,11 @@ bool append_take_back(const struct folder *folder, const struct folder_file *fil
     struct stat status;
     if (fstatat(folder->fd, file->path, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return errno == ENOENT;
-    return (uint64_t)status.st_size <= file->found_size ||
-           cut(folder, file->path, file->found_size);
+    if ((uint64_t)status.st_size > file->found_size && !cut(folder, file->path, file->found_size))
+        return false;
+    if (status.st_mode != file->found_mode)
+        fchmodat(folder->fd, file->path, file->found_mode & ALLPERMS, AT_SYMLINK_NOFOLLOW);
+    return true;
 }
 
 /* Sets *same if all of target after offset is what staged begins with. */

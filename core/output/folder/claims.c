@@ -31,6 +31,14 @@ static bool inspect_folder(const struct folder *folder, struct folder_file *entr
     return true;
 }
 
+bool folder_owns(const struct folder *folder, const char *path, const struct stat *status)
+{
+    const struct own_files *own = folder->own;
+    int64_t changed = status->st_mtim.tv_sec * G_USEC_PER_SEC + status->st_mtim.tv_nsec / 1000;
+    return own && (g_hash_table_contains(own->paths, path) ||
+                   (own->changed_before && changed < own->changed_before));
+}
+
 static bool inspect_file(const struct folder *folder, struct folder_file *entry,
                          const struct stat *status, GError **error)
 {
@@ -46,8 +54,9 @@ static bool inspect_file(const struct folder *folder, struct folder_file *entry,
     if (!is_link && !S_ISREG(status->st_mode))
         return refuse(folder, path, "is not a regular file; move it away", error);
 
-    enum existing_files existing =
-        folder->mode == FOLDER_IN_PLACE ? EXISTING_APPEND : folder->job->existing;
+    /* An empty file is what rotating an output leaves, and holds nothing that could be doubled. */
+    bool goes_on = folder->own && (folder_owns(folder, path, status) || status->st_size == 0);
+    enum existing_files existing = goes_on ? EXISTING_APPEND : folder->job->existing;
     if (existing == EXISTING_REFUSE)
         return fail(error, ERROR_EXISTS, "%s/%s exists; --force replaces it, --append adds to it",
                     folder->job->output_folder, path);
@@ -56,6 +65,8 @@ static bool inspect_file(const struct folder *folder, struct folder_file *entry,
     entry->found = is_link ? FOUND_LINK : FOUND_FILE;
     entry->found_size = (uint64_t)status->st_size;
     entry->found_mode = status->st_mode;
+    entry->found_group = status->st_gid;
+    entry->is_appended = existing == EXISTING_APPEND;
     return true;
 }
 
@@ -76,9 +87,8 @@ static bool prepare(struct folder *folder, struct folder_file *entry, GError **e
 {
     if (!folder_inspect(folder, entry, error))
         return false;
-    if (folder->mode == FOLDER_IN_PLACE)
-        return entry->is_folder || in_place_create(folder, entry, error);
-    return !entry->is_folder || staging_add_folder(folder, entry, error);
+    return folder->mode == FOLDER_IN_PLACE || !entry->is_folder ||
+           staging_add_folder(folder, entry, error);
 }
 
 static struct folder_file *claim(struct folder *folder, const char *path, bool is_folder,

@@ -70,7 +70,8 @@ static void free_entry(void *data)
     g_free(entry);
 }
 
-static struct folder *folder_new(const struct job *job, enum folder_mode mode)
+static struct folder *folder_new(struct readers readers, const struct job *job,
+                                 enum folder_mode mode)
 {
     struct folder *folder = g_new(struct folder, 1);
     *folder = (struct folder){
@@ -80,6 +81,9 @@ static struct folder *folder_new(const struct job *job, enum folder_mode mode)
         .staging_fd = -1,
         .made = g_ptr_array_new_with_free_func(g_free),
         .input_at = g_hash_table_new(hash_identity, same_identity),
+        .fixed_readers = readers,
+        .readers = &folder->fixed_readers,
+        .series = g_ptr_array_new_with_free_func(g_free),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .root = { .path = ".", .is_folder = true },
         .entries = g_ptr_array_new_with_free_func(free_entry),
@@ -100,21 +104,29 @@ static struct folder *hold_if_needed(struct folder *folder, GError **error)
 
 struct folder *folder_open(const struct job *job, GError **error)
 {
-    return hold_if_needed(folder_new(job, FOLDER_STAGED), error);
+    return folder_open_for(readers_of_inputs(job->inputs), job, error);
 }
 
-struct folder *folder_open_in_place(const struct job *job, const struct folder_watcher *watcher,
-                                    GError **error)
+struct folder *folder_open_for(struct readers readers, const struct job *job, GError **error)
 {
-    struct folder *folder = folder_new(job, FOLDER_IN_PLACE);
-    if (watcher)
-        folder->watcher = *watcher;
+    return hold_if_needed(folder_new(readers, job, FOLDER_STAGED), error);
+}
+
+struct folder *folder_open_in_place(const struct job *job, struct folder_watcher watcher,
+                                    struct own_files *own, struct report *report, GError **error)
+{
+    struct folder *folder = folder_new(report->readers, job, FOLDER_IN_PLACE);
+    folder->readers = &report->readers;
+    folder->watcher = watcher;
+    folder->own = own;
+    folder->report = report;
     return hold_if_needed(folder, error);
 }
 
-struct folder *folder_open_share(const struct job *job, const char *staging, GError **error)
+struct folder *folder_open_share(struct readers readers, const struct job *job, const char *staging,
+                                 GError **error)
 {
-    struct folder *folder = folder_new(job, FOLDER_SHARE);
+    struct folder *folder = folder_new(readers, job, FOLDER_SHARE);
     const char *path = job->output_folder;
     folder->fd = os_open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, 0);
     if (folder->fd >= 0 || errno == ENOENT) {
@@ -140,6 +152,8 @@ void folder_forget_files(struct folder *folder)
 {
     g_hash_table_remove_all(folder->by_path);
     g_ptr_array_set_size(folder->entries, 0);
+    g_ptr_array_set_size(folder->series, 0);
+    folder->made_count = 0;
 }
 
 void folder_free(struct folder *folder)
@@ -157,6 +171,7 @@ void folder_free(struct folder *folder)
     g_hash_table_unref(folder->by_path);
     g_ptr_array_unref(folder->entries);
     g_ptr_array_unref(folder->made);
+    g_ptr_array_unref(folder->series);
     sem_destroy(&folder->descriptors);
     g_free(folder);
 }
@@ -177,14 +192,18 @@ bool folder_write(struct folder *folder, struct folder_file *file, const struct 
 
 bool folder_appends_to(struct folder *folder, const char *path, uint64_t *size)
 {
-    if (folder->mode != FOLDER_IN_PLACE && folder->job->existing != EXISTING_APPEND)
+    bool appends = folder->job->existing == EXISTING_APPEND;
+    if (!appends && !folder->own)
         return false;
     g_autofree char *whole = g_build_filename(folder->job->output_folder, path, NULL);
     struct stat status;
     if (lstat(whole, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     *size = (uint64_t)status.st_size;
-    return true;
+    pthread_mutex_lock(&folder->lock);
+    appends = appends || folder_owns(folder, path, &status);
+    pthread_mutex_unlock(&folder->lock);
+    return appends;
 }
 
 ssize_t folder_read(struct folder *folder, const char *path, uint64_t offset, char *buffer,

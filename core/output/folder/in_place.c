@@ -19,24 +19,65 @@ bool in_place_remove_marker(struct folder *folder, GError **error)
 }
 
 /* Makes the file if it is not there. */
-static int open_to_append(struct folder *folder, const char *path, GError **error)
+static int open_to_append(struct folder *folder, const struct folder_file *file, GError **error)
 {
     const struct folder_watcher *watcher = &folder->watcher;
-    int fd = tree_open(folder->fd, path, O_RDWR | O_APPEND);
+    int fd = tree_open(folder->fd, file->path, O_RDWR | O_APPEND);
     if (fd < 0 && errno == ENOENT) {
-        if (watcher->creating && !watcher->creating(watcher->context, path, error))
+        if (watcher->creating && !watcher->creating(watcher->context, file->path, error))
             return -1;
-        fd = tree_open(folder->fd, path, O_RDWR | O_APPEND | O_CREAT);
+        bool replaces = !file->is_made && file->found == FOUND_FILE;
+        fd = tree_create(folder, file->path, O_RDWR | O_APPEND, replaces);
+        if (fd >= 0 && replaces)
+            modes_take_over(folder, file, fd);
+        else if (fd < 0 && errno == EEXIST) /* a rotation has just made it */
+            fd = tree_open(folder->fd, file->path, O_RDWR | O_APPEND);
     }
     if (fd < 0)
-        folder_fail(folder, "write", path, error);
+        folder_fail(folder, "write", file->path, error);
     return fd;
 }
 
-bool in_place_create(struct folder *folder, struct folder_file *file, GError **error)
+/* A file that is replaced goes before the journal or `own` names it, since a restart would add to
+ * it from then on. */
+static bool take_on(struct folder *folder, struct folder_file *file, GError **error)
 {
-    int fd = in_place_remove_marker(folder, error) ? open_to_append(folder, file->path, error) : -1;
-    return fd >= 0 && (os_close(fd) || folder_fail(folder, "write", file->path, error));
+    if (!in_place_remove_marker(folder, error))
+        return false;
+    if (!file->is_made && file->found != FOUND_NOTHING && !file->is_appended) {
+        if (unlinkat(folder->fd, file->path, 0) != 0 && errno != ENOENT)
+            return folder_fail(folder, "replace", file->path, error);
+        file->found_size = 0;
+    }
+    /* At every write, since a file is forgotten while it is rotated away. */
+    g_hash_table_add(folder->own->paths, g_strdup(file->path));
+    return true;
+}
+
+static bool remove_old_parts(struct folder *folder, GError **error)
+{
+    g_autoptr(GPtrArray) paths = series_find_old_parts(folder, error);
+    if (!paths || !in_place_remove_marker(folder, error))
+        return false;
+    for (size_t i = 0; i < paths->len; i++)
+        if (!folder_remove(folder, paths->pdata[i]))
+            return folder_fail(folder, "remove", paths->pdata[i], error);
+    g_ptr_array_set_size(folder->series, 0);
+    return true;
+}
+
+bool folder_make_claimed(struct folder *folder, GError **error)
+{
+    if (folder->mode != FOLDER_IN_PLACE)
+        return true;
+    if (folder->series->len && !remove_old_parts(folder, error))
+        return false;
+    for (; folder->made_count < folder->entries->len; folder->made_count++) {
+        struct folder_file *file = folder->entries->pdata[folder->made_count];
+        if (!file->is_folder && !file->is_made && !in_place_write(folder, file, NULL, 0, error))
+            return false;
+    }
+    return true;
 }
 
 void folder_keep_header(struct folder *folder, struct folder_file *file, struct bytes header)
@@ -67,6 +108,8 @@ static bool write_to(struct folder *folder, const struct folder_file *file, int 
         return folder_fail(folder, "write", file->path, error);
     if (folder_is_input(folder, &status))
         return folder_refuse_input(folder, file->path, error);
+    if (!modes_narrow(folder, file->path, fd, &status, folder->report, error))
+        return false;
     bool was_emptied = status.st_size == 0 && (file->found_size || file->written);
     if (was_emptied && file->header) {
         struct bytes header = { g_bytes_get_data(file->header, NULL),
@@ -81,10 +124,14 @@ static bool write_to(struct folder *folder, const struct folder_file *file, int 
 bool in_place_write(struct folder *folder, struct folder_file *file, const struct bytes *parts,
                     size_t count, GError **error)
 {
-    int fd = open_to_append(folder, file->path, error);
+    pthread_mutex_lock(&folder->lock);
+    bool is_ours = take_on(folder, file, error);
+    pthread_mutex_unlock(&folder->lock);
+    int fd = is_ours ? open_to_append(folder, file, error) : -1;
     if (fd < 0)
         return false;
-    bool written = write_to(folder, file, fd, parts, count, error);
+    file->is_made = true;
+    bool written = !count || write_to(folder, file, fd, parts, count, error);
     return close_after(fd, written) || (written && folder_fail(folder, "write", file->path, error));
 }
 
@@ -102,14 +149,12 @@ int folder_open_existing(struct folder *folder, const char *path, GError **error
     return fd;
 }
 
-void folder_remove(struct folder *folder, const char *path)
+bool folder_remove(struct folder *folder, const char *path)
 {
-    g_autofree char *rest = g_strdup(path);
-    bool removed = unlinkat(folder->fd, rest, 0) == 0;
-    for (char *slash; removed && (slash = strrchr(rest, '/'));) {
-        *slash = '\0';
-        removed = unlinkat(folder->fd, rest, AT_REMOVEDIR) == 0;
-    }
+    if (unlinkat(folder->fd, path, 0) != 0)
+        return errno == ENOENT;
+    tree_remove_empty_parents(folder->fd, path);
+    return true;
 }
 
 bool folder_sync(struct folder *folder, GHashTable *paths, GError **error)

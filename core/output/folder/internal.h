@@ -23,7 +23,9 @@ struct folder_file {
     enum found found;
     uint64_t found_size;
     mode_t found_mode;
-    bool is_staged;   /* it exists in the staging folder */
+    gid_t found_group;
+    bool is_appended; /* what was found stays, and gets the new bytes */
+    bool is_made;     /* it exists in the staging folder or, in place, has been taken on */
     uint64_t written; /* by this run */
     GBytes *header;   /* see folder_keep_header */
 };
@@ -37,10 +39,19 @@ struct folder {
     bool marker_is_gone;  /* in place: the old _SUCCESS has been removed */
     GPtrArray *inputs;    /* a reference, or NULL */
     GHashTable *input_at; /* the same inputs, as a set by device and inode */
+    struct readers fixed_readers;
+    const struct readers *readers; /* those or, in place, the report's */
+    GPtrArray *series;             /* char *, whose old parts are still to be removed */
+
+    /* In place. */
     struct folder_watcher watcher;
+    struct own_files *own;
+    struct report *report;
+    size_t made_count; /* the entries before this one are made */
+
     sem_t descriptors; /* how many more outputs may be open at once */
 
-    pthread_mutex_t lock; /* for claims */
+    pthread_mutex_t lock; /* for claims, and for own */
     struct folder_file root;
     GPtrArray *entries; /* struct folder_file *, each folder before what it holds */
     GHashTable *by_path;
@@ -58,6 +69,27 @@ bool folder_refuse_input(const struct folder *folder, const char *path, GError *
 /* Sets entry->found, given its parent's, and fails unless the run may put entry there. */
 bool folder_inspect(const struct folder *folder, struct folder_file *entry, GError **error);
 
+/* Is the file, whose status this is, among folder->own? */
+bool folder_owns(const struct folder *folder, const char *path, const struct stat *status);
+
+/* modes.c: the first two report failure through errno. */
+
+/* A file that replaces another is private until modes_take_over. */
+int modes_create_file(const struct folder *folder, int at, const char *path, int flags,
+                      bool replaces);
+bool modes_make_folder(const struct folder *folder, int at, const char *path);
+/* Gives fd the mode and group of the file that was found, as far as the readers allow. */
+void modes_take_over(const struct folder *folder, const struct folder_file *file, int fd);
+/* Before bytes are added to fd: closes it to all but the readers, with a warning. */
+bool modes_narrow(const struct folder *folder, const char *path, int fd, const struct stat *status,
+                  struct report *report, GError **error);
+
+/* series.c */
+
+/* The paths of the parts of folder->series that exist and are not the run's. NULL on failure, as
+ * when one is an input. */
+GPtrArray *series_find_old_parts(struct folder *folder, GError **error);
+
 /* lock.c */
 
 /* Makes and locks the output folder and clears up after a killed run, unless that has been done. */
@@ -73,8 +105,12 @@ void folder_inspect_root(struct folder *folder);
 GPtrArray *tree_list(int top, const char *path);
 /* Does a path that was read from a file stay below the folder that it is relative to? */
 bool tree_path_is_safe(const char *path);
-/* Opens a file below top without following any link. With O_CREAT it makes the folders too. */
+/* Opens a file below top without following any link. */
 int tree_open(int top, const char *path, int flags);
+/* The same for a new file in the output folder; it makes the folders on the way too. */
+int tree_create(const struct folder *folder, const char *path, int flags, bool replaces);
+/* Removes the folders on the way to path, as far as they are empty. */
+void tree_remove_empty_parents(int top, const char *path);
 bool tree_sync(int top, const char *path);
 /* Appends all of the file `from` to the file `to`. */
 bool tree_copy(int from, int to);
@@ -96,7 +132,8 @@ bool staging_complete(struct folder *folder, GError **error);
 bool append_announce(struct folder *folder, GError **error);
 void append_withdraw_notice(const struct folder *folder);
 /* Adds the staged bytes to the file that was found. Even a failure may have added some. */
-bool append_staged(const struct folder *folder, const struct folder_file *file, GError **error);
+bool append_staged(const struct folder *folder, const struct folder_file *file,
+                   struct report *report, GError **error);
 bool append_take_back(const struct folder *folder, const struct folder_file *file);
 /* Takes back what a run had published when it was killed in the midst of --append. */
 bool append_undo_killed_run(const struct folder *folder, GError **error);
@@ -109,6 +146,5 @@ bool folder_find_marker(const struct folder *folder, bool *found, GError **error
 /* in_place.c */
 
 bool in_place_remove_marker(struct folder *folder, GError **error);
-bool in_place_create(struct folder *folder, struct folder_file *file, GError **error);
 bool in_place_write(struct folder *folder, struct folder_file *file, const struct bytes *parts,
                     size_t count, GError **error);

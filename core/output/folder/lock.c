@@ -9,17 +9,26 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-/* As mkdir -p, but remembers what it made. */
-static bool make_folders(struct folder *folder, const char *path)
+/* The names in the output folder may come from the log; those in the folders above it do not. */
+static bool make_folder(const struct folder *folder, const char *path, bool is_output)
 {
-    int result = os.mkdirat(AT_FDCWD, path, 0777);
-    if (result != 0 && errno == ENOENT) {
+    return is_output ? modes_make_folder(folder, AT_FDCWD, path)
+                     : os.mkdirat(AT_FDCWD, path, 0777) == 0;
+}
+
+/* As mkdir -p, but remembers what it made. */
+static bool make_folders(struct folder *folder, const char *path, bool is_output)
+{
+    bool is_made = make_folder(folder, path, is_output);
+    if (!is_made && errno == ENOENT) {
         g_autofree char *above = g_path_get_dirname(path);
-        if (g_str_equal(above, path) || !make_folders(folder, above))
+        g_autofree char *name = g_path_get_basename(path);
+        bool is_same_folder = g_str_has_suffix(path, "/") || g_str_equal(name, ".");
+        if (g_str_equal(above, path) || !make_folders(folder, above, is_output && is_same_folder))
             return false;
-        result = os.mkdirat(AT_FDCWD, path, 0777);
+        is_made = make_folder(folder, path, is_output);
     }
-    if (result != 0)
+    if (!is_made)
         return errno == EEXIST;
     g_ptr_array_add(folder->made, g_strdup(path));
     return true;
@@ -28,7 +37,7 @@ static bool make_folders(struct folder *folder, const char *path)
 static bool lock(struct folder *folder, GError **error)
 {
     const char *path = folder->job->output_folder;
-    if (!make_folders(folder, path))
+    if (!make_folders(folder, path, true))
         return fail_errno(error, ERROR_FAILED, "cannot make the output folder %s", path);
     int fd = os_open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, 0);
     if (fd < 0)

@@ -44,27 +44,32 @@ static bool exchange(struct folder *folder, const char *path)
 
 enum action { ACTION_NONE, ACTION_MOVE, ACTION_REPLACE, ACTION_APPEND };
 
-static enum action action_for(const struct folder *folder, const struct folder_file *entry)
+static enum action action_for(const struct folder_file *entry)
 {
     if (entry->parent->found == FOUND_NOTHING || entry->found == FOUND_FOLDER)
         return ACTION_NONE; /* it moves with its folder, or is there already */
     if (entry->found == FOUND_NOTHING)
         return ACTION_MOVE;
-    return folder->job->existing == EXISTING_APPEND ? ACTION_APPEND : ACTION_REPLACE;
+    return entry->is_appended ? ACTION_APPEND : ACTION_REPLACE;
 }
 
 static bool put_in_place(struct folder *folder, const struct folder_file *entry, GPtrArray *done,
-                         GError **error)
+                         struct report *report, GError **error)
 {
-    enum action action = action_for(folder, entry);
+    enum action action = action_for(entry);
     if (action == ACTION_NONE)
         return true;
     if (action == ACTION_APPEND) {
         g_ptr_array_add(done, (void *)entry);
-        return job_goes_on(folder->job, error) && append_staged(folder, entry, error);
+        return job_goes_on(folder->job, error) && append_staged(folder, entry, report, error);
     }
-    if (entry->found == FOUND_FILE)
-        fchmodat(folder->staging_fd, entry->path, entry->found_mode & ACCESSPERMS, 0);
+    if (entry->found == FOUND_FILE) {
+        int fd = tree_open(folder->staging_fd, entry->path, O_RDONLY);
+        if (fd < 0)
+            return folder_fail(folder, "publish", entry->path, error);
+        modes_take_over(folder, entry, fd);
+        os_close(fd);
+    }
     if (action == ACTION_MOVE ? !move_to_free_name(folder->staging_fd, folder->fd, entry->path)
                               : !exchange(folder, entry->path))
         return folder_fail(folder, "publish", entry->path, error);
@@ -74,7 +79,7 @@ static bool put_in_place(struct folder *folder, const struct folder_file *entry,
 
 static bool take_back(struct folder *folder, const struct folder_file *entry)
 {
-    switch (action_for(folder, entry)) {
+    switch (action_for(entry)) {
     case ACTION_APPEND:
         return append_take_back(folder, entry);
     case ACTION_REPLACE:
@@ -84,8 +89,36 @@ static bool take_back(struct folder *folder, const struct folder_file *entry)
     }
 }
 
-static void roll_back(struct folder *folder, const GPtrArray *done, bool had_marker, GError **error)
+/* The old parts of series, which wait in the staging folder until the run has succeeded. */
+struct old_parts {
+    GPtrArray *paths;
+    size_t moved_count;
+};
+
+static char *name_aside(size_t number)
 {
+    return g_strdup_printf(SET_ASIDE "-%zu", number);
+}
+
+static bool set_aside(struct folder *folder, struct old_parts *old, GError **error)
+{
+    for (; old->moved_count < old->paths->len; old->moved_count++) {
+        const char *path = old->paths->pdata[old->moved_count];
+        g_autofree char *aside = name_aside(old->moved_count);
+        if (!move(folder->fd, path, folder->staging_fd, aside, 0))
+            return folder_fail(folder, "remove", path, error);
+    }
+    return true;
+}
+
+static void roll_back(struct folder *folder, const GPtrArray *done, const struct old_parts *old,
+                      bool had_marker, GError **error)
+{
+    for (size_t i = 0; i < old->moved_count; i++) {
+        g_autofree char *aside = name_aside(i);
+        if (!move(folder->staging_fd, aside, folder->fd, old->paths->pdata[i], 0))
+            folder->keeps_staging = true;
+    }
     for (size_t i = done->len; i-- > 0;) {
         if (!take_back(folder, done->pdata[i]))
             folder->keeps_staging = true;
@@ -180,22 +213,28 @@ static bool conclude(struct folder *folder, struct report *report, GError **erro
 static bool publish_staged(struct folder *folder, struct report *report, GError **error)
 {
     bool has_marker;
-    if (!folder_find_marker(folder, &has_marker, error) ||
+    g_autoptr(GPtrArray) old_paths = series_find_old_parts(folder, error);
+    if (!old_paths || !folder_find_marker(folder, &has_marker, error) ||
         (folder->job->existing == EXISTING_APPEND && !append_announce(folder, error)))
         return false;
     if (has_marker && !move_to_free_name(folder->fd, folder->staging_fd, SUCCESS_MARKER))
         return folder_fail(folder, "remove", SUCCESS_MARKER, error);
 
+    struct old_parts old = { old_paths, 0 };
     g_autoptr(GPtrArray) done = g_ptr_array_new();
-    bool ok = true;
+    bool ok = set_aside(folder, &old, error);
+    report->other_files = count_other_files(folder);
     for (size_t i = 0; ok && i < folder->entries->len; i++)
-        ok = put_in_place(folder, folder->entries->pdata[i], done, error);
+        ok = put_in_place(folder, folder->entries->pdata[i], done, report, error);
     if (ok)
         append_withdraw_notice(folder);
-    if (ok && conclude(folder, report, error))
-        return true;
-    roll_back(folder, done, has_marker, error);
-    return false;
+    if (!ok || !conclude(folder, report, error)) {
+        roll_back(folder, done, &old, has_marker, error);
+        return false;
+    }
+    for (size_t i = 0; i < old_paths->len; i++)
+        tree_remove_empty_parents(folder->fd, old_paths->pdata[i]);
+    return true;
 }
 
 bool folder_publish(struct folder *folder, struct report *report, GError **error)
@@ -209,7 +248,6 @@ bool folder_publish(struct folder *folder, struct report *report, GError **error
     if (!staging_complete(folder, error) || !inspect_all(folder, error) ||
         !job_goes_on(folder->job, error))
         return false;
-    report->other_files = count_other_files(folder);
     if (!publish_staged(folder, report, error))
         return false;
     g_ptr_array_set_size(folder->made, 0); /* it stays, even if it is empty */

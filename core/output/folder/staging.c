@@ -9,7 +9,7 @@
 
 bool staging_make(struct folder *folder, GError **error)
 {
-    if (os.mkdirat(folder->fd, STAGING_FOLDER, 0777) == 0) {
+    if (modes_make_folder(folder, folder->fd, STAGING_FOLDER)) {
         folder->staging_fd = tree_open(folder->fd, STAGING_FOLDER, O_RDONLY | O_DIRECTORY);
         if (folder->staging_fd >= 0)
             return true;
@@ -42,18 +42,17 @@ bool staging_remove(const struct folder *folder)
 
 bool staging_add_folder(struct folder *folder, struct folder_file *entry, GError **error)
 {
-    entry->is_staged = os.mkdirat(folder->staging_fd, entry->path, 0777) == 0;
-    return entry->is_staged || folder_fail(folder, "make the folder", entry->path, error);
+    entry->is_made = modes_make_folder(folder, folder->staging_fd, entry->path);
+    return entry->is_made || folder_fail(folder, "make the folder", entry->path, error);
 }
 
 static int open_staged(struct folder *folder, struct folder_file *file, GError **error)
 {
-    /* The new bytes of a private file are private from the start. */
-    mode_t mode = file->found == FOUND_FILE ? (file->found_mode & 0666) | 0600 : 0666;
-    int flags = file->is_staged ? O_APPEND : O_CREAT | O_EXCL;
-    int fd = os_open(folder->staging_fd, file->path, O_WRONLY | flags, mode);
+    int fd = file->is_made ? os_open(folder->staging_fd, file->path, O_WRONLY | O_APPEND, 0)
+                           : modes_create_file(folder, folder->staging_fd, file->path,
+                                               O_WRONLY | O_EXCL, file->found == FOUND_FILE);
     if (fd >= 0)
-        file->is_staged = true;
+        file->is_made = true;
     else if (errno == EEXIST)
         fail(error, ERROR_FAILED,
              "%s/%s and another output differ only in letter case, which this file system ignores",
@@ -75,7 +74,7 @@ bool staging_complete(struct folder *folder, GError **error)
 {
     for (size_t i = 0; i < folder->entries->len; i++) {
         struct folder_file *entry = folder->entries->pdata[i];
-        if (!entry->is_staged && !staging_write(folder, entry, NULL, 0, error))
+        if (!entry->is_made && !staging_write(folder, entry, NULL, 0, error))
             return false;
     }
     for (size_t i = 0; folder->job->sync && i < folder->entries->len; i++) {
@@ -110,6 +109,6 @@ bool folder_adopt(struct folder *folder, const char *path, const char *source, G
     if (!file)
         return false;
     file->written = (uint64_t)status.st_size;
-    file->is_staged = linkat(AT_FDCWD, source, folder->staging_fd, path, 0) == 0;
-    return file->is_staged || copy_in(folder, file, source, error);
+    file->is_made = linkat(AT_FDCWD, source, folder->staging_fd, path, 0) == 0;
+    return file->is_made || copy_in(folder, file, source, error);
 }

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <unistd.h>
 
 enum { COPY_SIZE = 256 << 10 };
 
@@ -31,26 +32,53 @@ bool tree_path_is_safe(const char *path)
     return !strstr(enclosed, "//") && !strstr(enclosed, "/../");
 }
 
-int tree_open(int top, const char *path, int flags)
+/* Opens the folder that holds path, for the caller to close unless it is top, and sets *name to the
+ * rest of path. Makes what is missing if maker is not NULL. */
+static int open_parent(int top, const char *path, const struct folder *maker, const char **name)
 {
-    g_autofree char *copy = g_strdup(path);
-    char *name = copy;
-    for (int at = top;;) {
-        char *slash = strchr(name, '/');
+    int at = top;
+    for (const char *slash; at >= 0 && (slash = strchr(path, '/')); path = slash + 1) {
+        g_autofree char *step = g_strndup(path, slash - path);
         int fd = -1;
-        if (!slash) {
-            fd = os_open(at, name, flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY, 0666);
-        } else {
-            *slash = '\0';
-            if (!(flags & O_CREAT) || os.mkdirat(at, name, 0777) == 0 || errno == EEXIST)
-                fd = os_open(at, name, O_PATH | O_DIRECTORY | O_NOFOLLOW, 0);
-        }
+        if (!maker || modes_make_folder(maker, at, step) || errno == EEXIST)
+            fd = os_open(at, step, O_PATH | O_DIRECTORY | O_NOFOLLOW, 0);
         if (at != top)
             close_after(at, false);
-        if (!slash || fd < 0)
-            return fd;
         at = fd;
-        name = slash + 1;
+    }
+    *name = path;
+    return at;
+}
+
+int tree_open(int top, const char *path, int flags)
+{
+    int at = open_parent(top, path, NULL, &path);
+    if (at < 0)
+        return -1;
+    int fd = os_open(at, path, flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY, 0);
+    if (at != top)
+        close_after(at, false);
+    return fd;
+}
+
+int tree_create(const struct folder *folder, const char *path, int flags, bool replaces)
+{
+    int at = open_parent(folder->fd, path, folder, &path);
+    if (at < 0)
+        return -1;
+    int fd = modes_create_file(folder, at, path, flags | O_EXCL, replaces);
+    if (at != folder->fd)
+        close_after(at, false);
+    return fd;
+}
+
+void tree_remove_empty_parents(int top, const char *path)
+{
+    g_autofree char *rest = g_strdup(path);
+    for (char *slash; (slash = strrchr(rest, '/'));) {
+        *slash = '\0';
+        if (unlinkat(top, rest, AT_REMOVEDIR) != 0)
+            return;
     }
 }
 

@@ -135,22 +135,10 @@ void outlet_encode(const struct outlet *outlet, const struct output_record *reco
     }
 }
 
-static char *numbered_path(const char *path, unsigned index)
-{
-    GString *numbered = g_string_new(NULL);
-    for (; *path; path++)
-        if (*path == TEMPLATE_INDEX_MARK)
-            g_string_append_printf(numbered, "%05u", index);
-        else
-            g_string_append_c(numbered, *path);
-    return g_string_free(numbered, FALSE);
-}
-
 static bool open_file(struct writing *writing)
 {
     struct outlet_state *state = writing->state;
-    g_autofree char *numbered =
-        state->is_numbered ? numbered_path(state->path, state->index) : NULL;
+    g_autofree char *numbered = state->is_numbered ? series_part(state->path, state->index) : NULL;
     state->file = files_open(writing->sink->files, numbered ? numbered : state->path, state->format,
                              state->codec, writing->queue, &writing->error);
     return state->file != NULL;
@@ -189,11 +177,17 @@ static bool writing_end(struct writing *writing, GError **error)
     return false;
 }
 
-static bool series_goes_on(const struct sink *sink, const struct outlet_state *state)
+/* Appending goes on in the last part that holds something. */
+static void find_last_part(const struct sink *sink, struct outlet_state *state)
 {
-    g_autofree char *next = numbered_path(state->path, state->index + 1);
-    uint64_t size;
-    return folder_appends_to(sink->folder, next, &size);
+    for (unsigned index = state->index + 1;; index++) {
+        g_autofree char *path = series_part(state->path, index);
+        uint64_t size;
+        if (!folder_appends_to(sink->folder, path, &size))
+            return;
+        if (size)
+            state->index = index;
+    }
 }
 
 static void take_up_saved(struct sink *sink, struct outlet_state *state)
@@ -219,8 +213,10 @@ static bool begin_outlet(struct writing *writing)
     if (writer)
         state->writer = writer->new (state->outlet.rule);
     take_up_saved(sink, state);
-    while (state->is_numbered && sink->folder && series_goes_on(sink, state))
-        state->index++;
+    if (state->is_numbered && sink->folder) {
+        find_last_part(sink, state);
+        folder_replace_series(sink->folder, state->path);
+    }
     g_ptr_array_add(sink->open_series, state);
     return open_file(writing);
 }
@@ -316,7 +312,8 @@ static bool flush(struct sink *sink, bool final, GError **error)
 {
     bool flushed = flush_writers(sink, final, sink->queue, error);
     files_flush_all(sink->files, sink->queue);
-    return files_drain(sink->files, sink->queue, flushed ? error : NULL) && flushed;
+    return files_drain(sink->files, sink->queue, flushed ? error : NULL) && flushed &&
+           (!sink->folder || folder_make_claimed(sink->folder, error));
 }
 
 bool sink_flush(struct sink *sink, GError **error)
