@@ -1,6 +1,7 @@
 #include "core/suggest/fields.h"
 
 #include "rules/log_level.h"
+#include "rules/secrets.h"
 #include "rules/timestamp/calendar.h"
 
 enum { MOST_FILES = 200, HEADER_REACH = 400 };
@@ -40,7 +41,8 @@ static const struct field {
 
 char *example_from(struct bytes text, size_t most)
 {
-    g_autofree char *valid = g_utf8_make_valid(text.data, (gssize)text.len);
+    g_autoptr(GString) masked = text_without_secrets(text);
+    g_autofree char *valid = g_utf8_make_valid(masked->str, (gssize)masked->len);
     GString *example = g_string_new(NULL);
     for (const char *at = valid; *at && example->len < most; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);

@@ -306,8 +306,8 @@ void find_messages(GPtrArray *lines)
     g_autoptr(GPtrArray) layout_of_line = g_ptr_array_new();
     for (size_t i = 0; i < lines->len; i++) {
         struct sample_line *line = lines->pdata[i];
-        *line = (struct sample_line){ line->text, line->was_cut, .end = line->text.len,
-                                      .tokens = line->tokens };
+        *line = (struct sample_line){ line->text, line->was_cut, line->secrets,
+                                      .end = line->text.len, .tokens = line->tokens };
         if (line_is_structured(line->text))
             enter_message_field(line);
         struct layout *layout = layout_for(layouts, skip_timestamp(line));

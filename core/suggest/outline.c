@@ -108,7 +108,8 @@ static char *blur_gaps(const struct gap *gaps, size_t count)
         struct bytes text = gap_text(&gaps[i]);
         size_t same = 0;
         while (same < MIN(before, text.len) && text.data[same] == model.data[same] &&
-               (g_ascii_ispunct(text.data[same]) || text.data[same] == ' '))
+               (g_ascii_ispunct(text.data[same]) || text.data[same] == ' ') &&
+               !is_secret_at(gaps[i].line, gaps[i].start + same))
             same++;
         before = same;
     }
@@ -117,7 +118,8 @@ static char *blur_gaps(const struct gap *gaps, size_t count)
         size_t same = 0;
         for (char c; same < MIN(after, text.len - before); same++) {
             c = text.data[text.len - 1 - same];
-            if (c != model.data[model.len - 1 - same] || !(g_ascii_ispunct(c) || c == ' '))
+            if (c != model.data[model.len - 1 - same] || !(g_ascii_ispunct(c) || c == ' ') ||
+                is_secret_at(gaps[i].line, gaps[i].end - 1 - same))
                 break;
         }
         after = same;

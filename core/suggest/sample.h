@@ -2,7 +2,7 @@
  * tokens.c cuts that up, kinds.c groups the lines, and wording.c writes a pattern for a group. */
 #pragma once
 
-#include "rules/bytes.h"
+#include "rules/mask.h"
 
 enum { LONGEST_SAMPLE_LINE = 2048 };
 
@@ -22,6 +22,7 @@ struct token {
 struct sample_line {
     struct bytes text; /* the record's first line; owned */
     bool was_cut;      /* at LONGEST_SAMPLE_LINE */
+    GArray *secrets;   /* struct span, in order; no pattern, name or example may show them */
 
     size_t start, end; /* of the message */
     bool has_label;    /* its first word is the last of the header */
@@ -44,6 +45,16 @@ static inline struct token *token_at(const struct sample_line *line, size_t inde
 static inline struct bytes token_text(const struct sample_line *line, const struct token *token)
 {
     return bytes_slice(line->text, token->start, token->end);
+}
+
+static inline bool is_secret_at(const struct sample_line *line, size_t at)
+{
+    for (guint i = 0; i < line->secrets->len; i++) {
+        struct span secret = g_array_index(line->secrets, struct span, i);
+        if (secret.from <= at && at < secret.until)
+            return true;
+    }
+    return false;
 }
 
 /* Finds the message of each struct sample_line *, and tokenises it. */

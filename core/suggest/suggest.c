@@ -3,6 +3,7 @@
 
 #include "core/suggest/fields.h"
 #include "core/suggest/wording.h"
+#include "rules/secrets.h"
 
 enum {
     MOST_SAMPLE_LINES = 10000,
@@ -47,6 +48,7 @@ static struct sample_line *line_new(struct bytes record)
         (struct bytes){ g_string_free(g_string_new_len(text.data, (gssize)text.len), FALSE),
                         text.len };
     line->tokens = g_array_new(FALSE, FALSE, sizeof(struct token));
+    line->secrets = g_array_new(FALSE, FALSE, sizeof(struct span));
     return line;
 }
 
@@ -55,6 +57,7 @@ static void line_free(void *data)
     struct sample_line *line = data;
     g_free((char *)line->text.data);
     g_array_unref(line->tokens);
+    g_array_unref(line->secrets);
     g_free(line);
 }
 
@@ -210,8 +213,23 @@ static GHashTable *names_new(void)
     return names;
 }
 
+static void find_secrets(GPtrArray *lines)
+{
+    struct masker *masker = secrets_masker_new();
+    for (size_t i = 0; i < lines->len; i++) {
+        struct sample_line *line = lines->pdata[i];
+        const GArray *found = masker_find(masker, line->text);
+        struct span whole = { 0, line->text.len };
+        g_array_set_size(line->secrets, 0);
+        g_array_append_vals(line->secrets, found ? (void *)found->data : &whole,
+                            found ? found->len : 1);
+    }
+    masker_free(masker);
+}
+
 static struct drafting drafting_for(GPtrArray *lines)
 {
+    find_secrets(lines);
     find_messages(lines);
     struct drafting drafting = { group_into_kinds(lines),
                                  g_array_new(FALSE, FALSE, sizeof(struct draft)), names_new(),

@@ -19,7 +19,7 @@ struct suggestion {
     char *name;     /* for [rule NAME]; distinct within one list */
     char *pattern;  /* for `match` */
     char *to;       /* a template; distinct within one list */
-    char *example;  /* the first line of a record of this kind, shortened if it is very long */
+    char *example;  /* the first line of such a record, without secrets, and shortened if long */
     size_t records; /* how many of the sample it takes */
     size_t files;   /* how many files those make; 1 for a kind */
 };

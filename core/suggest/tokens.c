@@ -244,11 +244,34 @@ static void take_next(struct lexer *lexer)
         take_word(lexer);
 }
 
+/* Makes one variable of a secret and the tokens that it touches, whatever their shape. */
+static void cover_secret(struct sample_line *line, struct span secret)
+{
+    guint first = 0, end;
+    while (first < line->tokens->len && token_at(line, first)->end <= secret.from)
+        first++;
+    for (end = first; end < line->tokens->len && token_at(line, end)->start < secret.until; end++) {
+        secret.from = MIN(secret.from, token_at(line, end)->start);
+        secret.until = MAX(secret.until, token_at(line, end)->end);
+    }
+    struct token token = { (uint16_t)secret.from, (uint16_t)secret.until, TOKEN_VARIABLE };
+    if (end > first)
+        g_array_remove_range(line->tokens, first, end - first);
+    g_array_insert_val(line->tokens, first, token);
+}
+
 void tokenise_message(struct sample_line *line)
 {
     struct lexer lexer = { line, bytes_slice(line->text, 0, line->end), line->start, false };
     g_array_set_size(line->tokens, 0);
     while (lexer.at < line->end && line->tokens->len < MOST_TOKENS)
         take_next(&lexer);
+    for (guint i = 0; i < line->secrets->len; i++) {
+        struct span secret = g_array_index(line->secrets, struct span, i);
+        secret.from = MAX(secret.from, line->start);
+        secret.until = MIN(secret.until, MIN(lexer.at, line->end));
+        if (secret.from < secret.until)
+            cover_secret(line, secret);
+    }
     line->has_more = lexer.at < line->end || (line->was_cut && line->end == line->text.len);
 }
