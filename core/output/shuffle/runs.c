@@ -2,6 +2,7 @@
 
 #include "core/os.h"
 #include "core/output/shuffle/merge.h"
+#include "core/temporary.h"
 #include "rules/error.h"
 
 #include <errno.h>
@@ -61,10 +62,8 @@ static bool write_out(struct runs *runs, struct bytes key, struct bytes state, G
     if (runs->fd < 0 && (runs->fd = os_temporary_file(error)) < 0)
         return false;
     struct bytes parts[] = { bytes_in(runs->unwritten), key, state };
-    if (!os_write_parts(runs->fd, parts, G_N_ELEMENTS(parts)))
-        return fail_errno(error, ERROR_FAILED,
-                          "cannot spill a reducer's keys to %s (TMPDIR names another folder)",
-                          g_get_tmp_dir());
+    if (!temporary_write(runs->fd, parts, G_N_ELEMENTS(parts), error, "a reducer's keys"))
+        return false;
     buffer_clear(runs->unwritten);
     return true;
 }
