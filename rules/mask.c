@@ -106,6 +106,17 @@ static bool looks_like_json(struct bytes text)
     return indent < text.len && text.data[indent] == '{';
 }
 
+/* With escapes undone a mask cannot see where a string ends, and would hide JSON's own signs. */
+static size_t end_within_string(struct span span, struct bytes text)
+{
+    size_t at = span.from;
+    while (at < span.until && text.data[at] != '"')
+        at += 1 + (text.data[at] == '\\');
+    bool ends_value = at > span.from && at + 1 < text.len && at < span.until && text.data[at + 1] &&
+                      strchr(",]}", text.data[at + 1]);
+    return ends_value ? at : span.until;
+}
+
 /* `json` and {json:PATH} read a record with its escapes undone, so the masks must as well. */
 static bool try_masks_unescaped(struct masker *masker, struct bytes text, const uint64_t *nominees)
 {
@@ -119,6 +130,7 @@ static bool try_masks_unescaped(struct masker *masker, struct bytes text, const 
     for (guint i = first; i < masker->secrets->len; i++) {
         struct span *span = &g_array_index(masker->secrets, struct span, i);
         *span = (struct span){ origins[span->from], origins[span->until] };
+        span->until = end_within_string(*span, text);
     }
     return decided;
 }
@@ -204,12 +216,12 @@ static void json_advance(struct json_place *place, struct bytes text, size_t unt
     }
 }
 
-/* The quote that keeps JSON valid if the span is a whole number in it, and else "". */
+/* The quote that keeps JSON valid if the span is whole numbers in it, and else "". */
 static const char *quote_for(struct span span, struct bytes text, struct json_place *place)
 {
     for (size_t i = span.from; i < span.until; i++)
         if (!g_ascii_isdigit(text.data[i]) &&
-            (i == span.until - 1 || !strchr("+-.eE", text.data[i])))
+            (i == span.until - 1 || !strchr("+-.eE, ", text.data[i])))
             return "";
     size_t next = span.until;
     while (next < text.len && g_ascii_isspace(text.data[next]))
