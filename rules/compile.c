@@ -102,8 +102,10 @@ const struct ruleset *ruleset_compile(const struct document *const *documents, s
         ruleset_unref(rules);
         return NULL;
     }
-    for (size_t i = 0; i < rules->rule_count; i++)
+    for (size_t i = 0; i < rules->rule_count; i++) {
+        rules->rules[i].set = rules;
         rules->rules[i].index = i;
+    }
     if (count > 1)
         make_names_distinct(rules, documents, count, option_rules);
     return rules;

@@ -79,7 +79,7 @@ const struct rule_key_info rule_keys[RULEKEY_COUNT] = {
     [RULEKEY_FORMAT] = { SECTION_RULE, "format", VALUE_CHOICE, .usual = "text",
         .help = "How records are written" },
     [RULEKEY_DIALECT] = { SECTION_RULE, "dialect", VALUE_CHOICE,
-        .usual = "standard", CHOICES("standard", "mysql"),
+        CHOICES("standard", "mysql"),
         .help = "The SQL that format = mybatis writes; mysql also escapes backslashes" },
     [RULEKEY_MAX_SIZE] = { SECTION_RULE, "max-size", VALUE_SIZE,
         .help = "Start the next {index} before a file would pass this size: 100M" },

@@ -154,7 +154,7 @@ bool build_rule(struct reading *reading, struct rule *rule)
         .continues = number_of(reading, RULEKEY_CONTINUE, false),
         .drops = number_of(reading, RULEKEY_DROP, false),
         .format = number_of(reading, RULEKEY_FORMAT, 0),
-        .dialect = number_of(reading, RULEKEY_DIALECT, DIALECT_STANDARD),
+        .dialect = number_of(reading, RULEKEY_DIALECT, DIALECT_UNSET),
         .reducer = reduce ? (int)reduce->number : NO_REDUCER,
         .separator =
             g_strdup(separator ? separator->line->value : rule_keys[RULEKEY_SEPARATOR].usual),

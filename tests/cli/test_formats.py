@@ -121,7 +121,7 @@ TEXTS = ["", "null", " it's ", "why?", "a\\", "'); DROP TABLE t; --", "a\nb\n", 
 def test_sqlite_gets_back_every_value_of_interleaved_threads(box, saved):
     threads = [insert(f"exec-{i}", f"{text}(String), {-i}(Long)") for i, text in enumerate(TEXTS)]
     log = "".join(lines[0] for lines in threads) + "".join(lines[1] for lines in reversed(threads))
-    box.split(MYBATIS, saved(log))
+    box.split(MYBATIS + "dialect = standard\n", saved(log))
     assert rows_after(box.read("out/q.sql")) == [(text, -i) for i, text in enumerate(TEXTS)][::-1]
 
 

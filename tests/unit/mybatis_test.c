@@ -94,7 +94,6 @@ static const struct {
     { "select j ?? ?, E'\\'?'", "k(String)", "select j ? 'k', E'\\'?';\n", 0 },
     { "select $$it's ?$$, $a$ $$ ? $a$, v$x$, $1, ?", "1(Long)",
       "select $$it's ?$$, $a$ $$ ? $a$, v$x$, $1, 1;\n", 0 },
-    { "select 'it\\'s ?', ?", "\\(String)", "select 'it\\'s ?', '\\\\';\n", 0 },
     { "{call p(?)}", "1(Long)", "call p(1);\n", 0 },
     { "select ?, ?", "a, b(String), f(x), null, c(String)", "select 'a, b', 'f(x), null, c';\n",
       0 },
@@ -253,6 +252,26 @@ START_TEST(a_later_run_goes_on_from_the_saved_statements)
     assert_sql("values (2);\nselect 3;\n", 0);
 }
 
+START_TEST(what_release_1_0_saved_is_restored_and_saved_again_masked)
+{
+    struct pattern *mask = pattern_compile("pin = '(\\w+)", 0, NULL, NULL);
+    struct ruleset rules = { .masks = &mask, .mask_count = 1 };
+    static const char text[] = A PREPARING "insert into t (pin, n) values ('hunter2', ?)";
+    g_autoptr(GVariant) old = g_variant_ref_sink(g_variant_new_parsed(
+        "('mybatis 1', [(%@ay, false, @u 0, @u 1)])",
+        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, text, strlen(text), 1)));
+    rule.set = &rules;
+    begin(DIALECT_UNSET);
+    format->writer->restore(writer, old);
+    records_given++;
+    g_autoptr(GVariant) saved = g_variant_ref_sink(format->writer->save(writer));
+    ck_assert_ptr_null(memmem(g_variant_get_data(saved), g_variant_get_size(saved), "hunter2", 7));
+    give(A PARAMETERS "1(Long)");
+    assert_sql("insert into t (pin, n) values ('***', 1);\n", 0);
+    rule.set = NULL;
+    pattern_free(mask);
+}
+
 /* By trying them all: a value is a number on its own, or any pieces up to a string. */
 static unsigned count_divisions(const char *pieces, size_t values)
 {
@@ -304,5 +323,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, lines_printed_without_a_prefix_may_share_a_record);
     tcase_add_test(tests, only_so_many_statements_are_remembered);
     tcase_add_test(tests, a_later_run_goes_on_from_the_saved_statements);
+    tcase_add_test(tests, what_release_1_0_saved_is_restored_and_saved_again_masked);
     tcase_add_test(tests, a_list_is_ambiguous_exactly_if_it_divides_in_several_ways);
 }

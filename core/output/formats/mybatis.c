@@ -1,15 +1,17 @@
-/* MyBatis's log as runnable SQL. The writer pairs each Parameters with its Preparing; the files in
- * mybatis/ read the lines, divide the values, write SQL and remember statements. */
+/* MyBatis's log as runnable SQL. The writer settles each statement or says why not; the files in
+ * mybatis/ read the lines, pair them, divide the values, mask, and write SQL. */
 #include "core/output/format.h"
-#include "core/output/formats/mybatis/sql.h"
-#include "core/output/formats/mybatis/statements.h"
+#include "core/output/formats/mybatis/pairing.h"
 #include "rules/keys.h"
+#include "rules/mask.h"
 
 struct writer {
+    enum sql_dialect dialect;
+    struct sql_masker *masker; /* NULL without masks */
     struct statements *statements;
     struct parameters *parameters;
     GPtrArray *candidates; /* struct statement *, oldest first, for the present Parameters */
-    GString *unit;
+    GString *sql, *unit;
     uint64_t records; /* that the unit accounts for */
 };
 
@@ -21,7 +23,10 @@ static void mybatis_encode(const struct output_record *record, GString *out)
 static void *writer_new(const struct rule *rule)
 {
     struct writer *writer = g_new0(struct writer, 1);
-    writer->statements = statements_new(rule->dialect);
+    writer->dialect = rule->dialect;
+    writer->masker = sql_masker_new(rule->set, rule->dialect);
+    writer->statements = statements_new(rule->dialect, writer->masker);
+    writer->sql = g_string_new(NULL);
     writer->parameters = parameters_new();
     writer->candidates = g_ptr_array_new();
     writer->unit = g_string_new(NULL);
@@ -35,6 +40,8 @@ static void writer_free(void *state)
     parameters_free(writer->parameters);
     g_ptr_array_unref(writer->candidates);
     g_string_free(writer->unit, true);
+    g_string_free(writer->sql, true);
+    sql_masker_free(writer->masker);
     g_free(writer);
 }
 
@@ -76,57 +83,57 @@ static void retire(struct writer *writer, struct statement *statement,
     statements_remove(writer->statements, statement);
 }
 
-static bool same_numbers(const struct statement *statement, const struct event *event)
+/* A thread runs one statement at a time, so one that still waits has failed. Without the thread's
+ * name, several may be under way. */
+static bool is_outdated(const struct statement *earlier, const struct statement *statement)
 {
-    return strcmp(statement->event.numbers, event->numbers) == 0;
+    const struct event *old = &earlier->event, *event = &statement->event;
+    if (earlier->executed)
+        return bytes_equal(old->body, event->body) && strcmp(old->ids, event->ids) == 0;
+    return event->names_thread && strcmp(old->numbers, event->numbers) == 0;
 }
 
 static struct statement *prepare(struct writer *writer, const struct event *event,
-                                 struct bytes encoded, const struct unit_output *out)
+                                 const struct unit_output *out)
 {
-    /* A thread runs one statement at a time. Without its name, several may be under way. */
+    struct statement *statement = statements_add(writer->statements, event), *surplus;
     const GList *link = statements_of(writer->statements, event->caller);
-    while (event->names_thread && link) {
+    while (link->data != statement) {
         struct statement *earlier = link->data;
         link = link->next;
-        if (same_numbers(earlier, event))
+        if (is_outdated(earlier, statement))
             retire(writer, earlier, out);
     }
-    struct statement *statement = statements_add(writer->statements, encoded), *surplus;
     while ((surplus = statements_surplus(writer->statements, event->caller)))
         retire(writer, surplus, out);
     return statement;
 }
 
-/* Higher is likelier: by how the values fit, and then one that waits before one that has run. */
-static unsigned likelihood(struct writer *writer, const struct statement *statement)
+static void quote_text(struct writer *writer, struct bytes text)
 {
-    const struct sql_value *values;
-    enum fit fit = parameters_divide(writer->parameters, statement->placeholders, &values);
-    return 2 * fit + !statement->executed;
+    sql_append_comment(writer->unit,
+                       writer->masker ? sql_masker_apply_to_text(writer->masker, text) : text);
 }
 
-static void find_candidates(struct writer *writer, const struct event *event)
+static void quote_with_body(struct writer *writer, const struct event *event, struct bytes body)
 {
-    const GList *first = statements_of(writer->statements, event->caller);
-    bool numbers_tell = false;
-    for (const GList *link = first; link; link = link->next)
-        numbers_tell |= same_numbers(link->data, event);
+    g_autoptr(GString) text =
+        g_string_new_len(event->text.data, event->body.data - event->text.data);
+    bytes_append(text, body);
+    sql_append_comment(writer->unit, bytes_in(text));
+}
 
-    unsigned best = 0;
-    g_ptr_array_set_size(writer->candidates, 0);
-    for (const GList *link = first; link; link = link->next) {
-        struct statement *statement = link->data;
-        if (numbers_tell && !same_numbers(statement, event))
-            continue;
-        unsigned rank = first->next ? likelihood(writer, statement) : 0;
-        /* A batch goes on with the statement that ran last. */
-        if (rank > best || (rank == best && statement->executed))
-            g_ptr_array_set_size(writer->candidates, 0);
-        if (rank >= best)
-            g_ptr_array_add(writer->candidates, statement);
-        best = MAX(best, rank);
+/* Which value is the secret is not known, so all are hidden. */
+static void quote_parameters(struct writer *writer, const struct event *event)
+{
+    for (guint i = 0; writer->masker && i < writer->candidates->len; i++) {
+        const struct statement *statement = writer->candidates->pdata[i];
+        if (sql_masker_expects_secret(writer->masker, statement->event.body)) {
+            quote_with_body(writer, event, bytes_of(MASK_TEXT));
+            return;
+        }
     }
+    quote_text(writer, event->text);
 }
 
 static bool candidates_agree(const GPtrArray *candidates)
@@ -138,58 +145,84 @@ static bool candidates_agree(const GPtrArray *candidates)
     return true;
 }
 
-/* The candidates stay in doubt until there has been a Parameters line for each of them. */
+/* Candidates that wait go on waiting until there has been a Parameters line for each of them. */
 static void doubt(struct writer *writer, const struct event *event, const struct unit_output *out)
 {
     GPtrArray *candidates = writer->candidates;
-    begin_unsettled(writer, "several statements fit these values, and the log names no thread",
+    begin_unsettled(writer,
+                    event->names_thread
+                        ? "several statements fit these values, and MyBatis may have used any again"
+                        : "several statements fit these values, and the log names no thread",
                     out);
+    uint32_t waiting = 0;
     for (guint i = 0; i < candidates->len; i++) {
         struct statement *statement = candidates->pdata[i];
+        waiting += !statement->executed;
         if (!statement->doubts++)
             quote_statement(writer, statement);
     }
-    sql_append_comment(writer->unit, event->text);
+    quote_parameters(writer, event);
 
-    if (((struct statement *)candidates->pdata[0])->doubts >= candidates->len)
-        for (guint i = 0; i < candidates->len; i++)
-            statements_remove(writer->statements, candidates->pdata[i]);
+    bool all_have_run = ((struct statement *)candidates->pdata[0])->doubts >= waiting;
+    for (guint i = 0; all_have_run && i < candidates->len; i++)
+        ((struct statement *)candidates->pdata[i])->executed = true;
 }
 
-/* Why the statement cannot be written with the present parameters, or NULL and their values. */
-static const char *settle(struct writer *writer, const struct statement *statement,
-                          const struct sql_value **values)
+/* Puts the statement into writer->sql, or says why it cannot be written. */
+static const char *finish(struct writer *writer, struct bytes sql, const struct sql_value *values)
 {
-    if (statement->flaw)
-        return statement->flaw;
+    buffer_clear(writer->sql);
+    sql_append_statement(writer->sql, sql, writer->dialect, values);
+    if (writer->masker) {
+        struct bytes masked = sql_masker_apply(writer->masker, bytes_in(writer->sql));
+        buffer_clear(writer->sql);
+        bytes_append(writer->sql, masked);
+        if (sql_is_masked(masked, writer->dialect))
+            return SQL_MASK_FLAW;
+    }
+    return sql_statement_flaw(bytes_in(writer->sql), writer->dialect);
+}
+
+/* The same with the present parameters. */
+static const char *settle(struct writer *writer, struct statement *statement)
+{
+    const struct sql_shape *shape = &statement->shape;
+    if (shape->flaw)
+        return shape->flaw;
     if (parameters_are_cut_off(writer->parameters))
         return "the values are cut off; if one holds a line end, set `multiline = yes`";
-    enum fit fit = parameters_divide(writer->parameters, statement->placeholders, values);
+    const struct sql_value *values;
+    enum fit fit = parameters_divide(writer->parameters, shape->placeholders, &values);
     if (fit == FIT_NONE)
         return "the number of values is not the number of placeholders";
     if (fit == FIT_AMBIGUOUS)
         return "the values can be divided among the placeholders in more than one way";
+    if (fit == FIT_JOINED && shape->has_mark_in_comment)
+        return SQL_COMMENT_FLAW;
+    pairing_learn(statement, values);
     const char *flaw = NULL;
-    for (size_t i = 0; !flaw && i < statement->placeholders; i++)
-        flaw = sql_value_flaw((*values)[i], statement->dialect);
-    return flaw;
+    for (size_t i = 0; !flaw && i < shape->placeholders; i++)
+        flaw = sql_value_flaw(values[i], writer->dialect);
+    return flaw ? flaw : finish(writer, statement->event.body, values);
 }
 
-static void append_heading(GString *out, struct bytes prefix)
+static void append_finished(struct writer *writer, struct bytes prefix)
 {
     while (prefix.len && strchr(" \t-:|", prefix.data[prefix.len - 1]))
         prefix.len--;
     if (prefix.len)
-        sql_append_comment(out, prefix);
+        sql_append_comment(writer->unit, prefix);
+    bytes_append(writer->unit, bytes_in(writer->sql));
 }
 
-static void execute(struct writer *writer, const struct event *event, const struct unit_output *out)
+static void execute_prepared(struct writer *writer, const struct event *event,
+                             const struct unit_output *out)
 {
     struct bytes other_lines = parameters_read(writer->parameters, event->body);
-    find_candidates(writer, event);
+    pairing_find(writer->statements, event, writer->parameters, writer->candidates);
     if (!writer->candidates->len) {
         begin_unsettled(writer, "no Preparing line came before", out);
-        sql_append_comment(writer->unit, event->text);
+        quote_parameters(writer, event);
         return;
     }
     if (!candidates_agree(writer->candidates)) {
@@ -200,39 +233,56 @@ static void execute(struct writer *writer, const struct event *event, const stru
     struct statement *statement = writer->candidates->pdata[0];
     statement->executed = true;
     statements_touch(writer->statements, statement);
-    const struct sql_value *values;
-    const char *flaw = settle(writer, statement, &values);
+    const char *flaw = settle(writer, statement);
     if (flaw) {
         begin_unsettled(writer, flaw, out);
         quote_statement(writer, statement);
-        sql_append_comment(writer->unit, event->text);
+        quote_parameters(writer, event);
         return;
     }
-    append_heading(writer->unit, event->prefix);
-    sql_append_statement(writer->unit, statement->event.body, statement->dialect, values);
+    append_finished(writer, event->prefix);
     account_for(writer, statement);
     if (other_lines.len)
-        sql_append_comment(writer->unit, other_lines);
+        quote_text(writer, other_lines);
+}
+
+static void execute_plain(struct writer *writer, const struct event *event,
+                          const struct unit_output *out)
+{
+    struct sql_shape shape = sql_inspect(event->body, writer->dialect);
+    const char *flaw = shape.flaw           ? shape.flaw
+                       : shape.placeholders ? "the SQL has a `?`, and was run without values"
+                                            : finish(writer, event->body, NULL);
+    if (!flaw) {
+        append_finished(writer, event->prefix);
+        return;
+    }
+    begin_unsettled(writer, flaw, out);
+    quote_with_body(writer, event,
+                    writer->masker ? sql_masker_apply(writer->masker, event->body) : event->body);
 }
 
 static void writer_write(void *state, struct bytes encoded, const struct unit_output *out)
 {
     struct writer *writer = state;
     struct event event;
-    uint32_t records = 1; /* the first event stands for the record */
-    for (const char *start = encoded.data; event_take(&encoded, &event); start = encoded.data) {
+    /* The first event stands for the record. */
+    for (uint32_t records = 1; event_take(&encoded, &event); records = 0) {
         if (event.kind == EVENT_PREPARING) {
-            struct bytes own = { start, encoded.data - start };
-            prepare(writer, &event, own, out)->records = records;
-        } else {
-            writer->records = records;
-            if (event.kind == EVENT_PARAMETERS)
-                execute(writer, &event, out);
-            else
-                sql_append_comment(writer->unit, event.text);
-            put_unit(writer, out);
+            prepare(writer, &event, out)->records = records;
+            continue;
         }
-        records = 0;
+        writer->records = records;
+        if (event.kind == EVENT_PARAMETERS) {
+            execute_prepared(writer, &event, out);
+        } else if (event.kind == EVENT_EXECUTING) {
+            execute_plain(writer, &event, out);
+        } else {
+            if (event.kind == EVENT_QUOTATION)
+                begin_unsettled(writer, EVENT_QUOTATION_FLAW, out);
+            quote_text(writer, event.text);
+        }
+        put_unit(writer, out);
     }
 }
 

@@ -1,12 +1,21 @@
 /* Recognising what MyBatis logs, whatever the layout around it:
  *     PREFIX ==>  Preparing: SQL
  *     PREFIX ==> Parameters: VALUE(Type), null, ...
+ *     PREFIX ==>  Executing: SQL
  */
 #pragma once
 
 #include "rules/bytes.h"
 
-enum event_kind { EVENT_OTHER, EVENT_PREPARING, EVENT_PARAMETERS };
+enum event_kind {
+    EVENT_OTHER,
+    EVENT_PREPARING,
+    EVENT_PARAMETERS,
+    EVENT_EXECUTING,
+    EVENT_QUOTATION, /* one of those three within some other message */
+};
+
+#define EVENT_QUOTATION_FLAW "the line quotes what MyBatis logs, and is not known to come from it"
 
 struct event {
     enum event_kind kind;
@@ -18,6 +27,7 @@ struct event {
     const char *caller;
     /* The bare numbers of the prefix. A process id agrees between the two; elapsed time may not. */
     const char *numbers;
+    const char *ids; /* those that also agree with a later use of the statement */
     bool names_thread;
 };
 

@@ -1,5 +1,7 @@
 #include "core/output/formats/mybatis/parameters.h"
 
+#include "rules/mask.h"
+
 /* What stands between two ", ". A value is one piece, or several of which the last is open. */
 struct piece {
     enum {
@@ -10,6 +12,7 @@ struct piece {
     } role;
     enum sql_kind kind;
     struct bytes text; /* without the type */
+    struct bytes type;
 };
 
 struct parameters {
@@ -97,31 +100,40 @@ static bool take_type(struct bytes *text, struct bytes *type)
     return !type->len || g_ascii_isupper(type->data[0]) || type->data[type->len - 1] == ']';
 }
 
+static bool is_number_type(struct bytes type)
+{
+    return IS_AMONG(type, "Long", "Integer", "BigDecimal", "Double", "Float", "Short", "Byte",
+                    "BigInteger");
+}
+
 static struct piece classify(struct bytes text)
 {
-    const struct piece middle = { PIECE_MIDDLE, SQL_STRING, text };
-    struct bytes type;
+    struct bytes type = { 0 };
+    const struct piece middle = { PIECE_MIDDLE, SQL_STRING, text, type };
     if (IS_AMONG(text, "null"))
-        return (struct piece){ PIECE_CLOSED, SQL_NULL, text };
+        return (struct piece){ PIECE_CLOSED, SQL_NULL, text, type };
     if (!take_type(&text, &type))
         return middle;
     if (IS_AMONG(type, "String", "Character"))
-        return (struct piece){ PIECE_OPEN, SQL_STRING, text };
-    if (IS_AMONG(type, "Long", "Integer", "BigDecimal", "Double", "Float", "Short", "Byte",
-                 "BigInteger")) {
+        return (struct piece){ PIECE_OPEN, SQL_STRING, text, type };
+    if (memmem(text.data, text.len, MASK_TEXT, strlen(MASK_TEXT)) &&
+        (is_number_type(type) || IS_AMONG(type, "Boolean")))
+        return (struct piece){ PIECE_CLOSED, SQL_STRING, text, type };
+    if (is_number_type(type)) {
         if (IS_AMONG(text, "NaN", "Infinity", "-Infinity"))
-            return (struct piece){ PIECE_CLOSED, SQL_UNLOGGED, text };
-        return is_number(text) ? (struct piece){ PIECE_CLOSED, SQL_NUMBER, text } : middle;
+            return (struct piece){ PIECE_CLOSED, SQL_UNLOGGED, text, type };
+        return is_number(text) ? (struct piece){ PIECE_CLOSED, SQL_NUMBER, text, type } : middle;
     }
     if (IS_AMONG(type, "Boolean"))
-        return IS_AMONG(text, "true", "false") ? (struct piece){ PIECE_CLOSED, SQL_BOOLEAN, text }
-                                               : middle;
+        return IS_AMONG(text, "true", "false")
+                   ? (struct piece){ PIECE_CLOSED, SQL_BOOLEAN, text, type }
+                   : middle;
     if (IS_AMONG(type, "Timestamp", "Date", "Time", "LocalDate", "LocalDateTime", "LocalTime",
                  "OffsetDateTime", "OffsetTime", "ZonedDateTime", "Instant", "UUID"))
-        return (struct piece){ PIECE_CLOSED, SQL_STRING, text };
+        return (struct piece){ PIECE_CLOSED, SQL_STRING, text, type };
     if (is_reference(text))
-        return (struct piece){ PIECE_CLOSED, SQL_UNLOGGED, text };
-    return (struct piece){ PIECE_UNKNOWN, SQL_STRING, text };
+        return (struct piece){ PIECE_CLOSED, SQL_UNLOGGED, text, type };
+    return (struct piece){ PIECE_UNKNOWN, SQL_STRING, text, type };
 }
 
 static struct bytes without_end_space(struct bytes text)
@@ -193,7 +205,8 @@ static ssize_t divide_finely(struct parameters *parameters, bool trusts_unknown)
         if (!ends)
             continue;
         struct sql_value value = { piece->kind,
-                                   { start, piece->text.data + piece->text.len - start } };
+                                   { start, piece->text.data + piece->text.len - start },
+                                   piece->type };
         g_array_append_val(parameters->values, value);
         joinable = open ? parameters->values->len : joinable;
         start = NULL;

@@ -15,6 +15,7 @@ enum sql_kind {
 struct sql_value {
     enum sql_kind kind;
     struct bytes text;
+    struct bytes type; /* the name of its class; empty for null */
 };
 
 /* How a list goes with a number of placeholders, from worst to best. */

@@ -1,136 +1,163 @@
 #include "core/output/formats/mybatis/sql.h"
 
-enum token_kind {
-    TOKEN_CODE,
-    TOKEN_SPACE,
-    TOKEN_PLACEHOLDER,
-    TOKEN_QUESTION_MARK, /* `??`, which is how JDBC writes PostgreSQL's operator */
-    TOKEN_LINE_COMMENT,
-    TOKEN_BLOCK_COMMENT,
-    TOKEN_UNCLOSED,
-};
+#include "core/output/formats/mybatis/sql_token.h"
+#include "rules/mask.h"
 
-struct token {
-    enum token_kind kind;
-    size_t len;
-};
+/* The words with which a statement can go on, or which need it to. */
+static const char key_words[] =
+    " ALL AND AS ASC BETWEEN BY CASCADE CASE COLLATE CROSS DELETE DESC DISTINCT ELSE END ESCAPE"
+    " EXCEPT EXISTS FETCH FOR FROM FULL GROUP HAVING ILIKE IN INNER INSERT INTERSECT INTO IS ISNULL"
+    " JOIN LEFT LIKE LIMIT LOCK MINUS NATURAL NOT NOTNULL NOWAIT NULL NULLS OFFSET ON OR ORDER "
+    "OUTER"
+    " REGEXP RETURNING RIGHT RLIKE SELECT SET SKIP TABLE THEN UNION UPDATE USING VALUE VALUES WHEN"
+    " WHERE WITH XOR ";
 
-static bool is_name_byte(char c)
+static bool holds(struct bytes text, const char *part)
 {
-    return g_ascii_isalnum(c) || c == '_' || c == '$' || (unsigned char)c > 0x7f;
+    return memmem(text.data, text.len, part, strlen(part));
 }
 
-/* A doubled quote needs no care: it ends one token and begins the next. */
-static struct token quoted(struct bytes sql, size_t opening, bool has_backslashes)
+static struct bytes trimmed(struct bytes text)
 {
-    for (size_t at = opening + 1; at < sql.len; at++) {
-        if (sql.data[at] == sql.data[opening])
-            return (struct token){ TOKEN_CODE, at + 1 };
-        at += has_backslashes && sql.data[at] == '\\';
+    while (text.len && g_ascii_isspace(text.data[0]))
+        text = bytes_slice(text, 1, text.len);
+    while (text.len && g_ascii_isspace(text.data[text.len - 1]))
+        text.len--;
+    return text;
+}
+
+static struct bytes first_word(struct bytes text)
+{
+    size_t len = 0;
+    while (len < text.len && sql_is_name_byte(text.data[len]))
+        len++;
+    return bytes_slice(text, 0, len);
+}
+
+/* Words and the signs of a sentence, none of which a statement can go on with. */
+static bool is_mere_prose(struct bytes text)
+{
+    for (size_t at = 0; at < text.len;) {
+        struct bytes word = first_word(bytes_slice(text, at, text.len));
+        char c = text.data[at];
+        bool joins_letters = (c == '-' || c == '\'') && at && at + 1 < text.len &&
+                             g_ascii_isalpha(text.data[at - 1]) &&
+                             g_ascii_isalpha(text.data[at + 1]);
+        if (word.len ? sql_is_one_of(word, key_words) : !joins_letters && !strchr(" \t.:!?;", c))
+            return false;
+        at += MAX(word.len, 1);
     }
-    return (struct token){ TOKEN_UNCLOSED, sql.len };
+    return true;
 }
 
-static bool begins_line_comment(struct bytes sql, enum sql_dialect dialect)
+static bool can_end_statement(struct bytes token)
 {
-    if (dialect != DIALECT_MYSQL)
-        return bytes_start_with(sql, "--");
-    return sql.data[0] == '#' ||
-           (bytes_start_with(sql, "--") && (sql.len == 2 || g_ascii_isspace(sql.data[2])));
-}
-
-/* The length of PostgreSQL's `$$` or `$tag$`, which opens a literal and closes it, or 0. */
-static size_t dollar_quote_length(struct bytes sql)
-{
-    if (sql.data[0] != '$')
-        return 0;
-    size_t len = 1;
-    while (len < sql.len && (g_ascii_isalpha(sql.data[len]) || sql.data[len] == '_'))
-        len++;
-    return len < sql.len && sql.data[len] == '$' ? len + 1 : 0;
-}
-
-static struct token enclosed(struct bytes sql, size_t opening_len, struct bytes closing,
-                             enum token_kind kind)
-{
-    const char *end =
-        memmem(sql.data + opening_len, sql.len - opening_len, closing.data, closing.len);
-    return end ? (struct token){ kind, end + closing.len - sql.data }
-               : (struct token){ TOKEN_UNCLOSED, sql.len };
-}
-
-static struct token first_token(struct bytes sql, enum sql_dialect dialect)
-{
-    char first = sql.data[0];
-    if (first == '\'' || first == '"' || first == '`')
-        return quoted(sql, 0, dialect == DIALECT_MYSQL && first != '`');
-    if (bytes_start_with(sql, "E'") || bytes_start_with(sql, "e'"))
-        return quoted(sql, 1, true);
-    if (first == '?')
-        return bytes_start_with(sql, "??") ? (struct token){ TOKEN_QUESTION_MARK, 2 }
-                                           : (struct token){ TOKEN_PLACEHOLDER, 1 };
-    if (begins_line_comment(sql, dialect))
-        return (struct token){ TOKEN_LINE_COMMENT, bytes_first_line(sql).len };
-    if (bytes_start_with(sql, "/*"))
-        return enclosed(sql, 2, bytes_of("*/"), TOKEN_BLOCK_COMMENT);
-    size_t quote_len = dialect == DIALECT_MYSQL ? 0 : dollar_quote_length(sql);
-    if (quote_len)
-        return enclosed(sql, quote_len, bytes_slice(sql, 0, quote_len), TOKEN_CODE);
-    size_t len = 1;
-    while (is_name_byte(first) && len < sql.len && is_name_byte(sql.data[len]))
-        len++;
-    return (struct token){ g_ascii_isspace(first) ? TOKEN_SPACE : TOKEN_CODE, len };
+    if (sql_is_one_of(token, key_words))
+        return sql_is_one_of(token, " ASC DESC END NULL NOWAIT CASCADE ");
+    return token.len > 1 || (token.len && !strchr(",(=<>+-*/|&%.", token.data[0]));
 }
 
 /* MyBatis logs a statement on one line, so a `--` comment in its middle takes in all that followed.
  * Run like that, a DELETE would lose its WHERE. The count of values speaks for the text up to the
- * comment's last `?`; after it, only key words can give this away. */
-static bool may_hide_code(struct bytes comment)
+ * comment's last `?`, unless that belongs to a second comment. */
+static bool may_hide_code(struct bytes comment, struct bytes token_before)
 {
-    static const char *const key_words[] = { " WHERE ", " where ",  " AND ",   " OR ",
-                                             " FROM ",  " SET ",    " JOIN ",  " LIMIT ",
-                                             " UNION ", " HAVING ", " VALUES", " BY " };
     const char *mark = memrchr(comment.data, '?', comment.len);
-    if (mark)
+    if (mark && !holds(comment, "--") && !holds(comment, "#"))
         comment = bytes_slice(comment, mark - comment.data, comment.len);
-    for (size_t i = 0; i < G_N_ELEMENTS(key_words); i++)
-        if (memmem(comment.data, comment.len, key_words[i], strlen(key_words[i])))
-            return true;
+    return !can_end_statement(token_before) || !is_mere_prose(comment);
+}
+
+/* A record takes in whatever else was printed before the next one. */
+static bool may_be_stray_line(struct bytes line)
+{
+    line = trimmed(line);
+    return line.len && !strchr("),;", line.data[0]) &&
+           (!sql_is_one_of(first_word(line), key_words) ||
+            sql_is_one_of(first_word(line), " DELETE INSERT SELECT UPDATE WITH "));
+}
+
+/* With no dialect it may be MySQL's comment; `#temp` and `#>` are other databases' code. */
+static bool may_begin_comment(struct bytes sql, enum sql_dialect dialect)
+{
+    return dialect == DIALECT_UNSET && sql.data[0] == '#' &&
+           (sql.len == 1 || sql.data[1] == ' ' || (unsigned char)sql.data[1] > 0x7f);
+}
+
+bool sql_is_masked(struct bytes sql, enum sql_dialect dialect)
+{
+    if (!holds(sql, MASK_TEXT))
+        return false;
+    while (sql.len && !bytes_start_with(sql, MASK_TEXT))
+        sql = bytes_slice(sql, sql_first_token(sql, dialect).len, sql.len);
+    return sql.len;
+}
+
+struct sql_shape sql_inspect(struct bytes sql, enum sql_dialect dialect)
+{
+    struct sql_shape shape = { .flaw = memchr(sql.data, '\0', sql.len) ? "the SQL holds a NUL byte"
+                                       : sql_is_masked(sql, dialect)   ? SQL_MASK_FLAW
+                                                                       : NULL };
+    sql = trimmed(sql);
+    bool is_one_line = bytes_first_line(sql).len == sql.len, has_stray_line = false;
+    struct bytes last_code = { 0 };
+    for (struct token token; sql.len; sql = bytes_slice(sql, token.len, sql.len)) {
+        token = sql_first_token(sql, dialect);
+        if (token.kind == TOKEN_PLACEHOLDER) {
+            shape.placeholders++;
+            has_stray_line = false;
+        } else if (token.kind == TOKEN_UNCLOSED) {
+            shape.flaw = "a quote or comment in the SQL is not closed; the line is cut, or it "
+                         "needs another `dialect`";
+        } else if (sql.data[0] == '\n') {
+            has_stray_line |= may_be_stray_line(bytes_first_line(bytes_slice(sql, 1, sql.len)));
+        } else if (is_one_line && !shape.flaw &&
+                   (token.kind == TOKEN_LINE_COMMENT || may_begin_comment(sql, dialect))) {
+            struct bytes comment = bytes_slice(sql, sql.data[0] == '#' ? 1 : 2, sql.len);
+            shape.has_mark_in_comment = holds(comment, "?") && !is_mere_prose(comment);
+            if (may_hide_code(comment, last_code))
+                shape.flaw = SQL_COMMENT_FLAW;
+            is_one_line = false; /* the rest has been judged */
+        }
+        if (token.kind == TOKEN_CODE || token.kind == TOKEN_STRING ||
+            token.kind == TOKEN_PLACEHOLDER)
+            last_code = bytes_slice(sql, 0, token.len);
+    }
+    if (!shape.flaw && has_stray_line)
+        shape.flaw = "the lines after the SQL may be other output";
+    if (!shape.flaw && !last_code.len)
+        shape.flaw = "there is no SQL";
+    return shape;
+}
+
+/* In GBK, Big5 and Shift JIS the second byte of a character can be a backslash. */
+static bool may_swallow_backslash(struct bytes text)
+{
+    for (size_t i = 1; i < text.len; i++)
+        if (text.data[i] == '\\' && (unsigned char)text.data[i - 1] > 0x7f)
+            return !g_utf8_validate_len(text.data, text.len, NULL);
     return false;
 }
 
-static bool is_closed(struct bytes sql, enum sql_dialect dialect)
+const char *sql_statement_flaw(struct bytes sql, enum sql_dialect dialect)
 {
-    struct token token = { TOKEN_SPACE, 0 };
-    for (; sql.len; sql = bytes_slice(sql, token.len, sql.len))
-        token = first_token(sql, dialect);
-    return token.kind != TOKEN_UNCLOSED;
-}
-
-enum sql_dialect sql_dialect_of(struct bytes sql, enum sql_dialect assumed)
-{
-    bool is_mysql = memchr(sql.data, '\\', sql.len) && !is_closed(sql, assumed) &&
-                    is_closed(sql, DIALECT_MYSQL);
-    return is_mysql ? DIALECT_MYSQL : assumed;
-}
-
-const char *sql_inspect(struct bytes sql, enum sql_dialect dialect, size_t *placeholders)
-{
-    const char *flaw = memchr(sql.data, '\0', sql.len) ? "the SQL holds a NUL byte" : NULL;
-    bool is_one_line = bytes_first_line(sql).len == sql.len, has_code = false;
-    *placeholders = 0;
-    while (sql.len) {
-        struct token token = first_token(sql, dialect);
-        *placeholders += token.kind == TOKEN_PLACEHOLDER;
-        has_code |= token.kind == TOKEN_CODE;
-        if (token.kind == TOKEN_UNCLOSED)
-            flaw = "a quote or comment in the SQL is not closed; the line is cut, or `dialect` is "
-                   "wrong";
-        if (token.kind == TOKEN_LINE_COMMENT && is_one_line && may_hide_code(sql))
-            flaw = "MyBatis joined the lines of the SQL, so the end of its comment is unknown";
-        sql = bytes_slice(sql, token.len, sql.len);
+    bool in_mysql_comment = false;
+    if (dialect == DIALECT_STANDARD || (!holds(sql, "\\") && !holds(sql, "#")))
+        return NULL;
+    for (struct token token; sql.len; sql = bytes_slice(sql, token.len, sql.len)) {
+        token = sql_first_token(sql, dialect);
+        struct bytes text = bytes_slice(sql, 0, token.len);
+        in_mysql_comment = sql.data[0] == '#' || (in_mysql_comment && sql.data[0] != '\n');
+        if (sql.data[0] != '\'' && sql.data[0] != '"')
+            continue;
+        if (may_swallow_backslash(text))
+            return "a byte that is not UTF-8 stands before a backslash; set `encoding`";
+        struct token in_mysql = sql_first_token(sql, DIALECT_MYSQL);
+        if (dialect == DIALECT_UNSET && (in_mysql.kind != token.kind || in_mysql.len != token.len ||
+                                         (in_mysql_comment && holds(text, "\n"))))
+            return "a string ends at different places in MySQL and in standard SQL; set `dialect`";
     }
-    return flaw || has_code ? flaw : "there is no SQL";
+    return NULL;
 }
 
 const char *sql_value_flaw(struct sql_value value, enum sql_dialect dialect)
@@ -150,10 +177,16 @@ static const char *mysql_escape(char c)
 
 static void append_string(GString *out, struct bytes text, enum sql_dialect dialect)
 {
+    bool has_stray_byte =
+        dialect == DIALECT_MYSQL && !g_utf8_validate_len(text.data, text.len, NULL);
     g_string_append_c(out, '\'');
     for (size_t i = 0; i < text.len; i++) {
         char c = text.data[i];
         const char *escape = c == '\'' ? "''" : dialect == DIALECT_MYSQL ? mysql_escape(c) : NULL;
+        /* MySQL joins neighbouring strings, and no character takes a quote for its second byte. */
+        if (escape && *escape == '\\' && has_stray_byte && i &&
+            (unsigned char)text.data[i - 1] > 0x7f)
+            g_string_append(out, "' '");
         if (escape)
             g_string_append(out, escape);
         else
@@ -165,7 +198,7 @@ static void append_string(GString *out, struct bytes text, enum sql_dialect dial
 /* Would a value next to c run together with it, as in `LIMIT?`? */
 static bool clings(char c)
 {
-    return is_name_byte(c) || c == '\'';
+    return sql_is_name_byte(c) || c == '\'';
 }
 
 static void append_value(GString *out, struct sql_value value, enum sql_dialect dialect)
@@ -184,15 +217,6 @@ static void append_value(GString *out, struct sql_value value, enum sql_dialect 
         append_string(out, value.text, dialect);
 }
 
-static struct bytes trimmed(struct bytes text)
-{
-    while (text.len && g_ascii_isspace(text.data[0]))
-        text = bytes_slice(text, 1, text.len);
-    while (text.len && g_ascii_isspace(text.data[text.len - 1]))
-        text.len--;
-    return text;
-}
-
 /* `{call p(?)}` is JDBC's spelling; a database wants it without the braces. */
 static struct bytes without_call_braces(struct bytes sql)
 {
@@ -205,23 +229,25 @@ static struct bytes without_call_braces(struct bytes sql)
 void sql_append_statement(GString *out, struct bytes sql, enum sql_dialect dialect,
                           const struct sql_value *values)
 {
-    bool is_ended = false;
+    bool is_ended = false, may_end_in_comment = false;
     struct token token = { TOKEN_SPACE, 0 };
     for (sql = without_call_braces(trimmed(sql)); sql.len;
          sql = bytes_slice(sql, token.len, sql.len)) {
-        token = first_token(sql, dialect);
-        if (token.kind == TOKEN_PLACEHOLDER) {
+        token = sql_first_token(sql, dialect);
+        may_end_in_comment |= may_begin_comment(sql, dialect);
+        if (token.kind == TOKEN_PLACEHOLDER && values) {
             append_value(out, *values++, dialect);
             if (sql.len > 1 && clings(sql.data[1]))
                 g_string_append_c(out, ' ');
         } else {
             bytes_append(out, bytes_slice(sql, token.kind == TOKEN_QUESTION_MARK, token.len));
         }
-        if (token.kind == TOKEN_CODE || token.kind == TOKEN_PLACEHOLDER)
+        if (token.kind == TOKEN_CODE || token.kind == TOKEN_STRING ||
+            token.kind == TOKEN_PLACEHOLDER)
             is_ended = sql.data[0] == ';';
     }
     if (!is_ended)
-        g_string_append(out, token.kind == TOKEN_LINE_COMMENT ? "\n;" : ";");
+        g_string_append(out, token.kind == TOKEN_LINE_COMMENT || may_end_in_comment ? "\n;" : ";");
     g_string_append_c(out, '\n');
 }
 

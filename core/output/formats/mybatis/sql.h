@@ -5,10 +5,21 @@
 #include "core/output/formats/mybatis/parameters.h"
 #include "rules/ruleset.h"
 
-/* The assumed dialect, unless the quotes close only as MySQL reads them. */
-enum sql_dialect sql_dialect_of(struct bytes sql, enum sql_dialect assumed);
-/* Counts the `?` outside literals, quoted names and comments, and returns the statement's flaw. */
-const char *sql_inspect(struct bytes sql, enum sql_dialect dialect, size_t *placeholders);
+#define SQL_COMMENT_FLAW "MyBatis joined the lines of the SQL, so the end of its comment is unknown"
+#define SQL_MASK_FLAW "a mask hides a part of the SQL"
+
+struct sql_shape {
+    size_t placeholders;      /* the `?` outside literals, quoted names and comments */
+    bool has_mark_in_comment; /* a `?` that is a placeholder if the comment ended before it */
+    const char *flaw;
+};
+
+/* Of SQL as it was logged. */
+struct sql_shape sql_inspect(struct bytes sql, enum sql_dialect dialect);
+/* Does *** stand where code should? */
+bool sql_is_masked(struct bytes sql, enum sql_dialect dialect);
+/* Of a finished statement: whether every server that it may be meant for reads it alike. */
+const char *sql_statement_flaw(struct bytes sql, enum sql_dialect dialect);
 const char *sql_value_flaw(struct sql_value value, enum sql_dialect dialect);
 
 /* Appends the statement with a value for each placeholder, a `;` and an LF. None has a flaw. */

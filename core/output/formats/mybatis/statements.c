@@ -1,24 +1,25 @@
 #include "core/output/formats/mybatis/statements.h"
 
-#include "core/output/formats/mybatis/sql.h"
+enum { MOST_PER_CALLER = 256, MOST_STATEMENTS = 4096, MOST_BYTES = 8 << 20 };
 
-enum { MOST_PER_CALLER = 32, MOST_STATEMENTS = 4096, MOST_BYTES = 8 << 20 };
-
-/* The text of each Preparing, executed, doubts and records. */
-#define SAVED_TYPE "(sa(aybuu))"
-#define SAVED_VERSION "mybatis 1"
+/* The text of each Preparing, executed, doubts and records; from version 2, its types as well. */
+#define SAVED_TYPE_1 "(sa(aybuu))"
+#define SAVED_TYPE "(sa(aybuuay))"
+#define SAVED_VERSION "mybatis 2"
 
 struct statements {
     enum sql_dialect dialect;
+    struct sql_masker *masker;
     GQueue by_age;
     GHashTable *by_caller; /* of GQueue; the links of both are part of the statements */
     size_t bytes;
 };
 
-struct statements *statements_new(enum sql_dialect dialect)
+struct statements *statements_new(enum sql_dialect dialect, struct sql_masker *masker)
 {
     struct statements *statements = g_new0(struct statements, 1);
     statements->dialect = dialect;
+    statements->masker = masker;
     statements->by_caller = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return statements;
 }
@@ -36,20 +37,47 @@ static GQueue *queue_of(const struct statements *statements, const char *caller)
     return g_hash_table_lookup(statements->by_caller, caller);
 }
 
-struct statement *statements_add(struct statements *statements, struct bytes encoded)
+static struct bytes store(char **place, struct bytes text)
 {
-    struct statement *statement = g_malloc(sizeof *statement + encoded.len);
-    *statement = (struct statement){
-        .by_age.data = statement,
-        .by_caller.data = statement,
-        .size = sizeof *statement + encoded.len,
-    };
-    encoded.data = memcpy(statement->storage, encoded.data, encoded.len);
-    event_take(&encoded, &statement->event);
-    statement->dialect = sql_dialect_of(statement->event.body, statements->dialect);
-    statement->flaw =
-        sql_inspect(statement->event.body, statement->dialect, &statement->placeholders);
+    struct bytes stored = { *place, text.len };
+    *place = mempcpy(*place, text.data, text.len);
+    return stored;
+}
 
+static const char *store_string(char **place, const char *text)
+{
+    return store(place, (struct bytes){ text, strlen(text) + 1 }).data;
+}
+
+static struct statement *statement_new(const struct event *event, struct bytes sql,
+                                       enum sql_dialect dialect)
+{
+    struct sql_shape shape = sql_inspect(sql, dialect);
+    struct bytes head = bytes_slice(event->text, 0, event->body.data - event->text.data);
+    size_t size = sizeof(struct statement) + head.len + sql.len + strlen(event->caller) + 1 +
+                  strlen(event->numbers) + 1 + strlen(event->ids) + 1 + shape.placeholders;
+    struct statement *statement = g_malloc0(size);
+    *statement = (struct statement){ .event = *event,
+                                     .shape = shape,
+                                     .by_age.data = statement,
+                                     .by_caller.data = statement,
+                                     .size = size };
+    char *place = statement->storage;
+    statement->event.text = (struct bytes){ place, head.len + sql.len };
+    statement->event.prefix.data = store(&place, head).data;
+    statement->event.body = store(&place, sql);
+    statement->event.caller = store_string(&place, event->caller);
+    statement->event.numbers = store_string(&place, event->numbers);
+    statement->event.ids = store_string(&place, event->ids);
+    statement->types = (uint8_t *)place;
+    return statement;
+}
+
+struct statement *statements_add(struct statements *statements, const struct event *preparing)
+{
+    struct bytes sql = statements->masker ? sql_masker_apply(statements->masker, preparing->body)
+                                          : preparing->body;
+    struct statement *statement = statement_new(preparing, sql, statements->dialect);
     GQueue *queue = queue_of(statements, statement->event.caller);
     if (!queue) {
         queue = g_new0(GQueue, 1);
@@ -106,45 +134,58 @@ struct statement *statements_surplus(const struct statements *statements, const 
     return full ? all->head->data : NULL;
 }
 
+static GVariant *byte_array(const void *data, size_t len)
+{
+    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, data, len, 1);
+}
+
 GVariant *statements_save(const struct statements *statements)
 {
     GVariantBuilder list;
-    g_variant_builder_init(&list, G_VARIANT_TYPE("a(aybuu)"));
+    g_variant_builder_init(&list, G_VARIANT_TYPE("a(aybuuay)"));
     for (const GList *link = statements->by_age.head; link; link = link->next) {
         const struct statement *statement = link->data;
         struct bytes text = statement->event.text;
-        g_variant_builder_add(
-            &list, "(@aybuu)",
-            g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, text.data, text.len, 1),
-            statement->executed, statement->doubts, statement->records);
+        g_variant_builder_add(&list, "(@aybuu@ay)", byte_array(text.data, text.len),
+                              statement->executed, statement->doubts, statement->records,
+                              byte_array(statement->types, statement->shape.placeholders));
     }
     return g_variant_new(SAVED_TYPE, SAVED_VERSION, &list);
 }
 
 static void restore_statement(struct statements *statements, GVariant *saved)
 {
-    g_autoptr(GVariant) text = NULL;
-    gboolean executed;
-    uint32_t doubts, records;
-    g_variant_get(saved, "(@aybuu)", &text, &executed, &doubts, &records);
+    g_autoptr(GVariant) text = g_variant_get_child_value(saved, 0);
     if (!g_variant_get_size(text))
         return;
     g_autoptr(GString) encoded = g_string_new(NULL);
     events_encode((struct bytes){ g_variant_get_data(text), g_variant_get_size(text) }, encoded);
-    struct statement *statement = statements_add(statements, bytes_in(encoded));
+    struct bytes events = bytes_in(encoded);
+    struct event event;
+    if (!event_take(&events, &event))
+        return;
+    struct statement *statement = statements_add(statements, &event);
+    if (event.kind != EVENT_PREPARING)
+        statement->shape.flaw = EVENT_QUOTATION_FLAW;
+    gboolean executed;
+    g_variant_get_child(saved, 1, "b", &executed);
+    g_variant_get_child(saved, 2, "u", &statement->doubts);
+    g_variant_get_child(saved, 3, "u", &statement->records);
     statement->executed = executed;
-    statement->doubts = doubts;
-    statement->records = records;
+    g_autoptr(GVariant) types =
+        g_variant_n_children(saved) > 4 ? g_variant_get_child_value(saved, 4) : NULL;
+    if (types && g_variant_get_size(types) &&
+        g_variant_get_size(types) == statement->shape.placeholders)
+        memcpy(statement->types, g_variant_get_data(types), statement->shape.placeholders);
 }
 
 void statements_restore(struct statements *statements, GVariant *saved)
 {
-    if (!g_variant_is_of_type(saved, G_VARIANT_TYPE(SAVED_TYPE)))
+    if (!g_variant_is_of_type(saved, G_VARIANT_TYPE(SAVED_TYPE)) &&
+        !g_variant_is_of_type(saved, G_VARIANT_TYPE(SAVED_TYPE_1)))
         return;
-    const char *version;
-    g_autoptr(GVariant) list = NULL;
-    g_variant_get(saved, "(&s@a(aybuu))", &version, &list);
-    for (size_t i = 0; strcmp(version, SAVED_VERSION) == 0 && i < g_variant_n_children(list); i++) {
+    g_autoptr(GVariant) list = g_variant_get_child_value(saved, 1);
+    for (size_t i = 0; i < g_variant_n_children(list); i++) {
         g_autoptr(GVariant) item = g_variant_get_child_value(list, i);
         restore_statement(statements, item);
     }

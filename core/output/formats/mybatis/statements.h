@@ -2,14 +2,14 @@
 #pragma once
 
 #include "core/output/formats/mybatis/event.h"
-#include "rules/ruleset.h"
+#include "core/output/formats/mybatis/masking.h"
+#include "core/output/formats/mybatis/sql.h"
 
 struct statement {
     struct event event; /* its Preparing; points into storage */
-    enum sql_dialect dialect;
-    size_t placeholders;
-    const char *flaw; /* from sql_inspect */
-    bool executed;    /* so more Parameters are a batch */
+    struct sql_shape shape;
+    uint8_t *types;   /* by placeholder, in storage: what pairing.c knows of its values' class */
+    bool executed;    /* so more Parameters are a batch, or use it again */
     uint32_t doubts;  /* Parameters lines that could have been its own or another statement's */
     uint32_t records; /* 1 until its record has been counted as written */
 
@@ -19,11 +19,12 @@ struct statement {
 };
 
 struct statements;
-struct statements *statements_new(enum sql_dialect dialect);
+/* Borrows masker, which may be NULL. */
+struct statements *statements_new(enum sql_dialect dialect, struct sql_masker *masker);
 void statements_free(struct statements *statements);
 
-/* Copies a Preparing, which is one encoded event. */
-struct statement *statements_add(struct statements *statements, struct bytes encoded);
+/* Copies the text of a Preparing, with its secrets masked. */
+struct statement *statements_add(struct statements *statements, const struct event *preparing);
 void statements_remove(struct statements *statements, struct statement *statement);
 /* Makes it the newest. */
 void statements_touch(struct statements *statements, struct statement *statement);
