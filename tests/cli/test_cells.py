@@ -24,7 +24,8 @@ def test_a_file_name_stays_in_its_cell(box):
 
 
 def test_the_records_own_tab_stays(box):
-    assert box.split("[rule r]\nto = -\nmatch = <(.*)>\nkey = k{1}\nreduce = count\n", "<a\tb>\n").stdout == b"ka\tb\t1\n"
+    assert box.split("[rule r]\nto = -\nmatch = <(.*)>\nkey = k{1}\nreduce = count\n",
+                     "<a\tb>\n").stdout == b"ka\tb\t1\n"
 
 
 def test_jsonl_has_the_key_itself(box):

@@ -15,12 +15,16 @@ SECRETS = [
     "GET /a;jsessionid=«AB12» 200", "mysql -u root -p«x» shop", "mysql -u root -p shop", "sshpass -p «x» ssh h",
     "curl -u al:«x» h", "redis-cli -h h -a «x» ping", "run --db-password '«a b»' -v", "keytool -storepass «x» -list",
     '{"argv":["run","--password","«x»","-v"]}', '{"argv":["mysql","-p«x»"]}', "ssh -p 22 h", "run --password --help",
-    "DB_PASS=«x» run", "tests: pass=3 fail=0", "al:«x»@tcp(db:3306)/shop", "jdbc:oracle:thin:al/«x»@db", "redis://:«x»@db",
+    "DB_PASS=«x» run", "tests: pass=3 fail=0", "al:«x»@tcp(db:3306)/shop", "jdbc:oracle:thin:al/«x»@db",
+    "redis://:«x»@db",
     "GET /?next=%2F%3Ftoken%3D«x»%26a", '{"passwords":["«a","b»"],"n":["c"]}', "{'tokens': ['«a', 'b»'], 'n': 1}",
-    '{"password":"«a»","b":"c"}', "{'password': '«a»', 'b': 'c'}", '{"secret":{},"tokens":[]}', "CREATE USER a IDENTIFIED BY '«x»'",
-    f"with «ghp_{FAKE}» as", f"«xoxb-{FAKE}»", f"«sk-{FAKE}»", "«AKIA" + "FAKE" * 4 + "»", "task-0123456789012345678901234",
+    '{"password":"«a»","b":"c"}', "{'password': '«a»', 'b': 'c'}", '{"secret":{},"tokens":[]}',
+    "CREATE USER a IDENTIFIED BY '«x»'",
+    f"with «ghp_{FAKE}» as", f"«xoxb-{FAKE}»", f"«sk-{FAKE}»", "«AKIA" + "FAKE" * 4 + "»",
+    "task-0123456789012345678901234",
     "密码=«abc»，用户=al", "密码：«abc» ok", "password：«abc»", '{"密码":"«abc»"}', "where password=? and a=?",
-    BEGIN, f"«{PEM_LINE}»", "«RmFrZQ==»", END, f'{{"pem":"{BEGIN}«\\n{FAKE}\\n»{END}"}}', "0123456789abcdef" * 4, "Done",
+    BEGIN, f"«{PEM_LINE}»", "«RmFrZQ==»", END, f'{{"pem":"{BEGIN}«\\n{FAKE}\\n»{END}"}}', "0123456789abcdef" * 4,
+    "Done",
     "==> Parameters: «x(String), 1(Long)»", "==> Parameters: ", "<==        Row: «1, x»",
 ]
 
@@ -44,14 +48,17 @@ def test_redact_reads_other_encodings(box, encoding, line, wanted):
 
 @pytest.mark.parametrize("separators", [(",", ":"), (", ", ": ")])
 def test_redact_leaves_json_valid(box, separators):
-    starts = ["password=", "token: ", "--password ", "Cookie: a=", "密码：", "mysql -p", "curl -u a:", "?key=", "Bearer ", BEGIN, "",
+    starts = ["password=", "token: ", "--password ", "Cookie: a=", "密码：", "mysql -p", "curl -u a:", "?key=", "Bearer ",
+              BEGIN, "",
               "==> Parameters: ", "<== Row: ", "password '"]
     ends = ["", "x", "x\\", "'x", '"x', '"x"', "x\ny", "a@b.cc", "é\\", "x,", '{"token":1}']
     values = [a + b for a, b in itertools.product(starts, ends)]
-    values += [256, -1.5e-9, None, True, [], {}, [1, 2], ["a", "b"], ["a", 1], [1, "a"], [None], [[1]], [{"a": 1}], {"id": 1}]
+    values += [256, -1.5e-9, None, True, [], {}, [1, 2], ["a", "b"], ["a", 1], [1, "a"], [None], [[1]], [{"a": 1}],
+               {"id": 1}]
     records = [shape for key in ("m", "max_tokens") for value in values
                for shape in ({key: value}, {key: value, "n": "it's"}, {"a": [{key: value}, {"n": 1}]})]
-    log = "".join(json.dumps(record, separators=separators, ensure_ascii=separators[0] == ",") + "\n" for record in records)
+    log = "".join(json.dumps(record, separators=separators, ensure_ascii=separators[0] == ",") + "\n"
+                  for record in records)
     broken = []
     for before, after in zip(log.splitlines(), redact(box, log).decode().splitlines(), strict=True):
         try:
@@ -68,8 +75,10 @@ def test_a_masked_json_number_becomes_a_string(box):
 
 
 @pytest.mark.parametrize("message", [
-    "login password=swordfish accepted", "login password: Swordfish", 'set secret="open swordfish" now', "token=!!swordfish## used",
-    "run --password swordfish", "Authorization: Bearer swordfish", '{"msg":"login password=swordfish ok"}', "密码=swordfish 登录",
+    "login password=swordfish accepted", "login password: Swordfish", 'set secret="open swordfish" now',
+    "token=!!swordfish## used",
+    "run --password swordfish", "Authorization: Bearer swordfish", '{"msg":"login password=swordfish ok"}',
+    "密码=swordfish 登录",
     "==> Parameters: swordfish(String)",
 ])
 def test_suggestions_hold_no_secret(box, message):

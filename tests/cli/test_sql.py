@@ -59,13 +59,15 @@ def test_values_without_a_preparing_of_their_own(box, first, second, again, want
 def test_elapsed_time_does_not_choose_a_statement(box):
     lines = [(5, PREPARING + A), (5, PARAMETERS + "1(Long)"), (6, PREPARING + B), (6, PARAMETERS + "2(Long)"),
              (6, PARAMETERS + "3(Long)")]
-    box.split(rule("==>", "sql.log", "format = mybatis\n"), "".join(f"{ms} [a] DEBUG m.f - {text}\n" for ms, text in lines))
+    box.split(rule("==>", "sql.log", "format = mybatis\n"),
+              "".join(f"{ms} [a] DEBUG m.f - {text}\n" for ms, text in lines))
     assert (len(runnable(box)), unsettled(box)) == (2, 1)
 
 
 def test_a_statement_used_again_is_known_by_its_mapper(box):
     age, remove = (HEAD.replace("M.f", name) for name in ("M.age", "M.remove"))
-    log = (log_of(PREPARING + A, PARAMETERS + "1(Long)", head=age) + log_of(PREPARING + B, PARAMETERS + "2(Long)", head=remove) +
+    log = (log_of(PREPARING + A, PARAMETERS + "1(Long)", head=age) +
+           log_of(PREPARING + B, PARAMETERS + "2(Long)", head=remove) +
            log_of(PARAMETERS + "3(Long)", head=age) + log_of(EXECUTING + "DELETE FROM visit"))
     box.run("--batch", "-r", "mybatis", "-o", "out", stdin=log)
     assert runnable(box) == ["UPDATE pet SET age = 1;", "DELETE FROM pet WHERE id = 2;", "UPDATE pet SET age = 3;",
@@ -107,8 +109,10 @@ def test_a_quotation_is_no_statement(box, head):
 
 
 @pytest.mark.parametrize("head", [
-    "", "DEBUG [main] - ", "DEBUG ", "[DEBUG] ", "09:15:00 DEBUG main ", "09:15:00 DEBUG find - ", "09:15:00 DEBUG c.e.M.f ",
-    "09:15:00 [main] DEBUG c.e.M.f - [debug,143] - ", "09:15:00 - shop - DEBUG - ", "09:15:00 DEBUG - shop - c.e.M.f - ",
+    "", "DEBUG [main] - ", "DEBUG ", "[DEBUG] ", "09:15:00 DEBUG main ", "09:15:00 DEBUG find - ",
+    "09:15:00 DEBUG c.e.M.f ",
+    "09:15:00 [main] DEBUG c.e.M.f - [debug,143] - ", "09:15:00 - shop - DEBUG - ",
+    "09:15:00 DEBUG - shop - c.e.M.f - ",
     "09:15:00 DEBUG c.e.M.f:debug:143 ", "09:15:00 DEBUG c.e.M.f debug 143 - ", "09:15:00 DEBUG c.e.M.f : [TID: N/A] ",
     "09:15:00 INFO  [stdout] (default task-1) ", "09:15:00 [main] c.e.M.f -- ", "09:15:00 DEBUG c.e.M.f - 4bf92f35 - ",
     "09:15:00 [main] [c.e.M.f]-[DEBUG] ", "09:15:00 DEBUG traceId=ab12 c.e.M.f - ", "shop main c.e.M.f DEBUG - ",
@@ -142,7 +146,8 @@ def test_where_a_string_ends_depends_on_the_dialect(box, sql, value, unset, stan
 
 
 @pytest.mark.parametrize("sql, values, wanted", [
-    ("UPDATE u SET password = ?, name = ?", "hunter2(String), bob(String)", "UPDATE u SET password = '***', name = 'bob'"),
+    ("UPDATE u SET password = ?, name = ?", "hunter2(String), bob(String)",
+     "UPDATE u SET password = '***', name = 'bob'"),
     ("UPDATE u SET password=?,name=?", "it's hunter2(String), bob(String)", "UPDATE u SET password='***',name='bob'"),
     ("UPDATE u SET `pwd` = md5(concat(?, salt)), n = ?", "hunter2(String), 1(Long)",
      "UPDATE u SET `pwd` = md5(concat('***', salt)), n = 1"),
@@ -150,7 +155,8 @@ def test_where_a_string_ends_depends_on_the_dialect(box, sql, value, unset, stan
     ('INSERT INTO u (name, "password", n) VALUES (?, ?, ?), (lower(?), sha(?), 2)',
      "al(String), hunter2(String), 1(Long), bob(String), hunter2(String)",
      """INSERT INTO u (name, "password", n) VALUES ('al', '***', 1), (lower('bob'), sha('***'), 2)"""),
-    ("INSERT INTO u (value, api_key) SELECT ?, ? FROM dual UNION ALL SELECT ?, 'hunter2'", "a(String), hunter2(String), b(String)",
+    ("INSERT INTO u (value, api_key) SELECT ?, ? FROM dual UNION ALL SELECT ?, 'hunter2'",
+     "a(String), hunter2(String), b(String)",
      "INSERT INTO u (value, api_key) SELECT 'a', '***' FROM dual UNION ALL SELECT 'b', '***'"),
     ("SELECT password FROM u WHERE ? = u.token OR secret IN (?, ?) AND id = ? LIMIT ?",
      "hunter2(String), hunter2(String), hunter2(String), 7(Long), 1(Long)",
@@ -190,7 +196,8 @@ def mariadb(box):
     """A server of its own, without a network. Gives a function that feeds SQL to the client."""
     (box.root / "data").mkdir()
     server = subprocess.Popen(
-        ["/usr/sbin/mariadbd", "--no-defaults", f"--datadir={box.root}/data", f"--tmpdir={box.root}/data", "--socket=socket",
+        ["/usr/sbin/mariadbd", "--no-defaults", f"--datadir={box.root}/data", f"--tmpdir={box.root}/data",
+         "--socket=socket",
          "--skip-networking", "--skip-grant-tables", "--skip-innodb", "--default-storage-engine=MyISAM", "--user=root"],
         stderr=subprocess.DEVNULL)
     box.children.append(server)
@@ -205,12 +212,14 @@ def mariadb(box):
 
 
 def test_mariadb_stores_each_value_as_it_was_logged(box, mariadb):
-    plain = [b"C:\\", b"\\' OR 1=1 -- x", b"it's", b'"\\"', b"a\0b", b"a\rb", b"\x1a", b"a;\n\\q\nDELIMITER x\n-- b", b"#?%_\\%",
+    plain = [b"C:\\", b"\\' OR 1=1 -- x", b"it's", b'"\\"', b"a\0b", b"a\rb", b"\x1a", b"a;\n\\q\nDELIMITER x\n-- b",
+             b"#?%_\\%",
              b"/*", b""]
     stray = [b"\xbf\\', 0); DROP TABLE t; -- ", b"\xe4\\", b"\xbf'", b"\xf0\x9f\\n", b"\x81\0"]
     for charset, values in [("utf8mb4", [*plain, *stray, "中\\".encode()]), ("gbk", plain + stray)]:
         log = (HEAD + "订单已保存 " * 200 + "\n" + log_of(PREPARING + "INSERT INTO t VALUES (?, ?) # why?")).encode()
-        log += b"".join(f"{HEAD}{PARAMETERS}".encode() + value + b"(String), %d(Long)\n" % n for n, value in enumerate(values))
+        log += b"".join(f"{HEAD}{PARAMETERS}".encode() + value + b"(String), %d(Long)\n" % n for n,
+                        value in enumerate(values))
         box.split(sql_rules("dialect = mysql\n"), log, "--force")
         script = (f"CREATE DATABASE d_{charset}; USE d_{charset}; CREATE TABLE t (v BLOB, n INT);\n".encode() +
                   box.read("out/sql.log") + b"SELECT HEX(v) FROM t ORDER BY n;")
