@@ -9,31 +9,31 @@ struct level_word {
 
 /* The commonest come first. */
 static const struct level_word plain_words[] = {
-    { "info", LEVEL_INFO },        { "debug", LEVEL_DEBUG },   { "warn", LEVEL_WARN },
-    { "error", LEVEL_ERROR },      { "warning", LEVEL_WARN },  { "trace", LEVEL_TRACE },
-    { "fatal", LEVEL_FATAL },      { "notice", LEVEL_INFO },   { "crit", LEVEL_FATAL },
-    { "critical", LEVEL_FATAL },   { "severe", LEVEL_ERROR },  { "fine", LEVEL_DEBUG },
-    { "finer", LEVEL_TRACE },      { "finest", LEVEL_TRACE },  { "verbose", LEVEL_TRACE },
-    { "alert", LEVEL_FATAL },      { "emerg", LEVEL_FATAL },   { "emergency", LEVEL_FATAL },
-    { "panic", LEVEL_FATAL },      { "dpanic", LEVEL_FATAL },  { "err", LEVEL_ERROR },
-    { "inf", LEVEL_INFO },         { "wrn", LEVEL_WARN },      { "dbg", LEVEL_DEBUG },
-    { "trc", LEVEL_TRACE },        { "ftl", LEVEL_FATAL },     { "vrb", LEVEL_TRACE },
-    { "erro", LEVEL_ERROR },       { "eror", LEVEL_ERROR },    { "debu", LEVEL_DEBUG },
-    { "debg", LEVEL_DEBUG },       { "dbug", LEVEL_DEBUG },    { "fata", LEVEL_FATAL },
-    { "trac", LEVEL_TRACE },       { "trce", LEVEL_TRACE },    { "pani", LEVEL_FATAL },
-    { "information", LEVEL_INFO }, { "trivia", LEVEL_TRACE },  { "informational", LEVEL_INFO },
+    { "info", LEVEL_INFO },        { "debug", LEVEL_DEBUG },  { "warn", LEVEL_WARN },
+    { "error", LEVEL_ERROR },      { "warning", LEVEL_WARN }, { "trace", LEVEL_TRACE },
+    { "fatal", LEVEL_FATAL },      { "notice", LEVEL_INFO },  { "crit", LEVEL_FATAL },
+    { "critical", LEVEL_FATAL },   { "severe", LEVEL_ERROR }, { "fine", LEVEL_DEBUG },
+    { "finer", LEVEL_TRACE },      { "finest", LEVEL_TRACE }, { "verbose", LEVEL_TRACE },
+    { "alert", LEVEL_FATAL },      { "emerg", LEVEL_FATAL },  { "emergency", LEVEL_FATAL },
+    { "panic", LEVEL_FATAL },      { "dpanic", LEVEL_FATAL }, { "err", LEVEL_ERROR },
+    { "inf", LEVEL_INFO },         { "wrn", LEVEL_WARN },     { "dbg", LEVEL_DEBUG },
+    { "trc", LEVEL_TRACE },        { "ftl", LEVEL_FATAL },    { "vrb", LEVEL_TRACE },
+    { "erro", LEVEL_ERROR },       { "eror", LEVEL_ERROR },   { "debu", LEVEL_DEBUG },
+    { "debg", LEVEL_DEBUG },       { "dbug", LEVEL_DEBUG },   { "fata", LEVEL_FATAL },
+    { "trac", LEVEL_TRACE },       { "trce", LEVEL_TRACE },   { "pani", LEVEL_FATAL },
+    { "information", LEVEL_INFO }, { "trivia", LEVEL_TRACE }, { "informational", LEVEL_INFO },
 };
 
 /* These have other meanings too, so only their place makes them levels. */
 static const struct level_word placed_words[] = {
-    { "i", LEVEL_INFO },        { "d", LEVEL_DEBUG },      { "w", LEVEL_WARN },
-    { "e", LEVEL_ERROR },       { "f", LEVEL_FATAL },      { "v", LEVEL_TRACE },
-    { "t", LEVEL_TRACE },       { "n", LEVEL_INFO },       { "c", LEVEL_FATAL },
-    { "a", LEVEL_FATAL },       { "log", LEVEL_INFO },     { "note", LEVEL_INFO },
-    { "system", LEVEL_INFO },   { "config", LEVEL_INFO },  { "success", LEVEL_INFO },
-    { "message", LEVEL_INFO },  { "fail", LEVEL_ERROR },   { "silly", LEVEL_TRACE },
-    { "assert", LEVEL_FATAL },  { "in", LEVEL_INFO },      { "wa", LEVEL_WARN },
-    { "er", LEVEL_ERROR },      { "db", LEVEL_DEBUG },     { "cr", LEVEL_FATAL },
+    { "i", LEVEL_INFO },       { "d", LEVEL_DEBUG },     { "w", LEVEL_WARN },
+    { "e", LEVEL_ERROR },      { "f", LEVEL_FATAL },     { "v", LEVEL_TRACE },
+    { "t", LEVEL_TRACE },      { "n", LEVEL_INFO },      { "c", LEVEL_FATAL },
+    { "a", LEVEL_FATAL },      { "log", LEVEL_INFO },    { "note", LEVEL_INFO },
+    { "system", LEVEL_INFO },  { "config", LEVEL_INFO }, { "success", LEVEL_INFO },
+    { "message", LEVEL_INFO }, { "fail", LEVEL_ERROR },  { "silly", LEVEL_TRACE },
+    { "assert", LEVEL_FATAL }, { "in", LEVEL_INFO },     { "wa", LEVEL_WARN },
+    { "er", LEVEL_ERROR },     { "db", LEVEL_DEBUG },    { "cr", LEVEL_FATAL },
 };
 
 static enum log_level look_up(struct bytes word, const struct level_word *table, size_t count)
@@ -56,9 +56,10 @@ bool is_log_level(struct bytes word)
 
 static enum log_level level_of_number(struct bytes number)
 {
-    static const enum log_level severities[] = { LEVEL_FATAL, LEVEL_FATAL, LEVEL_FATAL,
-                                                 LEVEL_ERROR, LEVEL_WARN,  LEVEL_INFO,
-                                                 LEVEL_INFO,  LEVEL_DEBUG };
+    static const enum log_level severities[] = {
+        LEVEL_FATAL, LEVEL_FATAL, LEVEL_FATAL, LEVEL_ERROR,
+        LEVEL_WARN,  LEVEL_INFO,  LEVEL_INFO,  LEVEL_DEBUG
+    };
     unsigned first = (unsigned)(number.data[0] - '0');
     if (number.len == 1)
         return first < G_N_ELEMENTS(severities) ? severities[first] : LEVEL_UNKNOWN;

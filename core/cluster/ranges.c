@@ -1,5 +1,6 @@
 #include "core/cluster/ranges.h"
 
+#include "core/input/midnights.h"
 #include "core/input/stream.h"
 #include "core/os.h"
 #include "core/policy.h"
@@ -48,7 +49,8 @@ GArray *ranges_divide(const struct job *job, uint64_t split_size, GError **error
     for (size_t i = 0; i < job->inputs->len; i++) {
         const struct input *input = job->inputs->pdata[i];
         bool is_tied = job_inherits_year(job, input);
-        if (input->size > split_size && may_cut && is_plain(job, input)) {
+        if (input->size > split_size && may_cut && is_plain(job, input) &&
+            !midnights_are_counted(job, input)) {
             add_pieces(ranges, i, input->size, split_size);
             is_open = false;
         } else if (is_open && (is_tied || filled + input->size <= split_size)) {

@@ -1,6 +1,7 @@
 #include "core/input/block.h"
 
 #include "core/input/mapping.h"
+#include "core/input/midnights.h"
 #include "core/input/records/head.h"
 #include "rules/error.h"
 
@@ -25,6 +26,7 @@ void block_reset(struct block *block)
         mapping_done_with(block->mapping, block->text);
         mapping_unref(block->mapping);
     }
+    midnights_unref(block->midnights);
     if (block->storage->allocated_len > LARGEST_KEPT_STORAGE) {
         g_string_free(block->storage, TRUE);
         block->storage = g_string_new(NULL);
@@ -38,6 +40,7 @@ void block_destroy(struct block *block)
 {
     drop_heads(block);
     mapping_unref(block->mapping);
+    midnights_unref(block->midnights);
     g_array_unref(block->marks);
     g_string_free(block->storage, TRUE);
 }

@@ -22,6 +22,7 @@ struct mark {
 };
 
 struct mapping;
+struct midnights;
 
 struct block {
     struct bytes text; /* whole lines, each ending in LF; in storage or in the mapping */
@@ -46,6 +47,7 @@ struct block {
     GSList *heads; /* a reference for each tail */
     GString *storage;
     struct mapping *mapping;
+    struct midnights *midnights; /* a reference, to date lone times of day; may be NULL */
 };
 
 void block_init(struct block *block);

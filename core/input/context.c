@@ -1,5 +1,6 @@
 #include "core/input/context.h"
 
+#include "core/input/midnights.h"
 #include "core/input/records/cursor.h"
 #include "core/input/records/head.h"
 #include "rules/error.h"
@@ -13,9 +14,10 @@ struct context {
     struct report *report;
     struct cursor *cursor;
     struct ruleset_needs needs;
-    struct block window; /* lead records that have been given, then those that have not */
-    size_t longest;      /* of the records so far */
-    GError *damage;      /* to report when the records before it have been given */
+    struct block window;         /* lead records that have been given, then those that have not */
+    size_t longest;              /* of the records so far */
+    struct midnights *midnights; /* of the last block read */
+    GError *damage;              /* to report when the records before it have been given */
 };
 
 static void copy_records(struct block *to, const struct block *from, size_t first)
@@ -65,6 +67,7 @@ static void give(struct context *context, size_t trail, struct block *block)
     context->window = empty;
     block->trail = trail;
     block->clock = cursor_block(context->cursor)->clock;
+    block->midnights = midnights_ref(context->midnights);
     block->marks_lack_times = !job_needs_time(context->job);
 
     size_t given = block->marks->len - trail;
@@ -82,6 +85,8 @@ static enum read_status next(struct block_source *base, struct block *block, GEr
     enum read_status status = READ_FAILED;
     while (!context->damage && (status = cursor_advance(context->cursor, context->source,
                                                         &context->damage)) == READ_BLOCK) {
+        midnights_unref(context->midnights);
+        context->midnights = midnights_ref(cursor_block(context->cursor)->midnights);
         struct bytes raw;
         struct mark mark = { 0 };
         size_t had = window->marks->len;
@@ -118,6 +123,7 @@ static void context_free(struct block_source *base)
 {
     struct context *context = (struct context *)base;
     cursor_free(context->cursor);
+    midnights_unref(context->midnights);
     block_destroy(&context->window);
     block_source_free(context->source);
     g_clear_error(&context->damage);

@@ -28,6 +28,7 @@ struct feed {
     struct feed_options options;
     int fd; /* the cutter's, once there is one */
     struct clock own_clock, *clock;
+    struct midnights *midnights; /* NULL if nobody wants times */
     struct timestamp inherited_time;
     struct framer *framer;    /* NULL if every line is a record */
     struct record_head *head; /* the last record given, if later lines may continue it */
@@ -57,7 +58,7 @@ static bool open_range(struct feed *feed, GError **error)
     *feed->clock = (struct clock){ .last = feed->inherited_time };
     if (found && options.from.offset < end.offset &&
         (found = range_find_clock(feed->job, feed->input, feed->fd, options.from.offset,
-                                  feed->clock, error)))
+                                  feed->midnights, feed->clock, error)))
         feed->cutter = cutter_new(feed->job, feed->input, feed->fd, &options, feed->report);
     else
         os_close(feed->fd);
@@ -133,6 +134,7 @@ static enum read_status next_plain(struct feed *feed, struct block *block, GErro
     block->clock = feed->clock;
     if (status != READ_BLOCK)
         return status;
+    midnights_attach(feed->midnights, block);
     if (!feed->has_given)
         point_out_wrapping(feed, block);
     feed->has_given = true;
@@ -186,6 +188,7 @@ static void feed_free(struct block_source *base)
         cutter_free(feed->cutter);
     else if (feed->fd >= 0)
         os_close(feed->fd);
+    midnights_unref(feed->midnights);
     g_clear_error(&feed->damage);
     g_free(feed);
 }
@@ -251,6 +254,15 @@ static void inherit(struct feed *feed, const struct handover *handover)
         feed->head = record_head_ref(handover->streams[FROM_NO_CONTAINER].head);
 }
 
+/* The runtime's times date what it has wrapped. */
+static void add_midnights_if_needed(struct feed *feed, uint64_t from)
+{
+    const struct feed_options *options = &feed->options;
+    if (!feed->unwrapper && (options->midnight_cache || job_needs_time(feed->job)))
+        feed->midnights = midnights_new(feed->job, feed->input, options->growing ? feed->fd : -1,
+                                        from, options->midnight_cache, feed->report);
+}
+
 struct block_source *feed_new(const struct job *job, const struct input *input, int fd,
                               const struct feed_options *options, struct report *report)
 {
@@ -267,8 +279,10 @@ struct block_source *feed_new(const struct job *job, const struct input *input, 
                            .clock = options->clock ? options->clock : &feed->own_clock };
     if (options->inherited && !options->saved)
         inherit(feed, options->inherited);
-    if (options->from || options->until)
+    if (options->from || options->until) {
+        add_midnights_if_needed(feed, 0);
         return &feed->base;
+    }
 
     if (!input->is_regular)
         fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
@@ -282,6 +296,7 @@ struct block_source *feed_new(const struct job *job, const struct input *input, 
     if (feed->unwrapper && options->inherited)
         unwrapper_inherit(feed->unwrapper, options->inherited);
     add_context_if_needed(feed);
+    add_midnights_if_needed(feed, cutting.from.offset);
     cutting.lines_only = feed->unwrapper != NULL;
     feed->cutter = cutter_new(job, input, fd, &cutting, report);
     return &feed->base;
@@ -368,6 +383,7 @@ void feed_change_job(struct block_source *base, const struct job *job)
     if (!feed->framer)
         g_clear_pointer(&feed->head, record_head_unref);
     cutter_change_job(feed->cutter, job);
+    midnights_change_job(feed->midnights, job);
     if (feed->unwrapper)
         unwrapper_change_job(feed->unwrapper, job);
     if (feed->context)

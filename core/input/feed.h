@@ -4,6 +4,7 @@
 
 #include "core/input/block.h"
 #include "core/input/handover.h"
+#include "core/input/midnights.h"
 
 struct feed_options {
     /* The records whose first line starts in [from, until) of the input's text; 0 and 0 mean all.
@@ -17,6 +18,8 @@ struct feed_options {
     bool without_context; /* for a caller that adds it itself, or needs none */
     bool without_mapping; /* for one of many open feeds, whose mapped pages would add up */
     struct clock *clock;  /* NULL: the feed has its own, so it must outlive its blocks */
+    /* For feeds that read one text again and again; must outlive the blocks. May be NULL. */
+    struct midnight_cache *midnight_cache;
 
     /* From the generation before; may be NULL, and is copied. With `saved`, it matters only if
      * feed_needs_handover. */

@@ -1,5 +1,6 @@
 #include "core/input/range.h"
 
+#include "core/input/midnights.h"
 #include "core/input/records/dater.h"
 #include "core/input/records/limit.h"
 #include "core/input/records/records.h"
@@ -155,7 +156,8 @@ bool range_find_boundary(const struct job *job, const struct input *input, int f
 
 /* Advances the clock over the records that begin in [from, until). */
 static bool run_clock(const struct job *job, const struct input *input, int fd, uint64_t from,
-                      uint64_t until, struct clock *clock, GError **error)
+                      uint64_t until, struct midnights *midnights, struct clock *clock,
+                      GError **error)
 {
     struct cut_position start, end;
     if (!range_find_boundary(job, input, fd, from, &start, error) ||
@@ -177,9 +179,11 @@ static bool run_clock(const struct job *job, const struct input *input, int fd, 
     enum read_status status = READ_FAILED;
     for (; job_goes_on(job, error) && (status = cutter_next(cutter, &block, error)) == READ_BLOCK;
          block_reset(&block)) {
+        midnights_attach(midnights, &block);
         records_load(&records, &block);
+        dater_load(dater, &records);
         for (size_t i = 0; i < records.count; i++)
-            dater_next(dater, records_at(&records, i), input, clock);
+            dater_next(dater, records_at(&records, i), i, clock);
     }
     block_destroy(&block);
     records_destroy(&records);
@@ -189,12 +193,12 @@ static bool run_clock(const struct job *job, const struct input *input, int fd, 
 }
 
 static bool find_clock(const struct job *job, const struct input *input, int fd, uint64_t boundary,
-                       struct clock *clock, GError **error)
+                       struct midnights *midnights, struct clock *clock, GError **error)
 {
     /* With `year`, the dates at the top of the file tell on which side of New Year a range lies. */
     clock->input = NULL;
     if (job->rules->time.first_year &&
-        !run_clock(job, input, fd, 0, MIN(boundary, FIRST_LOOK_BACK), clock, error))
+        !run_clock(job, input, fd, 0, MIN(boundary, FIRST_LOOK_BACK), midnights, clock, error))
         return false;
     clock->input = NULL;
 
@@ -202,18 +206,19 @@ static bool find_clock(const struct job *job, const struct input *input, int fd,
     for (uint64_t back = 0; !clock->input && back < longest;) {
         uint64_t until = boundary - back;
         back = MIN(4 * back + FIRST_LOOK_BACK, longest);
-        if (!run_clock(job, input, fd, boundary - back, until, clock, error))
+        if (!run_clock(job, input, fd, boundary - back, until, midnights, clock, error))
             return false;
     }
     return true;
 }
 
 bool range_find_clock(const struct job *job, const struct input *input, int fd, uint64_t boundary,
-                      struct clock *clock, GError **error)
+                      struct midnights *midnights, struct clock *clock, GError **error)
 {
     /* A record that is too long fails the range that holds it, not those after it. */
     g_autoptr(GError) failure = NULL;
-    if (find_clock(job, input, fd, boundary, clock, &failure) || failure->code == ERROR_FAILED)
+    if (find_clock(job, input, fd, boundary, midnights, clock, &failure) ||
+        failure->code == ERROR_FAILED)
         return true;
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;

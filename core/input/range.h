@@ -12,4 +12,4 @@ bool range_find_boundary(const struct job *job, const struct input *input, int f
  * *clock is zero or the previous generation's. Unless the job needs times, it looks back
  * only a little way. */
 bool range_find_clock(const struct job *job, const struct input *input, int fd, uint64_t boundary,
-                      struct clock *clock, GError **error);
+                      struct midnights *midnights, struct clock *clock, GError **error);

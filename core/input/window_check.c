@@ -11,6 +11,7 @@ void window_check_add(struct window_check *check, const struct job *job, const s
     records_init(&records, job->rules);
     records_load(&records, block);
     struct dater *dater = dater_new(job->rules, true);
+    dater_load(dater, &records);
     struct clock clock = { 0 };
     for (size_t i = 0; i < records.count && !check->has_met_time; i++) {
         struct bytes raw = records_at(&records, i);
@@ -18,7 +19,7 @@ void window_check_add(struct window_check *check, const struct job *job, const s
             continue;
         check->has_met_time = block->marks->len
                                   ? g_array_index(block->marks, struct mark, i).time.known
-                                  : dater_next(dater, raw, block->input, &clock).known;
+                                  : dater_next(dater, raw, i, &clock).known;
         check->undated++;
     }
     dater_free(dater);

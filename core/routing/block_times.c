@@ -18,6 +18,7 @@ void block_times_load(struct block_times *times, const struct records *records,
 {
     times->records = records;
     times->text = text;
+    dater_load(times->dater, records);
     times->start = (struct clock){ 0 };
     times->known_until = times->all->len = 0;
 }
@@ -30,10 +31,10 @@ static bool marks_tell(const struct block *block)
 static void date_all(struct block_times *times, struct clock *clock)
 {
     for (size_t i = 0; i < times->records->count; i++) {
-        struct timestamp time = block_head_at(times->records->block, i)
-                                    ? clock->last
-                                    : dater_next(times->dater, run_records(times->text, i, 1),
-                                                 records_input(times->records, i), clock);
+        struct timestamp time =
+            block_head_at(times->records->block, i)
+                ? clock->last
+                : dater_next(times->dater, run_records(times->text, i, 1), i, clock);
         g_array_append_val(times->all, time);
     }
 }
@@ -70,8 +71,8 @@ struct timestamp block_times_at(struct block_times *times, size_t index)
     for (size_t i = index + 1; i > floor && !time.known; i--)
         time = G_UNLIKELY(i == 1 && block->continues)
                    ? times->start.last
-                   : dater_read(times->dater, run_records(times->text, i - 1, 1),
-                                clock_clues(&times->start, input));
+                   : dater_read_at(times->dater, run_records(times->text, i - 1, 1), i - 1,
+                                   &times->start);
     if (!time.known)
         time = floor ? times->known : clock_inherited(&times->start, input);
     times->known_until = index + 1;

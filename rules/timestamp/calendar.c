@@ -45,6 +45,14 @@ int32_t zone_offset_at_wall(struct zone_clock *clock, int64_t wall)
     return offset_at(clock->zone, &clock->for_wall, G_TIME_TYPE_DAYLIGHT, wall);
 }
 
+int32_t zone_offset_by_name(const struct zone_clock *clock, int64_t wall, const char *name,
+                            int32_t otherwise)
+{
+    int interval = g_time_zone_find_interval(clock->zone, G_TIME_TYPE_UNIVERSAL, wall - otherwise);
+    bool is_own = strcmp(g_time_zone_get_abbreviation(clock->zone, interval), name) == 0;
+    return is_own ? g_time_zone_get_offset(clock->zone, interval) : otherwise;
+}
+
 int32_t zone_offset_at_instant(struct zone_clock *clock, int64_t seconds)
 {
     return offset_at(clock->zone, &clock->for_instant, G_TIME_TYPE_UNIVERSAL, seconds);

@@ -43,4 +43,7 @@ struct zone_clock {
 struct zone_clock zone_clock_for(GTimeZone *zone);
 /* An hour that the clock shows twice is taken as the first of the two. */
 int32_t zone_offset_at_wall(struct zone_clock *clock, int64_t wall);
+/* The offset of this name, if the zone goes by it around that wall time; else `otherwise`. */
+int32_t zone_offset_by_name(const struct zone_clock *clock, int64_t wall, const char *name,
+                            int32_t otherwise);
 int32_t zone_offset_at_instant(struct zone_clock *clock, int64_t seconds);

@@ -80,6 +80,34 @@ static bool take_offset(struct cursor *cursor, size_t fewest_digits, int32_t *of
     return true;
 }
 
+/* Names that tzdata gives to two zones, as CST, IST and BST, and English words are left out. */
+static bool take_zone_name(struct cursor *cursor, struct stamp *stamp)
+{
+    static const struct {
+        char name[5];
+        int minutes;
+    } zones[] = {
+        { "CET", 60 },   { "CEST", 120 },  { "EET", 120 },   { "EEST", 180 }, { "MSK", 180 },
+        { "JST", 540 },  { "KST", 540 },   { "HKT", 480 },   { "SGT", 480 },  { "PKT", 300 },
+        { "WIB", 420 },  { "WITA", 480 },  { "SAST", 120 },  { "IDT", 180 },  { "EST", -300 },
+        { "EDT", -240 }, { "CDT", -300 },  { "MST", -420 },  { "MDT", -360 }, { "PST", -480 },
+        { "PDT", -420 }, { "AKST", -540 }, { "AKDT", -480 }, { "HST", -600 }, { "ADT", -180 },
+        { "NST", -210 }, { "NDT", -150 },  { "AWST", 480 },  { "ACST", 570 }, { "ACDT", 630 },
+        { "AEST", 600 }, { "AEDT", 660 },  { "NZST", 720 },  { "NZDT", 780 },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(zones); i++) {
+        struct cursor ahead = *cursor;
+        if (zones[i].name[0] != peek(cursor, 0) || !take_text(&ahead, zones[i].name) ||
+            !at_word_end(&ahead))
+            continue;
+        stamp->zone_name = zones[i].name;
+        stamp->utc_offset = zones[i].minutes * MINUTE;
+        *cursor = ahead;
+        return true;
+    }
+    return false;
+}
+
 void take_zone(struct cursor *cursor, struct stamp *stamp)
 {
     struct cursor ahead = *cursor;
@@ -90,7 +118,8 @@ void take_zone(struct cursor *cursor, struct stamp *stamp)
     } else if (!spaced && (take(&ahead, 'Z') || take(&ahead, 'z'))) {
         if (g_ascii_isalpha(peek(&ahead, 0)))
             return;
-    } else if (!take_offset(&ahead, spaced ? 4 : 2, &stamp->utc_offset)) {
+    } else if (!take_offset(&ahead, spaced ? 4 : 2, &stamp->utc_offset) &&
+               !(spaced && take_zone_name(&ahead, stamp))) {
         return;
     }
     stamp->has_offset = true;
@@ -113,12 +142,14 @@ static void take_fraction(struct cursor *cursor, struct stamp *stamp)
     cursor->at = ahead.at;
 }
 
-/* The first byte of AM, PM, a zone, or the space that Java puts before PM. */
-static bool may_follow_clock(char c)
+/* Might AM, PM, a zone, or the space that Java puts before PM come next? */
+static bool may_follow_clock(const struct cursor *cursor)
 {
+    size_t gap = peek(cursor, 0) == ' ';
+    char c = peek(cursor, gap), third = peek(cursor, gap + 2);
     int lower = c | 0x20;
     return c == '+' || c == '-' || lower == 'z' || lower == 'a' || lower == 'p' || c == 'U' ||
-           c == 'G' || c == '\xe2';
+           c == '\xe2' || third == 'T' || third == 'K' || c == 'W' || peek(cursor, gap + 3) == 'T';
 }
 
 /* The hour out of 24, given any AM or PM that follows. */
@@ -144,8 +175,7 @@ bool finish_clock(struct cursor *cursor, struct stamp *stamp, int hour, int minu
 {
     take_fraction(cursor, stamp);
     /* Most lines go on with a level or a bracket, which this rules out at a glance. */
-    char next = peek(cursor, peek(cursor, 0) == ' ');
-    if (may_follow_clock(next)) {
+    if (may_follow_clock(cursor)) {
         hour = take_half_of_day(cursor, hour);
         take_zone(cursor, stamp);
     }

@@ -7,7 +7,8 @@
 
 enum {
     HALF_A_YEAR = 183 * DAY,
-    LATEST_STRAGGLER = 2 * DAY, /* how far out of order a line from the old year may be */
+    LATEST_STRAGGLER = 2 * DAY,    /* how far out of order a line from the old year may be */
+    LONGEST_DISORDER = 5 * MINUTE, /* and one with only a time of day */
 };
 
 struct time_reader {
@@ -20,6 +21,13 @@ struct time_reader {
         int year; /* 0 until first needed */
     } changed;
 };
+
+char *time_settings_key(const struct time_settings *settings)
+{
+    return g_strjoin("\n", settings->match ? pattern_source(settings->match) : "",
+                     settings->format ? settings->format : "",
+                     settings->zone ? g_time_zone_get_identifier(settings->zone) : "", NULL);
+}
 
 struct time_reader *time_reader_new(const struct time_settings *settings)
 {
@@ -149,12 +157,52 @@ static int year_for(struct time_reader *reader, const struct stamp *stamp,
                                  : reader->settings->first_year;
 }
 
-/* The day of the file's last change, or the one before if that is over half a day after it. */
-static int64_t wall_by_file(struct time_reader *reader, const struct stamp *stamp, int64_t changed)
+/* Half a day is allowed for a writer whose zone is ahead of ours. */
+int64_t time_reader_day_by_change(struct time_reader *reader, int32_t seconds, int64_t changed)
 {
     note_file_change(reader, changed);
-    int64_t wall = reader->changed.wall - reader->changed.wall % DAY + stamp->seconds;
-    return wall > reader->changed.wall + DAY / 2 ? wall - DAY : wall;
+    int64_t change = reader->changed.wall % DAY, midnight = reader->changed.wall - change;
+    if (seconds > change + DAY / 2)
+        return midnight - DAY;
+    return seconds + DAY <= change + LONGEST_DISORDER ? midnight + DAY : midnight;
+}
+
+/* A clock that falls back by an hour has left summer time, not the day. */
+int64_t midnight_step(int32_t before, int32_t after)
+{
+    if (after < before - HOUR - LONGEST_DISORDER)
+        return DAY;
+    return after - DAY >= before - LONGEST_DISORDER ? -DAY : 0;
+}
+
+static int64_t day_for(struct time_reader *reader, const struct stamp *stamp,
+                       const struct year_clues *clues)
+{
+    int64_t midnight;
+    if (clues->find_day && clues->find_day(clues->context, &midnight))
+        return midnight;
+    return time_reader_day_by_change(reader, (int32_t)stamp->seconds, clues->file_changed);
+}
+
+/* The built-in time of day is the first number in its line. */
+static bool may_have_time_of_day(struct bytes line)
+{
+    size_t at = 0;
+    while (at < MIN(line.len, LONGEST_LEAD_IN) && !g_ascii_isdigit(line.data[at]))
+        at++;
+    return at + 2 < line.len && line.data[at + 2] == ':';
+}
+
+bool time_reader_time_of_day(struct time_reader *reader, struct bytes line, int32_t *seconds)
+{
+    struct stamp stamp;
+    if (reader->format ? !time_format_lacks_date(reader->format)
+                       : !reader->matcher && !may_have_time_of_day(line))
+        return false;
+    if (!find_stamp(reader, line, &stamp) || stamp.date != DATE_NONE)
+        return false;
+    *seconds = (int32_t)stamp.seconds;
+    return true;
 }
 
 struct timestamp time_reader_find(struct time_reader *reader, struct bytes line,
@@ -171,8 +219,10 @@ struct timestamp time_reader_find(struct time_reader *reader, struct bytes line,
         if (!day_exists(stamp.year, stamp.month, stamp.day))
             return (struct timestamp){ 0 };
     }
-    int64_t wall = stamp.date == DATE_NONE ? wall_by_file(reader, &stamp, clues->file_changed)
+    int64_t wall = stamp.date == DATE_NONE ? day_for(reader, &stamp, clues) + stamp.seconds
                                            : wall_in(stamp.year, &stamp);
     int32_t offset = stamp.has_offset ? stamp.utc_offset : zone_offset_at_wall(&reader->zone, wall);
+    if (stamp.zone_name) /* Manila's PST is not California's */
+        offset = zone_offset_by_name(&reader->zone, wall, stamp.zone_name, offset);
     return (struct timestamp){ wall - offset, stamp.nanoseconds, offset, true };
 }

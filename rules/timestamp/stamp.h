@@ -19,7 +19,8 @@ struct stamp {
     int64_t seconds; /* since midnight; with DATE_EPOCH, since 1970 */
     int32_t nanoseconds, utc_offset;
     bool has_offset;
-    bool starts_record; /* its layout is one that has other fields before the time */
+    const char *zone_name; /* if the offset is that of a name such as CET; static */
+    bool starts_record;    /* its layout is one that has other fields before the time */
 };
 
 /* The first stamp of a built-in layout that starts in the first `reach` bytes of line. */

@@ -79,6 +79,11 @@ void time_format_free(struct time_format *format)
     g_free(format);
 }
 
+bool time_format_lacks_date(const struct time_format *format)
+{
+    return format->date == DATE_NONE;
+}
+
 /* Takes the fraction out of text, and adds its length to *cut. */
 static bool cut_fraction(const struct time_format *format, char *text, size_t *cut,
                          struct stamp *stamp)

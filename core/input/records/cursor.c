@@ -42,6 +42,8 @@ enum read_status cursor_advance(struct cursor *cursor, struct block_source *sour
     if (!block_detach(&cursor->block, error))
         return READ_FAILED;
     records_load(&cursor->records, &cursor->block);
+    if (cursor->dater)
+        dater_load(cursor->dater, &cursor->records);
     report_tally(cursor->report, TALLY_RECORD_STARTS, cursor->records.started);
     report_tally(cursor->report, TALLY_NULS_SKIPPED, cursor->records.nuls_skipped);
     return READ_BLOCK;
@@ -71,8 +73,7 @@ bool cursor_next(struct cursor *cursor, struct bytes *raw, struct mark *mark)
     }
     struct clock *clock = block->clock ? block->clock : &cursor->own_clock;
     if (cursor->dater)
-        mark->time =
-            mark->continues ? clock->last : dater_next(cursor->dater, *raw, mark->input, clock);
+        mark->time = mark->continues ? clock->last : dater_next(cursor->dater, *raw, index, clock);
     return true;
 }
 

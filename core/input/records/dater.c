@@ -1,5 +1,6 @@
 #include "core/input/records/dater.h"
 
+#include "core/input/midnights.h"
 #include "rules/mask.h"
 #include "rules/visible.h"
 
@@ -7,14 +8,17 @@ struct dater {
     struct time_reader *reader;
     struct masker *masker;
     GString *scratch;
+    const struct records *records;
+    size_t index;        /* of the record being read */
+    struct day_span day; /* the last that was found in this block */
 };
 
 struct dater *dater_new(const struct ruleset *rules, bool masks)
 {
     struct dater *dater = g_new(struct dater, 1);
-    *dater =
-        (struct dater){ time_reader_new(&rules->time),
-                        masks && rules->mask_count ? masker_new(rules) : NULL, g_string_new(NULL) };
+    *dater = (struct dater){ .reader = time_reader_new(&rules->time),
+                             .masker = masks && rules->mask_count ? masker_new(rules) : NULL,
+                             .scratch = g_string_new(NULL) };
     return dater;
 }
 
@@ -39,10 +43,41 @@ struct timestamp dater_read(struct dater *dater, struct bytes raw, struct year_c
     return time_reader_find(dater->reader, visible_text(raw, dater->scratch), &clues);
 }
 
-struct timestamp dater_next(struct dater *dater, struct bytes raw, const struct input *input,
+void dater_load(struct dater *dater, const struct records *records)
+{
+    dater->records = records;
+    dater->day = (struct day_span){ 0 };
+}
+
+static bool find_day(void *context, int64_t *midnight)
+{
+    struct dater *dater = context;
+    const struct block *block = dater->records->block;
+    uint64_t offset = block->marks->len
+                          ? g_array_index(block->marks, struct mark, dater->index).offset
+                          : block->offset + records_offset(dater->records, dater->index);
+    if ((offset < dater->day.from || offset >= dater->day.until) &&
+        (!block->midnights || !midnights_find_day(block->midnights, offset, &dater->day)))
+        return false;
+    *midnight = dater->day.midnight;
+    return true;
+}
+
+struct timestamp dater_read_at(struct dater *dater, struct bytes raw, size_t index,
+                               const struct clock *clock)
+{
+    struct year_clues clues = clock_clues(clock, records_input(dater->records, index));
+    clues.find_day = find_day;
+    clues.context = dater;
+    dater->index = index;
+    return dater_read(dater, raw, clues);
+}
+
+struct timestamp dater_next(struct dater *dater, struct bytes raw, size_t index,
                             struct clock *clock)
 {
-    struct timestamp own = dater_read(dater, raw, clock_clues(clock, input));
+    const struct input *input = records_input(dater->records, index);
+    struct timestamp own = dater_read_at(dater, raw, index, clock);
     if (own.known)
         *clock = (struct clock){ own, input };
     return clock_inherited(clock, input);

@@ -1,7 +1,7 @@
 /* Reading the time of a record. One dater per thread. */
 #pragma once
 
-#include "core/input/block.h"
+#include "core/input/records/records.h"
 #include "rules/ruleset.h"
 
 struct dater;
@@ -12,14 +12,22 @@ void dater_free(struct dater *dater); /* accepts NULL */
 
 /* The record's own time, or unknown. */
 struct timestamp dater_read(struct dater *dater, struct bytes raw, struct year_clues clues);
+
+/* Borrows the records that the next two are about, until the next load. raw is the text of the one
+ * at index. */
+void dater_load(struct dater *dater, const struct records *records);
+/* The record's own time, or unknown. */
+struct timestamp dater_read_at(struct dater *dater, struct bytes raw, size_t index,
+                               const struct clock *clock);
 /* The record's own time, or else the clock's. Advances the clock. */
-struct timestamp dater_next(struct dater *dater, struct bytes raw, const struct input *input,
+struct timestamp dater_next(struct dater *dater, struct bytes raw, size_t index,
                             struct clock *clock);
 
 /* input may be NULL. */
 static inline struct year_clues clock_clues(const struct clock *clock, const struct input *input)
 {
-    return (struct year_clues){ input ? input->changed : 0, clock->last };
+    return (struct year_clues){ .file_changed = input ? input->changed : 0,
+                                .previous = clock->last };
 }
 
 static inline struct timestamp clock_inherited(const struct clock *clock, const struct input *input)
