@@ -107,7 +107,8 @@ void preview_cancel(struct preview *preview, unsigned kinds)
 struct log_status preview_status(const struct preview *preview)
 {
     const struct log *log = preview->log;
-    return (struct log_status){ log->size, log->files->len, log->loading, log->pipe_open };
+    return (struct log_status){ log->size, log->files->len, log->loading, log->pipe_open,
+                                log->shortfall };
 }
 
 char *preview_take_message(struct preview *preview)
@@ -137,6 +138,16 @@ GPtrArray *preview_inputs(const struct preview *preview)
     return log_inputs(preview->log);
 }
 
+void preview_report_cut_pipes(const struct preview *preview, struct report *report)
+{
+    const GPtrArray *pipes = preview->sources->pipes;
+    for (size_t i = 0; i < pipes->len; i++) {
+        const struct pipe_copy *pipe = pipes->pdata[i];
+        if (pipe && pipe->failure)
+            report_note(report, NOTE_PROBLEM, "%s", pipe->failure);
+    }
+}
+
 static void start_counting(struct preview *preview, enum topic topic, const struct ruleset *rules,
                            size_t draft_rule)
 {
@@ -162,6 +173,12 @@ static void drop_draft(struct preview *preview)
 {
     question_withdraw(preview, TOPIC_DRAFT_COUNTS);
     replace_shared(preview->draft, NULL);
+}
+
+void preview_set_bounds(struct preview *preview, struct timestamp since, struct timestamp until)
+{
+    preview->job.since = since;
+    preview->job.until = until;
 }
 
 void preview_set_rules(struct preview *preview, const struct ruleset *rules)

@@ -44,8 +44,9 @@ void preview_cancel(struct preview *preview, unsigned kinds);
 struct log_status {
     uint64_t size; /* of the text so far */
     size_t input_count;
-    bool loading;   /* input is being decompressed, converted, unwrapped or merged */
-    bool pipe_open; /* a pipe may bring more */
+    bool loading;          /* input is being decompressed, converted, unwrapped or merged */
+    bool pipe_open;        /* a pipe may bring more */
+    const char *shortfall; /* why part of an input could not be copied and is not shown, or NULL */
 };
 struct log_status preview_status(const struct preview *preview);
 /* The oldest message not yet taken, such as that a file shrank; else NULL. The caller frees it. */
@@ -58,9 +59,14 @@ log_position preview_position_at(const struct preview *preview, double fraction)
 /* The inputs for a job that splits what is previewed; a pipe is replaced by what it has brought.
  * The caller unrefs the array, which may outlive the preview. */
 GPtrArray *preview_inputs(const struct preview *preview);
+/* Adds a problem for each pipe whose copy was cut off, because a run of preview_inputs sees only an
+ * ordinary end of file. Unlike the other calls, this one is safe on any thread. */
+void preview_report_cut_pipes(const struct preview *preview, struct report *report);
 
-/* The rules. Both calls take a reference of their own. */
+/* The rules. The preview takes its own reference to each rule set. */
 
+/* Replaces the job's `since` and `until`. They take effect with the next new rules. */
+void preview_set_bounds(struct preview *preview, struct timestamp since, struct timestamp until);
 void preview_set_rules(struct preview *preview, const struct ruleset *rules);
 /* Tries out a rule set while it is typed: all results but preview_counts come from it until draft
  * is NULL or the rules are set. rule is the one being edited, or SIZE_MAX. */

@@ -10,6 +10,7 @@ static void log_clear(void *object)
     for (size_t i = 0; i < log->count; i++)
         shared_unref(log->extents[i].part);
     g_ptr_array_unref(log->files);
+    g_free(log->shortfall);
 }
 
 struct log *log_new(size_t most)

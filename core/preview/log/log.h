@@ -20,6 +20,7 @@ struct log {
     bool loading;          /* there is more to copy */
     bool pipe_open;        /* there may be */
     bool unsettled;        /* some extent is */
+    char *shortfall;       /* why part of an input could not be copied and is not shown, or NULL */
     log_position numbered; /* lines have been counted up to here */
     GPtrArray *files;      /* struct part *: the inputs as they are, undecoded */
     size_t count;

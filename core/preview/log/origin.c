@@ -62,6 +62,7 @@ static void drop_text(struct origin *origin)
     shared_unref(origin->text.part);
     origin->text = (struct spool_state){ 0 };
     origin->is_idle = false;
+    g_clear_error(&origin->spool_error);
 }
 
 void origin_free(struct origin *origin)
@@ -193,14 +194,12 @@ bool origin_is_packed(const struct origin *origin)
 
 static void start_spool(struct origin *origin, const struct job *job)
 {
-    GError *error = NULL;
     GPtrArray *own = g_ptr_array_new();
     g_ptr_array_add(own, origin->file->input);
     struct job copying = *job;
     copying.inputs = job->merge ? job->inputs : own;
-    origin->spool = spool_new(&copying, origin->is_growing, &error);
+    origin->spool = spool_new(&copying, origin->is_growing, &origin->spool_error);
     g_ptr_array_unref(own);
-    errand_tell_error(origin->errand, &error);
     origin->stage = origin->spool ? STAGE_COPYING : STAGE_COPIED;
     if (origin->spool)
         origin->text.part = shared_ref(spool_state(origin->spool).part);
@@ -214,10 +213,10 @@ bool origin_copy(struct origin *origin, const struct job *job)
         start_spool(origin, job);
         return true;
     }
-    enum read_status status = spool_step(origin->spool, origin->errand);
+    enum read_status status = spool_step(origin->spool, origin->errand, &origin->spool_error);
     origin->text = spool_state(origin->spool);
     origin->is_idle = status == READ_IDLE;
-    if (status == READ_END) {
+    if (status == READ_END || status == READ_FAILED) {
         g_clear_pointer(&origin->spool, spool_free);
         origin->stage = STAGE_COPIED;
     }
@@ -246,4 +245,8 @@ void origin_add_to(const struct origin *origin, struct log *log)
     log->loading |= origin_is_loading(origin);
     log->pipe_open |= origin_is_open_pipe(origin);
     g_ptr_array_add(log->files, shared_ref(origin->file));
+    if (!log->shortfall && origin->pipe)
+        log->shortfall = g_strdup(origin->pipe->failure);
+    if (!log->shortfall && origin->spool_error)
+        log->shortfall = g_strdup(origin->spool_error->message);
 }

@@ -34,6 +34,7 @@ struct origin {
 
     struct spool *spool;
     struct spool_state text; /* with a reference to its part, which may be NULL */
+    GError *spool_error;     /* why the spool lacks the rest of the file, or NULL */
 };
 
 /* Borrows errand and pipe, which is NULL unless input is its copy. */

@@ -1,6 +1,6 @@
 #include "core/preview/log/pipe_copy.h"
 
-#include "core/os.h"
+#include "core/temporary.h"
 #include "rules/error.h"
 
 #include <errno.h>
@@ -13,6 +13,7 @@ static void pipe_copy_clear(void *object)
     struct pipe_copy *copy = object;
     input_free(copy->pipe);
     os_close(copy->fd);
+    g_free(copy->failure);
 }
 
 struct pipe_copy *pipe_copy_new(const struct input *pipe, GError **error)
@@ -38,9 +39,9 @@ static bool copy_until_end(struct errand *errand, const struct pipe_copy *copy, 
             break;
         if (got < 0 && errno != EAGAIN)
             return fail_errno(error, ERROR_DAMAGED, "cannot read %s", copy->pipe->name);
-        if (got > 0 && !os_write(copy->fd, (struct bytes){ buffer, got }))
-            return fail_errno(error, ERROR_FAILED, "cannot keep the rest of %s in %s",
-                              copy->pipe->name, g_get_tmp_dir());
+        if (got > 0 && !temporary_write(copy->fd, &(struct bytes){ buffer, got }, 1, error,
+                                        "the rest of %s", copy->pipe->name))
+            return false;
     }
     return true;
 }
@@ -48,7 +49,7 @@ static bool copy_until_end(struct errand *errand, const struct pipe_copy *copy, 
 void pipe_copy_work(struct errand *errand, void *request)
 {
     struct pipe_copy *copy = request;
-    GError *error = NULL;
+    g_autoptr(GError) error = NULL;
     int fd = input_open(copy->pipe, &error);
     if (fd >= 0) {
         char *buffer = g_malloc(BUFFER_SIZE);
@@ -56,7 +57,8 @@ void pipe_copy_work(struct errand *errand, void *request)
         g_free(buffer);
         os_close(fd);
     }
-    errand_tell_error(errand, &error);
+    if (error)
+        copy->failure = g_strdup(error->message);
     copy->is_open = false;
 }
 

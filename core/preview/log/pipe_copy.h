@@ -8,7 +8,8 @@
 struct pipe_copy {
     struct input *pipe;
     int fd;
-    atomic_bool is_open; /* more may come; once false, the file is final */
+    atomic_bool is_open;     /* more may come; once false, the file is final */
+    _Atomic(char *) failure; /* why the copy lacks the rest of the pipe, or NULL; set only once */
 };
 
 struct pipe_copy *pipe_copy_new(const struct input *pipe, GError **error);

@@ -4,7 +4,7 @@
 #include "core/input/records/cursor.h"
 #include "core/input/sequence.h"
 #include "core/input/stream.h"
-#include "core/os.h"
+#include "core/temporary.h"
 #include "rules/error.h"
 
 struct spool {
@@ -150,25 +150,30 @@ static enum read_status read_records(struct spool *spool, GError **error)
     return status == READ_FAILED ? READ_END : status;
 }
 
+static bool write_buffer(const struct part *part, int fd, const GString *buffer, GError **error)
+{
+    struct bytes data = bytes_in(buffer);
+    return temporary_write(fd, &data, 1, error, "the rest of %s", part->input->name);
+}
+
 static bool store(struct spool *spool, GError **error)
 {
     const struct part *part = spool->state.part;
-    if (!os_write(part->input->fd, bytes_in(spool->text)) ||
-        (spool->marks && !os_write(part->marks_fd, bytes_in(spool->marks))))
-        return fail_errno(error, ERROR_FAILED, "cannot keep the rest of %s in %s, to show it",
-                          part->input->name, g_get_tmp_dir());
+    if (!write_buffer(part, part->input->fd, spool->text, error) ||
+        (spool->marks && !write_buffer(part, part->marks_fd, spool->marks, error)))
+        return false;
     spool->state.size += spool->text->len;
     spool->state.mark_count += spool->marks ? spool->marks->len / sizeof(struct stored_mark) : 0;
     return true;
 }
 
-enum read_status spool_step(struct spool *spool, struct errand *errand)
+enum read_status spool_step(struct spool *spool, struct errand *errand, GError **error)
 {
-    GError *error = NULL;
-    enum read_status status = (spool->stream ? read_text : read_records)(spool, &error);
-    if (status == READ_BLOCK && !store(spool, &error))
-        status = READ_END;
-    errand_tell_error(errand, &error);
+    GError *damage = NULL;
+    enum read_status status = (spool->stream ? read_text : read_records)(spool, &damage);
+    if (status == READ_BLOCK && !store(spool, error))
+        status = READ_FAILED;
+    errand_tell_error(errand, &damage);
     while (spool->report && spool->notes_told < spool->report->notes->len)
         errand_tell(errand, "%s",
                     g_array_index(spool->report->notes, struct note, spool->notes_told++).text);

@@ -16,8 +16,9 @@ bool spool_forms_records(const struct job *job);
 struct spool *spool_new(const struct job *job, bool growing, GError **error);
 void spool_free(struct spool *spool); /* accepts NULL */
 
-/* READ_BLOCK if there may be more to do at once, READ_IDLE or READ_END. Tells of any damage. */
-enum read_status spool_step(struct spool *spool, struct errand *errand);
+/* READ_BLOCK if there may be more to do at once, READ_IDLE or READ_END. Damage to an input is a
+ * message to errand. READ_FAILED means that the copy could not be written. */
+enum read_status spool_step(struct spool *spool, struct errand *errand, GError **error);
 /* For a growing input: it has paused, so its last record may be finished; it has ended. */
 void spool_release_records(struct spool *spool);
 void spool_stop_growing(struct spool *spool);

@@ -88,6 +88,15 @@ static void add_progress(const struct bench *bench, struct ribbon *row)
     ribbon_add(row, FAINT, bench->run.then_quits ? "  then quits; Esc cancels" : "  Esc cancels");
 }
 
+/* Unlike a message, this stays for as long as the screen shows less than the inputs hold. */
+static bool add_input_warning(const struct bench *bench, GPtrArray *rows)
+{
+    const char *shortfall = preview_status(bench->preview).shortfall;
+    if (shortfall)
+        add_words(bench, inked(INK_BAD), shortfall, rows);
+    return shortfall;
+}
+
 GPtrArray *draw_footer(const struct bench *bench, const struct ribbon *footnote, int *cursor_column)
 {
     GPtrArray *rows = ribbons_new();
@@ -104,7 +113,7 @@ GPtrArray *draw_footer(const struct bench *bench, const struct ribbon *footnote,
         struct ribbon *text = ribbon_new();
         ribbon_add_part(text, footnote, 0, footnote->width);
         add_wrapped(bench, text, rows);
-    } else if (!is_splitting(&bench->run)) {
+    } else if (!is_splitting(&bench->run) && !add_input_warning(bench, rows)) {
         draw_hint(bench, rows);
     }
     if (is_splitting(&bench->run))
