@@ -89,8 +89,13 @@ static int take_leave(const struct bench *bench)
         return message_failure(error);
     if (run->is_unannounced && run->error && run->error->code != ERROR_CANCELLED)
         return message_failure(run->error);
+    if (run->is_unannounced && run->report && report_has_problems(run->report)) {
+        for (guint i = 0; i < run->report->notes->len; i++)
+            message_note(&g_array_index(run->report->notes, struct note, i));
+        return STATUS_PARTLY_DONE;
+    }
     if (run->report && rulebook_is_stored(&bench->book)) {
-        g_autofree char *command = batch_command(bench);
+        g_autofree char *command = batch_command(bench, INT_MAX);
         message_say("to repeat this run: %s", command);
     }
     return 0;

@@ -101,8 +101,8 @@ void choose_multiline_now(struct bench *bench);
 void save_rules(struct bench *bench);
 void save_rules_as(struct bench *bench);
 void quit(struct bench *bench);
-/* The --batch command for the stored rule set, quoted for a shell. The caller frees it. */
-char *batch_command(const struct bench *bench);
+/* The --batch command for the stored rule set, as shell_command gives it. The caller frees it. */
+char *batch_command(const struct bench *bench, int width);
 
 /* running.c */
 void start_run(struct bench *bench);

@@ -1,14 +1,13 @@
 #include "rules/error.h"
 #include "tui/workbench/actions/actions.h"
+#include "tui/workbench/shell_command.h"
 
-static void add_word(GString *command, const char *word)
+static void add_word(GPtrArray *command, const char *word)
 {
-    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./:+=,@%";
-    g_autofree char *quoted = g_shell_quote(word);
-    g_string_append_printf(command, " %s", *word && !word[strspn(word, plain)] ? word : quoted);
+    g_ptr_array_add(command, g_strdup(word));
 }
 
-static void add_option(GString *command, const char *option, const char *value)
+static void add_option(GPtrArray *command, const char *option, const char *value)
 {
     if (!value)
         return;
@@ -16,28 +15,34 @@ static void add_option(GString *command, const char *option, const char *value)
     add_word(command, value);
 }
 
-static void add_limit(GString *command, const char *option, size_t value, size_t usual)
+static void add_limit(GPtrArray *command, const char *option, size_t value, size_t usual)
 {
-    if (value != usual)
-        g_string_append_printf(command, " %s %zu", option, value);
+    g_autofree char *number = g_strdup_printf("%zu", value);
+    add_option(command, option, value == usual ? NULL : number);
 }
 
-char *batch_command(const struct bench *bench)
+char *batch_command(const struct bench *bench, int width)
 {
     const struct job *job = &bench->job, usual = job_defaults(NULL, NULL);
-    GString *command = g_string_new("logsplit --batch");
+    g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
+    add_word(command, "logsplit");
+    add_word(command, "--batch");
     add_option(command, "-r", bench->book.source ? bench->book.source->name : "RULES");
     if (!g_str_equal(job->output_folder, usual.output_folder))
         add_option(command, "-o", job->output_folder);
     enum existing_files existing = bench->run.existing ? bench->run.existing : job->existing;
     if (bench->run.was_live)
         add_word(command, "--follow");
-    else if (existing != EXISTING_REFUSE)
+    if (existing != EXISTING_REFUSE)
         add_word(command, existing == EXISTING_REPLACE ? "--force" : "--append");
     add_option(command, "--since", bench->options->since);
     add_option(command, "--until", bench->options->until);
     if (job->merge)
         add_word(command, "--merge");
+    if (job->dry_run)
+        add_word(command, "--dry-run");
+    if (job->sync)
+        add_word(command, "--sync");
     add_limit(command, "--memory", job->memory, usual.memory);
     add_limit(command, "--max-record", job->max_record, usual.max_record);
     add_limit(command, "--max-files", job->max_files, usual.max_files);
@@ -46,7 +51,7 @@ char *batch_command(const struct bench *bench)
         g_autofree char *path = g_strconcat(looks_like_option ? "./" : "", *input, NULL);
         add_word(command, path);
     }
-    return g_string_free(command, FALSE);
+    return shell_command(command, width);
 }
 
 static void overwrite(struct bench *bench);

@@ -76,9 +76,10 @@ static void compose_result(const struct bench *bench, struct page *page)
         page_add_paragraph(page, PLAIN, "Standard output is printed when you quit.");
     add_outputs(page, report);
     if (rulebook_is_stored(&bench->book)) {
-        g_autofree char *command = batch_command(bench);
-        ribbon_add(page->footnote, FAINT, "To repeat: ");
-        ribbon_add(page->footnote, PLAIN, command);
+        static const char label[] = "To repeat: ";
+        g_autofree char *command = batch_command(bench, page->width - (int)sizeof label);
+        ribbon_add(page->footnote, FAINT, label);
+        ribbon_add(page->footnote, PLAIN, strchr(command, '\n') ? "B shows the command" : command);
     } else {
         ribbon_add(page->footnote, FAINT, "s saves the rules, so that --batch can repeat this");
     }
@@ -93,11 +94,16 @@ void show_result(struct bench *bench)
 
 static void compose_command(const struct bench *bench, struct page *page)
 {
-    g_autofree char *command = batch_command(bench);
+    g_autofree char *command = batch_command(bench, page->width);
+    g_auto(GStrv) lines = g_strsplit(command, "\n", 0);
     ribbon_add(page->title, STRONG, "To repeat this work without the screen");
     page_add_row(page);
-    page_add_paragraph(page, bold(INK_ACCENT), command);
+    /* No margin: it would be pasted into the middle of a word that goes on in the next line. */
+    for (char **line = lines; *line; line++)
+        ribbon_add(ribbons_add(page->rows), bold(INK_ACCENT), *line);
     page_add_row(page);
+    if (bench->book.rules->multiline)
+        page_add_paragraph(page, PLAIN, "The rules include multiline = yes, so it needs no -m.");
     if (rulebook_is_stored(&bench->book))
         ribbon_add(page->footnote, FAINT, "Most terminals let you select it with Shift held down");
     else
@@ -106,7 +112,7 @@ static void compose_command(const struct bench *bench, struct page *page)
 
 void show_command(struct bench *bench)
 {
-    static const struct sheet_kind kind = { IN_NOTICE, .is_notice = true,
+    static const struct sheet_kind kind = { IN_NOTICE, .may_hide_log = true, .is_notice = true,
                                             .compose = compose_command };
     sheet_open(bench, &kind);
 }
