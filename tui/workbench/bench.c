@@ -1,18 +1,13 @@
 #include "tui/workbench/bench.h"
 
+#include "core/policy.h"
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/draw/draw.h"
+#include "tui/workbench/resume.h"
 
 #include <unistd.h>
 
 enum { PROGRESS_TICK_MS = 100, RATE_TICK_MS = 1000 };
-
-static bool parse_bound(const char *text, const struct job *job, struct timestamp *bound,
-                        GError **error)
-{
-    *bound = (struct timestamp){ 0 };
-    return !text || timestamp_parse_bound(text, job->rules->time.zone, job->now, bound, error);
-}
 
 static struct preview *start_preview(struct bench *bench, GError **error)
 {
@@ -21,8 +16,8 @@ static struct preview *start_preview(struct bench *bench, GError **error)
     job.rules = bench->book.rules;
     job.progress = NULL;
     job.now = timestamp_now(job.rules->time.zone);
-    if (!parse_bound(options->since, &job, &job.since, error) ||
-        !parse_bound(options->until, &job, &job.until, error))
+    if (!job_set_bounds(&job, options->since, options->until, error) ||
+        !job_check(&job, RUN_BATCH, error))
         return NULL;
     bench->job = job;
     bench->job.rules = NULL;
@@ -45,7 +40,8 @@ struct bench *bench_new(const struct workbench_options *options, struct rulebook
         g_free(bench);
         return NULL;
     }
-    bench->may_choose_multiline = book->source ? !book->stored : !options->rule_arguments[0];
+    bench->may_choose_multiline = !rulebook_has_rules(book);
+    bench->run.state_file = resume_state_file(options->input_arguments, bench->job.output_folder);
     prompt_init(&bench->prompt);
     viewport_init(&bench->viewport, bench->preview);
     if (options->follow)
@@ -56,6 +52,7 @@ struct bench *bench_new(const struct workbench_options *options, struct rulebook
 void bench_free(struct bench *bench)
 {
     stop_run_and_wait(bench);
+    g_free(bench->run.state_file);
     report_free(bench->run.report);
     g_clear_error(&bench->run.error);
     if (bench->run.held_output >= 0)
@@ -98,8 +95,28 @@ const struct counts *bench_counts(const struct bench *bench)
     return draft ? draft : preview_counts(bench->preview);
 }
 
+struct job bench_job(const struct bench *bench)
+{
+    struct job job = bench->job;
+    job.rules = bench->book.rules;
+    return job;
+}
+
+/* --since and --until are read in the rules' time zone, which an edit may have changed. */
+static void update_bounds(struct bench *bench)
+{
+    g_autoptr(GError) error = NULL;
+    struct job job = bench_job(bench);
+    if (!job_set_bounds(&job, bench->options->since, bench->options->until, &error))
+        bench_say(bench, INK_BAD, "%s", error->message);
+    bench->job.since = job.since;
+    bench->job.until = job.until;
+    preview_set_bounds(bench->preview, job.since, job.until);
+}
+
 void bench_adopt_rules(struct bench *bench)
 {
+    update_bounds(bench);
     g_clear_pointer(&bench->draft.rules, ruleset_unref);
     bench->draft.rule = NO_RULE;
     bench->selected = MIN(bench->selected, bench->book.rules->rule_count);

@@ -58,6 +58,8 @@ struct run {
     struct runner *runner; /* NULL unless one is going on */
     enum existing_files existing;
     bool waits_for_pipe, then_quits, was_live;
+    bool left_pipe_open; /* the split began before a pipe had ended */
+    char *state_file;    /* of the live runs on these inputs and this output folder */
     /* The end of the last run, which is shown once the user is not in the middle of something. */
     bool is_unannounced;
     struct report *report;
@@ -104,7 +106,7 @@ struct bench {
     struct form form;
     GPtrArray *offers; /* what the open sheet lists, if it keeps a list of its own */
     struct run run;
-    bool may_choose_multiline; /* the set is new, and nobody has said how lines are grouped */
+    bool may_choose_multiline; /* the set began without rules, and nobody has set multiline */
     bool quits_after_save;
     char *save_name; /* that a question is about */
 
@@ -145,6 +147,8 @@ void bench_set_view(struct bench *bench, enum filter_kind kind, const char *text
 /* Tells the viewport what to show, after a change of view, selection, draft or search. */
 void bench_aim(struct bench *bench);
 
+/* The job with the rulebook's rules, which it borrows. */
+struct job bench_job(const struct bench *bench);
 /* NULL if the unmatched are selected. */
 const struct rule *bench_selected_rule(const struct bench *bench);
 /* Those of the draft, if there is one. */

@@ -149,6 +149,11 @@ void rulebook_assume(struct rulebook *book, enum rule_key key, const char *value
     set_document(book, book->document);
 }
 
+bool rulebook_has_rules(const struct rulebook *book)
+{
+    return book->rules->rule_count || book->rules->unmatched;
+}
+
 bool rulebook_is_unsaved(const struct rulebook *book)
 {
     return !document_same_text(book->document, book->clean);

@@ -31,6 +31,8 @@ const char *rulebook_redo(struct rulebook *book);
  * unsaved work. */
 void rulebook_assume(struct rulebook *book, enum rule_key key, const char *value);
 
+/* Would a run write anything: is there a rule, or a file for the unmatched? */
+bool rulebook_has_rules(const struct rulebook *book);
 bool rulebook_is_unsaved(const struct rulebook *book);
 /* Would `-r` with the set's name give these very rules? */
 bool rulebook_is_stored(const struct rulebook *book);

@@ -1,7 +1,6 @@
 #include "tui/workbench/runner.h"
 
 #include "core/engine.h"
-#include "core/live/follow.h"
 #include "rules/error.h"
 
 #include <errno.h>
@@ -99,20 +98,16 @@ static void keep_note(void *data, enum note_kind kind, const char *text)
     eventfd_write(runner->wake, 1);
 }
 
-struct runner *runner_follow(const struct job *job, const char *const *arguments, GError **error)
+struct runner *runner_follow(const struct job *job, const struct follow_options *options,
+                             GError **error)
 {
     struct runner *runner = runner_new(job);
-    runner->live = (struct follow_options){ .arguments = arguments,
-                                            .follows = true,
-                                            .control = follow_control_new(error),
-                                            .reload = give_next_rules,
-                                            .notify = keep_note,
-                                            .context = runner };
-    for (guint i = 0; i < job->inputs->len; i++) {
-        const struct input *input = job->inputs->pdata[i];
-        if (input->fd >= 0)
-            runner->live.standard_input = input;
-    }
+    runner->live = *options;
+    runner->live.follows = true;
+    runner->live.control = follow_control_new(error);
+    runner->live.reload = give_next_rules;
+    runner->live.notify = keep_note;
+    runner->live.context = runner;
     if (runner->live.control && follow_check(&runner->job, &runner->live, error))
         return start(runner, error);
     runner_free(runner);

@@ -1,15 +1,16 @@
 /* A split, or a live run, on a thread of its own. All calls are for one other thread. */
 #pragma once
 
-#include "core/input/input.h"
-#include "core/job.h"
+#include "core/live/follow.h"
 
 struct runner;
 
 /* Both take references of their own to the job's rules and inputs, and borrow the rest until
  * runner_finish. NULL on failure. */
 struct runner *runner_split(const struct job *job, GError **error);
-struct runner *runner_follow(const struct job *job, const char *const *arguments, GError **error);
+/* options says what to read and where to keep state; the runner fills in the rest. */
+struct runner *runner_follow(const struct job *job, const struct follow_options *options,
+                             GError **error);
 
 /* Readable when a note has come or the run has ended, until runner_has_ended is next called. */
 int runner_descriptor(const struct runner *runner);

@@ -49,9 +49,12 @@ void choose_multiline(struct bench *bench)
 {
     const struct hints *hints = preview_hints(bench->preview);
     bool is_editing = bench->entry.base || bench->form.work || bench->draft.rules;
-    if (!bench->may_choose_multiline || is_editing || !hints || !hints->has_stack_traces)
+    if (!bench->may_choose_multiline || is_editing || !hints)
         return;
-    bench->may_choose_multiline = false;
+    /* A change of unwrap or encoding brings new hints, which may apply only to an empty set. */
+    bench->may_choose_multiline = !hints->has_stack_traces && !rulebook_has_rules(&bench->book);
+    if (!hints->has_stack_traces)
+        return;
     const struct document *document = bench->book.document;
     if (document_value(document, NO_RULE, RULEKEY_MULTILINE, 0) || bench->book.rules->record_start)
         return;

@@ -1,6 +1,8 @@
 #include "core/os.h"
+#include "core/policy.h"
 #include "rules/error.h"
 #include "tui/workbench/actions/actions.h"
+#include "tui/workbench/resume.h"
 #include "tui/workbench/sheets/sheets.h"
 
 #include <unistd.h>
@@ -15,20 +17,57 @@ static int standard_output(struct bench *bench, GError **error)
     return bench->run.held_output;
 }
 
+/* Runs on the runner's thread. A pipe's copy ends like any file, so only the workbench knows
+ * whether the run has had all of the pipe. */
+static void report_partial_pipes(void *context, struct report *report)
+{
+    const struct bench *bench = context;
+    preview_report_cut_pipes(bench->preview, report);
+    if (bench->run.left_pipe_open)
+        report_note(report, NOTE_PROBLEM, "the pipe had not ended, so only what had come is split");
+}
+
+/* The index of standard input among the inputs, or -1. */
+static int find_standard_input(const struct bench *bench)
+{
+    for (guint i = 0; i < bench->job.inputs->len; i++)
+        if (((const struct input *)bench->job.inputs->pdata[i])->fd >= 0)
+            return (int)i;
+    return -1;
+}
+
+static bool can_keep_state(const struct bench *bench)
+{
+    struct job job = bench_job(bench);
+    return find_standard_input(bench) < 0 && job_check(&job, RUN_FOLLOW | RUN_STATE, NULL);
+}
+
+static struct runner *start_following(struct bench *bench, const struct job *job, GError **error)
+{
+    int piped = find_standard_input(bench);
+    struct follow_options options = {
+        .arguments = bench->options->input_arguments,
+        .standard_input = piped < 0 ? NULL : job->inputs->pdata[piped],
+        .state_file = can_keep_state(bench) ? bench->run.state_file : NULL,
+    };
+    return runner_follow(job, &options, error);
+}
+
 static void launch(struct bench *bench, enum existing_files existing, bool is_live)
 {
     struct run *run = &bench->run;
     g_autoptr(GError) error = NULL;
+    run->left_pipe_open = !is_live && preview_status(bench->preview).pipe_open;
     g_autoptr(GPtrArray) inputs = preview_inputs(bench->preview);
-    struct job job = bench->job;
-    job.rules = bench->book.rules;
+    struct job job = bench_job(bench);
+    job.before_success = report_partial_pipes;
+    job.success_context = bench;
     job.inputs = inputs;
     job.now = timestamp_now(job.rules->time.zone);
     job.existing = existing;
     job.stdout_fd = standard_output(bench, &error);
     if (!error)
-        run->runner = is_live ? runner_follow(&job, bench->options->input_arguments, &error)
-                              : runner_split(&job, &error);
+        run->runner = is_live ? start_following(bench, &job, &error) : runner_split(&job, &error);
     run->waits_for_pipe = run->is_unannounced = false;
     if (error) {
         bench_say(bench, INK_BAD, "%s", error->message);
@@ -38,15 +77,17 @@ static void launch(struct bench *bench, enum existing_files existing, bool is_li
         sheet_close(bench);
     run->existing = existing;
     run->was_live = is_live;
+    bench->may_choose_multiline = false;
+    if (is_live && !(bench->follows && viewport_is_at_end(&bench->viewport)))
+        toggle_following(bench);
 }
 
 static bool is_ready_to_run(struct bench *bench)
 {
-    const struct ruleset *rules = bench->book.rules;
     if (bench->run.runner)
         bench_say(bench, INK_WARNING, "A run is going on; %s",
                   runner_is_live(bench->run.runner) ? "R stops it" : "Esc cancels it");
-    else if (!rules->rule_count && !rules->unmatched)
+    else if (!rulebook_has_rules(&bench->book))
         bench_say(bench, INK_WARNING, "There is nothing to write yet; a adds a rule");
     else
         return true;
@@ -66,19 +107,44 @@ void start_run(struct bench *bench)
 
 static void run_replacing(struct bench *bench)
 {
-    launch(bench, EXISTING_REPLACE, false);
+    launch(bench, EXISTING_REPLACE, bench->run.was_live);
 }
 
 static void run_appending(struct bench *bench)
 {
-    launch(bench, EXISTING_APPEND, false);
+    launch(bench, EXISTING_APPEND, bench->run.was_live);
+}
+
+static void resume_live(struct bench *bench)
+{
+    launch(bench, bench->job.existing, true);
 }
 
 static void run_live(struct bench *bench)
 {
-    launch(bench, EXISTING_APPEND, true);
-    if (bench->run.runner && !(bench->follows && viewport_is_at_end(&bench->viewport)))
-        toggle_following(bench);
+    if (!bench->job.dry_run)
+        unlink(bench->run.state_file);
+    resume_live(bench);
+}
+
+static void ask_to_run_live(struct bench *bench)
+{
+    static const struct question start = { .answers = { { 'y', "write live", run_live },
+                                                        { 'n', "no", NULL } } };
+    static const struct question resume = { .answers = { { 'y', "resume", resume_live },
+                                                         { 's', "start over", run_live },
+                                                         { 'n', "no", NULL } } };
+    g_autoptr(GError) error = NULL;
+    struct job job = bench_job(bench);
+    if (!job_check(&job, RUN_FOLLOW, &error))
+        bench_say(bench, INK_BAD, "%s", error->message);
+    else if (can_keep_state(bench) && resume_is_possible(bench->run.state_file, job.output_folder))
+        question_ask(bench, &resume, "This log was written live to %s/ before. Resume from there?",
+                     job.output_folder);
+    else
+        question_ask(bench, &start,
+                     "Write the whole log to the files in %s/, and go on as it grows?",
+                     job.output_folder);
 }
 
 /* A live run opens its inputs by name, and would take from the preview what a named pipe brings. */
@@ -94,8 +160,6 @@ static const struct input *named_pipe(const struct bench *bench)
 
 void toggle_live_run(struct bench *bench)
 {
-    static const struct question question = { .answers = { { 'y', "write live", run_live },
-                                                           { 'n', "no", NULL } } };
     if (is_writing_live(&bench->run)) {
         runner_stop(bench->run.runner);
     } else if (named_pipe(bench)) {
@@ -103,9 +167,7 @@ void toggle_live_run(struct bench *bench)
                   named_pipe(bench)->name);
     } else if (is_ready_to_run(bench)) {
         choose_multiline_now(bench);
-        question_ask(bench, &question,
-                     "Append the whole log to the files in %s/, and go on as it grows?",
-                     bench->job.output_folder);
+        ask_to_run_live(bench);
     }
 }
 
@@ -126,8 +188,9 @@ static void ask_about_existing(struct bench *bench)
                                                          { 'n', "leave them", NULL } } };
     static const struct question replace = { .answers = { { 'y', "replace", run_replacing },
                                                           { 'n', "leave them", NULL } } };
-    bool may_append = !ruleset_needs(bench->book.rules).reduces;
-    question_ask(bench, may_append ? &either : &replace,
+    struct job appending = bench_job(bench);
+    appending.existing = EXISTING_APPEND;
+    question_ask(bench, job_check(&appending, RUN_BATCH, NULL) ? &either : &replace,
                  "Some of these files already exist in %s/. Replace them?",
                  bench->job.output_folder);
 }
@@ -156,6 +219,8 @@ static void take_outcome(struct run *run)
     run->seconds = runner_seconds(run->runner);
     run->report = runner_finish(g_steal_pointer(&run->runner), &run->error);
     run->is_unannounced = true;
+    if (run->was_live)
+        resume_note_end(run->state_file);
 }
 
 void stop_run_and_wait(struct bench *bench)

@@ -14,6 +14,17 @@ static bool hint_at_wrapping(const struct bench *bench, struct ribbon *row)
     return true;
 }
 
+static bool hint_at_traces(const struct bench *bench, struct ribbon *row)
+{
+    const struct hints *hints = preview_hints(bench->preview);
+    if (!hints || !hints->has_stack_traces || ruleset_groups_lines(bench->book.rules) ||
+        !preview_counts(bench->preview)->outcomes[OUTCOME_MATCHED])
+        return false;
+    ribbon_add(row, inked(INK_WARNING),
+               "The rules leave stack traces behind; M keeps each with its record");
+    return true;
+}
+
 static bool hint_at_trouble(const struct bench *bench, const struct rule *rule, struct ribbon *row)
 {
     const struct counts *counts = preview_counts(bench->preview);
@@ -77,8 +88,8 @@ static bool add_hint(const struct bench *bench, struct ribbon *row)
         ribbon_addf(row, FAINT, "n and N find the next and the previous %s; Esc ends the search",
                     bench->finder.pattern);
     else
-        return hint_at_wrapping(bench, row) || hint_at_rule(bench, row) ||
-               hint_at_start(bench, row);
+        return hint_at_wrapping(bench, row) || hint_at_traces(bench, row) ||
+               hint_at_rule(bench, row) || hint_at_start(bench, row);
     return true;
 }
 

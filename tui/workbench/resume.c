@@ -1,0 +1,49 @@
+#include "tui/workbench/resume.h"
+
+#include <glib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static void add_path(GChecksum *sum, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_checksum_update(sum, (const guchar *)absolute, (gssize)strlen(absolute) + 1);
+}
+
+char *resume_state_file(const char *const *arguments, const char *output_folder)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    add_path(sum, output_folder);
+    for (; *arguments; arguments++)
+        add_path(sum, *arguments);
+    return g_strdup_printf("%s/logsplit/%.32s.state", g_get_user_state_dir(),
+                           g_checksum_get_string(sum));
+}
+
+static bool has_outputs(const char *folder)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        if (!g_str_equal(name, "_SUCCESS"))
+            return true;
+    return false;
+}
+
+static bool is_later(struct timespec a, struct timespec b)
+{
+    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+}
+
+bool resume_is_possible(const char *state_file, const char *output_folder)
+{
+    g_autofree char *marker = g_build_filename(output_folder, "_SUCCESS", NULL);
+    struct stat state, success;
+    return stat(state_file, &state) == 0 && has_outputs(output_folder) &&
+           !(stat(marker, &success) == 0 && is_later(success.st_mtim, state.st_ctim));
+}
+
+/* chmod advances the ctime alone. The mtime must stay, because the next run reads it. */
+void resume_note_end(const char *state_file)
+{
+    chmod(state_file, 0600);
+}
