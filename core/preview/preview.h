@@ -56,7 +56,8 @@ void preview_follow(struct preview *preview, bool on);
 /* Between positions and parts of the log's size, from 0 to 1. */
 double preview_fraction(const struct preview *preview, log_position position);
 log_position preview_position_at(const struct preview *preview, double fraction);
-/* The inputs for a job that splits what is previewed; a pipe is replaced by what it has brought.
+/* The inputs for a job that splits what is previewed; a pipe is replaced by what it has brought,
+ * and a file that has lost its name comes with a descriptor.
  * The caller unrefs the array, which may outlive the preview. */
 GPtrArray *preview_inputs(const struct preview *preview);
 /* Adds a problem for each pipe whose copy was cut off, because a run of preview_inputs sees only an

@@ -11,6 +11,7 @@ struct runner {
     struct job job;
     struct progress progress;
     struct follow_options live; /* has no control in a split */
+    GPtrArray *rotated_inputs;  /* borrowed from job.inputs */
     pthread_t thread;
     int wake;
     int64_t started;
@@ -31,6 +32,7 @@ static struct runner *runner_new(const struct job *job)
     runner->job.rules = ruleset_ref(job->rules);
     runner->job.inputs = g_ptr_array_ref(job->inputs);
     runner->job.progress = &runner->progress;
+    runner->rotated_inputs = g_ptr_array_new();
     runner->wake = -1;
     runner->started = g_get_monotonic_time();
     runner->next_rules = ruleset_ref(job->rules);
@@ -47,6 +49,7 @@ static void runner_free(struct runner *runner)
     ruleset_unref(runner->job.rules);
     ruleset_unref(runner->next_rules);
     g_ptr_array_unref(runner->job.inputs);
+    g_ptr_array_unref(runner->rotated_inputs);
     g_ptr_array_unref(runner->notes);
     pthread_mutex_destroy(&runner->lock);
     g_free(runner);
@@ -108,6 +111,12 @@ struct runner *runner_follow(const struct job *job, const struct follow_options 
     runner->live.reload = give_next_rules;
     runner->live.notify = keep_note;
     runner->live.context = runner;
+    runner->live.rotated_inputs = runner->rotated_inputs;
+    for (guint i = 0; i < job->inputs->len; i++) {
+        struct input *input = job->inputs->pdata[i];
+        if (input->fd >= 0 && input != options->standard_input)
+            g_ptr_array_add(runner->rotated_inputs, input);
+    }
     if (runner->live.control && follow_check(&runner->job, &runner->live, error))
         return start(runner, error);
     runner_free(runner);

@@ -8,7 +8,8 @@ struct runner;
 /* Both take references of their own to the job's rules and inputs, and borrow the rest until
  * runner_finish. NULL on failure. */
 struct runner *runner_split(const struct job *job, GError **error);
-/* options says what to read and where to keep state; the runner fills in the rest. */
+/* options says what to read and where to keep state; the runner fills in the rest. Those of the
+ * job's inputs that have a descriptor were rotated away, and are read too. */
 struct runner *runner_follow(const struct job *job, const struct follow_options *options,
                              GError **error);
 
