@@ -1,6 +1,6 @@
 #include "tui/workbench/workbench.h"
 
-#include "core/os.h"
+#include "core/output/print.h"
 #include "rules/error.h"
 #include "tui/message.h"
 #include "tui/workbench/actions/actions.h"
@@ -66,26 +66,13 @@ static int converse(struct terminal *terminal, struct bench *bench)
     return ending;
 }
 
-static bool print_held_output(const struct bench *bench, GError **error)
-{
-    char buffer[1 << 16];
-    ssize_t len = 0;
-    for (uint64_t at = 0; bench->run.held_output >= 0; at += (uint64_t)len) {
-        len = os_pread(bench->run.held_output, buffer, sizeof buffer, at);
-        if (len == 0)
-            break;
-        if (len < 0 || !os_write(bench->job.stdout_fd, (struct bytes){ buffer, (size_t)len }))
-            return fail_errno(error, ERROR_FAILED, "cannot write to standard output");
-    }
-    return true;
-}
-
 /* What is left to say once the screen is gone. */
 static int take_leave(const struct bench *bench)
 {
     const struct run *run = &bench->run;
     g_autoptr(GError) error = NULL;
-    if (!print_held_output(bench, &error))
+    if (run->held_output >= 0 &&
+        !print_file(&bench->job, run->held_output, "the held output", &error))
         return message_failure(error);
     if (run->is_unannounced && run->error && run->error->code != ERROR_CANCELLED)
         return message_failure(run->error);
