@@ -20,11 +20,6 @@ void click(struct bench *bench);
 void ask_time(struct bench *bench);
 void step_through_time(struct bench *bench, int direction);
 void go_to_bar(struct bench *bench, int column);
-const struct counts *histogram_counts(const struct bench *bench);
-/* As it is drawn; NULL if no record has a time. The caller frees it with g_free. */
-struct histogram *bench_histogram(const struct bench *bench);
-/* The bar that the cursor is in, or -1. */
-int cursor_bar(const struct bench *bench, const struct histogram *histogram);
 
 /* seeking.c */
 void ask_search(struct bench *bench);

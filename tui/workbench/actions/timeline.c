@@ -1,38 +1,6 @@
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/draw/draw.h"
 
-const struct counts *histogram_counts(const struct bench *bench)
-{
-    /* A draft's counts begin anew with each key, and the bars should not. */
-    const struct counts *counts = bench_counts(bench);
-    return counts->complete ? counts : preview_counts(bench->preview);
-}
-
-struct histogram *bench_histogram(const struct bench *bench)
-{
-    int columns = MAX(bench->width - 2 * HISTOGRAM_MARGIN, 1);
-    return counts_histogram(histogram_counts(bench), (size_t)columns);
-}
-
-int cursor_bar(const struct bench *bench, const struct histogram *histogram)
-{
-    const struct viewport *view = &bench->viewport;
-    const struct row *row = viewport_line(view).row;
-    for (size_t i = 0; view->is_jumping && i < histogram->count; i++)
-        if (histogram->bars[i].records && histogram->bars[i].position == view->jump.position)
-            return (int)i;
-    if (!row || !row->time.known)
-        return -1;
-    size_t bar = 0;
-    for (size_t i = 0; i < histogram->count; i++) {
-        if (histogram->bars[i].records && histogram->bars[i].position == row->position)
-            return (int)i;
-        if (timestamp_compare(histogram->bars[i].time, row->time) <= 0)
-            bar = i;
-    }
-    return (int)bar;
-}
-
 /* To the first bar from this one on, in that direction, that holds a record. */
 static bool go_to_filled_bar(struct bench *bench, const struct histogram *histogram, int bar,
                              int direction)

@@ -20,8 +20,14 @@ struct frame draw_frame(const struct bench *bench);
 /* The other files add the rows of one part each. */
 
 /* header.c */
-enum { HISTOGRAM_MARGIN = 11 }; /* cells on either side of the bars */
 void draw_title(const struct bench *bench, GPtrArray *rows);
+
+/* histogram.c */
+enum { HISTOGRAM_MARGIN = 11 }; /* cells on either side of the bars */
+/* The bars as they are drawn; NULL if no record has a time. The caller frees it with g_free. */
+struct histogram *bench_histogram(const struct bench *bench);
+/* The bar that the cursor is in, or -1. */
+int cursor_bar(const struct bench *bench, const struct histogram *histogram);
 void draw_histogram(const struct bench *bench, int height, GPtrArray *rows);
 
 /* log_pane.c */

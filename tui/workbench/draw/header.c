@@ -1,8 +1,5 @@
 #include "tui/text.h"
-#include "tui/workbench/actions/actions.h"
 #include "tui/workbench/draw/draw.h"
-
-enum { SECONDS_A_DAY = 24 * 60 * 60 };
 
 static void add_short_name(struct ribbon *row, struct style style, const char *path, int cells)
 {
@@ -55,83 +52,4 @@ void draw_title(const struct bench *bench, GPtrArray *rows)
     ribbon_shorten(right, bench->width / 2);
     ribbon_take_right(row, right, bench->width);
     ribbon_select(row, bench->width);
-}
-
-/* What a bar shows under the present view. */
-static uint64_t records_in(const struct bench *bench, const struct histogram_bar *bar,
-                           size_t rule_count)
-{
-    const struct filter *filter = &bench->viewport.request.filter;
-    uint64_t records = bar->records;
-    if (filter->kind == FILTER_RULE || filter->kind == FILTER_FILE)
-        return filter->rule < rule_count ? bar->by_rule[filter->rule] : 0;
-    for (size_t rule = 0; filter->kind == FILTER_UNMATCHED && rule < rule_count; rule++)
-        records -= bar->by_rule[rule];
-    return records;
-}
-
-/* The colour of the rule that has the greatest part of its own records in this bar. By numbers
- * alone, a burst of errors would never show beside the usual traffic. */
-static enum ink ink_of(const struct bench *bench, const struct histogram_bar *bar,
-                       const struct counts *counts)
-{
-    const struct filter *filter = &bench->viewport.request.filter;
-    if (filter->kind == FILTER_RULE || filter->kind == FILTER_FILE)
-        return rule_ink(filter->rule);
-    enum ink ink = INK_FAINT;
-    double greatest = 0;
-    for (size_t rule = 0; filter->kind != FILTER_UNMATCHED && rule < counts->rules->rule_count;
-         rule++) {
-        double part = (double)bar->by_rule[rule] / (double)MAX(counts->by_rule[rule].taken, 1);
-        if (part > greatest) {
-            greatest = part;
-            ink = rule_ink(rule);
-        }
-    }
-    return ink;
-}
-
-static void add_time_label(struct ribbon *row, const struct histogram *histogram,
-                           struct timestamp time)
-{
-    int64_t days = (histogram->until.seconds - histogram->from.seconds) / SECONDS_A_DAY;
-    const char *format = days < 1     ? "%H:%M:%S"
-                         : days < 6   ? "%a %H:%M"
-                         : days < 360 ? "%b %d"
-                                      : "%Y-%m";
-    g_autoptr(GString) label = g_string_new(NULL);
-    timestamp_format(time, format, label);
-    ribbon_addf(row, FAINT, " %s", label->str);
-}
-
-void draw_histogram(const struct bench *bench, int height, GPtrArray *rows)
-{
-    static const char *const blocks[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
-    const struct counts *counts = histogram_counts(bench);
-    size_t rule_count = counts->rules->rule_count;
-    g_autofree struct histogram *histogram = bench_histogram(bench);
-    if (!histogram)
-        return;
-    uint64_t tallest = 1;
-    for (size_t i = 0; i < histogram->count; i++)
-        tallest = MAX(tallest, records_in(bench, &histogram->bars[i], rule_count));
-    int cursor = cursor_bar(bench, histogram);
-    for (int storey = height - 1; storey >= 0; storey--) {
-        struct ribbon *row = ribbons_add(rows);
-        if (storey == 0)
-            add_time_label(row, histogram, histogram->from);
-        ribbon_fit(row, HISTOGRAM_MARGIN);
-        for (size_t i = 0; i < histogram->count; i++) {
-            const struct histogram_bar *bar = &histogram->bars[i];
-            uint64_t records = records_in(bench, bar, rule_count);
-            int eighths = (int)((records * 8 * (uint64_t)height + tallest - 1) / tallest);
-            if ((int)i == cursor && storey == height - 1)
-                ribbon_add(row, STRONG, "▼");
-            else
-                ribbon_add(row, inked(ink_of(bench, bar, counts)),
-                           blocks[CLAMP(eighths - 8 * storey, 0, 8)]);
-        }
-        if (storey == 0)
-            add_time_label(row, histogram, histogram->until);
-    }
 }
