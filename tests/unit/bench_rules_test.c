@@ -1,5 +1,6 @@
 #include "tests/unit/bench_driver.h"
 #include "tests/unit/support.h"
+#include "tui/workbench/sheets/sheets.h"
 
 #define CLEAR_LINE "\025"
 
@@ -14,7 +15,7 @@ static void go_to_key(struct bench *bench, enum rule_key key)
         ck_assert_int_lt(rows, 2 * RULEKEY_COUNT);
         press("j");
     }
-    ck_assert_ptr_nonnull(bench->form.work);
+    ck_assert(form_is_open(bench));
 }
 
 START_TEST(the_prompt_counts_hits_and_those_an_earlier_rule_takes)

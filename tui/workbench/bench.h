@@ -34,13 +34,6 @@ struct entry {
     log_position top;  /* of the screen at the start, from where its first hit is looked for */
 };
 
-/* The keys of one rule, or with NO_RULE those of [input] and [output]. */
-struct form {
-    struct document *work; /* ahead of the rulebook while it holds a mistake; NULL: no form */
-    size_t rule;
-    char *mistake;
-};
-
 struct seek {
     struct seek_request request; /* its strings are owned */
     bool is_pending, has_wrapped;
@@ -103,8 +96,6 @@ struct bench {
 
     struct draft draft;
     struct entry entry;
-    struct form form;
-    GPtrArray *offers; /* what the open sheet lists, if it keeps a list of its own */
     struct run run;
     bool may_choose_multiline; /* the set began without rules, and nobody has set multiline */
     bool quits_after_save;

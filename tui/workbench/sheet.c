@@ -71,7 +71,8 @@ void sheet_close(struct bench *bench)
     const struct sheet_kind *kind = g_steal_pointer(&bench->sheet.kind);
     if (kind && kind->close)
         kind->close(bench);
-    g_clear_pointer(&bench->offers, g_ptr_array_unref);
+    if (kind && bench->sheet.state)
+        kind->free_state(g_steal_pointer(&bench->sheet.state));
 }
 
 static void select_item(struct bench *bench, size_t item)

@@ -34,10 +34,12 @@ struct sheet_kind {
     void (*select)(struct bench *bench); /* after the selection has moved */
     void (*hear)(struct bench *bench, unsigned news);
     void (*close)(struct bench *bench);
+    GDestroyNotify free_state; /* after close, unless the state is NULL */
 };
 
 struct sheet {
     const struct sheet_kind *kind; /* NULL: none is open */
+    void *state;                   /* private to the kind */
     size_t selected;               /* an item */
     int top, height;               /* in rows of the page */
     bool reveals;                  /* the selection is yet to be scrolled into view */

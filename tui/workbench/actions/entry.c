@@ -88,7 +88,7 @@ static void try_text(struct bench *bench, const char *text)
         bench_set_draft(bench, rules, entry->rule);
         if (is_condition(key) && !bench->follows)
             show_first_hit(bench);
-    } else if (!bench->form.work) {
+    } else if (!form_is_open(bench)) {
         prompt_object(bench, fault.reason, fault.key == key ? fault.offset : SIZE_MAX);
     } else {
         /* In a form the remedy may lie with another key, so the value is not refused. */
@@ -145,7 +145,7 @@ static void accept_entry(struct bench *bench, const char *text)
     seek_cancel(bench);
     if (entry.is_new_rule)
         add_finished_rule(bench, document, entry.rule);
-    else if (bench->form.work)
+    else if (form_is_open(bench))
         form_take(bench, document, what);
     else
         bench_change(bench, document, what);

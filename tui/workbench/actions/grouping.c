@@ -1,4 +1,5 @@
 #include "tui/workbench/actions/actions.h"
+#include "tui/workbench/sheets/sheets.h"
 
 #include <poll.h>
 
@@ -48,7 +49,7 @@ void toggle_unwrapping(struct bench *bench)
 void choose_multiline(struct bench *bench)
 {
     const struct hints *hints = preview_hints(bench->preview);
-    bool is_editing = bench->entry.base || bench->form.work || bench->draft.rules;
+    bool is_editing = bench->entry.base || form_is_open(bench) || bench->draft.rules;
     if (!bench->may_choose_multiline || is_editing || !hints)
         return;
     /* A change of unwrap or encoding brings new hints, which may apply only to an empty set. */

@@ -4,6 +4,18 @@
 
 enum { NAME_WIDTH = 18 };
 
+/* The keys of one rule, or with NO_RULE those of [input] and [output]. */
+struct form {
+    struct document *work; /* ahead of the rulebook while it holds a mistake */
+    size_t rule;
+    char *mistake;
+};
+
+static struct form *form_of(const struct bench *bench)
+{
+    return bench->sheet.state;
+}
+
 /* One value of one key; RULEKEY_NONE stands for the rule's name. */
 struct field {
     enum rule_key key;
@@ -27,7 +39,7 @@ static GArray *list_fields(const struct form *form)
 
 static struct field selected_field(const struct bench *bench)
 {
-    g_autoptr(GArray) fields = list_fields(&bench->form);
+    g_autoptr(GArray) fields = list_fields(form_of(bench));
     return g_array_index(fields, struct field, MIN(bench->sheet.selected, fields->len - 1));
 }
 
@@ -65,7 +77,7 @@ static void add_field(struct page *page, const struct form *form, struct field f
 
 static void compose(const struct bench *bench, struct page *page)
 {
-    const struct form *form = &bench->form;
+    const struct form *form = form_of(bench);
     if (form->rule == NO_RULE)
         ribbon_add(page->title, STRONG, "Settings");
     else
@@ -83,23 +95,37 @@ static void compose(const struct bench *bench, struct page *page)
 
 static void close_form(struct bench *bench)
 {
-    if (bench->form.mistake)
-        bench_say(bench, INK_WARNING, "The last changes were left out: %s", bench->form.mistake);
-    document_free(bench->form.work);
-    g_free(bench->form.mistake);
-    bench->form = (struct form){ 0 };
+    if (form_of(bench)->mistake)
+        bench_say(bench, INK_WARNING, "The last changes were left out: %s",
+                  form_of(bench)->mistake);
+}
+
+static void form_free(void *data)
+{
+    struct form *form = data;
+    document_free(form->work);
+    g_free(form->mistake);
+    g_free(form);
+}
+
+static const struct sheet_kind form_kind = { IN_FORM, .compose = compose, .close = close_form,
+                                             .free_state = form_free };
+
+bool form_is_open(const struct bench *bench)
+{
+    return bench->sheet.kind == &form_kind;
 }
 
 /* Opens with `first` selected or, with RULEKEY_NONE, the first key that has a value. */
 static void open_form(struct bench *bench, size_t rule, enum rule_key first)
 {
-    static const struct sheet_kind kind = { IN_FORM, .compose = compose, .close = close_form };
-    sheet_open(bench, &kind);
-    bench->form = (struct form){ .work = document_copy(bench->book.document), .rule = rule };
-    g_autoptr(GArray) fields = list_fields(&bench->form);
+    sheet_open(bench, &form_kind);
+    bench->sheet.state = g_new(struct form, 1);
+    *form_of(bench) = (struct form){ .work = document_copy(bench->book.document), .rule = rule };
+    g_autoptr(GArray) fields = list_fields(form_of(bench));
     for (guint i = fields->len; i-- > 0;) {
         struct field field = g_array_index(fields, struct field, i);
-        bool is_set = field.key != RULEKEY_NONE && value_of(&bench->form, field);
+        bool is_set = field.key != RULEKEY_NONE && value_of(form_of(bench), field);
         if (first == RULEKEY_NONE ? is_set : field.key == first)
             bench->sheet.selected = i;
     }
@@ -120,7 +146,7 @@ void edit_settings(struct bench *bench)
 
 void form_take(struct bench *bench, struct document *document, const char *what)
 {
-    struct form *form = &bench->form;
+    struct form *form = form_of(bench);
     struct rule_fault fault;
     const struct ruleset *rules = rulebook_compile(document, &fault);
     if (ruleset_groups_lines(bench->book.rules) && rules && !ruleset_groups_lines(rules))
@@ -137,8 +163,8 @@ void form_take(struct bench *bench, struct document *document, const char *what)
 /* NULL removes the value. */
 static void set_field(struct bench *bench, struct field field, const char *value)
 {
-    size_t rule = bench->form.rule;
-    struct document *document = document_copy(bench->form.work);
+    size_t rule = form_of(bench)->rule;
+    struct document *document = document_copy(form_of(bench)->work);
     if (value)
         document_set(document, rule, field.key, field.nth, value);
     else
@@ -152,7 +178,7 @@ static void set_field(struct bench *bench, struct field field, const char *value
 /* Goes round the choices. The usual one, or none if the key has no usual value, is not written. */
 static void next_choice(struct bench *bench, struct field field)
 {
-    const char *usual = rule_keys[field.key].usual, *value = value_of(&bench->form, field);
+    const char *usual = rule_keys[field.key].usual, *value = value_of(form_of(bench), field);
     const char *present = value ? value : usual;
     size_t next = 0;
     for (size_t i = 0; present && choice_of(field.key, i); i++)
@@ -166,24 +192,24 @@ static void next_choice(struct bench *bench, struct field field)
 
 static void check_name(struct bench *bench, const char *text)
 {
-    size_t holder = document_find_rule(bench->form.work, text);
+    size_t holder = document_find_rule(form_of(bench)->work, text);
     if (!text[strspn(text, " ")])
         prompt_object(bench, "a rule needs a name", SIZE_MAX);
-    else if (holder != NO_RULE && holder != bench->form.rule)
+    else if (holder != NO_RULE && holder != form_of(bench)->rule)
         prompt_object(bench, "another rule has this name", SIZE_MAX);
 }
 
 static void rename_rule(struct bench *bench, const char *text)
 {
-    struct document *document = document_copy(bench->form.work);
-    document_rename_rule(document, bench->form.rule, text);
+    struct document *document = document_copy(form_of(bench)->work);
+    document_rename_rule(document, form_of(bench)->rule, text);
     form_take(bench, document, "renaming a rule");
 }
 
 static void type_field(struct bench *bench, struct field field)
 {
-    entry_begin(bench, (struct entry_request){ document_copy(bench->form.work), bench->form.rule,
-                                               field.nth, .key = field.key });
+    entry_begin(bench, (struct entry_request){ document_copy(form_of(bench)->work),
+                                               form_of(bench)->rule, field.nth, .key = field.key });
 }
 
 void form_change(struct bench *bench)
@@ -191,7 +217,7 @@ void form_change(struct bench *bench)
     static const struct prompt_kind name = { .change = check_name, .accept = rename_rule };
     struct field field = selected_field(bench);
     if (field.key == RULEKEY_NONE)
-        prompt_open(bench, (struct prompt_request){ &name, "name", value_of(&bench->form, field),
+        prompt_open(bench, (struct prompt_request){ &name, "name", value_of(form_of(bench), field),
                                                     .history = HISTORY_OTHER });
     else if (choice_of(field.key, 0))
         next_choice(bench, field);
@@ -203,8 +229,8 @@ void form_add(struct bench *bench)
 {
     enum rule_key key = selected_field(bench).key;
     if (key != RULEKEY_NONE && rule_keys[key].repeats)
-        type_field(bench, (struct field){
-                              key, document_value_count(bench->form.work, bench->form.rule, key) });
+        type_field(bench, (struct field){ key, document_value_count(form_of(bench)->work,
+                                                                    form_of(bench)->rule, key) });
     else
         bench_say(bench, INK_PLAIN, "This key has only one value; Enter changes it");
 }

@@ -57,7 +57,8 @@ static GPtrArray *list_sets(const struct bench *bench)
 
 static const char *selected_name(const struct bench *bench)
 {
-    return ((const struct rule_listing *)bench->offers->pdata[bench->sheet.selected])->name;
+    const GPtrArray *offers = bench->sheet.state;
+    return ((const struct rule_listing *)offers->pdata[bench->sheet.selected])->name;
 }
 
 /* False, with a message, if the selected set cannot be read or holds a mistake. */
@@ -81,9 +82,10 @@ static void compose(const struct bench *bench, struct page *page)
     static const char *const origins[] = {
         [ORIGIN_FILE] = "file", [ORIGIN_SAVED] = "saved", [ORIGIN_PRESET] = "preset"
     };
+    const GPtrArray *offers = bench->sheet.state;
     ribbon_add(page->title, STRONG, "Rule sets");
-    for (guint i = 0; i < bench->offers->len; i++) {
-        const struct rule_listing *listing = bench->offers->pdata[i];
+    for (guint i = 0; i < offers->len; i++) {
+        const struct rule_listing *listing = offers->pdata[i];
         struct ribbon *row = page_add_item(page);
         ribbon_addf(row, STRONG, "%s ", listing->name);
         ribbon_fill(row, PLAIN, " ", NAME_WIDTH);
@@ -99,10 +101,11 @@ static void compose(const struct bench *bench, struct page *page)
 void show_library(struct bench *bench)
 {
     static const struct sheet_kind kind = { IN_LIBRARY, .compose = compose, .select = try_selected,
-                                            .close = bench_end_draft };
+                                            .close = bench_end_draft,
+                                            .free_state = (GDestroyNotify)g_ptr_array_unref };
     choose_multiline_now(bench);
     sheet_open(bench, &kind);
-    bench->offers = list_sets(bench);
+    bench->sheet.state = list_sets(bench);
     try_selected(bench);
 }
 

@@ -9,6 +9,7 @@ void show_help(struct bench *bench);
 /* form.c */
 void edit_selected_rule(struct bench *bench);
 void edit_settings(struct bench *bench);
+bool form_is_open(const struct bench *bench);
 void form_change(struct bench *bench);
 void form_add(struct bench *bench);
 void form_remove(struct bench *bench);

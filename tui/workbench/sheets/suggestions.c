@@ -43,10 +43,16 @@ static void add_offers(GPtrArray *offers, const struct suggestions *all, enum su
     }
 }
 
+/* NULL until the suggestions have arrived. */
+static GPtrArray *offers_of(const struct bench *bench)
+{
+    return bench->sheet.state;
+}
+
 static const struct offer *selected_offer(const struct bench *bench)
 {
-    bool exists = bench->offers && bench->sheet.selected < bench->offers->len;
-    return exists ? bench->offers->pdata[bench->sheet.selected] : NULL;
+    bool exists = offers_of(bench) && bench->sheet.selected < offers_of(bench)->len;
+    return exists ? offers_of(bench)->pdata[bench->sheet.selected] : NULL;
 }
 
 static struct document *document_with(const struct bench *bench, const struct offer *offer)
@@ -74,11 +80,11 @@ static void try_selected(struct bench *bench)
 static void take_suggestions(struct bench *bench, unsigned news)
 {
     const struct suggestions *all = preview_suggestions(bench->preview);
-    if (!(news & NEWS_SUGGESTIONS) || !all || bench->offers)
+    if (!(news & NEWS_SUGGESTIONS) || !all || offers_of(bench))
         return;
-    bench->offers = g_ptr_array_new_with_free_func(offer_free);
-    add_offers(bench->offers, all, SUGGESTION_FIELD);
-    add_offers(bench->offers, all, SUGGESTION_KIND);
+    bench->sheet.state = g_ptr_array_new_with_free_func(offer_free);
+    add_offers(offers_of(bench), all, SUGGESTION_FIELD);
+    add_offers(offers_of(bench), all, SUGGESTION_KIND);
     try_selected(bench);
 }
 
@@ -99,7 +105,7 @@ static void add_offer(struct page *page, const struct offer *offer)
 
 static void compose(const struct bench *bench, struct page *page)
 {
-    const GPtrArray *offers = bench->offers;
+    const GPtrArray *offers = offers_of(bench);
     ribbon_add(page->title, STRONG, "Suggested rules");
     if (!offers || !offers->len) {
         page_add_paragraph(page, FAINT,
@@ -128,9 +134,12 @@ static void close_suggestions(struct bench *bench)
 
 void show_suggestions(struct bench *bench)
 {
-    static const struct sheet_kind kind = { IN_SUGGESTIONS, .compose = compose,
-                                            .select = try_selected, .hear = take_suggestions,
-                                            .close = close_suggestions };
+    static const struct sheet_kind kind = { IN_SUGGESTIONS,
+                                            .compose = compose,
+                                            .select = try_selected,
+                                            .hear = take_suggestions,
+                                            .close = close_suggestions,
+                                            .free_state = (GDestroyNotify)g_ptr_array_unref };
     choose_multiline_now(bench);
     sheet_open(bench, &kind);
     preview_ask_suggestions(bench->preview, MOST_KINDS);
@@ -148,12 +157,12 @@ void suggestion_adopt(struct bench *bench)
         return;
     bench->selected = rule;
     /* A field takes nearly all that is left, so the other offers would be shadowed. */
-    if (offer->is_field || bench->offers->len == 1) {
+    if (offer->is_field || offers_of(bench)->len == 1) {
         sheet_close(bench);
         return;
     }
-    g_ptr_array_remove_index(bench->offers, (guint)bench->sheet.selected);
-    bench->sheet.selected = MIN(bench->sheet.selected, bench->offers->len - 1);
+    g_ptr_array_remove_index(offers_of(bench), (guint)bench->sheet.selected);
+    bench->sheet.selected = MIN(bench->sheet.selected, offers_of(bench)->len - 1);
     try_selected(bench);
 }
 
