@@ -86,10 +86,17 @@ char *text_safe(struct bytes text)
     return g_string_free(safe, FALSE);
 }
 
+int text_cells(gunichar c)
+{
+    /* glibc, and so curses, gives two cells to circled tens and hexagrams, unlike Unicode 15. */
+    bool is_wide =
+        g_unichar_iswide(c) || (c >= 0x3248 && c <= 0x324f) || (c >= 0x4dc0 && c <= 0x4dff);
+    return g_unichar_iszerowidth(c) ? 0 : is_wide ? 2 : 1;
+}
+
 static size_t cells_at(const char *character)
 {
-    gunichar c = g_utf8_get_char(character);
-    return g_unichar_iszerowidth(c) ? 0 : g_unichar_iswide(c) ? 2 : 1;
+    return (size_t)text_cells(g_utf8_get_char(character));
 }
 
 size_t text_width(const char *safe)

@@ -1,6 +1,8 @@
 #include "tui/terminal/ribbon.h"
 
-#include <wchar.h>
+#include "tui/text.h"
+
+#include <wctype.h>
 
 enum { TAB_STOP = 4 };
 
@@ -84,7 +86,7 @@ static void add_character(struct ribbon *ribbon, struct style style, gunichar c)
         add_spelled(ribbon, style, "^%c", c ^ 0x40);
         return;
     }
-    int cells = wcwidth((wchar_t)c);
+    int cells = iswprint(c) ? text_cells(c) : -1;
     /* Other characters without width are invisible, or reorder the text around them. */
     bool joins = cells == 0 && (g_unichar_ismark(c) || c == 0x200c || c == 0x200d);
     if (cells > 0)
