@@ -212,13 +212,17 @@ static void announce(struct bench *bench)
         quit(bench);
 }
 
-static void take_outcome(struct run *run)
+static void take_outcome(struct bench *bench)
 {
+    struct run *run = &bench->run;
     report_free(run->report);
     g_clear_error(&run->error);
     run->seconds = runner_seconds(run->runner);
     run->report = runner_finish(g_steal_pointer(&run->runner), &run->error);
     run->is_unannounced = true;
+    /* A run without an output folder has not called before_success. */
+    if (run->report)
+        report_partial_pipes(bench, run->report);
     if (run->was_live)
         resume_note_end(run->state_file);
 }
@@ -228,7 +232,7 @@ void stop_run_and_wait(struct bench *bench)
     if (!bench->run.runner)
         return;
     runner_stop(bench->run.runner);
-    take_outcome(&bench->run);
+    take_outcome(bench);
 }
 
 static void collect(struct bench *bench)
@@ -238,7 +242,7 @@ static void collect(struct bench *bench)
     for (char *note; (note = runner_take_note(run->runner)); g_free(note))
         bench_say(bench, INK_WARNING, "%s", note);
     if (has_ended)
-        take_outcome(run);
+        take_outcome(bench);
 }
 
 void watch_run(struct bench *bench)
