@@ -4,11 +4,7 @@
 
 #include "core/preview/position.h"
 #include "core/scanner.h"
-
-/* Bytes [from, until) of a row's text. */
-struct span {
-    size_t from, until;
-};
+#include "rules/mask.h"
 
 struct row_group {
     struct bytes value; /* absent if the group took no part */

@@ -228,9 +228,26 @@ START_TEST(a_wrapped_log_is_pointed_out)
     assert_rules_hold("unwrap = cri");
 }
 
+START_TEST(a_pinned_line_holds_no_secret)
+{
+    drive("ERROR login password=hunter2 failed\n", ERRORS_AND_WARNINGS);
+    press("p");
+    assert_rules_hold("example = ERROR login password=*** failed\n");
+}
+
+START_TEST(a_line_is_not_pinned_for_its_secret)
+{
+    drive("login password=hunter2\n", "[rule weak]\nmatch = hunter\\d\nto = weak.log\n");
+    press("p");
+    assert_shown("Not pinned");
+    ck_assert_ptr_null(strstr(rules_text(), "example"));
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, drive_no_more);
+    tcase_add_test(tests, a_pinned_line_holds_no_secret);
+    tcase_add_test(tests, a_line_is_not_pinned_for_its_secret);
     tcase_add_test(tests, the_prompt_counts_hits_and_those_an_earlier_rule_takes);
     tcase_add_test(tests, a_hit_on_the_screen_keeps_the_log_where_it_is);
     tcase_add_test(tests, a_named_group_shows_its_values_and_proposes_a_file_for_each);

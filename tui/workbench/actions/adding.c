@@ -1,5 +1,6 @@
 #include "core/suggest/suggest.h"
 #include "rules/examples.h"
+#include "rules/secrets.h"
 #include "tui/workbench/actions/actions.h"
 
 size_t place_for_new_rule(const struct bench *bench)
@@ -68,18 +69,33 @@ void ask_unmatched(struct bench *bench)
                            .is_proposal = true });
 }
 
-/* One line of a record may not be enough to decide as the whole does. It is tried only if the
- * engine got through the record, or a key would wait for a hopeless pattern. */
-static struct bytes text_to_pin(const struct bench *bench, const struct rule *rule, bool is_taken,
-                                const struct record_line *line)
+static bool holds(const struct bench *bench, const struct rule *rule, bool is_taken, struct bytes text)
+{
+    g_autoptr(GString) copy = g_string_new_len(text.data, (gssize)text.len);
+    struct example example = { .text = copy, .taken = is_taken };
+    return !rule->enabled || example_holds(bench->book.rules, rule, &example);
+}
+
+/* The cursor's line if the rule decides on it as wanted, or else the whole record; in either case
+ * without secrets. NULL if the rule's decision depends on a secret. The caller frees it. */
+static GString *text_to_pin(const struct bench *bench, const struct rule *rule, bool is_taken,
+                            const struct record_line *line)
 {
     const struct row *row = line->row;
-    if (line->whole.len == row->text.len || row->pending || row->outcome == OUTCOME_UNDECIDED)
-        return row->text;
-    g_autoptr(GString) text = g_string_new_len(line->whole.data, (gssize)line->whole.len);
-    struct example example = { .text = text, .taken = is_taken };
-    return rule->enabled && !example_holds(bench->book.rules, rule, &example) ? row->text
-                                                                              : line->whole;
+    g_autoptr(GString) record = text_without_secrets(row->text);
+    /* Trying a pattern that the engine has not got through could freeze the screen. */
+    if (row->pending || row->outcome == OUTCOME_UNDECIDED)
+        return g_steal_pointer(&record);
+
+    /* A secret may span lines, as a private key does, so a line alone is safe only if it is also
+     * in the cleaned record. */
+    g_autoptr(GString) one_line = text_without_secrets(line->whole);
+    if (memmem(record->str, record->len, one_line->str, one_line->len) &&
+        holds(bench, rule, is_taken, bytes_in(one_line)))
+        return g_steal_pointer(&one_line);
+    if (holds(bench, rule, is_taken, row->text) && !holds(bench, rule, is_taken, bytes_in(record)))
+        return NULL;
+    return g_steal_pointer(&record);
 }
 
 /* The rule that took the record, for an example; else the selected one. */
@@ -102,9 +118,14 @@ void pin_line(struct bench *bench, int is_taken)
         bench_say(bench, INK_WARNING, "An example belongs to a rule: select or add one first");
         return;
     }
+    g_autoptr(GString) text = text_to_pin(bench, rule, is_taken, &line);
+    if (!text) {
+        bench_say(bench, INK_WARNING, "Not pinned: rule %s decides on a secret, which a rule file must not hold", rule->name);
+        return;
+    }
     struct document *document = document_copy(bench->book.document);
     document_add(document, rule->index, is_taken ? RULEKEY_EXAMPLE : RULEKEY_COUNTER_EXAMPLE,
-                 text_to_pin(bench, rule, is_taken, &line));
+                 bytes_in(text));
     bench_say(bench, INK_GOOD, "Pinned as %s of rule %s; --check will try it",
               is_taken ? "an example" : "a counter-example", rule->name);
     bench_change(bench, document, "pinning an example");
