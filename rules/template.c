@@ -25,6 +25,11 @@ static const struct builtin {
     { "time", PIECE_TIME, FIELD_TIME, NULL },
 };
 
+const char *template_builtin_name(size_t index)
+{
+    return index < G_N_ELEMENTS(builtins) ? builtins[index].name : NULL;
+}
+
 struct parser {
     const struct template_scope *scope;
     const char *at; /* on failure, what is wrong */

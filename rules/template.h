@@ -49,6 +49,9 @@ struct template_values {
     struct timestamp now, time;
 };
 
+/* Lists the built-in fields: "record", "stem" and so on. NULL past the last. */
+const char *template_builtin_name(size_t index);
+
 struct template;
 
 /* On failure returns NULL, with the bare reason in error (ERROR_USAGE) and the byte of source that

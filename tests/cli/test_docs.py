@@ -2,8 +2,8 @@
 
 The ```console blocks of a page run in one shell, beside a copy of samples/, and must print what
 they show; a line `...` stands for any lines. An ```ini block must pass --check, and if it opens
-with `# NAME.rules` the later commands find it under that name. The page of keys is checked against
-the key table by tests/unit/bindings_test.c.
+with `# NAME.rules` the later commands find it under that name. The program's own tables are checked against
+the manual by bindings_test.c and manual_test.c in tests/unit/.
 """
 import json
 import os
@@ -101,7 +101,6 @@ def code_spans(path):
 
 def test_the_page_of_options_lists_exactly_those_that_exist(box):
     real = re.findall(r"(?m)^  (?:(-\w, )|    )(--\S+(?: [A-Z]+)?)  ", box.run("--help").stdout.decode())
-    assert len(real) == len(re.findall(r"\[OPTION_\w+\] = \{ \"", read("tui/cli/option_table.c")))
     documented = re.findall(r"(?m)^\| `(-[^`]+)` \|", read("docs/command-line.md"))
     assert sorted(documented) == sorted(map("".join, real))
 
@@ -109,18 +108,6 @@ def test_the_page_of_options_lists_exactly_those_that_exist(box):
 def test_every_key_of_the_report_is_documented(box):
     report = json.loads(box.run("--batch", "-n", "-e", "a", "--report", "-", stdin="a\n").stdout)
     assert {*report, *report["rules"][0], *report["outputs"][0]} - code_spans("docs/command-line.md") == set()
-
-
-def test_every_rule_key_is_documented():
-    keys = re.findall(r'\[RULEKEY_\w+\] = \{ SECTION_\w+,\s+"([^"]+)"', read("rules/keys.c"))
-    assert len(keys) == len(re.findall(r"(?m)^    RULEKEY_(?!COUNT,)\w+,", read("rules/keys.h")))
-    assert set(keys) - {span.split(" =")[0] for span in code_spans("docs/rule-file.md")} == set()
-
-
-def test_every_template_field_is_documented():
-    fields = re.findall(r'\{ "(\w+)", PIECE_', read("rules/template.c"))
-    assert "record" in fields
-    assert [field for field in fields if not re.search(rf"`\{{{field}[:}}]", read("docs/rule-file.md"))] == []
 
 
 def test_every_preset_is_documented(box):
