@@ -70,7 +70,8 @@ def test_the_shown_command_works_when_pasted(box, term, locale):
     for number, name in enumerate(names):
         box.write(os.fsdecode(name), f"ERROR {number}\n")
     box.write("t.rules", rule("ERROR"))
-    box.write("open.sh", os.fsencode(shlex.join([BINARY, "-r", "t.rules", "-o", "out", "--", *map(os.fsdecode, names)])))
+    words = [BINARY, "-r", "t.rules", "-o", "out", "--", *map(os.fsdecode, names)]
+    box.write("open.sh", os.fsencode(shlex.join(words)))
     term.start("env", f"LC_ALL={locale}", "bash", "open.sh", size=(60, 30))
     term.see("7 records")
     term.type("B")

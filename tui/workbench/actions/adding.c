@@ -69,7 +69,8 @@ void ask_unmatched(struct bench *bench)
                            .is_proposal = true });
 }
 
-static bool holds(const struct bench *bench, const struct rule *rule, bool is_taken, struct bytes text)
+static bool holds(const struct bench *bench, const struct rule *rule, bool is_taken,
+                  struct bytes text)
 {
     g_autoptr(GString) copy = g_string_new_len(text.data, (gssize)text.len);
     struct example example = { .text = copy, .taken = is_taken };
@@ -120,7 +121,9 @@ void pin_line(struct bench *bench, int is_taken)
     }
     g_autoptr(GString) text = text_to_pin(bench, rule, is_taken, &line);
     if (!text) {
-        bench_say(bench, INK_WARNING, "Not pinned: rule %s decides on a secret, which a rule file must not hold", rule->name);
+        bench_say(bench, INK_WARNING,
+                  "Not pinned: rule %s decides on a secret, which a rule file must not hold",
+                  rule->name);
         return;
     }
     struct document *document = document_copy(bench->book.document);
