@@ -4,7 +4,7 @@
 #include "core/preview/ids.h"
 #include "core/preview/row_maker.h"
 
-enum { MOST_TEXT = 1 << 20, MOST_FIELDS = 2000, LONGEST_FIELD = 4096 };
+enum { MOST_TEXT = 1 << 20, LONGEST_FIELD = 4096 };
 
 struct order {
     struct subject subject;
@@ -57,7 +57,7 @@ static void add_fields(struct explanation *explanation, struct bytes text)
     struct arena *memory = explanation->row.memory;
     struct json_fields *json = json_fields_new();
     json_fields_aim(json, text);
-    explanation->field_count = MIN(json_fields_count(json), MOST_FIELDS);
+    explanation->field_count = json_fields_count(json);
     explanation->fields = arena_array(memory, explanation->field_count, sizeof(struct json_field));
     for (size_t i = 0; i < explanation->field_count; i++) {
         struct json_field field = json_fields_at(json, i);
