@@ -13,7 +13,7 @@ LITTLE_ROOM = "trap '' XFSZ; ulimit -f 1024; "
 def test_a_pipe_that_was_cut_off_is_partly_done(box, term, start, stop):
     box.write("a.log", LOG)
     term.open("-e ERROR -t e.log -o out", before=LITTLE_ROOM + "cat a.log | ")
-    term.see("(cut off)", "cannot keep the rest of standard input")
+    term.see("(incomplete)", "cannot keep the rest of standard input")
     term.type(start)
     box.wait(lambda: box.read("out/e.log") == b"ERROR first\n", "the first error")
     term.type(stop)
@@ -24,7 +24,7 @@ def test_a_pipe_that_was_cut_off_is_partly_done(box, term, start, stop):
 def test_quitting_a_live_run_that_was_cut_off_says_so(box, term):
     box.write("a.log", LOG)
     term.open("-e ERROR -t e.log -o out", before=LITTLE_ROOM + "cat a.log | ")
-    term.see("(cut off)")
+    term.see("(incomplete)")
     term.type("Ry")
     term.see("writing live")
     term.type("q")
@@ -34,7 +34,7 @@ def test_quitting_a_live_run_that_was_cut_off_says_so(box, term):
 def test_a_compressed_log_that_does_not_fit_is_shown_in_part_and_split_whole(box, term):
     box.write("a.log.gz", gzip.compress(LOG.encode()))
     term.open("-e ERROR -t e.log -o out a.log.gz", before=LITTLE_ROOM)
-    term.see("(cut off)", "cannot keep the rest of a.log.gz")
+    term.see("(incomplete)", "cannot keep the rest of a.log.gz")
     term.type("r")
     term.see("Done")
     box.expect({"e.log": "ERROR first\nERROR last\n"})

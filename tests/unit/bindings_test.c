@@ -26,17 +26,19 @@ START_TEST(the_manual_has_every_binding)
 {
     ck_assert_msg(manual, "run the test from the top of the project");
     for (const struct key_group *group = key_groups; group->title; group++) {
-        g_autofree char *heading = g_strdup_printf("## %s\n", group->title);
+        g_autofree char *heading = g_strdup_printf("| **%s** | |\n", group->title);
         assert_contains(manual, heading);
+        const char *rows = strstr(manual, heading) + strlen(heading);
         for (const struct binding *binding = group->bindings; binding->help; binding++) {
             g_autofree char *names = binding_key_names(binding);
             g_autoptr(GString) row = g_string_new(names);
             g_string_replace(row, " ", "` `", 0);
             g_string_prepend(row, "| `");
             g_string_append_printf(row, "` | %s |\n", binding->help);
-            ck_assert_msg(strstr(strstr(manual, heading), row->str), "docs/keys.md lacks %s",
-                          row->str);
+            ck_assert_msg(g_str_has_prefix(rows, row->str), "docs/keys.md lacks %s", row->str);
+            rows += row->len;
         }
+        ck_assert_msg(!g_str_has_prefix(rows, "| `"), "'%s' lists a key too many", group->title);
     }
 }
 

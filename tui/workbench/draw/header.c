@@ -26,7 +26,7 @@ static void add_log_facts(const struct bench *bench, struct ribbon *row)
                 status.loading || status.pipe_open ? "+" : "", text_count(counts->records).text,
                 counts->complete ? "" : "+", text_plural(counts->records));
     if (status.shortfall)
-        ribbon_add(row, bold(INK_BAD), " (cut off)");
+        ribbon_add(row, bold(INK_BAD), " (incomplete)");
     if (ruleset_groups_lines(rules))
         ribbon_add(row, inked(INK_ACCENT), " (multi-line)");
     if (rules->unwrap != UNWRAP_NONE)
