@@ -10,7 +10,7 @@
 enum {
     SPOT_SIZE = 64 << 10,
     USUAL_SAMPLE = 16 << 20,
-    LARGEST_SAMPLE = 256 << 20, /* where few records are left unmatched */
+    LARGEST_SAMPLE = 256 << 20, /* the limit when few records are unmatched */
     ENOUGH_RECORDS = 10000,
     HINT_SPOTS = 8,
     ENOUGH_FOR_HINTS = 256 << 10,
@@ -57,8 +57,8 @@ static bool add_if_unmatched(void *context, const struct visit *visit)
     return true;
 }
 
-/* Each round reads the spots halfway between those of the rounds before, so the sample is even
- * wherever it stops. Returns how many bytes it read. */
+/* Samples in rounds, each reading the spots halfway between the earlier ones, so the sample covers
+ * the log evenly whenever it stops. Returns the bytes read. */
 static uint64_t take_sample(struct reader *reader, struct sampling *sampling)
 {
     uint64_t spots = spot_count(reader->log), stride = 1, bytes = 0;

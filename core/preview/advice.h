@@ -1,4 +1,4 @@
-/* The work behind advice on the rules: suggestions, hints, and examples that fail. */
+/* Background tasks that advise on the rules: suggestions, hints, and failing examples. */
 #pragma once
 
 #include "core/preview/reader.h"
@@ -8,5 +8,5 @@ task_work suggestions_work;
 
 /* Has enough of the log been read for a sample? */
 bool advice_can_be_given(const struct log *log);
-/* Their request is a bare struct subject. */
+/* These two take a plain struct subject as their request. */
 task_work hints_work, examples_work;

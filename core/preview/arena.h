@@ -1,5 +1,5 @@
-/* Memory for a result that is made of many pieces, which are all freed together. Shared
- * (shared.h), but filled by one thread before that. */
+/* An arena holds the many pieces of one result and frees them together. One thread fills it; then
+ * it is shared (shared.h). */
 #pragma once
 
 #include "core/preview/shared.h"
@@ -7,8 +7,9 @@
 
 struct arena;
 struct arena *arena_new(void);
-/* Zeroed. */
+/* Returns zeroed memory. */
 void *arena_array(struct arena *arena, size_t count, size_t size);
-/* At most `most` bytes, cut between characters, and a NUL. Absent stays absent. */
+/* Copies at most `most` bytes, cutting between characters, and adds a NUL. Absent text is returned
+ * as it is. */
 struct bytes arena_bytes(struct arena *arena, struct bytes text, size_t most);
 char *arena_string(struct arena *arena, const char *text);

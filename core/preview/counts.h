@@ -42,7 +42,7 @@ struct counts {
     struct group_values *groups;
     size_t group_count;
     double progress; /* from 0 to 1 */
-    /* Nothing is left to count, for now if the log is followed or a pipe is open. */
+    /* Everything read so far is counted. A followed log or an open pipe may bring more. */
     bool complete;
     GArray *moments; /* for counts_histogram */
 };

@@ -1,4 +1,4 @@
-/* The work that makes a struct explanation. */
+/* The task that builds a struct explanation. */
 #pragma once
 
 #include "core/preview/reader.h"

@@ -10,7 +10,7 @@ static const char *const shapes[] = {
     "(?i)\\b(?:x-)?(?:req(?:uest)?|trace|correlation|transaction|txn?)(?:[_.-]?id)?" VALUE,
     "(?i)\\b([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\\b",
     "(?:\\b(?i:[rtsc]?id|session)|[_.-](?i:id)|[a-z](?:Id|ID))" VALUE,
-    /* A hash; then blk_-1608999687919862906, order-20417 */
+    /* A hexadecimal hash; a prefixed number such as blk_-1608999687919862906 or order-20417 */
     "\\b((?=[a-f]*\\d)(?=\\d*[a-f])[0-9a-f]{8,})\\b",
     "\\b([A-Za-z]+[_-]-?\\w*\\d{4}\\w*)",
     /* sshd[24200], [exec-4] */

@@ -1,4 +1,4 @@
-/* What in a record may name the request, session or thread that it belongs to. */
+/* Finds the ids in a record: text that names its request, session or thread. */
 #pragma once
 
 #include "rules/ruleset.h"

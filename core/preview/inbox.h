@@ -1,5 +1,5 @@
-/* Where background work gets its owner's attention: a descriptor to poll, and messages for the
- * user. Shared (shared.h); any thread. */
+/* Background tasks wake the screen's thread through an inbox: a descriptor to poll, and a queue of
+ * messages for the user. Shared (shared.h); any thread. */
 #pragma once
 
 #include <glib.h>
@@ -8,13 +8,13 @@
 struct inbox;
 struct inbox *inbox_new(GError **error);
 
-/* Readable from a ring until the next inbox_silence. */
+/* inbox_ring makes the descriptor readable until the next inbox_silence. */
 int inbox_descriptor(const struct inbox *inbox);
 void inbox_ring(struct inbox *inbox);
 void inbox_silence(struct inbox *inbox);
 
-/* Rings too. A message that was among the last few is not repeated. */
+/* Queues a message and rings, unless it repeats a recent one. */
 void inbox_post(struct inbox *inbox, const char *message);
 bool inbox_has_message(struct inbox *inbox);
-/* The oldest, or NULL. The caller frees it. */
+/* Returns the oldest unread message, or NULL. The caller frees it. */
 char *inbox_take_message(struct inbox *inbox);

@@ -1,6 +1,6 @@
-/* A place in a log: a byte of the text of one of its inputs. Positions order as the log does, so
- * they compare with < and ==, and they outlast any change of rules. A position inside a record
- * stands for that record. They are not distances: see preview_fraction. */
+/* A position is an input and a byte offset in its text, so it stays valid when the rules change.
+ * Positions compare with < and ==, but their difference is no distance: see preview_fraction. A
+ * position inside a record stands for that record. */
 #pragma once
 
 #include <stddef.h>

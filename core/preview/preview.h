@@ -1,9 +1,9 @@
-/* All that the workbench knows about a log. Every call is for one thread and returns at once: the
- * work is done in the background, by the engine that writes the files.
+/* The workbench's only interface to a log. Every call is for one thread and returns at once: the
+ * engine that writes the files does the work in the background.
  *
  * Ask for something, wait until preview_descriptor is readable, call preview_update, and read the
- * result. A new request cancels the last of its kind. Requests stand: when the rules change or the
- * log grows, the window, the explanation, the counts and the table are renewed unasked. A result
+ * result. A new request cancels the last of its kind. When the rules change or the log grows, the
+ * window, the explanation, the counts and the table are recomputed without a new request. A result
  * is borrowed until the next call that takes a preview which is not const. */
 #pragma once
 
@@ -76,7 +76,7 @@ void preview_set_draft(struct preview *preview, const struct ruleset *draft, siz
 /* Runs the examples of the rules last set. The first that fails becomes a message. */
 void preview_try_examples(struct preview *preview);
 
-/* Never NULL, and always of the rules last set: they start from 0. */
+/* Never NULL. The counts are for the rules last set, and restart from 0 when those change. */
 const struct counts *preview_counts(const struct preview *preview);
 /* Likewise for the draft; NULL without one. */
 const struct counts *preview_draft_counts(const struct preview *preview);
@@ -132,7 +132,7 @@ const struct reduced_table *preview_table(const struct preview *preview);
 struct suggestions {
     GPtrArray *list;    /* as suggester_suggest gives it */
     size_t sample_size; /* unmatched records that it was made from */
-    double scale;       /* times a suggestion's records: about how many the log holds */
+    double scale;       /* multiply a suggestion's count by this to estimate it for the whole log */
 };
 
 /* For the records that no rule takes. top is as for suggester_suggest. */
@@ -140,12 +140,13 @@ void preview_ask_suggestions(struct preview *preview, unsigned top);
 /* NULL until they arrive. */
 const struct suggestions *preview_suggestions(const struct preview *preview);
 
-/* What a sample of the log's lines says, whatever the rules. */
+/* Facts about a sample of the log's lines, independent of the rules. */
 struct hints {
-    enum unwrap_kind wrapping; /* that the lines still have */
+    enum unwrap_kind wrapping; /* a container runtime's wrapping that is still on the lines */
     bool has_stack_traces;     /* that `multiline` would keep whole */
     char **presets;            /* the names of those that fit; ended by NULL */
 };
 
-/* They come unasked, and again after a change of `encoding` or `unwrap`. NULL until then. */
+/* Computed without a request, at the start and after a change of `encoding` or `unwrap`. NULL until
+ * they arrive. */
 const struct hints *preview_hints(const struct preview *preview);

@@ -10,8 +10,8 @@ static const struct {
     task_work *work;
     enum task_priority priority;
     enum preview_news news;
-    bool follows_rules; /* it is put again when those in effect change */
-    bool is_once;       /* it falls when it has been answered */
+    bool follows_rules; /* asked again when the rules in effect change */
+    bool is_once;       /* withdrawn after its first result */
 } topics[TOPIC_COUNT] = {
     [TOPIC_COUNTS] = { count_work, TASK_PATIENT, NEWS_COUNTS, false, false },
     [TOPIC_DRAFT_COUNTS] = { count_work, TASK_PATIENT, NEWS_COUNTS, false, false },
@@ -90,7 +90,7 @@ static bool can_be_put(const struct preview *preview, enum topic topic)
     }
 }
 
-/* Has the loader counted lines that the rows went without? */
+/* Can a row that lacks its line number get one now? */
 static bool gains_lines(const struct row *rows, size_t count, const struct log *old,
                         const struct log *log)
 {
@@ -141,7 +141,8 @@ static void *make_order(const struct preview *preview, enum topic topic, bool is
     }
 }
 
-/* Growth never cancels work, or a log that grows all the time would get no answers. */
+/* Lets a busy task finish when the log grows. Cancelling it would starve a log that grows all the
+ * time. */
 void questions_put(struct preview *preview)
 {
     for (enum topic topic = 0; topic < TOPIC_COUNT; topic++) {
@@ -156,7 +157,8 @@ void questions_put(struct preview *preview)
     }
 }
 
-/* Rows get their copies by `related` once the count has gathered the values. */
+/* Switches to the counter's routing, which knows the `related` values, so that the rows show those
+ * copies. */
 static void adopt_related(struct preview *preview, enum topic topic,
                           const struct count_result *result)
 {
@@ -168,7 +170,8 @@ static void adopt_related(struct preview *preview, enum topic topic,
         questions_follow_rules(preview);
 }
 
-/* False if the answer will not do. */
+/* Stores the answer. Returns false for a seek that found nothing while the log was still
+ * loading. */
 static bool accept_answer(struct preview *preview, enum topic topic, void *answer)
 {
     struct question *question = &preview->questions[topic];

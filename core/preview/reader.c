@@ -21,7 +21,8 @@ void reader_init(struct reader *reader, struct errand *errand, const struct subj
                  enum routing_depth depth)
 {
     *reader = (struct reader){ .errand = errand, .log = subject->log };
-    /* A plan of its own, where it can: a shared one makes all wait while it is compiled. */
+    /* Compile a private plan, because a shared one blocks every reader while it compiles. Only a
+     * plan with `related` values has to be shared. */
     struct routing *given = subject->routing;
     if (depth == ROUTING_WHOLE && plan_related(given->plan)) {
         reader->routing = shared_ref(given);

@@ -9,7 +9,8 @@
 /* A scanner remembers every path it has met, so past this many it is replaced. */
 enum { MOST_PATHS_PER_SCANNER = 20000 };
 
-/* What a request is about: its first member, with a reference to each. */
+/* The log and the rules that a request is about. It is the request's first member, and holds a
+ * reference to each. */
 struct subject {
     struct log *log;
     struct routing *routing;
@@ -52,7 +53,7 @@ bool reader_walk(struct reader *reader, log_position from, log_position until, v
 /* Where the record that holds position starts; position itself if it is past its input's end. */
 log_position reader_record_at(struct reader *reader, log_position position);
 
-/* For going backward, a page at a time. Start with `from` alone set, to where the first ends. */
+/* A range for reading backward. Initially set only `from`, to where the first page is to end. */
 struct page {
     log_position from, until;
     uint64_t size;
@@ -60,5 +61,6 @@ struct page {
 /* Moves to the page before, which is larger. False at the start of the log, or if cancelled. */
 bool reader_turn_back(struct reader *reader, struct page *page);
 
-/* Where a record of the block that scanner holds begins in its extent; index may be the count. */
+/* Returns the offset in its extent of a record of the scanner's block. With the record count as
+ * index, returns the block's end. */
 uint64_t record_offset(const struct scanner *scanner, const struct block *block, size_t index);

@@ -9,7 +9,7 @@ static void routing_clear(void *object)
     ruleset_unref(routing->rules);
 }
 
-/* Field by field, because other threads change the count of references. */
+/* Copies field by field, because other threads change the reference count meanwhile. */
 static struct ruleset cut_down(const struct ruleset *rules, enum routing_depth depth)
 {
     struct ruleset cut = { .masks = rules->masks, .mask_count = rules->mask_count };

@@ -5,7 +5,7 @@
 
 enum { LONGEST_VALUE = 1024, MOST_FOUND = 256 };
 
-/* Empty unless value lies in the part of text that is kept. */
+/* Returns value's place in text, or an empty span if it lies outside the first `kept` bytes. */
 static struct span span_of(struct bytes value, struct bytes text, size_t kept)
 {
     size_t from = (uintptr_t)value.data - (uintptr_t)text.data;

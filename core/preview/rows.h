@@ -19,7 +19,7 @@ struct row_hit {
 };
 
 struct row_destination {
-    char *path;              /* as in struct destination */
+    char *path;              /* the rendered path, as in struct destination */
     const struct rule *rule; /* NULL for the unmatched and the undecided file */
     enum delivery_cause cause;
     /* What the file or the reducer gets, without the last line end, where that is not simply the
@@ -46,7 +46,7 @@ struct row {
     struct span *found; /* occurrences of the search pattern, or else of the filter's id */
     size_t found_count;
 
-    struct arena *memory; /* of all the above */
+    struct arena *memory; /* owns all the above */
 };
 
 enum filter_kind {
@@ -85,16 +85,16 @@ struct window {
     size_t count;
     /* The row that holds the position, or else the first after it; count if there is none. */
     size_t anchor;
-    bool at_start, at_end; /* no row comes before the first; none, for now, after the last */
+    bool at_start, at_end; /* the rows reach the start of the log; its present end */
     bool complete;         /* false: verdicts or more rows are on their way */
     log_position reached;  /* how far the search for more rows has come */
 };
 
 enum trial_result {
     TRIAL_TOOK,
-    TRIAL_SHADOWED, /* it matches, but never saw the record */
-    TRIAL_STOPPED,  /* by the obstacle */
-    TRIAL_GAVE_UP,  /* in the obstacle */
+    TRIAL_SHADOWED, /* it matches, but an earlier rule took the record */
+    TRIAL_STOPPED,  /* the obstacle does not hold */
+    TRIAL_GAVE_UP,  /* the obstacle's pattern gave up */
     TRIAL_DISABLED,
 };
 
@@ -110,5 +110,5 @@ struct explanation {
     struct trial *trials; /* one for each rule */
     struct json_field *fields;
     size_t field_count;
-    char **ids; /* what may tie it to other records, likeliest first; ended by NULL */
+    char **ids; /* ids that other records may share, likeliest first; ended by NULL */
 };

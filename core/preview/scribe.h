@@ -1,5 +1,5 @@
-/* What a file would get for a record, from the output formats themselves. A format that pairs a
- * record with earlier ones, as `mybatis` does, must be shown those first. One thread. */
+/* Shows what a file would get for a record, by running the output format. A format that pairs
+ * records, as `mybatis` does, must be fed the earlier ones first. One thread. */
 #pragma once
 
 #include "core/preview/reader.h"
@@ -8,9 +8,9 @@ struct scribe;
 struct scribe *scribe_new(void);
 void scribe_free(struct scribe *scribe);
 
-/* How many bytes before a record the scribe should start to listen. */
+/* How many bytes of earlier records the formats need to be fed. */
 uint64_t scribe_look_back(const struct ruleset *rules);
-/* For a record that is not shown. */
+/* Feeds a record that is not shown to the formats that pair records. */
 void scribe_listen(struct scribe *scribe, const struct visit *visit);
 /* As row_destination.written; valid until the next call. */
 struct bytes scribe_write(struct scribe *scribe, const struct visit *visit,

@@ -4,7 +4,7 @@
 
 enum {
     LINE_COUNTING_BYTES = 16 << 20, /* between two checks for a cancellation */
-    NARROW_ENOUGH = 64 << 10,       /* to be read through */
+    NARROW_ENOUGH = 64 << 10,       /* bisection stops at this size, and the rest is read */
 };
 
 struct order {
@@ -95,7 +95,7 @@ static bool note_if_late_enough(void *context, const struct visit *visit)
     return !seeker->result.found;
 }
 
-/* By bisection, as each input is taken to be in order of time. */
+/* Finds the time by bisection, which assumes that the input is in order of time. */
 static void seek_time_in(struct seeker *seeker, size_t part)
 {
     struct reader *reader = &seeker->reader;

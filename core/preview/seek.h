@@ -1,4 +1,4 @@
-/* The work that finds a record. It publishes one struct seek_result. */
+/* The task that finds a record. It publishes one struct seek_result. */
 #pragma once
 
 #include "core/preview/preview.h"

@@ -18,10 +18,11 @@ void sieve_destroy(struct sieve *sieve);
 bool sieve_passes(struct sieve *sieve, const struct routed *routed);
 /* Is the search pattern in the record? True if there is no search. */
 bool sieve_finds(struct sieve *sieve, const struct routed *routed);
-/* Does the filter look at verdicts? If so, may the records that no rule takes come as runs? */
+/* The first tells whether the filter needs the rules' verdicts. The second tells whether it rejects
+ * every unmatched record, so that those can be skipped in runs. */
 bool filter_needs_rules(struct filter filter);
 bool filter_ignores_runs(struct filter filter);
 
-/* Replace borrowed strings by copies, and free those. */
+/* own_strings replaces the borrowed strings by copies, and free_strings frees the copies. */
 void own_strings(struct filter *filter, struct search *search);
 void free_strings(struct filter *filter, struct search *search);

@@ -1,9 +1,9 @@
-/* A rule's groups lie in slots, those of one condition after another's. */
+/* A rule numbers the groups of all its conditions in one array of slots. */
 #pragma once
 
 #include "rules/ruleset.h"
 
-/* Is this slot of the rule's groups a group 0? */
+/* Does this slot hold a condition's whole match (its group 0)? */
 static inline bool slot_is_whole_match(const struct rule *rule, size_t slot)
 {
     for (size_t i = 0; i < rule->condition_count; i++)

@@ -22,12 +22,12 @@ enum topic {
 struct question {
     struct task *task;
     bool stands;
-    struct log *asked_of; /* NULL: it has yet to be put, to this log under these rules */
+    struct log *asked_of; /* the log that the task was started on; NULL if it has to be started */
     void *answer;
 };
 
 struct preview {
-    struct job job; /* its rules are those that the loader reads by */
+    struct job job; /* its rules are those that the loader was started with */
     struct inbox *inbox;
     struct log_sources *sources;
     GPtrArray *pipe_tasks;
@@ -49,17 +49,17 @@ struct preview {
 void questions_init(struct preview *preview);
 void questions_destroy(struct preview *preview);
 
-/* Makes a question stand, to be put anew. Its last answer stays. */
+/* Marks a question to be asked again, and cancels its task. Its last answer stays. */
 void question_raise(struct preview *preview, enum topic topic);
 /* Stops the work on it, and drops its answer. */
 void question_withdraw(struct preview *preview, enum topic topic);
-/* Raises the standing questions whose answers depend on the rules in effect. */
+/* Raises each active question whose answer depends on the rules in effect. */
 void questions_follow_rules(struct preview *preview);
-/* Starts the work on what has been raised, or what the log has outgrown. */
+/* Starts a task for each question that was raised, or whose log has grown since its answer. */
 void questions_put(struct preview *preview);
 /* Takes in the answers, and returns their kinds as enum preview_news. */
 unsigned questions_collect(struct preview *preview);
-/* The kinds, likewise, of those that wait or are being worked on. */
+/* Returns the kinds of the questions that are waiting or being worked on. */
 unsigned questions_open(const struct preview *preview);
 
 static inline struct routing *routing_in_effect(const struct preview *preview)

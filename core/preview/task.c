@@ -27,12 +27,13 @@ struct task {
     task_work *work;
     enum task_priority priority;
     struct inbox *inbox;
-    void *waiting;          /* a request without a thread */
+    void *waiting;          /* a request that waits for a free thread */
     struct errand *current; /* NULL if there is a waiting request */
     GPtrArray *abandoned;   /* errands that are cancelled, and may still run */
 };
 
-/* Signals from outside are left to the owner's thread, where they interrupt its poll. */
+/* Blocks signals in the new thread, so that they reach the owner's thread and interrupt its
+ * poll. */
 static int start_thread(void *(*run)(void *), void *argument)
 {
     static const int faults[] = { SIGBUS, SIGSEGV, SIGFPE, SIGILL, SIGABRT };
@@ -139,7 +140,7 @@ void *task_collect(struct task *task)
     start_waiting(task);
     if (!task->current)
         return NULL;
-    /* In this order, so that a last result is not missed. */
+    /* Read `done` first: otherwise a result published between the two reads would be lost. */
     bool done = task->current->done;
     void *result = atomic_exchange(&task->current->result, NULL);
     if (done)

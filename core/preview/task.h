@@ -1,9 +1,9 @@
 /* Background work in which the latest request wins. Each request becomes an errand, with a thread
- * of its own. A newer request cancels it and does not wait: an errand that is stuck in a regex ends
- * when it can, unheard. Only a few may be stuck at once; then the newest request waits its turn.
+ * of its own. A newer request cancels it without waiting, so an errand that is stuck in a regex
+ * runs on and its result is dropped. Once TASK_MOST_THREADS are stuck, the newest request waits.
  *
- * The owner and an errand share the cancel flag and the newest result, and nothing else that
- * changes. Requests and results are shared objects (shared.h). */
+ * The owner and an errand share only the cancel flag and the newest result. Requests and results
+ * are shared objects (shared.h). */
 #pragma once
 
 #include "core/job.h"
@@ -32,17 +32,18 @@ bool task_is_busy(const struct task *task);
 /* As shared_unref, but frees on another thread, because that can be slow. Accepts NULL. */
 void task_discard(void *object);
 
-/* For the work. */
+/* For the task's own thread. */
 
-/* For a job, so that the engine too sees the cancel flag. */
+/* Put this in a job, so that the engine too sees the cancel flag. */
 struct progress *errand_progress(struct errand *errand);
 bool errand_is_cancelled(const struct errand *errand);
 /* Takes over the reference to result, which replaces one that has not been collected. */
 void errand_publish(struct errand *errand, void *result);
-/* Has it been long enough since the start, or the last result, for one that is partial? */
+/* Is it time to publish a partial result? */
 bool errand_is_due(const struct errand *errand);
-/* False, and sooner, if the errand is cancelled. */
+/* Sleeps. Returns false, at once, when the errand is cancelled. */
 bool errand_pause(struct errand *errand, int milliseconds);
-/* Messages for the user, unless cancelled. The second frees *error, if there is one. */
+/* These post a message for the user, unless the errand is cancelled. The second frees *error, if
+ * there is one. */
 void errand_tell(struct errand *errand, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void errand_tell_error(struct errand *errand, GError **error);

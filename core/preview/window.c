@@ -3,7 +3,7 @@
 #include "core/preview/row_maker.h"
 
 enum {
-    BARE_DELAY_MILLISECONDS = 50, /* verdicts that come sooner are worth waiting for */
+    BARE_DELAY_MILLISECONDS = 50, /* wait this long for verdicts before showing bare lines */
     TEXT_PER_WINDOW = 12 << 20,
     LEAST_TEXT_PER_ROW = 4 << 10,
     MOST_TEXT_PER_ROW = 64 << 10,
@@ -150,7 +150,7 @@ static GArray *row_array(void)
     return rows;
 }
 
-/* False, and publishes nothing, if the records are all too long to be shown. */
+/* Publishes a window. Returns false instead if every record is too long to be shown. */
 static bool make_window(struct errand *errand, const struct order *order, enum routing_depth depth,
                         bool complete)
 {
@@ -160,7 +160,7 @@ static bool make_window(struct errand *errand, const struct order *order, enum r
         .order = order,
         .maker = { .most_text = CLAMP(share, LEAST_TEXT_PER_ROW, MOST_TEXT_PER_ROW),
                    .context = &gathering },
-        /* Without a filter, the bare lines are the better thing to show meanwhile. */
+        /* Without a filter, bare_window_work fills the screen meanwhile. */
         .shows_progress = request->filter.kind != FILTER_ALL && !order->whole_only,
         .before = row_array(),
         .after = row_array(),

@@ -1,4 +1,4 @@
-/* The work that makes a struct window. */
+/* The task that builds a struct window. */
 #pragma once
 
 #include "core/preview/reader.h"
@@ -10,5 +10,6 @@ void *window_order(struct subject subject, const struct window_request *request,
                    bool whole_only);
 
 task_work window_work;
-/* Stands in while window_work is slow: after a moment it gives the same place as pending lines. */
+/* Fills the screen while window_work is slow: after a short delay, it publishes the same place as
+ * lines without verdicts. */
 task_work bare_window_work;

@@ -81,7 +81,7 @@ static uint32_t read_mouse(struct event *event)
     return mouse.bstate & BUTTON1_PRESSED ? PRESS_CLICK : 0;
 }
 
-/* These return 0 for what is no event by itself. */
+/* This and the next three return 0 if the input is not yet a whole event. */
 static uint32_t special_key(struct keyboard *keyboard, wint_t code, struct event *event)
 {
     if (code == CODE_PASTE_BEGIN) {
@@ -133,7 +133,7 @@ static uint32_t key_after_escape(void)
 
 static uint32_t ordinary_key(struct keyboard *keyboard, wint_t code)
 {
-    /* Ctrl-C is the way out of a paste whose end got lost. */
+    /* Ctrl-C ends a paste, in case the terminal's end marker was lost. */
     if (keyboard->pasting && code != CONTROL('c')) {
         if (code)
             g_string_append_unichar(keyboard->paste, code);

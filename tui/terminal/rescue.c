@@ -8,7 +8,7 @@
 
 static const int crashes[] = { SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP, SIGQUIT };
 
-/* All is prepared ahead, because a signal handler can call neither curses nor malloc. */
+/* rescue_arm fills this in advance, because a signal handler can call neither curses nor malloc. */
 static struct {
     int tty;
     struct termios modes;

@@ -3,6 +3,6 @@
 
 #include <termios.h>
 
-/* After newterm. modes are those that the terminal had before. */
+/* Call it after newterm. modes are those that the terminal had before. */
 void rescue_arm(int tty, const struct termios *modes);
 void rescue_disarm(void);

@@ -48,7 +48,8 @@ static void add_spelled(struct ribbon *ribbon, struct style style, const char *f
         add_ascii(ribbon, style, *c);
 }
 
-/* What stands for one of the workbench's own symbols where the locale lacks it, or 0. */
+/* Returns the ASCII replacement for one of the workbench's symbols, or 0 for any other
+ * character. */
 static char ascii_stand_in(gunichar c)
 {
     static const gunichar symbols[] = U"─│●○·…→←↑↓▼▸✓✗▁▂▃▄▅▆▇█▏▎▍▌▋▊▉";
@@ -87,7 +88,8 @@ static void add_character(struct ribbon *ribbon, struct style style, gunichar c)
         return;
     }
     int cells = iswprint(c) ? text_cells(c) : -1;
-    /* Other characters without width are invisible, or reorder the text around them. */
+    /* Only accents and joiners attach to the last glyph. Other zero-width characters are spelled,
+     * because they would be invisible or reorder the text. */
     bool joins = cells == 0 && (g_unichar_ismark(c) || c == 0x200c || c == 0x200d);
     if (cells > 0)
         add_glyph(ribbon, (struct glyph){ .base = c, .cells = (uint8_t)cells, .style = style });
@@ -165,7 +167,8 @@ void ribbon_take_right(struct ribbon *ribbon, struct ribbon *source, int width)
 
 size_t ribbon_bytes_that_fit(struct bytes text, int cells)
 {
-    /* Printable ASCII needs no trial, unless what follows it might be an accent. */
+    /* Printable ASCII takes one cell a byte, so measure only if something else comes within
+     * reach. */
     size_t plain = 0, most = (size_t)MAX(cells, 1);
     while (plain < text.len && plain <= most && text.data[plain] >= ' ' && text.data[plain] <= '~')
         plain++;

@@ -45,7 +45,7 @@ void ribbon_fill(struct ribbon *ribbon, struct style style, const char *symbol, 
 void ribbon_shorten(struct ribbon *ribbon, int width);
 /* Shortens or pads it to exactly `width`. */
 void ribbon_fit(struct ribbon *ribbon, int width);
-/* Pads it to `width` and lays the cursor's paper under all that has none. */
+/* Pads it to `width`, and gives the cursor's background to each cell that has none. */
 void ribbon_select(struct ribbon *ribbon, int width);
 
 /* Cuts source into rows of at most `width` cells, at spaces where it can. There is at least one

@@ -20,7 +20,7 @@ enum ink {
 enum paper {
     PAPER_NONE,
     PAPER_CURSOR, /* the selected row, and the title */
-    PAPER_INK,    /* the ink fills the cell, as a marker pen does */
+    PAPER_INK,    /* the ink's colour becomes the background */
     PAPER_COUNT,
 };
 

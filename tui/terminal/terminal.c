@@ -38,7 +38,8 @@ static void adopt_size(struct terminal *terminal)
 
 static SCREEN *start_curses(FILE *tty)
 {
-    /* Curses leaves alone a signal that it finds ignored, and suspending is done here. */
+    /* Ignore SIGTSTP during newterm, so that curses installs no handler: terminal_suspend does that
+     * work. */
     sighandler_t on_stop = signal(SIGTSTP, SIG_IGN);
     SCREEN *screen = newterm(NULL, tty, tty);
     signal(SIGTSTP, on_stop);
@@ -153,7 +154,7 @@ void terminal_forget_screen(void)
     clearok(curscr, TRUE);
 }
 
-/* Whoever had the terminal meanwhile may have changed its modes and its size. */
+/* Restores the modes and rereads the size, which the shell may have changed meanwhile. */
 static void resume(struct terminal *terminal)
 {
     reset_prog_mode();

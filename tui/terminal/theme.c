@@ -4,7 +4,7 @@
 
 enum { DEFAULT = -1, BLACK_256 = 16, WHITE_256 = 231, CURSOR_GREY_256 = 238 };
 
-/* The first column is of middle brightness, so it can be read on white and on black alike. */
+/* The on_default colours are of middle brightness, so they can be read on white and on black. */
 static const struct {
     short on_default, on_grey, basic;
 } inks[INK_COUNT] = {

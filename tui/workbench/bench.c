@@ -158,7 +158,8 @@ void bench_end_draft(struct bench *bench)
 
 void bench_set_view(struct bench *bench, enum filter_kind kind, const char *text)
 {
-    /* A hit is what one wants the context of; the unmatched are often just passed through. */
+    /* When leaving a view of hits, move the cursor to the hit, to show its context. Not so for the
+     * unmatched, which `v` often only cycles through. */
     if (bench->view.kind != FILTER_ALL && bench->view.kind != FILTER_UNMATCHED)
         viewport_adopt_record(&bench->viewport);
     char *copy = g_strdup(text);

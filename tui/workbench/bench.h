@@ -13,14 +13,14 @@
 
 /* What the user asked to see. */
 struct view {
-    enum filter_kind kind; /* a rule or a file is that of the selected rule */
+    enum filter_kind kind; /* FILTER_RULE and FILTER_FILE refer to the selected rule */
     char *text;            /* the file or the id */
 };
 
 /* Rules that are shown in place of the rulebook's while they are typed or picked. */
 struct draft {
     const struct ruleset *rules; /* NULL: none */
-    size_t rule;                 /* the one in question, or NO_RULE */
+    size_t rule;                 /* the rule being edited, or NO_RULE */
     bool shows_only_hits;
 };
 
@@ -31,15 +31,16 @@ struct entry {
     enum rule_key key;
     bool is_new_rule;
     char *destination; /* to propose for a new rule, or NULL */
-    log_position top;  /* of the screen at the start, from where its first hit is looked for */
+    /* The first record on the screen when typing began; the search for a hit starts there. */
+    log_position top;
 };
 
 struct seek {
     struct seek_request request; /* its strings are owned */
     bool is_pending, has_wrapped;
-    bool is_quiet; /* made by typing, so a failure is no news */
+    bool is_quiet; /* started by typing, so a failure shows no message */
     bool found_none;
-    unsigned repeats; /* of the key, while it was pending */
+    unsigned repeats; /* further presses of the key while it was pending */
 };
 
 struct finder {
@@ -53,12 +54,12 @@ struct run {
     bool waits_for_pipe, then_quits, was_live;
     bool left_pipe_open; /* the split began before a pipe had ended */
     char *state_file;    /* of the live runs on these inputs and this output folder */
-    /* The end of the last run, which is shown once the user is not in the middle of something. */
+    /* The outcome of the last run. It is shown once no prompt, question or sheet is open. */
     bool is_unannounced;
     struct report *report;
     GError *error;
     double seconds;
-    int held_output; /* what `to = -` wrote while the screen was in the way, or -1 */
+    int held_output; /* a temporary file with what `to = -` wrote, printed on quitting; or -1 */
 };
 
 static inline bool is_splitting(const struct run *run)
@@ -91,7 +92,7 @@ struct bench {
     bool rules_have_focus;
     bool follows;
     log_position explained; /* the record of the detail sheet */
-    bool awaits_id;         /* to view the records that share it */
+    bool awaits_id;         /* `i` waits for the record's ids */
     struct rates rates;
 
     struct draft draft;
@@ -99,7 +100,7 @@ struct bench {
     struct run run;
     bool may_choose_multiline; /* the set began without rules, and nobody has set multiline */
     bool quits_after_save;
-    char *save_name; /* that a question is about */
+    char *save_name; /* the name that the question about overwriting refers to */
 
     struct sheet sheet;
     struct prompt prompt;
@@ -119,11 +120,10 @@ struct bench *bench_new(const struct workbench_options *options, struct rulebook
 void bench_free(struct bench *bench);
 
 void bench_press(struct bench *bench, struct event event);
-/* Takes in what the background work has brought, and does what the keys since the last call have
- * left to do. Call it before drawing. */
+/* Collects the background tasks' results, and finishes the work that keys have deferred. Call it
+ * before drawing. */
 void bench_settle(struct bench *bench);
-/* In how many milliseconds the screen changes by itself, or -1 if only news or a key can do that.
- */
+/* Returns the milliseconds until the next timed redraw, or -1 if none is needed. */
 int bench_next_tick(const struct bench *bench);
 
 void bench_say(struct bench *bench, enum ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -142,5 +142,5 @@ void bench_aim(struct bench *bench);
 struct job bench_job(const struct bench *bench);
 /* NULL if the unmatched are selected. */
 const struct rule *bench_selected_rule(const struct bench *bench);
-/* Those of the draft, if there is one. */
+/* The draft's counts if there is a draft, and else the rulebook's. */
 const struct counts *bench_counts(const struct bench *bench);

@@ -32,8 +32,8 @@ struct binding {
     void (*act_with)(struct bench *bench, int argument);
     int argument;
     const char *label; /* for the key bar, or NULL */
-    const char *pair;  /* shown there in place of the key, for it and its opposite */
-    int rank;          /* where the bar is too short, the lower ranks go */
+    const char *pair;  /* shown in the bar in place of the key, to cover its opposite too */
+    int rank;          /* a bar that is too narrow drops the lowest ranks first */
 };
 
 struct key_group {

@@ -102,7 +102,7 @@ static void type(struct bench *bench, struct event event)
 static void press_unbound(struct bench *bench, struct event event)
 {
     if (event.key & PRESS_WITH_ALT) {
-        /* Esc and the key after it, typed so fast that they came together. */
+        /* An unbound Alt key is Esc and another key, typed so fast that they arrived together. */
         bench_press(bench, (struct event){ .key = PRESS_ESCAPE });
         bench_press(bench, (struct event){ .key = event.key & ~(uint32_t)PRESS_WITH_ALT });
     } else if (bench->question) {

@@ -45,7 +45,7 @@ static gunichar character_at(const struct line_editor *editor, size_t at)
     return g_utf8_get_char_validated(editor->text->str + at, -1);
 }
 
-/* A step takes a character together with its accents. */
+/* Steps over a character together with its accents. */
 static size_t step_left(const struct line_editor *editor, size_t at)
 {
     const char *text = editor->text->str;
@@ -94,7 +94,7 @@ static size_t word_end(const struct line_editor *editor)
     return at;
 }
 
-/* The far end of what a move or a deletion covers. */
+/* Returns the offset to which the edit moves or deletes. */
 static size_t reach(const struct line_editor *editor, enum edit edit)
 {
     switch (edit) {

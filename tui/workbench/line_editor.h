@@ -3,7 +3,7 @@
 
 #include "rules/bytes.h"
 
-/* Moves, then deletions, then cuts, then the rest. */
+/* line_editor_apply relies on this order: moves, deletions, cuts, the rest. */
 enum edit {
     EDIT_LEFT,
     EDIT_RIGHT,
@@ -28,7 +28,7 @@ struct line_editor {
     GString *text;
     size_t cursor;    /* a byte of text */
     bool is_proposal; /* typing replaces the text, and moving keeps it */
-    GString *cut;     /* outlasts the line, for the next yank */
+    GString *cut;     /* the text last cut; kept across lines for the next yank */
     GPtrArray *history;
     size_t recalled; /* the entry of the history being shown, or its length */
     char *unsent;    /* what was typed before an entry was recalled */

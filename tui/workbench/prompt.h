@@ -47,7 +47,8 @@ void prompt_clear(struct prompt *prompt);
 void prompt_open(struct bench *bench, struct prompt_request request);
 /* offset is the byte of the text that is at fault, or SIZE_MAX. */
 void prompt_object(struct bench *bench, const char *reason, size_t offset);
-/* Objects, and returns false, unless the text from the byte `from` on is a valid pattern. */
+/* Calls prompt_object, and returns false, unless the text from the byte `from` on is a valid
+ * pattern. */
 bool prompt_check_pattern(struct bench *bench, size_t from);
 void prompt_refresh(struct bench *bench);
 

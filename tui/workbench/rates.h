@@ -4,7 +4,7 @@
 #include "core/preview/counts.h"
 
 struct rates {
-    const struct ruleset *rules; /* that the figures are of; NULL before the first sample */
+    const struct ruleset *rules; /* the rules that were sampled; NULL before the first sample */
     int64_t sampled;             /* microseconds */
     uint64_t *totals;            /* by rule, and then the unmatched */
     double *per_second;          /* likewise */

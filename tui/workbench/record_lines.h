@@ -26,8 +26,9 @@ struct record_line {
 /* At least one struct record_line, borrowing from row. The caller unrefs the array. */
 GArray *record_lines(const struct row *row, const struct look *look);
 
-/* The highlight that matters most among those that begin in this part of the row's text: one of the
- * search, else of the rule `lit`, else of a rule that took the record. Empty if there is none. */
+/* Returns the most important highlight that begins in this part of the row's text: the search's,
+ * else that of the rule `lit`, else that of a rule that took the record. Empty if there is none. */
 struct span record_first_mark(const struct row *row, struct bytes part, size_t lit);
-/* Is this group worth a highlight? That of a rule without a pattern is the whole record. */
+/* Should this group be highlighted? Not in a rule without a pattern, where it is the whole
+ * record. */
 bool group_is_mark(const struct row_hit *hit, size_t slot);

@@ -8,7 +8,7 @@ struct rulebook {
     const struct ruleset *rules;
     struct rule_source *source; /* NULL until the set has a name */
     struct document *stored;    /* what `-r` with that name gives; NULL if nothing */
-    struct document *clean;     /* the state that quitting would not lose */
+    struct document *clean;     /* the text as opened or last saved; any other is unsaved */
     GPtrArray *undo, *redo;
 };
 
@@ -27,8 +27,8 @@ bool rulebook_change(struct rulebook *book, struct document *document, const cha
 /* Both return the name of the change, valid until the next one, or NULL if there is none. */
 const char *rulebook_undo(struct rulebook *book);
 const char *rulebook_redo(struct rulebook *book);
-/* Makes a setting hold as if it had been there from the start: it is neither a step to undo nor
- * unsaved work. */
+/* Applies a setting to the document and its whole history, so that it is neither a step to undo nor
+ * an unsaved change. */
 void rulebook_assume(struct rulebook *book, enum rule_key key, const char *value);
 
 /* Would a run write anything: is there a rule, or a file for the unmatched? */

@@ -10,7 +10,7 @@
 struct runner {
     struct job job;
     struct progress progress;
-    struct follow_options live; /* has no control in a split */
+    struct follow_options live; /* control is NULL in a split */
     GPtrArray *rotated_inputs;  /* borrowed from job.inputs */
     pthread_t thread;
     int wake;
@@ -20,7 +20,7 @@ struct runner {
     struct report *report;
     GError *error;
 
-    pthread_mutex_t lock; /* for these two */
+    pthread_mutex_t lock; /* guards next_rules and notes */
     const struct ruleset *next_rules;
     GPtrArray *notes;
 };

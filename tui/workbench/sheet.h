@@ -28,7 +28,7 @@ void page_clear(struct page *page);
 /* All but compose may be NULL. */
 struct sheet_kind {
     unsigned contexts; /* enum context, for keys of its own */
-    bool may_hide_log; /* it grows as far as its page needs */
+    bool may_hide_log; /* the sheet may grow until it covers the log */
     bool is_notice;    /* a key that it does not use closes it, and then acts as usual */
     void (*compose)(const struct bench *bench, struct page *page);
     void (*select)(struct bench *bench); /* after the selection has moved */
@@ -50,7 +50,7 @@ void sheet_close(struct bench *bench);
 /* The caller clears the page. */
 struct page sheet_page(const struct bench *bench);
 
-/* By items, and by rows where there are no more items that way. */
+/* Moves the selection; past the first or last item, scrolls instead. */
 void sheet_move(struct bench *bench, int steps);
 void sheet_turn_pages(struct bench *bench, int pages);
 void sheet_click(struct bench *bench, int row);

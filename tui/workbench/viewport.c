@@ -69,7 +69,7 @@ static const struct window *filled_window(const struct viewport *view)
     return window && window->count ? window : NULL;
 }
 
-/* That window, if it tells what is at position under the present filter. */
+/* Returns the last window if it covers position under the present filter, and else NULL. */
 static const struct window *window_at(const struct viewport *view, log_position position)
 {
     const struct window *window = filled_window(view);
@@ -87,7 +87,7 @@ static int height_of(const struct viewport *view, const struct row *row)
     return (int)lines->len;
 }
 
-/* The nearest that the window has to the cursor. */
+/* Returns the line of the window that is nearest to the cursor. */
 static struct spot locate(const struct viewport *view, const struct window *window,
                           struct cursor cursor)
 {
@@ -102,7 +102,7 @@ static struct spot locate(const struct viewport *view, const struct window *wind
     return (struct spot){ index, holds ? MIN(cursor.line, last) : 0 };
 }
 
-/* Returns how far the window let it go. */
+/* Moves spot by that many lines, stopping at the window's edge. Returns the lines moved. */
 static int walk(const struct viewport *view, const struct window *window, struct spot *spot,
                 int lines)
 {
@@ -119,7 +119,8 @@ static int walk(const struct viewport *view, const struct window *window, struct
     return lines - (line - spot->line);
 }
 
-/* The cursor's row, such that the screen is full if the log can fill it. */
+/* Returns the screen row for the cursor, adjusted so that no rows stay empty at either end of the
+ * log. */
 static int fitting_row(const struct viewport *view, const struct window *window, struct spot spot)
 {
     int last = MAX(view->height - 1, 0), row = CLAMP(view->cursor.row, 0, last);
@@ -214,7 +215,8 @@ static int landing_line(const struct viewport *view, const struct row *row)
     return landing;
 }
 
-/* A record that is on the screen already stays where it is. */
+/* Returns the screen row for a jump's target. A record that is visible keeps its row, to avoid
+ * scrolling. */
 static int landing_row(const struct viewport *view, const struct row *row, int line)
 {
     int cursor_row;

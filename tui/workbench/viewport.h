@@ -1,5 +1,6 @@
-/* The place in the log, and the rows around it. Moves take effect at once within the window that
- * the preview last gave, and are owed until the next one arrives where they lead beyond it. */
+/* The cursor's place in the log, and the rows around it. A move within the preview's last window
+ * takes effect at once. The part of a move that leads beyond it is kept (owed_lines) until the next
+ * window arrives. */
 #pragma once
 
 #include "core/preview/preview.h"
@@ -44,14 +45,15 @@ void viewport_scroll(struct viewport *view, int lines);
 void viewport_step_record(struct viewport *view, int direction);
 void viewport_jump(struct viewport *view, struct jump jump);
 void viewport_return_to(struct viewport *view, struct cursor cursor);
-/* Makes the record that the cursor is drawn on its place. They differ where a filter hides it. */
+/* Moves the cursor to the record that it is drawn on. The two differ when a filter hides the
+ * cursor's own record. */
 void viewport_adopt_record(struct viewport *view);
-/* Carries out what is owed, and asks for the rows that may be needed next. */
+/* Finishes pending moves and jumps, and asks for the rows that may be needed next. */
 void viewport_settle(struct viewport *view);
 
-/* Of the record that the cursor is on, or on its way to. */
+/* The position of the record that the cursor is on, or is jumping to. */
 log_position viewport_position(const struct viewport *view);
-/* Of the first record on the screen; during a jump, its goal. */
+/* The position of the first record on the screen; during a jump, its target. */
 log_position viewport_top(const struct viewport *view);
 bool viewport_is_at_end(const struct viewport *view);
 /* Have all the rows for the present place and filter arrived? */

@@ -66,7 +66,8 @@ static int converse(struct terminal *terminal, struct bench *bench)
     return ending;
 }
 
-/* What is left to say once the screen is gone. */
+/* Prints held output and the last run's outcome, after the screen has closed. Returns the exit
+ * status. */
 static int take_leave(const struct bench *bench)
 {
     const struct run *run = &bench->run;
@@ -116,7 +117,8 @@ int workbench_run(const struct workbench_options *options)
     if (bench) {
         terminal_size(&bench->width, &bench->height);
         ending = converse(terminal, bench);
-        /* While signals are still held off, so that a second one cannot leave staged files. */
+        /* Stop the run while signals are still blocked, so that a second one cannot leave staged
+         * files. */
         stop_run_and_wait(bench);
     }
     terminal_close(terminal);

@@ -9,7 +9,7 @@ enum {
     SLICE_BYTES = 64 << 20,
 };
 
-/* Shared, but only one errand at a time works on it. */
+/* The totals so far. They pass from one errand to the next, and only one uses them at a time. */
 struct counter {
     const struct ruleset *rules;
     uint64_t edition;
@@ -21,11 +21,11 @@ struct order {
     struct subject subject;
     size_t draft_rule;
     struct counter *counter; /* NULL: from the start */
-    bool whole_only;         /* the counts that are shown are nearer the truth than partial ones */
+    bool whole_only; /* publish no partial counts, because complete ones are on the screen */
 };
 
 struct pass {
-    struct block_source slices; /* ends at the end of each slice, and is then read on */
+    struct block_source slices; /* gives READ_END after each slice; the next read continues */
     struct errand *errand;
     const struct order *order;
     struct routing *routing;
@@ -105,7 +105,8 @@ void *count_order(struct subject subject, size_t draft_rule, const struct count_
     struct order *order = request_new(sizeof *order, subject, order_clear);
     order->draft_rule = draft_rule;
     if (earlier->counter && earlier->counter->edition == subject.log->edition) {
-        /* A new value of `related` reaches back to records that have been counted. */
+        /* With `related`, count from the start: a new value can select records that are already
+         * counted. */
         order->whole_only = earlier->related != NULL;
         order->counter = earlier->related ? NULL : shared_ref(earlier->counter);
     }
@@ -152,7 +153,7 @@ static bool scan(void *object, const struct block *block, GError **error)
     struct worker *worker = object;
     struct pass *pass = worker->pass;
     struct scanner *scanner = worker->scanner;
-    /* A run could straddle an edge. */
+    /* Allow runs only in a block that lies within the range, or one could cross its edge. */
     bool is_inside = record_offset(scanner, block, 0) >= pass->from &&
                      record_offset(scanner, block, scanner_record_count(scanner)) <= pass->until;
     for (struct routed routed; scanner_next(scanner, is_inside, &routed);) {
@@ -168,7 +169,7 @@ static bool scan(void *object, const struct block *block, GError **error)
     return true;
 }
 
-/* Where the block's own records end; at least, for a block with context. */
+/* The offset after the block's own records. For a block with marks it is only a lower bound. */
 static uint64_t own_end(const struct block *block)
 {
     if (block->marks->len == 0)
@@ -210,7 +211,8 @@ static void count_slice(struct pass *pass)
         g_clear_pointer(&pass->pipeline, pipeline_free);
 }
 
-/* The last record of an unsettled extent may grow, and the few before it may yet be copied. */
+/* Leaves out the end of a growing extent: its last record may grow, and a later match may copy the
+ * `before` records ahead of it. */
 static uint64_t countable_size(const struct pass *pass, const struct extent *extent)
 {
     size_t open = extent->unsettled ? 1 + (size_t)ruleset_needs(pass->job.rules).before : 0;
@@ -236,7 +238,8 @@ static void count_extent(struct pass *pass, size_t part)
     block_source_free(pass->source);
 }
 
-/* The rows will share this routing, which outlives the errand. */
+/* Collects the `related` values. The rows reuse this routing after the errand has ended, so it must
+ * drop the errand's progress. */
 static void gather_related(struct pass *pass)
 {
     const struct log *log = pass->order->subject.log;

@@ -1,5 +1,5 @@
-/* The work that counts a log, on the engine's threads. It publishes a struct count_result now and
- * then, and at its end. */
+/* The task that counts a log, on the engine's threads. It publishes a struct count_result at
+ * intervals and when it ends. */
 #pragma once
 
 #include "core/preview/counts.h"
@@ -16,10 +16,10 @@ struct count_result {
     struct arena *memory;
 };
 
-/* All zero. */
+/* Returns a result whose counts are all zero. */
 struct count_result *count_result_new(const struct ruleset *rules, size_t draft_rule);
 
-/* earlier is the last result for the same rules. If the log has only grown since then, and no
- * errand is using its counter, the work goes on from there. */
+/* earlier is the last result for the same rules. If the log has only grown since, counting
+ * continues from there; no errand may still be using its counter. */
 void *count_order(struct subject subject, size_t draft_rule, const struct count_result *earlier);
 task_work count_work;

@@ -5,7 +5,7 @@
 #include "core/preview/slots.h"
 
 enum {
-    MOST_FILES = 20000, /* of all the rules together, but each may list a few */
+    MOST_FILES = 20000, /* for all rules together; past it, each rule still lists FEW_FILES */
     FEW_FILES = 20,
     MOST_VALUES = 5000,
     MOST_GROUPS = 16,
@@ -106,7 +106,8 @@ static void enter_deliveries(struct ledger *ledger, const struct routed *routed)
     }
 }
 
-/* A run whose ends are close in time is not dated record by record. */
+/* If a run's first and last times fall in one cell of the timeline, adds it whole, to avoid dating
+ * every record. */
 static void enter_times(struct ledger *ledger, struct scanner *scanner, const struct routed *routed,
                         log_position position)
 {

@@ -10,10 +10,10 @@ struct ledger;
 struct ledger *ledger_new(const struct ruleset *rules, size_t draft_rule);
 void ledger_free(struct ledger *ledger);
 
-/* Counts a record, or a run, that is at position. */
+/* Counts the record, or run of records, that starts at position. */
 void ledger_enter(struct ledger *ledger, struct scanner *scanner, const struct routed *routed,
                   log_position position);
-/* Empties part into whole. */
+/* Adds part's sums to whole, and empties part. */
 void ledger_absorb(struct ledger *whole, struct ledger *part);
 
 struct arena;

@@ -106,7 +106,7 @@ static bool take_result(void *context, const struct reduced *piece, GError **err
     return true;
 }
 
-/* Tells of a failure, and then returns false. */
+/* Returns false on failure, after posting the reason as a message. */
 static bool reduce_until(struct reader *reader, const struct rule *rule, log_position until,
                          struct result *result)
 {

@@ -1,4 +1,5 @@
-/* The work that makes a struct reduced_table: first of the log's start, then of more and more. */
+/* The task that builds a struct reduced_table. It publishes results for ever larger parts of the
+ * log, so that the first come soon. */
 #pragma once
 
 #include "core/preview/reader.h"

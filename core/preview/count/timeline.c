@@ -14,7 +14,7 @@ struct cell {
 struct timeline {
     unsigned shift;
     GHashTable *cells;     /* a set of struct cell *, by stretch and rule */
-    GHashTable *stretches; /* a set of pointers into those */
+    GHashTable *stretches; /* the distinct values of cell.stretch; points into the cells */
     struct cell *last;
 };
 

@@ -13,13 +13,13 @@ struct blocks {
     const struct extent *extent;
     const struct job *job;
     struct errand *errand;
-    uint64_t offset; /* what starts before this has been given */
+    uint64_t offset; /* the records that start before this have been returned */
     struct block_source *feed;
-    struct clock clock; /* outlives each feed, as their blocks do */
+    struct clock clock; /* kept here because blocks point to it after their feed is freed */
     uint64_t next_mark;
 };
 
-/* A file that has shrunk is the loader's news. */
+/* Stops reading. Reports damage, except truncation, which the loader reports. */
 static enum read_status give_up(struct blocks *blocks, GError *error)
 {
     const struct extent *extent = blocks->extent;
@@ -86,7 +86,7 @@ static bool read_marks(const struct extent *extent, struct stored_mark *marks, s
     return os_pread(extent->part->marks_fd, marks, size, first * sizeof *marks) == (ssize_t)size;
 }
 
-/* The first whose record starts at or after offset. */
+/* Returns the index of the first mark whose record starts at or after offset. */
 static uint64_t find_mark(const struct extent *extent, uint64_t offset)
 {
     uint64_t low = 0, high = extent->mark_count;

@@ -1,18 +1,18 @@
-/* The text of an extent as the engine takes it: blocks of whole records. */
+/* Reads an extent as blocks of whole records, which is what the engine takes. */
 #pragma once
 
 #include "core/input/block.h"
 #include "core/preview/log/log.h"
 #include "core/preview/task.h"
 
-/* The records that start at or after `from`. It may give some past the extent's size, if the file
- * has grown. It skips a record that is too long, and ends early if the file cannot be read or the
- * job is cancelled, so it never fails; it tells errand, unless that is NULL. Borrows its arguments.
- * The job's rules must ask for no decoding, which has been done. */
+/* Returns a source of the records that start at or after `from`; if the file has grown, some may
+ * lie past the extent's size. The source never fails: it skips a record that is too long, ends
+ * early on a read error or a cancellation, and posts the reason to errand, which may be NULL.
+ * Borrows its arguments. The text is decoded already, so the job's rules must not ask for that. */
 struct block_source *extent_blocks(const struct extent *extent, uint64_t from,
                                    const struct job *job, struct errand *errand);
 
-/* Where the count-th record that starts before offset does so; 0 if there are fewer. */
+/* Steps back `count` record starts from offset, and returns that start; 0 if there are fewer. */
 uint64_t extent_step_back(const struct extent *extent, uint64_t offset, size_t count,
                           const struct job *job);
 

@@ -20,9 +20,9 @@ struct loader {
     struct log_sources *sources;
     struct job job;
     GPtrArray *origins;
-    GHashTable *identities; /* of the files that were ever among them */
+    GHashTable *identities; /* "device:inode" of every file seen so far */
     int64_t listed_at;
-    bool has_looked; /* at every input */
+    bool has_looked; /* every input has been examined once */
     uint64_t edition;
     log_position numbered;
     bool changed;
@@ -100,7 +100,7 @@ static bool same_times(const struct time_settings *a, const struct time_settings
                      b->zone ? g_time_zone_get_identifier(b->zone) : NULL) == 0;
 }
 
-/* Masks count because they can hide a time. */
+/* Compares masks too, because a mask can hide a record's time. */
 static bool same_records(const struct ruleset *a, const struct ruleset *b)
 {
     bool same = same_pattern(a->record_start, b->record_start) && a->multiline == b->multiline &&
@@ -144,7 +144,7 @@ static void publish(struct loader *loader)
     errand_publish(loader->errand, shared_ref(log));
 }
 
-/* In the midst of long work. The first screen does not wait for its turn. */
+/* Publishes at intervals during long work, and at once when the first screenful is ready. */
 static void publish_if_due(struct loader *loader, uint64_t bytes_at_hand)
 {
     loader->changed = true;
@@ -152,14 +152,15 @@ static void publish_if_due(struct loader *loader, uint64_t bytes_at_hand)
         publish(loader);
 }
 
-/* False if the file has been met before. */
+/* Remembers the file. Returns false if it was known already. */
 static bool meet(struct loader *loader, const struct input *input)
 {
     return g_hash_table_add(loader->identities, g_strdup_printf("%ju:%ju", (uintmax_t)input->device,
                                                                 (uintmax_t)input->inode));
 }
 
-/* A new file that is compressed is a rotated one, whose text is in the log already. */
+/* Lists the inputs again. Skips a new compressed file: it is a rotated generation, whose text the
+ * log has already. */
 static void add_new_files(struct loader *loader)
 {
     if (!loader->sources->arguments ||
@@ -206,7 +207,7 @@ static void copy_origin(struct loader *loader, struct origin *origin)
         publish_if_due(loader, origin->text.size);
 }
 
-/* False when all are counted. */
+/* Counts some more lines. Returns false when all are counted. */
 static bool count_lines(struct loader *loader)
 {
     log_position numbered = LOG_END;
@@ -223,7 +224,8 @@ static bool count_lines(struct loader *loader)
     return numbered != LOG_END;
 }
 
-/* With thousands of files, looking at them is not to become the main job. */
+/* Sleeps longer the more files there are, so that polling thousands stays cheap. False if
+ * cancelled. */
 static bool rest(struct loader *loader, bool is_live)
 {
     int pause = is_live ? LIVE_PAUSE_MILLISECONDS : QUIET_PAUSE_MILLISECONDS;
@@ -246,7 +248,8 @@ static void keep_up(struct loader *loader)
     }
 }
 
-/* Merging needs the end of every input, and gives one part, which the first origin holds. */
+/* Waits for every pipe to end, because merging needs whole inputs. The first origin holds the
+ * merged part. */
 static void merge(struct loader *loader)
 {
     do {

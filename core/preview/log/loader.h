@@ -1,5 +1,5 @@
-/* The work that makes a log of the inputs and keeps it up to date. It publishes a struct log after
- * each change, until it is cancelled. */
+/* The task that reads the inputs into a log and keeps it up to date. It publishes a struct log
+ * after each change, until it is cancelled. */
 #pragma once
 
 #include "core/preview/log/log.h"
@@ -14,7 +14,7 @@ struct log_sources {
     atomic_bool following;
 };
 
-/* Copies its arguments. The caller has the pipes copied. */
+/* Copies its arguments. The caller starts a pipe_copy_work task for each pipe. */
 struct log_sources *log_sources_new(const struct job *job, const char *const *arguments,
                                     GError **error);
 /* The log before anything has been read. */
@@ -23,5 +23,6 @@ struct log *log_sources_unread(const struct log_sources *sources);
 /* Takes references to sources and to job's rules. */
 void *loader_request(struct log_sources *sources, const struct job *job);
 task_work loader_work;
-/* Would job give the same log under these rules? */
+/* Would the loader produce the same text under these rules as under job's? If not, it must start
+ * again. */
 bool loader_reads_alike(const struct job *job, const struct ruleset *rules);

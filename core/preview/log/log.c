@@ -69,7 +69,8 @@ GPtrArray *log_inputs(const struct log *log)
             input->size = status.st_size;
             input->changed = status.st_mtime;
         }
-        /* A descriptor only where the name will not do, because there may be thousands. */
+        /* Keep a descriptor only if the name no longer leads to the file: there may be
+         * thousands. */
         bool by_name = file->fd < 0 || is_still_at(file->fd, file->name);
         input->fd = by_name ? -1 : input_open(file, NULL);
         g_ptr_array_add(inputs, input);

@@ -13,13 +13,13 @@ struct extent {
 };
 
 struct log {
-    /* While this stays the same, each log only adds to the one before. */
+    /* Changes when an input is read anew. Within one edition, a later log only appends. */
     uint64_t edition;
     uint64_t size;
-    double loaded;         /* the share of the inputs that the text stands for; 1 unless loading */
+    double loaded;         /* the fraction of the inputs that has been read; 1 unless loading */
     bool loading;          /* there is more to copy */
-    bool pipe_open;        /* there may be */
-    bool unsettled;        /* some extent is */
+    bool pipe_open;        /* a pipe may bring more */
+    bool unsettled;        /* some extent is unsettled */
     char *shortfall;       /* why part of an input could not be copied and is not shown, or NULL */
     log_position numbered; /* lines have been counted up to here */
     GPtrArray *files;      /* struct part *: the inputs as they are, undecoded */
@@ -27,7 +27,7 @@ struct log {
     struct extent extents[]; /* indexed by position_part */
 };
 
-/* With room for `most` extents, and none yet. */
+/* Returns an empty log with room for `most` extents. */
 struct log *log_new(size_t most);
 /* Takes a reference to part. */
 struct extent *log_add(struct log *log, struct part *part, uint64_t size);

@@ -21,7 +21,7 @@ static void remember_head(struct origin *origin)
     origin->head_size = MAX(got, 0);
 }
 
-/* Holding a file open keeps it in view when it is renamed or removed. */
+/* Keeps the file open if it can, so that it stays readable after a rename or removal. */
 static void open_file(struct origin *origin, const struct input *input, bool growing)
 {
     origin->is_growing = growing;
@@ -128,7 +128,8 @@ static enum origin_change settle(struct origin *origin)
     return ORIGIN_CHANGED;
 }
 
-/* A run will read the pipe's copy without the pauses, so no record may stay cut by one. */
+/* Reads the copy again if a pause may have split a record: a run sees no pauses, and the preview
+ * must agree with it. */
 static enum origin_change end_pipe(struct origin *origin)
 {
     origin->is_growing = origin->is_idle = false;
@@ -143,7 +144,7 @@ static enum origin_change end_pipe(struct origin *origin)
 
 enum origin_change origin_watch(struct origin *origin, bool following)
 {
-    /* Asked before the size, which is then the last. */
+    /* Test this before reading the size, so that the size of an ended pipe is final. */
     bool has_ended = origin_is_open_pipe(origin) && !origin->pipe->is_open;
     struct stat status;
     if ((origin->is_gone && origin->file->input->fd < 0) || !stat_file(origin, &status))
@@ -161,7 +162,8 @@ enum origin_change origin_watch(struct origin *origin, bool following)
     return has_ended ? end_pipe(origin) : change;
 }
 
-/* The stage that the file's first bytes call for. */
+/* Chooses the stage from the file's first bytes: plain text is read in place, the rest is
+ * spooled. */
 static enum origin_stage read_start(const struct origin *origin, const struct job *job)
 {
     const struct input *input = origin->file->input;

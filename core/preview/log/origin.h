@@ -1,5 +1,5 @@
-/* One input of the log, as the loader looks after it: found to be plain text or copied into a
- * spool, and then watched. One thread. */
+/* The loader's state for one input: whether it is read in place or from a spool, and how it has
+ * changed. One thread. */
 #pragma once
 
 #include "core/preview/log/log.h"
@@ -9,9 +9,9 @@
 enum origin_stage {
     STAGE_UNSEEN,   /* too little has been read to tell what it is */
     STAGE_IN_PLACE, /* plain text */
-    STAGE_QUEUED,   /* for a spool */
+    STAGE_QUEUED,   /* waiting to be spooled */
     STAGE_COPYING,
-    STAGE_COPIED, /* or as much of it as could be read */
+    STAGE_COPIED, /* spooled, as far as it could be read */
 };
 
 enum { ORIGIN_HEAD_SIZE = 256 };
@@ -26,10 +26,11 @@ struct origin {
 
     uint64_t size; /* of file, as far as it is shown */
     int64_t grew_at;
-    bool is_settled;             /* it has not grown lately */
-    bool grew_after_settling;    /* so what was taken for a whole record may not have been */
-    bool is_gone;                /* its name leads elsewhere, or it never had one */
-    char head[ORIGIN_HEAD_SIZE]; /* tells a file that was truncated and has regrown */
+    bool is_settled;          /* it has not grown lately */
+    bool grew_after_settling; /* a pause may have been mistaken for the end of a record */
+    bool is_gone;             /* renamed or removed, or it never had a name */
+    /* The first bytes, to detect a file that was truncated and has regrown. */
+    char head[ORIGIN_HEAD_SIZE];
     size_t head_size;
 
     struct spool *spool;
@@ -45,7 +46,7 @@ enum origin_change { ORIGIN_SAME, ORIGIN_CHANGED, ORIGIN_REWRITTEN };
 /* Looks at the file, and tells the user if it has shrunk or vanished. A file's growth counts only
  * while following; a pipe's always does. */
 enum origin_change origin_watch(struct origin *origin, bool following);
-/* Leaves STAGE_UNSEEN if it can. */
+/* Chooses the stage of an input in STAGE_UNSEEN, once it has enough bytes. */
 void origin_sniff(struct origin *origin, const struct job *job);
 /* One step of copying; false if there is nothing to do for now. When job->merge is set, its inputs
  * are copied instead of the origin's own file. */

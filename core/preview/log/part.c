@@ -58,8 +58,8 @@ ssize_t part_read(const struct part *part, void *buffer, size_t size, uint64_t o
     return got;
 }
 
-/* Passes up to *count line ends in the `size` bytes at offset, at most a step, and leaves in *count
- * how many it passed. Returns the bytes up to the last of them, or -1 if they cannot be read. */
+/* Skips up to *count line ends in the `size` bytes at offset (at most STEP), and sets *count to the
+ * number skipped. Returns the bytes up to and including the last one, or -1 on a read error. */
 static ssize_t pass_lines(const struct part *part, uint64_t offset, size_t size, uint64_t *count)
 {
     char buffer[STEP];
@@ -101,7 +101,7 @@ uint64_t part_count_lines(struct part *part, uint64_t until, uint64_t budget)
             break;
         lines += lines_before(part, step);
         pthread_mutex_lock(&part->lock);
-        if (part->lines_before->len == step + 1) /* else another thread was quicker */
+        if (part->lines_before->len == step + 1) /* another thread may have added this step */
             g_array_append_val(part->lines_before, lines);
         pthread_mutex_unlock(&part->lock);
     }

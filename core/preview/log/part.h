@@ -7,8 +7,8 @@
 
 #include <pthread.h>
 
-/* Kept for each record of a spool whose text does not tell where records end, whose they are or
- * when. */
+/* Describes one record of an unwrapped or merged spool, whose text alone does not give the record's
+ * end, input or time. */
 struct stored_mark {
     uint64_t offset;
     uint32_t length;
@@ -19,7 +19,7 @@ struct stored_mark {
 struct part {
     struct input *input;      /* its fd, unless -1, is the text, and belongs to the part */
     int marks_fd;             /* of struct stored_mark, or -1 */
-    GPtrArray *record_inputs; /* with marks */
+    GPtrArray *record_inputs; /* struct input *; NULL unless there are marks */
 
     pthread_mutex_t lock;
     GArray *lines_before; /* uint64_t: the line ends before each step of the text counted so far */
@@ -36,7 +36,7 @@ ssize_t part_read(const struct part *part, void *buffer, size_t size, uint64_t o
  * known; that is `until` when nothing is left to do, or nothing more can be read. */
 uint64_t part_count_lines(struct part *part, uint64_t until, uint64_t budget);
 
-/* The last answer of part_line_at, from which the next is quick. It starts zeroed. */
+/* Caches the last result of part_line_at, so that a nearby offset is quick. It starts zeroed. */
 struct line_finger {
     const struct part *part;
     uint64_t offset, line;
@@ -44,5 +44,6 @@ struct line_finger {
 
 /* The number, from 1, of the line at offset; 0 if counting has not come near it. */
 uint64_t part_line_at(struct part *part, uint64_t offset, struct line_finger *finger);
-/* Where a line begins, among the lines counted in the first `size` bytes; else size. */
+/* Returns the offset of a line, or size if it is not among the lines counted in the first `size`
+ * bytes. */
 uint64_t part_find_line(struct part *part, uint64_t line, uint64_t size);

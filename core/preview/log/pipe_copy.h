@@ -13,7 +13,7 @@ struct pipe_copy {
 };
 
 struct pipe_copy *pipe_copy_new(const struct input *pipe, GError **error);
-/* A task's work, whose request is the copy. It lasts as long as the pipe. */
+/* The task that fills the copy, which is its request. It runs until the pipe ends. */
 task_work pipe_copy_work;
 /* The copy as a regular file under the pipe's name. Its descriptor stays the copy's. */
 struct input *pipe_copy_as_input(const struct pipe_copy *copy);

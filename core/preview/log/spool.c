@@ -13,11 +13,11 @@ struct spool {
     struct spool_state state;
     GString *text;
 
-    /* Either text is copied, */
+    /* Used when copying text. */
     int fd;
     struct stream *stream;
 
-    /* or records. */
+    /* Used when copying records. */
     struct block_source *source;
     struct cursor *cursor;
     struct report *report;

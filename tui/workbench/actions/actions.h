@@ -27,7 +27,8 @@ void search_again(struct bench *bench, int kind);
 void step_to_hit(struct bench *bench, int kind);
 /* What is being typed at the search prompt, or else the last search. */
 struct search wanted_search(const struct bench *bench);
-/* A quiet seek is one that typing made: it says nothing, and fails back to the prompt's origin. */
+/* A quiet seek is started by typing. If it finds nothing, it shows no message and returns to where
+ * the prompt opened. */
 void seek_start(struct bench *bench, struct seek_request request, bool is_quiet);
 void seek_cancel(struct bench *bench);
 void seek_arrived(struct bench *bench);
@@ -47,7 +48,7 @@ void suspend(struct bench *bench);
 
 /* entry.c: typing a value of the rule file, with the log showing what it would do */
 struct entry_request {
-    struct document *base; /* is taken over */
+    struct document *base; /* entry_begin takes it over */
     size_t rule, nth;
     enum rule_key key;
     const char *text; /* to start from; NULL: the present value */

@@ -99,7 +99,7 @@ static GString *text_to_pin(const struct bench *bench, const struct rule *rule, 
     return g_steal_pointer(&record);
 }
 
-/* The rule that took the record, for an example; else the selected one. */
+/* An example goes to the rule that took the record. Anything else goes to the selected rule. */
 static const struct rule *rule_to_pin(const struct bench *bench, const struct row *row,
                                       bool is_taken)
 {

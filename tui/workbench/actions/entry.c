@@ -18,7 +18,7 @@ static enum rule_key typed_key(const struct bench *bench)
     return bench->prompt.is_literal ? RULEKEY_CONTAINS : RULEKEY_MATCH;
 }
 
-/* A pattern with a named group asks for a file for each of its values. */
+/* Proposes one file for each value if the pattern has a named group, and else a single file. */
 static char *propose_destination(const struct bench *bench, const char *text)
 {
     if (bench->entry.destination)
@@ -91,7 +91,7 @@ static void try_text(struct bench *bench, const char *text)
     } else if (!form_is_open(bench)) {
         prompt_object(bench, fault.reason, fault.key == key ? fault.offset : SIZE_MAX);
     } else {
-        /* In a form the remedy may lie with another key, so the value is not refused. */
+        /* In a form, only warn: setting another key may make this value valid. */
         bench_say(bench, INK_WARNING, "%s", fault.reason);
     }
 }

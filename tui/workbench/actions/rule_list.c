@@ -6,7 +6,7 @@ void toggle_focus(struct bench *bench)
     bench->rules_have_focus = !bench->rules_have_focus;
 }
 
-/* A file's view belongs to the rule that it was opened from. */
+/* Leaves the view of one file, which has no meaning once another rule is selected. */
 static void leave_file_view(struct bench *bench)
 {
     if (bench->view.kind == FILTER_FILE)

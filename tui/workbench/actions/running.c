@@ -7,7 +7,8 @@
 
 #include <unistd.h>
 
-/* Standard output is held back for later while it is the very terminal that the screen is on. */
+/* Returns a temporary file if standard output is the terminal, where records would garble the
+ * screen. */
 static int standard_output(struct bench *bench, GError **error)
 {
     if (!isatty(bench->job.stdout_fd) || !ruleset_needs(bench->book.rules).writes_stdout)
@@ -147,7 +148,8 @@ static void ask_to_run_live(struct bench *bench)
                      job.output_folder);
 }
 
-/* A live run opens its inputs by name, and would take from the preview what a named pipe brings. */
+/* Finds a named pipe among the inputs. A live run would open it again, and steal data from the
+ * preview. */
 static const struct input *named_pipe(const struct bench *bench)
 {
     for (guint i = 0; i < bench->job.inputs->len; i++) {

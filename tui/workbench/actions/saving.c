@@ -112,7 +112,7 @@ static void ask_name(struct bench *bench)
                                              .describe = describe_name };
     const GPtrArray *inputs = bench->job.inputs;
     const struct input *first = inputs->len ? inputs->pdata[0] : NULL;
-    /* The bare stem may be the log itself, or the folder that holds it. */
+    /* Add .rules, because the bare stem may name the log itself or its folder. */
     const char *stem = first && first->is_regular ? first->names.stem : "my";
     g_autofree char *proposal = g_strconcat(stem, ".rules", NULL);
     prompt_open(bench, (struct prompt_request){ &kind, "save as", proposal, .is_proposal = true,

@@ -111,7 +111,8 @@ void seek_arrived(struct bench *bench)
     }
 }
 
-/* A key that is pressed again before its seek has ended takes one more step from there. */
+/* Starts a seek. If the same seek is still pending, queues one more step instead, so that no key
+ * press is lost. */
 static void step(struct bench *bench, struct seek_request request)
 {
     const struct seek_request *pending = &bench->seek.request;

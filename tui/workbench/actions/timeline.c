@@ -1,7 +1,8 @@
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/draw/draw.h"
 
-/* To the first bar from this one on, in that direction, that holds a record. */
+/* Goes to the nearest bar that holds a record, starting at `bar`. False if there is none in that
+ * direction. */
 static bool go_to_filled_bar(struct bench *bench, const struct histogram *histogram, int bar,
                              int direction)
 {
@@ -31,7 +32,8 @@ void go_to_bar(struct bench *bench, int column)
         go_to_filled_bar(bench, histogram, MAX(column, 0), 1);
 }
 
-/* A time is read on the log's own clock, and one without a date on the day of the cursor. */
+/* Reads a time in the zone of the record under the cursor. A time without a date gets that record's
+ * date. */
 static bool parse_time(const struct bench *bench, const char *text, struct timestamp *time)
 {
     const struct row *row = viewport_line(&bench->viewport).row;

@@ -1,4 +1,4 @@
-/* From the bench to a frame. Nothing here changes the bench. */
+/* Draws the bench's state as a frame. Nothing here changes the bench. */
 #pragma once
 
 #include "tui/terminal/terminal.h"
@@ -33,7 +33,8 @@ void draw_histogram(const struct bench *bench, int height, GPtrArray *rows);
 /* log_pane.c */
 int gutter_width(const struct bench *bench);
 void draw_log(const struct bench *bench, const struct layout *layout, GPtrArray *rows);
-/* A part of a row's text, with its matches highlighted, and those of the rule `lit` the most. */
+/* Returns part of a row's text with its matches highlighted; those of the rule `lit` most
+ * strongly. */
 struct ribbon *painted_text(const struct row *row, struct bytes part, size_t lit);
 
 /* rules_pane.c */
@@ -49,12 +50,12 @@ void draw_divider(const struct bench *bench, struct ribbon *title, GPtrArray *ro
 GPtrArray *draw_footer(const struct bench *bench, const struct ribbon *footnote,
                        int *cursor_column);
 
-/* hints.c: what is worth saying when nothing else is */
+/* hints.c: a tip for the footer, when it has nothing else to show */
 void draw_hint(const struct bench *bench, GPtrArray *rows);
 
 /* key_bar.c */
 void draw_key_bar(const struct bench *bench, GPtrArray *rows);
-/* A row of those that the bar has no room for. */
+/* Adds a row with the keys that do not fit in the bar. */
 void draw_more_keys(const struct bench *bench, GPtrArray *rows);
 
 /* pieces.c */

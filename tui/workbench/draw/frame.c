@@ -37,7 +37,8 @@ static int wanted_histogram_rows(const struct bench *bench)
     const struct counts *counts = preview_counts(bench->preview);
     g_autofree struct histogram *histogram = counts_histogram(counts, 1);
     const struct row *row = viewport_line(&bench->viewport).row;
-    /* The cursor's record vouches for it while the counts begin anew, so the log does not jump. */
+    /* While recounting, keep the histogram's rows if the cursor's record has a time, so that the
+     * log does not jump. */
     if (bench->height < HEIGHT_FOR_HISTOGRAM || bench->width < 3 * HISTOGRAM_MARGIN ||
         !(histogram || (row && row->time.known)))
         return 0;

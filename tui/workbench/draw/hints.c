@@ -93,7 +93,7 @@ static bool add_hint(const struct bench *bench, struct ribbon *row)
     return true;
 }
 
-/* A newcomer, who has no rule yet, gets both the hint and the other keys. */
+/* Shows the hint or else more keys; both while there is no rule, since the user may be new. */
 void draw_hint(const struct bench *bench, GPtrArray *rows)
 {
     struct ribbon *row = ribbons_add(rows);

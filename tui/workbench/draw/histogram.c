@@ -4,7 +4,8 @@ enum { SECONDS_A_DAY = 24 * 60 * 60 };
 
 static const struct counts *histogram_counts(const struct bench *bench)
 {
-    /* A draft's counts begin anew with each key, and the bars should not. */
+    /* A draft is recounted at each key. Use the rulebook's counts meanwhile, so that the bars do
+     * not flicker. */
     const struct counts *counts = bench_counts(bench);
     return counts->complete ? counts : preview_counts(bench->preview);
 }
@@ -34,7 +35,7 @@ int cursor_bar(const struct bench *bench, const struct histogram *histogram)
     return (int)bar;
 }
 
-/* What a bar shows under the present view. */
+/* Returns how many of the bar's records are in the present view. */
 static uint64_t records_in(const struct bench *bench, const struct histogram_bar *bar,
                            size_t rule_count)
 {
@@ -47,8 +48,8 @@ static uint64_t records_in(const struct bench *bench, const struct histogram_bar
     return records;
 }
 
-/* The colour of the rule that has the greatest part of its own records in this bar. By numbers
- * alone, a burst of errors would never show beside the usual traffic. */
+/* Picks the rule with the highest percentage of its records in this bar. Picking by count would
+ * hide a burst of errors among the usual traffic. */
 static enum ink ink_of(const struct bench *bench, const struct histogram_bar *bar,
                        const struct counts *counts)
 {

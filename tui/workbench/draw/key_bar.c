@@ -24,7 +24,7 @@ static bool fit(const GPtrArray *bindings, int width)
     return fits;
 }
 
-/* Those that work now, the most particular first. */
+/* Returns the labelled bindings that work now, those of the narrowest context first. */
 static GPtrArray *advertised(unsigned contexts)
 {
     GPtrArray *bindings = g_ptr_array_new();

@@ -10,7 +10,7 @@ static int label_width(const struct template *to)
     return template_fields(to) ? WIDEST_LABEL : ribbon_cells_for(bytes_of(template_source(to)));
 }
 
-/* The draft's own destination changes with each key, so it has no say. */
+/* Ignores the length of the name being typed, or the gutter would resize at each key. */
 int gutter_width(const struct bench *bench)
 {
     const struct ruleset *rules = bench_counts(bench)->rules;
@@ -72,7 +72,7 @@ static enum ink ink_of(const struct row *row)
     return copier ? rule_ink(copier->index) : INK_FAINT;
 }
 
-/* The file's own name matters more than its folders. */
+/* Drops leading folders until the path fits, because the file's name says more. */
 static void add_destination(struct ribbon *label, const struct row *row, int cells)
 {
     const struct row_destination *to = &row->destinations[0];
@@ -137,7 +137,8 @@ static void add_written(struct ribbon *ribbon, const struct look *look,
     add_cut_off(ribbon, text, look->shift, cells, len < line->text.len);
 }
 
-/* Where a line whose match would be cut off goes on after its head, or 0 if it needs no gap. */
+/* If the match would be cut off, returns the offset at which to continue the line after its head.
+ * Else 0. */
 static size_t resumption(const struct record_line *line, const struct look *look, int head_cells)
 {
     struct bytes text = line->text;
@@ -153,7 +154,7 @@ static size_t resumption(const struct record_line *line, const struct look *look
     return from > ribbon_bytes_that_fit(text, head_cells + GAP_CELLS) ? from : 0;
 }
 
-/* A line's middle gives way to its match, which is what one is looking for. */
+/* Hides the middle of a long line if that brings its match into view. */
 static void add_text(struct ribbon *ribbon, const struct look *look, const struct record_line *line)
 {
     int cells = look->width, head_cells = MIN(cells * 4 / 9, WIDEST_HEAD);

@@ -8,7 +8,7 @@ struct listed {
     struct ribbon *label, *destination;
     uint64_t records;
     enum ink ink;
-    const struct rule *shadowed_by; /* if it is left with nothing */
+    const struct rule *shadowed_by; /* set if earlier rules take all its matches */
     bool is_off;
     double rate;
 };

@@ -92,7 +92,7 @@ static void compose(const struct bench *bench, struct page *page)
     add_text(bench, page, row);
 }
 
-/* The sheet is about the record under the cursor, wherever that goes. */
+/* Asks for a new explanation when the cursor has moved to another record. */
 static void keep_up(struct bench *bench, unsigned news G_GNUC_UNUSED)
 {
     viewport_settle(&bench->viewport);

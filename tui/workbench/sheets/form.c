@@ -6,7 +6,7 @@ enum { NAME_WIDTH = 18 };
 
 /* The keys of one rule, or with NO_RULE those of [input] and [output]. */
 struct form {
-    struct document *work; /* ahead of the rulebook while it holds a mistake */
+    struct document *work; /* the edited text; it reaches the rulebook only when it compiles */
     size_t rule;
     char *mistake;
 };
@@ -175,7 +175,7 @@ static void set_field(struct bench *bench, struct field field, const char *value
     form_take(bench, document, what);
 }
 
-/* Goes round the choices. The usual one, or none if the key has no usual value, is not written. */
+/* Cycles to the next choice. The default is expressed by removing the key. */
 static void next_choice(struct bench *bench, struct field field)
 {
     const char *usual = rule_keys[field.key].usual, *value = value_of(form_of(bench), field);

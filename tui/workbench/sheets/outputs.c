@@ -43,7 +43,7 @@ static void view_selected_file(struct bench *bench)
         bench_set_view(bench, FILTER_FILE, count->files[bench->sheet.selected].path);
 }
 
-/* Files that the count finds later must not move the selection to another. */
+/* Keeps the same file selected when counting adds files above it. */
 static void keep_selection(struct bench *bench, unsigned news)
 {
     const struct rule_count *count = selected_count(bench);

@@ -156,7 +156,8 @@ void suggestion_adopt(struct bench *bench)
     if (!bench_change(bench, document_with(bench, offer), what))
         return;
     bench->selected = rule;
-    /* A field takes nearly all that is left, so the other offers would be shadowed. */
+    /* Close after a split by field: it takes nearly every record, and would shadow the other
+     * offers. */
     if (offer->is_field || offers_of(bench)->len == 1) {
         sheet_close(bench);
         return;
