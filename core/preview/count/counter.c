@@ -223,7 +223,8 @@ static void count_extent(struct pass *pass, size_t part)
 {
     const struct extent *extent = &pass->order->subject.log->extents[part];
     uint64_t *counted = &g_array_index(pass->counter->counted, uint64_t, part);
-    if (*counted >= extent->input.size)
+    /* Counts are never revised, so wait until the year and the first record are certain. */
+    if (*counted >= extent->input.size || extent->awaits_earlier)
         return;
     pass->part = part;
     pass->from = pass->reached = *counted;

@@ -4,6 +4,7 @@
 #include "core/input/feed.h"
 #include "core/input/records/cursor.h"
 #include "core/os.h"
+#include "core/preview/log/inheritance.h"
 #include "rules/error.h"
 
 enum { MARKS_AT_ONCE = 1024, FIRST_REACH = 4 << 10 };
@@ -49,11 +50,14 @@ static bool open_feed(struct blocks *blocks, GError **error)
 {
     const struct input *input = &blocks->extent->input;
     int fd = input_open(input, error);
+    struct inheritance *inheritance = extent_inheritance(blocks->extent, blocks->job);
     struct feed_options options = { .from = blocks->offset,
+                                    .inherited = inheritance ? inheritance->handover : NULL,
                                     .without_context = true,
                                     .clock = &blocks->clock };
     if (fd >= 0)
         blocks->feed = feed_new(blocks->job, input, fd, &options, NULL);
+    shared_unref(inheritance);
     return fd >= 0;
 }
 
@@ -114,8 +118,11 @@ static bool read_records(struct blocks *blocks, struct block *block)
                              .undecided = stored[i].undecided,
                              .input = part->record_inputs->pdata[stored[i].input],
                              .offset = stored[i].offset,
-                             .time = stored[i].time };
+                             .time = stored[i].time,
+                             .continues = stored[i].continues };
         g_array_append_val(block->marks, mark);
+        if (mark.continues)
+            block->heads = g_slist_prepend(block->heads, record_head_ref(mark.continues));
     }
     blocks->next_mark += block->marks->len;
     block->input = part->record_inputs->pdata[stored[0].input];

@@ -1,5 +1,6 @@
 #include "core/preview/log/loader.h"
 
+#include "core/preview/log/inheritance.h"
 #include "core/preview/log/origin.h"
 
 enum {
@@ -20,7 +21,7 @@ struct loader {
     struct log_sources *sources;
     struct job job;
     GPtrArray *origins;
-    GHashTable *identities; /* "device:inode" of every file seen so far */
+    GHashTable *identities; /* every file seen so far: its origin, or NULL if it was skipped */
     int64_t listed_at;
     bool has_looked; /* every input has been examined once */
     uint64_t edition;
@@ -87,34 +88,12 @@ void *loader_request(struct log_sources *sources, const struct job *job)
     return request;
 }
 
-static bool same_pattern(const struct pattern *a, const struct pattern *b)
-{
-    return a && b ? g_str_equal(pattern_source(a), pattern_source(b)) : a == b;
-}
-
-static bool same_times(const struct time_settings *a, const struct time_settings *b)
-{
-    return same_pattern(a->match, b->match) && g_strcmp0(a->format, b->format) == 0 &&
-           a->first_year == b->first_year &&
-           g_strcmp0(a->zone ? g_time_zone_get_identifier(a->zone) : NULL,
-                     b->zone ? g_time_zone_get_identifier(b->zone) : NULL) == 0;
-}
-
-/* Compares masks too, because a mask can hide a record's time. */
-static bool same_records(const struct ruleset *a, const struct ruleset *b)
-{
-    bool same = same_pattern(a->record_start, b->record_start) && a->multiline == b->multiline &&
-                same_times(&a->time, &b->time) && a->mask_count == b->mask_count;
-    for (size_t i = 0; same && i < a->mask_count; i++)
-        same = same_pattern(a->masks[i], b->masks[i]);
-    return same;
-}
-
 bool loader_reads_alike(const struct job *job, const struct ruleset *rules)
 {
+    g_autofree char *before = record_settings_key(job->rules), *after = record_settings_key(rules);
     return g_strcmp0(job->rules->encoding, rules->encoding) == 0 &&
            job->rules->unwrap == rules->unwrap &&
-           (!spool_forms_records(job) || same_records(job->rules, rules));
+           (!spool_forms_records(job) || g_str_equal(before, after));
 }
 
 static void start_edition(struct loader *loader)
@@ -152,11 +131,36 @@ static void publish_if_due(struct loader *loader, uint64_t bytes_at_hand)
         publish(loader);
 }
 
-/* Remembers the file. Returns false if it was known already. */
-static bool meet(struct loader *loader, const struct input *input)
+/* The caller frees it. */
+static char *identity_of(const struct input *input)
 {
-    return g_hash_table_add(loader->identities, g_strdup_printf("%ju:%ju", (uintmax_t)input->device,
-                                                                (uintmax_t)input->inode));
+    return g_strdup_printf("%ju:%ju", (uintmax_t)input->device, (uintmax_t)input->inode);
+}
+
+static void add_origin(struct loader *loader, struct origin *origin, struct origin *earlier)
+{
+    origin->index = loader->origins->len;
+    g_ptr_array_add(loader->origins, origin);
+    g_hash_table_insert(loader->identities, identity_of(origin->file->input), origin);
+    if (origin_continue(origin, earlier, &loader->job) == ORIGIN_REWRITTEN)
+        start_edition(loader);
+}
+
+/* The generation before a new file: the one that the listing puts before it, or else the last
+ * origin that had its name. NULL if there is none. */
+static struct origin *find_earlier(const struct loader *loader, const GPtrArray *inputs,
+                                   size_t index)
+{
+    const struct input *input = inputs->pdata[index];
+    g_autofree char *listed =
+        index > 0 && input->continues_family ? identity_of(inputs->pdata[index - 1]) : NULL;
+    struct origin *earlier = listed ? g_hash_table_lookup(loader->identities, listed) : NULL;
+    for (size_t i = 0; i < loader->origins->len && !earlier; i++) {
+        struct origin *origin = loader->origins->pdata[i];
+        if (!origin->has_successor && g_str_equal(origin->file->input->name, input->name))
+            earlier = origin;
+    }
+    return earlier && !earlier->has_successor ? earlier : NULL;
 }
 
 /* Lists the inputs again. Skips a new compressed file: it is a rotated generation, whose text the
@@ -171,14 +175,17 @@ static void add_new_files(struct loader *loader)
     loader->listed_at = g_get_monotonic_time();
     for (size_t i = 0; inputs && i < inputs->len; i++) {
         const struct input *input = inputs->pdata[i];
-        if (!input->is_regular || input->size == 0 || !meet(loader, input))
+        g_autofree char *identity = identity_of(input);
+        if (!input->is_regular || input->size == 0 ||
+            g_hash_table_contains(loader->identities, identity))
             continue;
         struct origin *origin = origin_new(loader->errand, input, NULL);
         if (origin_is_packed(origin)) {
             origin_free(origin);
+            g_hash_table_insert(loader->identities, g_steal_pointer(&identity), NULL);
             continue;
         }
-        g_ptr_array_add(loader->origins, origin);
+        add_origin(loader, origin, find_earlier(loader, inputs, i));
         loader->changed = true;
     }
     g_clear_pointer(&inputs, g_ptr_array_unref);
@@ -288,8 +295,9 @@ void loader_work(struct errand *errand, void *request)
     start_edition(&loader);
     for (size_t i = 0; i < loader.sources->inputs->len; i++) {
         const struct input *input = loader.sources->inputs->pdata[i];
-        meet(&loader, input);
-        g_ptr_array_add(loader.origins, origin_new(errand, input, loader.sources->pipes->pdata[i]));
+        bool continues = i > 0 && has_successor(loader.sources->inputs, i - 1);
+        add_origin(&loader, origin_new(errand, input, loader.sources->pipes->pdata[i]),
+                   continues ? loader.origins->pdata[i - 1] : NULL);
     }
     (loader.job.merge ? merge : keep_up)(&loader);
     shared_unref(loader.last);

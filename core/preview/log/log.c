@@ -61,6 +61,7 @@ static void close_and_free(void *element)
 GPtrArray *log_inputs(const struct log *log)
 {
     GPtrArray *inputs = g_ptr_array_new_with_free_func(close_and_free);
+    g_autofree struct input **copies = g_new(struct input *, log->files->len);
     for (size_t i = 0; i < log->files->len; i++) {
         const struct input *file = ((struct part *)log->files->pdata[i])->input;
         struct input *input = input_copy(file);
@@ -73,7 +74,12 @@ GPtrArray *log_inputs(const struct log *log)
          * thousands. */
         bool by_name = file->fd < 0 || is_still_at(file->fd, file->name);
         input->fd = by_name ? -1 : input_open(file, NULL);
-        g_ptr_array_add(inputs, input);
+        /* A generation that appeared while following goes behind its predecessor, as if listed. */
+        const struct extent *earlier = i < log->count ? log->extents[i].earlier : NULL;
+        guint place;
+        bool follows = earlier && g_ptr_array_find(inputs, copies[earlier - log->extents], &place);
+        g_ptr_array_insert(inputs, follows ? (int)place + 1 : -1, input);
+        copies[i] = input;
     }
     return inputs;
 }

@@ -9,7 +9,10 @@ struct extent {
     struct part *part;
     struct input input;  /* the part's, borrowed, with the size that it had at that moment */
     uint64_t mark_count; /* if the part has marks */
-    bool unsettled;      /* its last record may be unfinished */
+    bool loading;        /* it is still being copied */
+    const struct extent *earlier; /* the generation before it, or NULL */
+    bool awaits_earlier;          /* one of the generations before it is loading */
+    bool unsettled;               /* its last record may be unfinished */
 };
 
 struct log {

@@ -63,6 +63,7 @@ static void drop_text(struct origin *origin)
     origin->text = (struct spool_state){ 0 };
     origin->is_idle = false;
     g_clear_error(&origin->spool_error);
+    g_clear_pointer(&origin->handover, handover_free);
 }
 
 void origin_free(struct origin *origin)
@@ -78,6 +79,22 @@ static enum origin_change read_anew(struct origin *origin, bool growing)
     struct part *old = origin->file;
     open_file(origin, old->input, growing);
     shared_unref(old);
+    return ORIGIN_REWRITTEN;
+}
+
+enum origin_change origin_continue(struct origin *origin, struct origin *earlier,
+                                   const struct job *job)
+{
+    origin->earlier = earlier;
+    origin->file->input->continues_family = earlier != NULL;
+    if (!earlier)
+        return ORIGIN_SAME;
+    earlier->has_successor = true;
+    /* Its spool may already show a partial line that the successor will finish. */
+    if (!earlier->text.part || !spool_forms_records(job))
+        return ORIGIN_SAME;
+    read_anew(earlier, false);
+    origin_sniff(earlier, job);
     return ORIGIN_REWRITTEN;
 }
 
@@ -183,7 +200,9 @@ static enum origin_stage read_start(const struct origin *origin, const struct jo
 
 void origin_sniff(struct origin *origin, const struct job *job)
 {
-    if (origin->stage == STAGE_UNSEEN && origin->size > 0)
+    /* An empty generation still has to pass on, or finish, the partial lines that it inherits. */
+    bool inherits_lines = origin->earlier && spool_forms_records(job);
+    if (origin->stage == STAGE_UNSEEN && (origin->size > 0 || inherits_lines))
         origin->stage = job->rules->encoding || spool_forms_records(job) ? STAGE_QUEUED
                                                                          : read_start(origin, job);
 }
@@ -200,7 +219,11 @@ static void start_spool(struct origin *origin, const struct job *job)
     g_ptr_array_add(own, origin->file->input);
     struct job copying = *job;
     copying.inputs = job->merge ? job->inputs : own;
-    origin->spool = spool_new(&copying, origin->is_growing, &origin->spool_error);
+    struct feed_options options = { .growing = origin->is_growing,
+                                    .without_context = true,
+                                    .inherited = origin->earlier ? origin->earlier->handover : NULL,
+                                    .has_successor = origin->has_successor };
+    origin->spool = spool_new(&copying, &options, &origin->spool_error);
     g_ptr_array_unref(own);
     origin->stage = origin->spool ? STAGE_COPYING : STAGE_COPIED;
     if (origin->spool)
@@ -218,6 +241,10 @@ bool origin_copy(struct origin *origin, const struct job *job)
     enum read_status status = spool_step(origin->spool, origin->errand, &origin->spool_error);
     origin->text = spool_state(origin->spool);
     origin->is_idle = status == READ_IDLE;
+    if (status != READ_BLOCK && origin->has_successor) {
+        handover_free(origin->handover);
+        origin->handover = spool_handover(origin->spool);
+    }
     if (status == READ_END || status == READ_FAILED) {
         g_clear_pointer(&origin->spool, spool_free);
         origin->stage = STAGE_COPIED;
@@ -243,6 +270,11 @@ void origin_add_to(const struct origin *origin, struct log *log)
                    : log_add(log, origin->file, origin->stage == STAGE_IN_PLACE ? origin->size : 0);
     extent->mark_count = text->mark_count;
     extent->unsettled = !origin->is_settled || origin_is_loading(origin);
+    extent->loading = origin_is_loading(origin) || (origin->stage == STAGE_UNSEEN && origin->size);
+    if (origin->earlier) {
+        extent->earlier = &log->extents[origin->earlier->index];
+        extent->awaits_earlier = extent->earlier->loading || extent->earlier->awaits_earlier;
+    }
     log->unsettled |= extent->unsettled;
     log->loading |= origin_is_loading(origin);
     log->pipe_open |= origin_is_open_pipe(origin);

@@ -20,6 +20,10 @@ struct origin {
     struct errand *errand;
     struct part *file;
     struct pipe_copy *pipe; /* if file is its copy */
+    size_t index;           /* of its extent in the log */
+    struct origin *earlier; /* the generation before it, or NULL */
+    bool has_successor;
+    struct handover *handover; /* what its spool of records left for the successor, or NULL */
     enum origin_stage stage;
     bool is_growing; /* it is read as something that is still being written */
     bool is_idle;    /* its spool waits for more */
@@ -43,6 +47,10 @@ struct origin *origin_new(struct errand *errand, const struct input *input, stru
 void origin_free(struct origin *origin);
 
 enum origin_change { ORIGIN_SAME, ORIGIN_CHANGED, ORIGIN_REWRITTEN };
+/* Makes origin, which has not been read yet, the next generation of earlier, which may be NULL.
+ * Returns what that did to earlier. */
+enum origin_change origin_continue(struct origin *origin, struct origin *earlier,
+                                   const struct job *job);
 /* Looks at the file, and tells the user if it has shrunk or vanished. A file's growth counts only
  * while following; a pipe's always does. */
 enum origin_change origin_watch(struct origin *origin, bool following);

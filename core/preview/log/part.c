@@ -1,5 +1,6 @@
 #include "core/preview/log/part.h"
 
+#include "core/input/records/head.h"
 #include "core/os.h"
 
 #include <sys/resource.h>
@@ -19,6 +20,8 @@ static void part_clear(void *object)
         os_close(part->marks_fd);
     input_free(part->input);
     g_clear_pointer(&part->record_inputs, g_ptr_array_unref);
+    g_slist_free_full(part->heads, (GDestroyNotify)record_head_unref);
+    g_hash_table_unref(part->inheritances);
     pthread_mutex_destroy(&part->lock);
     g_array_unref(part->lines_before);
 }
@@ -29,6 +32,7 @@ struct part *part_new(const struct input *input, int fd)
     part->input = input_copy(input);
     part->input->fd = fd;
     part->marks_fd = -1;
+    part->inheritances = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, shared_unref);
     pthread_mutex_init(&part->lock, NULL);
     part->lines_before = g_array_set_size(g_array_new(false, true, sizeof(uint64_t)), 1);
     return part;

@@ -14,6 +14,7 @@ struct stored_mark {
     uint32_t length;
     uint32_t input : 31, undecided : 1; /* input indexes record_inputs */
     struct timestamp time;
+    struct record_head *continues; /* as in struct mark; one of the part's heads */
 };
 
 struct part {
@@ -21,7 +22,10 @@ struct part {
     int marks_fd;             /* of struct stored_mark, or -1 */
     GPtrArray *record_inputs; /* struct input *; NULL unless there are marks */
 
+    GSList *heads; /* a reference to each struct record_head that a mark points to */
+
     pthread_mutex_t lock;
+    GHashTable *inheritances; /* extent_inheritance's results, by record_settings_key */
     GArray *lines_before; /* uint64_t: the line ends before each step of the text counted so far */
 };
 

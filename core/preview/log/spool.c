@@ -1,6 +1,5 @@
 #include "core/preview/log/spool.h"
 
-#include "core/input/feed.h"
 #include "core/input/records/cursor.h"
 #include "core/input/sequence.h"
 #include "core/input/stream.h"
@@ -41,7 +40,7 @@ static int temporary_file(GError **error)
     return -1;
 }
 
-static bool open_text(struct spool *spool, bool growing, GError **error)
+static bool open_text(struct spool *spool, const struct feed_options *feeding, GError **error)
 {
     const struct input *input = spool->job.inputs->pdata[0];
     spool->fd = input_open(input, error);
@@ -49,12 +48,12 @@ static bool open_text(struct spool *spool, bool growing, GError **error)
         return false;
     struct stream_options options = { .encoding = spool->job.rules->encoding,
                                       .max_record = spool->job.max_record,
-                                      .growing = growing };
+                                      .growing = feeding->growing };
     spool->stream = stream_new(input, spool->fd, &options);
     return true;
 }
 
-static bool open_records(struct spool *spool, bool growing, GError **error)
+static bool open_records(struct spool *spool, const struct feed_options *options, GError **error)
 {
     GPtrArray *inputs = spool->job.inputs;
     spool->report = report_new();
@@ -74,12 +73,11 @@ static bool open_records(struct spool *spool, bool growing, GError **error)
     int fd = input_open(inputs->pdata[0], error);
     if (fd < 0)
         return false;
-    struct feed_options options = { .growing = growing, .without_context = true };
-    spool->source = feed_new(&spool->job, inputs->pdata[0], fd, &options, spool->report);
+    spool->source = feed_new(&spool->job, inputs->pdata[0], fd, options, spool->report);
     return true;
 }
 
-struct spool *spool_new(const struct job *job, bool growing, GError **error)
+struct spool *spool_new(const struct job *job, const struct feed_options *options, GError **error)
 {
     int fd = temporary_file(error);
     if (fd < 0)
@@ -95,7 +93,7 @@ struct spool *spool_new(const struct job *job, bool growing, GError **error)
         g_ptr_array_add(spool->job.inputs, input_copy(job->inputs->pdata[i]));
     spool->state.part->record_inputs = spool->job.inputs;
 
-    if (!(spool_forms_records(job) ? open_records : open_text)(spool, growing, error))
+    if (!(spool_forms_records(job) ? open_records : open_text)(spool, options, error))
         g_clear_pointer(&spool, spool_free);
     return spool;
 }
@@ -143,7 +141,10 @@ static enum read_status read_records(struct spool *spool, GError **error)
             .input = GPOINTER_TO_SIZE(g_hash_table_lookup(spool->input_numbers, mark.input)),
             .undecided = mark.undecided,
             .time = mark.time,
+            .continues = record_head_ref(mark.continues),
         };
+        if (stored.continues)
+            spool->state.part->heads = g_slist_prepend(spool->state.part->heads, stored.continues);
         bytes_append(spool->marks, (struct bytes){ (const char *)&stored, sizeof stored });
         bytes_append(spool->text, raw);
     }
@@ -192,6 +193,11 @@ void spool_stop_growing(struct spool *spool)
         stream_stop_growing(spool->stream);
     else
         feed_stop_growing(spool->source);
+}
+
+struct handover *spool_handover(const struct spool *spool)
+{
+    return spool->source && !spool->job.merge ? feed_handover(spool->source) : NULL;
 }
 
 struct spool_state spool_state(const struct spool *spool)

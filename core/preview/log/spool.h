@@ -2,7 +2,7 @@
  * temporary file, a step at a time. One thread. */
 #pragma once
 
-#include "core/input/block.h"
+#include "core/input/feed.h"
 #include "core/preview/log/part.h"
 #include "core/preview/task.h"
 
@@ -12,9 +12,9 @@ struct spool;
  * form and date records. */
 bool spool_forms_records(const struct job *job);
 
-/* Spools job->inputs: one input, or several to merge. Borrows job's rules, and copies the rest.
- * With growing, it waits at the end of the input for more. */
-struct spool *spool_new(const struct job *job, bool growing, GError **error);
+/* Spools job->inputs: one input, or several to merge. Borrows job's rules, and copies the rest. Of
+ * options, a spool of text heeds only `growing`, and a merge nothing. */
+struct spool *spool_new(const struct job *job, const struct feed_options *options, GError **error);
 void spool_free(struct spool *spool); /* accepts NULL */
 
 /* READ_BLOCK if there may be more to do at once, READ_IDLE or READ_END. Damage to an input is a
@@ -24,6 +24,10 @@ enum read_status spool_step(struct spool *spool, struct errand *errand, GError *
  * second when it has ended. */
 void spool_release_records(struct spool *spool);
 void spool_stop_growing(struct spool *spool);
+
+/* What the next generation inherits, once a step has not given READ_BLOCK. NULL unless the spool
+ * holds the records of one input. The caller frees it. */
+struct handover *spool_handover(const struct spool *spool);
 
 struct spool_state {
     struct part *part; /* borrowed */
