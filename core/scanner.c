@@ -2,14 +2,11 @@
 
 #include "core/routing/dispatcher.h"
 #include "core/routing/neighbours.h"
+#include "core/routing/parted_traces.h"
 #include "core/routing/related.h"
 #include "core/routing/restyle.h"
 #include "core/routing/tails.h"
 #include "rules/keys.h"
-#include "rules/stack_trace.h"
-
-/* A message may go on for some lines, and an exception's name comes before its first frame. */
-enum { MAX_LINES_ABOVE_TRACE = 6 };
 
 struct scanner {
     struct plan *plan;
@@ -27,7 +24,7 @@ struct scanner {
     struct neighbours neighbours;
     struct tails *tails;
     struct matcher *matcher;
-    struct time_reader *time_reader; /* NULL until a stack trace is met */
+    struct time_reader *time_reader;
     GString *visible, *restyled;
 
     bool is_plain_lines; /* every record of the block is a single line */
@@ -50,6 +47,7 @@ struct scanner *scanner_new(struct plan *plan)
                                  .nominator = nominator_new(),
                                  .router = router_new(rules, plan_finds_shadowed(plan)),
                                  .matcher = matcher_new(),
+                                 .time_reader = time_reader_new(&rules->time),
                                  .visible = g_string_new(NULL),
                                  .restyled = g_string_new(NULL) };
     scanner->can_group =
@@ -114,7 +112,7 @@ void scanner_pass_clock(struct scanner *scanner)
     block_times_pass_clock(&scanner->times);
 }
 
-static bool is_filtered(struct scanner *scanner, size_t index)
+static inline bool is_filtered(struct scanner *scanner, size_t index)
 {
     const struct job *job = scanner->job;
     return is_outside(block_times_at(&scanner->times, index), job->since, job->until);
@@ -327,47 +325,16 @@ struct timestamp scanner_time(struct scanner *scanner, size_t index)
     return block_times_at(&scanner->times, index);
 }
 
-static struct bytes line_at(const struct scanner *scanner, size_t index)
-{
-    return without_line_end(run_records(scanner->text.colourless, index, 1));
-}
-
-static bool is_above_trace(struct scanner *scanner, const struct routed *routed)
-{
-    const struct record_run *lines = &scanner->text.colourless;
-    size_t end = MIN(routed->first + 1 + MAX_LINES_ABOVE_TRACE, scanner->records.count);
-    size_t frame = routed->first + 1;
-    for (; frame < end; frame++) {
-        /* Nearly always the next line begins as this one does, and is a record of its own. */
-        struct bytes line = run_records(*lines, frame, 1);
-        if (!line.len || !routed->text.len || line.data[0] == routed->text.data[0])
-            return false;
-        if (is_stack_trace_line(line))
-            break;
-    }
-    if (frame >= end || records_input(&scanner->records, frame) != routed->input)
-        return false;
-    if (!scanner->time_reader)
-        scanner->time_reader = time_reader_new(&scanner->job->rules->time);
-    for (size_t i = routed->first + 1; i < frame; i++)
-        if (time_reader_starts_record(scanner->time_reader, line_at(scanner, i)))
-            return false;
-    return true;
-}
-
 bool scanner_parts_trace(struct scanner *scanner, const struct routed *routed)
 {
-    const struct verdict *verdict = &routed->verdict;
-    /* A rule without a condition takes a trace whole. */
-    if (!verdict->hit_count || !verdict->hits[0].rule->condition_count || scanner->records.framer)
+    /* Nearly always the line begins as the next one does, and not as a frame can. */
+    struct record_run lines = scanner->text.colourless;
+    size_t next = routed->first + 1;
+    if (routed->text.len && routed->text.data[0] > ' ' && lines.starts[next] < lines.text.len &&
+        routed->text.data[0] == lines.text.data[lines.starts[next]])
         return false;
-    if (is_stack_trace_line(routed->text))
-        return verdict->outcome == OUTCOME_MATCHED;
-    /* These ask for the lines below, or for a part of the line and no more. */
-    const struct rule *rule = verdict->hits[0].rule;
-    if (rule->after || rule->value || rule->reducer != NO_REDUCER)
-        return false;
-    return is_above_trace(scanner, routed);
+    return !scanner->records.framer &&
+           parts_trace(routed, &scanner->records, lines, scanner->time_reader);
 }
 
 size_t scanner_path_count(const struct scanner *scanner)

@@ -31,7 +31,8 @@ struct splitter {
     uint64_t position;
     uint64_t outcomes[OUTCOME_COUNT];
     struct rule_report *counts; /* by rule; without names */
-    uint64_t trace_lines, withheld;
+    uint64_t withheld;
+    bool has_parted_trace;
 };
 
 static void free_buffer(void *buffer)
@@ -177,8 +178,11 @@ static inline void count(struct splitter *splitter, const struct routed *routed)
     splitter->outcomes[verdict->outcome]++;
     for (size_t i = 0; i < verdict->hit_count; i++)
         splitter->counts[verdict->hits[i].rule->index].records++;
-    if (verdict->hit_count && splitter->looks_for_traces)
-        splitter->trace_lines += scanner_parts_trace(splitter->scanner, routed);
+    if (verdict->hit_count && splitter->looks_for_traces &&
+        scanner_parts_trace(splitter->scanner, routed)) {
+        splitter->has_parted_trace = true;
+        splitter->looks_for_traces = false; /* one is enough for the hint */
+    }
     if (G_UNLIKELY(verdict->outcome == OUTCOME_UNDECIDED))
         note_undecided(splitter, routed);
 }
@@ -197,7 +201,8 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
     struct splitter *splitter = context;
     const struct job *job = splitter->shared->job;
     shrink_buffers(splitter);
-    splitter->lane_count = splitter->trace_lines = splitter->withheld = 0;
+    splitter->lane_count = splitter->withheld = 0;
+    splitter->has_parted_trace = false;
     buffer_clear(splitter->pairs);
     memset(splitter->outcomes, 0, sizeof splitter->outcomes);
     memset(splitter->counts, 0, job->rules->rule_count * sizeof *splitter->counts);
@@ -244,7 +249,10 @@ static bool deliver(void *context, GError **error)
         total->records += splitter->counts[i].records;
         total->copies += splitter->counts[i].copies;
     }
-    report_tally(report, TALLY_TRACE_LINES, splitter->trace_lines);
+    if (splitter->has_parted_trace)
+        report_note(report, NOTE_HINT,
+                    "the rules part lines from the rest of their stack traces; -m, or "
+                    "multiline = yes, keeps each trace whole");
     report_tally(report, TALLY_WITHHELD, splitter->withheld);
     if (shared->job->progress)
         shared->job->progress->records_read = report_records_read(report);

@@ -58,7 +58,7 @@ def test_any_bytes_pass_through(box, split):
 
 
 def test_an_invalid_byte_does_not_stop_a_match(box, split):
-    latin, mixed = b"ERROR caf\xe9 end\n", "错误".encode() + b"\xff\xe5 end\n"
+    latin, mixed = b"ERROR caf\xe9 end\n", "错误：订单提交失败".encode() + b"\xff\xe5 end\n"
     split(rule("^ERROR.*end$", "ascii", name="ascii") + rule("^错.+end$", "wide", name="wide"), latin + mixed)
     box.expect({"ascii": latin, "wide": mixed})
 
