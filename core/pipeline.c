@@ -138,7 +138,7 @@ static void process_block(struct worker *worker, uint64_t ticket)
     }
     GError *error = NULL, *damage = NULL;
     if (steps->scan(worker->state, &worker->block, &error))
-        job_goes_on(pipeline->job, &error); /* or else patterns may have been cut short */
+        job_goes_on(pipeline->job, &error); /* a cancel may have cut matches short */
 
     turnstile_enter(&pipeline->delivering, ticket);
     bool wanted = ticket < pipeline->failed_block;

@@ -12,8 +12,8 @@ struct scanner {
     struct plan *plan;
     const struct job *job;
     struct ruleset_needs needs;
-    bool filters;   /* by time */
-    bool can_group; /* records that no rule is nominated for, into runs */
+    bool filters;   /* --since or --until is set */
+    bool can_group; /* records that no rule can match may be passed on in runs */
 
     struct records records;
     struct block_text text;
@@ -27,8 +27,8 @@ struct scanner {
     struct time_reader *time_reader;
     GString *visible, *restyled;
 
-    bool is_plain_lines; /* every record of the block is a single line */
-    bool has_trouble;    /* some are tails, or undecided before any rule is tried */
+    bool is_plain_lines;      /* every record of the block is a single line */
+    bool has_special_records; /* tails, or undecided before any rule is tried */
     bool groups_now;
     bool neighbours_found;
     size_t next, end;
@@ -94,9 +94,9 @@ void scanner_load(struct scanner *scanner, const struct block *block)
 
     scanner->is_plain_lines = records->count == records->line_count && !block->heads;
     router_expect_lines(scanner->router, scanner->is_plain_lines);
-    scanner->has_trouble = records->undecided->len || text->withheld->len || block->heads;
+    scanner->has_special_records = records->undecided->len || text->withheld->len || block->heads;
     scanner->neighbours_found = !scanner->needs.before && !scanner->needs.after;
-    scanner->groups_now = scanner->can_group && !scanner->has_trouble &&
+    scanner->groups_now = scanner->can_group && !scanner->has_special_records &&
                           !(scanner->needs.relates && plan_related(scanner->plan));
     scanner->next = 0;
     scanner->end = records->count - block->trail;
@@ -131,7 +131,7 @@ static bool is_undecided_already(const struct scanner *scanner, const struct rou
 }
 
 /* Returns false if the record is an ordinary one after all. */
-static bool judge_trouble(struct scanner *scanner, struct routed *routed)
+static bool judge_special(struct scanner *scanner, struct routed *routed)
 {
     size_t index = routed->first;
     const struct record_head *head = block_head_at(scanner->records.block, index);
@@ -155,7 +155,7 @@ static inline void judge(struct scanner *scanner, size_t index, struct routed *r
                                            : visible_lines(colourless, scanner->visible);
     routed->input = records_input(&scanner->records, index);
     routed->is_context = routed->is_tail = false;
-    if (G_UNLIKELY(scanner->has_trouble) && judge_trouble(scanner, routed))
+    if (G_UNLIKELY(scanner->has_special_records) && judge_special(scanner, routed))
         return;
     if (G_UNLIKELY(scanner->filters) && is_filtered(scanner, index))
         routed->verdict = (struct verdict){ .outcome = OUTCOME_FILTERED };
@@ -229,7 +229,7 @@ static size_t add_copies(struct scanner *scanner, struct routed *routed, size_t 
     return early;
 }
 
-/* A hit may call for copies of records that an earlier block has delivered without knowing. */
+/* Gives the `before` copies of records that an earlier block delivered before the hit was read. */
 static bool next_late_copies(struct scanner *scanner, struct routed *routed)
 {
     const struct block *block = scanner->records.block;

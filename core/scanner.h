@@ -55,7 +55,7 @@ void scanner_pass_clock(struct scanner *scanner);
 /* The next of the block's own records; false after the last. */
 bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *routed);
 
-/* The run that comes next, which may be empty, for a caller that has no time for a verdict on it.
+/* Takes the run that comes next, which may be empty, without the cost of making a verdict for it.
  * Returns the count of its records. All runs go to one destination, or to NULL. */
 size_t scanner_take_run(struct scanner *scanner, struct bytes *raw);
 struct destination *scanner_run_destination(struct scanner *scanner);

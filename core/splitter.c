@@ -27,7 +27,7 @@ struct splitter {
     uint32_t *lane_paths; /* the path id of each lane */
     uint32_t *path_lanes; /* the reverse, valid where the two agree */
     size_t lane_count, path_room;
-    GString *pairs; /* for the reducers, which must not see a block that proves void */
+    GString *pairs; /* held back from the reducers until the block is known to be intact */
     uint64_t position;
     uint64_t outcomes[OUTCOME_COUNT];
     struct rule_report *counts; /* by rule; without names */
@@ -213,8 +213,8 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
     size_t rest_lane = rest ? lane_for(splitter, rest->path_id, rest->user) : 0;
 
     for (;;) {
-        /* Runs and nominees alternate at random. Taking one of each spares a branch on which is
-         * next. */
+        /* Takes a run, perhaps empty, and then one record. A branch on which of the two comes
+         * next would often be mispredicted. */
         struct bytes raw;
         size_t run = scanner_take_run(splitter->scanner, &raw);
         splitter->outcomes[OUTCOME_UNMATCHED] += run;

@@ -25,14 +25,14 @@ struct cutter {
     bool stream_grows, has_read;
     struct framer *framer;
     struct mapping *mapping;
-    bool stream_is_behind; /* because blocks came from the mapping */
+    bool stream_is_behind; /* blocks came from the mapping, so the stream must seek */
 
     struct cut_position position;
-    GString *pending; /* read, and not yet given */
+    GString *pending; /* text that has been read and is in no block yet */
     struct search search;
-    uint64_t dropped; /* from within pending: a hole after the lines of a held record */
+    uint64_t dropped; /* NULs removed from pending, after the lines of a held record */
     uint64_t stream_offset;
-    uint64_t reported; /* how much of the file the progress has been told of */
+    uint64_t reported; /* bytes of the file already added to job->progress */
     bool releasing;
     bool gave_all_lines; /* so no line that starts a record is known to follow the last block */
     bool is_past_start;  /* a block has been given, by this cutter or an earlier one */
@@ -202,7 +202,8 @@ static bool fill(struct cutter *cutter)
     size_t size = block_size(cutter);
     size_t goal = pending->len < size ? size : pending->len + MAX(size, pending->len / 8);
     for (bool first = true; pending->len < goal; first = false) {
-        /* A first read that will be skipped only has to show what kind of file this is. */
+        /* When starting past offset 0, read one byte first, to learn if the file can be sought in.
+         */
         bool probes = !cutter->has_read && cutter->position.offset;
         if (!cutter->stream || !read_more(cutter, probes ? 1 : goal - pending->len, first))
             return false;
@@ -219,7 +220,7 @@ static void drop_bom(struct cutter *cutter)
     cutter->search = (struct search){ 0 };
 }
 
-/* A hole may be gigabytes long, so the one before the unfinished line is not kept waiting. */
+/* Removes the NULs before the unfinished line at once, because a hole may be gigabytes long. */
 static void drop_hole(struct cutter *cutter)
 {
     size_t from = cutter->search.whole_end;
@@ -309,9 +310,9 @@ static enum read_status read_block(struct cutter *cutter, struct block *block, G
     return READ_FAILED;
 }
 
-/* Reading into the buffer of the block keeps each thread in memory that its own cache holds, and
- * leaves an idle cutter with a small one. */
-static void trade_buffers(struct cutter *cutter, struct block *block)
+/* Swaps pending with the block's buffer. Each thread then reads into memory that is in its own
+ * cache, and an idle cutter keeps only a small buffer. */
+static void swap_buffers(struct cutter *cutter, struct block *block)
 {
     GString *mine = cutter->pending;
     if (mine->len > block_size(cutter))
@@ -336,12 +337,12 @@ enum read_status cutter_next(struct cutter *cutter, struct block *block, GError 
         return READ_FAILED;
     }
 
-    trade_buffers(cutter, block);
+    swap_buffers(cutter, block);
     uint64_t line_start = block->offset;
     enum read_status status = read_block(cutter, block, error);
     block->padding = block->offset - line_start;
     if (status != READ_BLOCK && !block->storage->len)
-        trade_buffers(cutter, block);
+        swap_buffers(cutter, block);
     return status;
 }
 

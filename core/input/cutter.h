@@ -16,7 +16,7 @@ struct cutter_options {
     struct cut_position from;
     uint64_t until; /* a record boundary; 0 is the end */
     bool growing, without_mapping;
-    bool lines_only; /* whatever the rules say of records */
+    bool lines_only; /* cut at any line end, ignoring record-start and multiline */
 };
 
 struct cutter;
@@ -25,18 +25,18 @@ struct cutter *cutter_new(const struct job *job, const struct input *input, int 
                           const struct cutter_options *options, struct report *report);
 void cutter_free(struct cutter *cutter);
 
-/* As a block source's next. */
+/* Fills block, as block_source's `next` does. */
 enum read_status cutter_next(struct cutter *cutter, struct block *block, GError **error);
 /* Is this failure the end of the input, so that unfinished text is given as it is? A growing file
  * is read again later, from the last block given. */
 bool cutter_ends_with(const struct cutter *cutter, const GError *failure);
-/* After the last block given. */
+/* The position after the last block given. */
 struct cut_position cutter_position(const struct cutter *cutter);
 
 /* May the last record of that block go on in lines that are yet to come? */
 bool cutter_gave_all_lines(const struct cutter *cutter);
 
-/* For a growing input, as their namesakes in feed.h. */
+/* For a growing input. feed.h describes the calls of the same names. */
 bool cutter_holds_record(const struct cutter *cutter);
 void cutter_release_records(struct cutter *cutter);
 void cutter_stop_growing(struct cutter *cutter, bool abandon);

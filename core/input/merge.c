@@ -13,7 +13,7 @@ enum { MIN_SPARE_DESCRIPTORS = 8 };
 enum { MIN_OPEN_INPUT_COST = 64 << 10 }; /* in bytes of memory */
 
 /* One input, read from its feed or, if it has been copied there, from the spool. */
-struct strand {
+struct merge_input {
     struct block_source *feed;
     struct cursor *cursor;
     struct spooled_input spooled;
@@ -24,16 +24,17 @@ struct strand {
 struct merge {
     struct block_source base;
     const struct job *job;
-    struct job strand_job; /* with smaller blocks, if there are many inputs */
+    struct job input_job; /* with smaller blocks, if there are many inputs */
     struct report *report;
-    struct strand *strands;
+    struct merge_input *inputs;
     bool is_open;
     struct record_spool *spool; /* NULL until it is needed */
-    struct strand **heap; /* the earliest first; GLib's sorted containers allocate on each move */
+    struct merge_input *
+        *heap; /* the earliest first; GLib's sorted containers allocate on each move */
     size_t count;
 };
 
-static bool is_earlier(const struct strand *a, const struct strand *b)
+static bool is_earlier(const struct merge_input *a, const struct merge_input *b)
 {
     int order = timestamp_compare(a->mark.time, b->mark.time);
     return order ? order < 0 : a < b;
@@ -41,7 +42,7 @@ static bool is_earlier(const struct strand *a, const struct strand *b)
 
 static void sift_down(struct merge *merge, size_t at)
 {
-    struct strand **heap = merge->heap, *moving = heap[at];
+    struct merge_input **heap = merge->heap, *moving = heap[at];
     for (size_t child; (child = 2 * at + 1) < merge->count; at = child) {
         child += child + 1 < merge->count && is_earlier(heap[child + 1], heap[child]);
         if (!is_earlier(heap[child], moving))
@@ -51,29 +52,30 @@ static void sift_down(struct merge *merge, size_t at)
     heap[at] = moving;
 }
 
-static void close_strand(struct strand *strand)
+static void close_input(struct merge_input *source)
 {
-    g_clear_pointer(&strand->cursor, cursor_free);
-    g_clear_pointer(&strand->feed, block_source_free);
-    spooled_input_clear(&strand->spooled);
+    g_clear_pointer(&source->cursor, cursor_free);
+    g_clear_pointer(&source->feed, block_source_free);
+    spooled_input_clear(&source->spooled);
 }
 
-static enum read_status next_of_feed(struct merge *merge, struct strand *strand, GError **error)
+static enum read_status next_of_feed(struct merge *merge, struct merge_input *source,
+                                     GError **error)
 {
-    while (!cursor_next(strand->cursor, &strand->raw, &strand->mark)) {
+    while (!cursor_next(source->cursor, &source->raw, &source->mark)) {
         GError *failure = NULL;
-        if (cursor_advance(strand->cursor, strand->feed, &failure) != READ_BLOCK)
+        if (cursor_advance(source->cursor, source->feed, &failure) != READ_BLOCK)
             return report_damage(merge->report, failure, error) ? READ_END : READ_FAILED;
     }
     return READ_BLOCK;
 }
 
-/* Loads the strand's next record. */
-static enum read_status advance(struct merge *merge, struct strand *strand, GError **error)
+/* Loads the input's next record. */
+static enum read_status advance(struct merge *merge, struct merge_input *source, GError **error)
 {
-    return strand->feed ? next_of_feed(merge, strand, error)
-                        : record_spool_next(merge->spool, &strand->spooled, &strand->raw,
-                                            &strand->mark, error);
+    return source->feed ? next_of_feed(merge, source, error)
+                        : record_spool_next(merge->spool, &source->spooled, &source->raw,
+                                            &source->mark, error);
 }
 
 static size_t share_of_memory(const struct job *job, size_t min, size_t max)
@@ -81,18 +83,18 @@ static size_t share_of_memory(const struct job *job, size_t min, size_t max)
     return MIN(MAX(job->memory / 8 / MAX(job->inputs->len, 1), min), max);
 }
 
-/* Copies the strand's record, and all that follow it, to the spool. */
-static bool spool_rest(struct merge *merge, struct strand *strand, GError **error)
+/* Copies the input's record, and all that follow it, to the spool. */
+static bool spool_rest(struct merge *merge, struct merge_input *source, GError **error)
 {
     size_t chunk_size = share_of_memory(merge->job, MIN_CHUNK_SIZE, MAX_CHUNK_SIZE);
     if (!merge->spool && !(merge->spool = record_spool_new(chunk_size, error)))
         return false;
-    const struct input *input = strand->mark.input;
+    const struct input *input = source->mark.input;
     enum read_status status = READ_BLOCK;
-    for (; status == READ_BLOCK; status = next_of_feed(merge, strand, error))
-        if (!record_spool_add(merge->spool, strand->raw, strand->mark, error))
+    for (; status == READ_BLOCK; status = next_of_feed(merge, source, error))
+        if (!record_spool_add(merge->spool, source->raw, source->mark, error))
             return false;
-    return status == READ_END && record_spool_finish(merge->spool, input, &strand->spooled, error);
+    return status == READ_END && record_spool_finish(merge->spool, input, &source->spooled, error);
 }
 
 /* What is left for inputs that stay open, and what passes from each input to the next. */
@@ -130,12 +132,12 @@ static void find_handover(const struct job *job, size_t index, struct opening *o
     opening->handover_is_left = false;
 }
 
-/* Leaves the strand at its first record. */
-static enum read_status open_strand(struct merge *merge, size_t index, struct opening *opening,
-                                    GError **error)
+/* Leaves the input at its first record. */
+static enum read_status open_input(struct merge *merge, size_t index, struct opening *opening,
+                                   GError **error)
 {
     const struct input *input = merge->job->inputs->pdata[index];
-    struct strand *strand = &merge->strands[index];
+    struct merge_input *source = &merge->inputs[index];
     find_handover(merge->job, index, opening);
     GError *failure = NULL;
     int fd = input_open(input, &failure);
@@ -147,26 +149,26 @@ static enum read_status open_strand(struct merge *merge, size_t index, struct op
                                     .without_mapping = true,
                                     .inherited = opening->handover,
                                     .has_successor = has_successor(merge->job->inputs, index) };
-    strand->feed = feed_new(&merge->strand_job, input, fd, &options, merge->report);
-    strand->cursor = cursor_new(merge->job, true, merge->report);
-    enum read_status status = next_of_feed(merge, strand, error);
+    source->feed = feed_new(&merge->input_job, input, fd, &options, merge->report);
+    source->cursor = cursor_new(merge->job, true, merge->report);
+    enum read_status status = next_of_feed(merge, source, error);
     size_t cost = MAX(heap_in_use(), heap_before + MIN_OPEN_INPUT_COST) - heap_before;
     if (status != READ_BLOCK || may_stay_open(opening, input, cost))
         return status;
 
-    if (!spool_rest(merge, strand, error))
+    if (!spool_rest(merge, source, error))
         return READ_FAILED;
     if (options.has_successor) {
         handover_free(opening->handover);
-        opening->handover = feed_handover(strand->feed);
+        opening->handover = feed_handover(source->feed);
         opening->handover_is_left = true;
     }
-    g_clear_pointer(&strand->cursor, cursor_free);
-    g_clear_pointer(&strand->feed, block_source_free);
-    return advance(merge, strand, error);
+    g_clear_pointer(&source->cursor, cursor_free);
+    g_clear_pointer(&source->feed, block_source_free);
+    return advance(merge, source, error);
 }
 
-static bool open_strands(struct merge *merge, GError **error)
+static bool open_inputs(struct merge *merge, GError **error)
 {
     /* The rest of each is for the outputs. */
     struct rlimit descriptors;
@@ -176,11 +178,11 @@ static bool open_strands(struct merge *merge, GError **error)
                                               MIN_SPARE_DESCRIPTORS };
     enum read_status status = READ_END;
     for (size_t i = 0; i < merge->job->inputs->len && status != READ_FAILED; i++) {
-        status = open_strand(merge, i, &opening, error);
+        status = open_input(merge, i, &opening, error);
         if (status == READ_BLOCK)
-            merge->heap[merge->count++] = &merge->strands[i];
+            merge->heap[merge->count++] = &merge->inputs[i];
         else
-            close_strand(&merge->strands[i]);
+            close_input(&merge->inputs[i]);
     }
     handover_free(opening.handover);
     merge->is_open = true;
@@ -192,16 +194,16 @@ static bool open_strands(struct merge *merge, GError **error)
 static enum read_status next(struct block_source *base, struct block *block, GError **error)
 {
     struct merge *merge = (struct merge *)base;
-    if (!merge->is_open && !open_strands(merge, error))
+    if (!merge->is_open && !open_inputs(merge, error))
         return READ_FAILED;
     while (block->text.len < merge->job->block_size && merge->count) {
-        struct strand *strand = merge->heap[0];
-        block_add_record(block, strand->raw, strand->mark);
-        enum read_status status = advance(merge, strand, error);
+        struct merge_input *source = merge->heap[0];
+        block_add_record(block, source->raw, source->mark);
+        enum read_status status = advance(merge, source, error);
         if (status == READ_FAILED)
             return status;
         if (status == READ_END) {
-            close_strand(strand);
+            close_input(source);
             merge->heap[0] = merge->heap[--merge->count];
         }
         sift_down(merge, 0);
@@ -213,10 +215,10 @@ static void merge_free(struct block_source *base)
 {
     struct merge *merge = (struct merge *)base;
     for (size_t i = 0; i < merge->job->inputs->len; i++)
-        close_strand(&merge->strands[i]);
+        close_input(&merge->inputs[i]);
     record_spool_free(merge->spool);
     g_free(merge->heap);
-    g_free(merge->strands);
+    g_free(merge->inputs);
     g_free(merge);
 }
 
@@ -225,10 +227,10 @@ struct block_source *merge_new(const struct job *job, struct report *report)
     struct merge *merge = g_new(struct merge, 1);
     *merge = (struct merge){ .base = { next, merge_free },
                              .job = job,
-                             .strand_job = *job,
+                             .input_job = *job,
                              .report = report,
-                             .strands = g_new0(struct strand, job->inputs->len),
-                             .heap = g_new(struct strand *, job->inputs->len) };
-    merge->strand_job.block_size = share_of_memory(job, MIN_BLOCK_SIZE, job->block_size);
+                             .inputs = g_new0(struct merge_input, job->inputs->len),
+                             .heap = g_new(struct merge_input *, job->inputs->len) };
+    merge->input_job.block_size = share_of_memory(job, MIN_BLOCK_SIZE, job->block_size);
     return &merge->base;
 }

@@ -19,13 +19,13 @@ enum partial_flag {
     PARTIAL_LOST = 1 << 2,      /* its beginning cannot be had */
 };
 
-/* Later records wait behind an open one. When this much of them has come, its stream has evidently
- * moved on, and it is closed. */
+/* Finished records wait behind an open one of another stream, to keep their order. The open one
+ * is closed once this many bytes wait, to bound the memory. */
 enum { MOST_BYTES_WAITING = 8 << 20 };
 
 struct stream_state {
     GString *partial;
-    struct mark partial_mark; /* its time is the runtime's */
+    struct mark partial_mark; /* its time is the one that the runtime wrote */
     unsigned partial_flags;
     bool started;
     struct record_head *head; /* its last record, if that was given and no line has followed */
@@ -56,7 +56,7 @@ struct unwrapper {
     GString *waiting;
     size_t waiting_bytes; /* of the closed entries from head on */
     bool is_restored;
-    uint64_t starts; /* not yet reported */
+    uint64_t starts; /* record starts that are not in the report yet */
 };
 
 #define EACH_STREAM(stream, unwrapper)                                                             \
@@ -199,7 +199,7 @@ static void give_finished(struct unwrapper *unwrapper, struct block *out)
     }
 }
 
-static void forget_given(struct unwrapper *unwrapper)
+static void drop_given_entries(struct unwrapper *unwrapper)
 {
     if (!unwrapper->head)
         return;
@@ -300,9 +300,9 @@ static bool add_text(struct unwrapper *unwrapper, struct stream_state *stream, s
     return true;
 }
 
-static void settle(struct unwrapper *unwrapper)
+static void end_block(struct unwrapper *unwrapper)
 {
-    forget_given(unwrapper);
+    drop_given_entries(unwrapper);
     report_tally(unwrapper->report, TALLY_RECORD_STARTS, unwrapper->starts);
     unwrapper->starts = 0;
 }
@@ -326,7 +326,7 @@ bool unwrapper_add(struct unwrapper *unwrapper, const struct block *lines, struc
     }
     report_tally(unwrapper->report, TALLY_NOT_WRAPPED, not_wrapped);
     report_tally(unwrapper->report, TALLY_NULS_SKIPPED, unwrapper->lines.nuls_skipped);
-    settle(unwrapper);
+    end_block(unwrapper);
     return true;
 }
 
@@ -340,7 +340,7 @@ bool unwrapper_release(struct unwrapper *unwrapper, bool at_end, struct block *o
     EACH_STREAM (stream, unwrapper)
         close_early(unwrapper, stream);
     give_finished(unwrapper, out);
-    settle(unwrapper);
+    end_block(unwrapper);
     return true;
 }
 

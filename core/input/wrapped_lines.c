@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-enum { LINES_PER_TURN = 128, FEWEST_LINES_PER_THREAD = 512, DECODED_CHUNK = 32 << 10 };
+enum { LINES_PER_BATCH = 128, FEWEST_LINES_PER_THREAD = 512, DECODED_CHUNK = 32 << 10 };
 
 struct parser {
     struct json_fields *json;
@@ -45,26 +45,27 @@ static const struct parser *parser_of(struct wrapped_lines *wrapped, size_t memb
     return parser;
 }
 
-static void keep(const struct parser *parser, struct bytes line, struct bytes *part)
+static void copy_if_decoded(const struct parser *parser, struct bytes line, struct bytes *part)
 {
     if (part->len && !bytes_include(line, part->data))
         part->data = g_string_chunk_insert_len(parser->decoded, part->data, (gssize)part->len);
 }
 
-static void take_turns(void *context, size_t member)
+static void parse_batches(void *context, size_t member)
 {
     struct wrapped_lines *wrapped = context;
     const struct parser *parser = parser_of(wrapped, member);
     g_string_chunk_clear(parser->decoded);
 
     const struct records *lines = wrapped->lines;
-    for (size_t first; (first = atomic_fetch_add(&wrapped->next, LINES_PER_TURN)) < lines->count;) {
-        for (size_t i = first; i < MIN(first + LINES_PER_TURN, lines->count); i++) {
+    for (size_t first;
+         (first = atomic_fetch_add(&wrapped->next, LINES_PER_BATCH)) < lines->count;) {
+        for (size_t i = first; i < MIN(first + LINES_PER_BATCH, lines->count); i++) {
             struct bytes line = records_at(lines, i);
             struct wrapped_line *result = &g_array_index(wrapped->results, struct wrapped_line, i);
             *result = wrapping_remove(wrapped->kind, line, parser->json);
-            keep(parser, line, &result->time);
-            keep(parser, line, &result->text);
+            copy_if_decoded(parser, line, &result->time);
+            copy_if_decoded(parser, line, &result->text);
         }
     }
 }
@@ -76,10 +77,10 @@ void wrapped_lines_load(struct wrapped_lines *wrapped, const struct job *job,
     wrapped->lines = lines;
     wrapped->next = 0;
     size_t threads = MIN(lines->count / FEWEST_LINES_PER_THREAD, job->threads);
-    bool shares = wrapped->kind == UNWRAP_DOCKER && threads > 1;
-    g_array_set_size(wrapped->results, shares ? lines->count : 0);
-    if (shares)
-        crew_run(threads, take_turns, wrapped);
+    bool uses_threads = wrapped->kind == UNWRAP_DOCKER && threads > 1;
+    g_array_set_size(wrapped->results, uses_threads ? lines->count : 0);
+    if (uses_threads)
+        crew_run(threads, parse_batches, wrapped);
 }
 
 struct wrapped_line wrapped_lines_at(struct wrapped_lines *wrapped, size_t index)

@@ -10,10 +10,10 @@ struct route {
     unsigned fields; /* of all its templates */
     bool is_fixed;   /* its path is the same for every record */
     struct destination *fixed;
-    size_t sole_group; /* on which its path depends, or SIZE_MAX */
+    size_t sole_group; /* the only group that its path depends on, or SIZE_MAX */
     struct value_memo memo;
     GString *key, *value;
-    size_t key_group; /* that is all of its key and needs no rendering, or SIZE_MAX */
+    size_t key_group; /* the group that is its whole key, unrendered, or SIZE_MAX */
 };
 
 struct dispatcher {
@@ -157,8 +157,9 @@ static void render_delivery(struct dispatcher *dispatcher, struct route *route,
         route->fixed = delivery->destination;
 }
 
-/* A delivery is built in the place after the record's last, and then kept or not. */
-static inline struct delivery *draft(struct dispatcher *dispatcher, const struct routed *routed)
+/* Returns the free place after the record's deliveries. keep_if_new then counts it in. */
+static inline struct delivery *next_delivery(struct dispatcher *dispatcher,
+                                             const struct routed *routed)
 {
     if (G_UNLIKELY(routed->delivery_count == dispatcher->room)) {
         dispatcher->room = 2 * dispatcher->room + 4;
@@ -177,12 +178,12 @@ static inline void keep_if_new(struct dispatcher *dispatcher, struct routed *rou
     routed->delivery_count++;
 }
 
-static inline void follow(struct dispatcher *dispatcher, struct route *route, struct routed *routed,
-                          const struct bytes *groups)
+static inline void deliver_by_route(struct dispatcher *dispatcher, struct route *route,
+                                    struct routed *routed, const struct bytes *groups)
 {
     if (!route->to)
         return;
-    struct delivery *delivery = draft(dispatcher, routed);
+    struct delivery *delivery = next_delivery(dispatcher, routed);
     struct destination **memo = groups && route->sole_group != SIZE_MAX
                                     ? value_memo_place(&route->memo, groups[route->sole_group])
                                     : NULL;
@@ -203,10 +204,11 @@ void dispatcher_deliver(struct dispatcher *dispatcher, struct routed *routed)
     const struct verdict *verdict = &routed->verdict;
     routed->delivery_count = 0;
     for (size_t i = 0; i < verdict->hit_count; i++)
-        follow(dispatcher, &dispatcher->routes[verdict->hits[i].rule->index], routed,
-               verdict->hits[i].groups);
+        deliver_by_route(dispatcher, &dispatcher->routes[verdict->hits[i].rule->index], routed,
+                         verdict->hits[i].groups);
     if (verdict->outcome == OUTCOME_UNMATCHED)
-        follow(dispatcher, &dispatcher->routes[dispatcher->rules->rule_count], routed, NULL);
+        deliver_by_route(dispatcher, &dispatcher->routes[dispatcher->rules->rule_count], routed,
+                         NULL);
     if (verdict->outcome == OUTCOME_UNDECIDED && routed->raw.len)
         dispatcher_add_copy(dispatcher, routed,
                             dispatcher_destination_at(dispatcher, NULL, UNDECIDED_FILE),
@@ -216,7 +218,8 @@ void dispatcher_deliver(struct dispatcher *dispatcher, struct routed *routed)
 void dispatcher_add_copy(struct dispatcher *dispatcher, struct routed *routed,
                          struct destination *destination, enum delivery_cause cause)
 {
-    *draft(dispatcher, routed) = (struct delivery){ .destination = destination, .cause = cause };
+    *next_delivery(dispatcher, routed) =
+        (struct delivery){ .destination = destination, .cause = cause };
     keep_if_new(dispatcher, routed);
 }
 

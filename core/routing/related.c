@@ -4,7 +4,7 @@
 #include "core/routing/bytes_key.h"
 #include "rules/error.h"
 
-enum { BYTES_PER_ENTRY = 96 }; /* the table's, the list's and malloc's */
+enum { BYTES_PER_ENTRY = 96 }; /* overhead of the table, the list and malloc */
 
 struct entry {
     struct bytes value; /* first, as the table's key */

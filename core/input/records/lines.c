@@ -4,7 +4,7 @@
 #include <immintrin.h>
 #endif
 
-/* Room for a line at every byte is made a stretch at a time, so the inner loops never check. */
+/* Before each stretch, room is reserved for a line per byte, so the inner loops need no check. */
 enum { STRETCH = 16 << 10 };
 
 void lines_reserve(struct lines *lines, size_t count)
