@@ -151,6 +151,7 @@ struct report *engine_split(const struct job *job, GError **error)
     if (!folder && !job->dry_run)
         return NULL;
     struct report *report = report_new();
+    report_left_out(report, job->left_out);
     report->readers = readers_of_inputs(job->inputs);
     struct engine *engine = engine_new(job, folder, report, error);
     bool done = engine && read_inputs(engine, error) && engine_finish(engine, error) &&

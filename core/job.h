@@ -18,7 +18,8 @@ struct progress {
 
 struct job {
     const struct ruleset *rules;
-    GPtrArray *inputs; /* struct input * */
+    GPtrArray *inputs;   /* struct input * */
+    GPtrArray *left_out; /* struct left_out *, from listing the inputs; may be NULL */
     struct timestamp now;
     struct timestamp since, until; /* unknown: no bound */
     bool merge;

@@ -2,6 +2,10 @@
 
 #include "rules/error.h"
 
+#include <inttypes.h>
+
+enum { MAX_NAMES_SHOWN = 5 };
+
 static void clear_rule(void *rule)
 {
     g_free(((struct rule_report *)rule)->name);
@@ -86,6 +90,25 @@ void report_tally(struct report *report, enum tally tally, uint64_t count)
 {
     if (report && count)
         report->tallies[tally] += count;
+}
+
+void report_left_out(struct report *report, const GPtrArray *left_out)
+{
+    for (enum left_out_reason reason = 0; left_out && reason < LEFT_OUT_REASON_COUNT; reason++) {
+        g_autoptr(GString) names = g_string_new(NULL);
+        uint64_t count = 0;
+        for (size_t i = 0; i < left_out->len; i++) {
+            const struct left_out *entry = left_out->pdata[i];
+            if (entry->reason == reason && ++count <= MAX_NAMES_SHOWN)
+                g_string_append_printf(names, "%s%s", count > 1 ? ", " : "", entry->path);
+        }
+        if (count > MAX_NAMES_SHOWN)
+            g_string_append_printf(names, " and %" PRIu64 " more", count - MAX_NAMES_SHOWN);
+        if (count)
+            report_note(report, NOTE_HINT, "%" PRIu64 " left out (%s): %s", count,
+                        left_out_reason_text(reason), names->str);
+        report->left_out[reason] = count;
+    }
 }
 
 bool report_damage(struct report *report, GError *failure, GError **error)

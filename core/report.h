@@ -2,6 +2,7 @@
  * from any thread. No note quotes text from a log. */
 #pragma once
 
+#include "core/input/left_out.h"
 #include "core/readers.h"
 #include "rules/router.h"
 
@@ -47,7 +48,8 @@ struct note {
 struct report {
     uint64_t outcomes[OUTCOME_COUNT];
     _Atomic uint64_t tallies[TALLY_COUNT];
-    GArray *rules;          /* struct rule_report, in the rule set's order */
+    uint64_t left_out[LEFT_OUT_REASON_COUNT]; /* names that the listing passed over */
+    GArray *rules;                            /* struct rule_report, in the rule set's order */
     GArray *outputs;        /* struct output_report, sorted by path once concluded */
     GArray *notes;          /* struct note, each text once; under lock while a run goes on */
     size_t other_files;     /* entries of the output folder that the run left alone */
@@ -66,6 +68,8 @@ bool report_has_problems(const struct report *report);
 void report_note(struct report *report, enum note_kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 void report_tally(struct report *report, enum tally tally, uint64_t count);
+/* Counts an array of struct left_out *, which may be NULL, and names the first few in a hint. */
+void report_left_out(struct report *report, const GPtrArray *left_out);
 /* Takes failure, which may be NULL. ERROR_DAMAGED becomes a problem; any other error is moved to
  * *error, and then the result is false. */
 bool report_damage(struct report *report, GError *failure, GError **error);

@@ -83,8 +83,6 @@ static void word_tallies(struct report *report)
         { TALLY_UNDATED, NOTE_WARNING, "record",
           "had no time; time-match and time-format describe a layout that is not built in" },
         { TALLY_NULS_SKIPPED, NOTE_HINT, "NUL byte", "passed over at the start of a line" },
-        { TALLY_TRACE_LINES, NOTE_HINT, "line",
-          "taken out of stack traces; -m, or multiline = yes, keeps each trace whole" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++) {
         uint64_t count = report->tallies[wordings[i].tally];
@@ -106,4 +104,9 @@ void report_conclude(struct report *report, const struct ruleset *rules)
         warn_if_nothing_started(report, rules);
     }
     word_tallies(report);
+    /* No number is given, since it can vary with the block size. */
+    if (report->tallies[TALLY_TRACE_LINES])
+        report_note(report, NOTE_HINT,
+                    "the rules took lines and left the rest of their stack traces behind; -m, or "
+                    "multiline = yes, keeps each trace whole");
 }

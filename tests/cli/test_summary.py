@@ -265,3 +265,14 @@ def test_a_repeated_signal_ends_a_run_that_cannot_flush(box):
 
     box.wait(has_given_in, "the run to die")
     assert child.returncode == -signal.SIGTERM
+
+
+@pytest.mark.parametrize("mode", [[], ["--state", "state"]])
+def test_what_was_passed_over_is_counted(box, mode):
+    box.write("d/a.log", "\0\0\0a\n")
+    for number in range(7):
+        box.write(f"d/_{number}.log", "a\n")
+    said = box.batch(rule("a"), "--report", "report.json", *mode, "d").said
+    assert re.search(r"7 left out \(.*_.*\): d/_0.log, .* and 2 more\n", said) and "3 NUL bytes passed over" in said
+    assert (box.report()["left_out"]["underscore_names"], box.report()["nul_bytes_skipped"]) == (7, 3)
+    box.expect({"hit.log": "a\n"})

@@ -104,6 +104,11 @@ GString *report_json(const struct report *report, const struct job *job)
         if (tally_keys[tally])
             put_count(json, tally_keys[tally], report->tallies[tally]);
     }
+    put_text(json, "left_out");
+    yajl_gen_map_open(json);
+    for (enum left_out_reason reason = 0; reason < LEFT_OUT_REASON_COUNT; reason++)
+        put_count(json, left_out_reason_key(reason), report->left_out[reason]);
+    yajl_gen_map_close(json);
     put_rules(json, report->rules);
     put_outputs(json, report->outputs);
     put_count(json, "other_files", report->other_files);

@@ -76,7 +76,7 @@ bool setup_init(struct setup *setup, const struct options *options, GError **err
 
 /* A log that the state file knows may be missing between its rotation and its next line. Only the
  * run can tell that from a mistyped name. */
-static GPtrArray *list_present_inputs(const char *const *arguments, const char *output_folder,
+static GPtrArray *list_present_inputs(const char *const *arguments, const struct job *job,
                                       GError **error)
 {
     g_autoptr(GPtrArray) present = g_ptr_array_new();
@@ -87,7 +87,8 @@ static GPtrArray *list_present_inputs(const char *const *arguments, const char *
     if (arguments[0] && !present->len)
         return g_ptr_array_new(); /* no arguments would mean standard input */
     g_ptr_array_add(present, NULL);
-    return inputs_list((const char *const *)present->pdata, output_folder, error);
+    return inputs_list_noting((const char *const *)present->pdata, job->output_folder,
+                              job->left_out, error);
 }
 
 static const struct input *input_behind(const struct job *job, int fd)
@@ -118,17 +119,20 @@ bool setup_list_inputs(struct setup *setup, const struct options *options, bool 
     if (!options->inputs[0] && isatty(STDIN_FILENO))
         return fail(error, ERROR_USAGE,
                     "no input; name a log or pipe one in, or give - to read from the terminal");
-    const char *folder = setup->job.output_folder;
-    setup->job.inputs = options->given[OPTION_STATE]
-                            ? list_present_inputs(options->inputs, folder, error)
-                            : inputs_list(options->inputs, folder, error);
-    return setup->job.inputs && setup_check_stderr(&setup->job, error) &&
-           (!prints || job_check_stdout(&setup->job, error));
+    struct job *job = &setup->job;
+    job->left_out = left_out_list_new();
+    job->inputs =
+        options->given[OPTION_STATE]
+            ? list_present_inputs(options->inputs, job, error)
+            : inputs_list_noting(options->inputs, job->output_folder, job->left_out, error);
+    return job->inputs && setup_check_stderr(job, error) &&
+           (!prints || job_check_stdout(job, error));
 }
 
 void setup_clear(struct setup *setup)
 {
     ruleset_unref(setup->job.rules);
     g_clear_pointer(&setup->job.inputs, g_ptr_array_unref);
+    g_clear_pointer(&setup->job.left_out, g_ptr_array_unref);
     g_string_free(setup->rules_text, TRUE);
 }
