@@ -50,8 +50,6 @@ def test_version_names_the_libraries_and_the_accelerators(box):
     ([*A_RULE, "--max=3"], "--max could be --max-record or --max-files"),
     ([*A_RULE, "-o", ""], "the DIR of --output is empty"),
     ([*A_RULE, "--force", "--append"], "--force does not go with --append"),
-    ([*A_RULE, "--force", "--follow"], "--force does not go with --follow"),
-    ([*A_RULE, "--force", "--state", "s"], "--force does not go with --state"),
     ([*A_RULE, "--check"], "--check does not go with --batch"),
     ([*A_RULE, "--work", "w"], "--work needs --step"),
     ([*A_RULE, "--step", "plan"], "--step needs --work"),

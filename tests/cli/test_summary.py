@@ -274,5 +274,5 @@ def test_what_was_passed_over_is_counted(box, mode):
         box.write(f"d/_{number}.log", "a\n")
     said = box.batch(rule("a"), "--report", "report.json", *mode, "d").said
     assert re.search(r"7 left out \(.*_.*\): d/_0.log, .* and 2 more\n", said) and "3 NUL bytes passed over" in said
-    assert (box.report()["left_out"]["underscore_names"], box.report()["nul_bytes_skipped"]) == (7, 3)
+    assert (box.report()["left_out"]["underscore"], box.report()["nul_bytes_skipped"]) == (7, 3)
     box.expect({"hit.log": "a\n"})
