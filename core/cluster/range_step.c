@@ -10,6 +10,7 @@ enum { BUFFER_SHARE = 16 }; /* parcels are buffered in one such part of the memo
 struct range_step {
     struct schedule *schedule;
     struct range range;
+    struct handover *inherited; /* by its first input; may be NULL */
 };
 
 static bool send_lane(void *writer, const struct lane *lane, GError **error)
@@ -33,23 +34,49 @@ static bool send_state(void *writer, const struct reduced *state, GError **error
     return parcel_write(writer, state->group, &parcel, error);
 }
 
-static struct block_source *open_range(const struct job *job, struct range range,
-                                       struct report *report, GError **error)
+/* A generation may begin with the end of a record from the one before, which is in another range.
+ * Sets *found to NULL if it does not. input is the one at index. */
+static bool find_handover(const struct schedule *schedule, size_t index, const struct input *input,
+                          struct handover **found, GError **error)
 {
-    if (!range.until)
-        return sequence_new(job, true, report);
+    *found = NULL;
+    if (!index || !input->continues_family)
+        return true;
+    struct input *earlier = schedule_input(schedule, index - 1, error);
+    if (!earlier)
+        return false;
+    struct handover *its_own = NULL;
+    *found = handover_find(&schedule->job, earlier, NULL, input);
+    bool ok = !*found || find_handover(schedule, index - 1, earlier, &its_own, error);
+    if (its_own) {
+        handover_free(*found);
+        *found = handover_find(&schedule->job, earlier, its_own, input);
+    }
+    handover_free(its_own);
+    input_free(earlier);
+    return ok;
+}
+
+static struct block_source *open_range(const struct range_step *step, struct report *report,
+                                       GError **error)
+{
+    const struct job *job = &step->schedule->job;
+    if (!step->range.until)
+        return sequence_new_after(job, step->inherited, report);
     const struct input *input = job->inputs->pdata[0];
     int fd = input_open(input, error);
-    struct feed_options options = { .from = range.from, .until = range.until };
+    struct feed_options options = { .from = step->range.from,
+                                    .until = step->range.until,
+                                    .inherited = step->inherited };
     return fd < 0 ? NULL : feed_new(job, input, fd, &options, report);
 }
 
 /* Only a plain file is cut, so what goes wrong with a piece is a fault of this machine or a change
  * since the plan. It fails the step, which can then be tried again. */
-static bool route_range(struct engine *engine, const struct job *job, struct range range,
-                        struct report *report, GError **error)
+static bool route_range(struct engine *engine, const struct range_step *step, struct report *report,
+                        GError **error)
 {
-    struct block_source *source = open_range(job, range, report, error);
+    struct block_source *source = open_range(step, report, error);
     bool ok = source && engine_pump(engine, source, error);
     block_source_free(source);
     if (error && g_error_matches(*error, LOGSPLIT_ERROR, ERROR_DAMAGED))
@@ -66,7 +93,7 @@ static bool fill_parcels(const struct range_step *step, struct parcel_writer *wr
         return false;
     sink_divert(engine_sink(engine), send_lane, writer);
     struct reduction *reduction = engine_reduction(engine);
-    bool ok = route_range(engine, job, step->range, report, error) &&
+    bool ok = route_range(engine, step, report, error) &&
               (!reduction || reduction_export(reduction, send_state, writer, error)) &&
               parcel_writer_flush(writer, error);
     engine_free(engine);
@@ -75,12 +102,15 @@ static bool fill_parcels(const struct range_step *step, struct parcel_writer *wr
 
 static GVariant *attempt_range(void *context, const char *folder, GError **error)
 {
-    const struct range_step *step = context;
+    struct range_step *step = context;
     struct schedule *schedule = step->schedule;
     g_autofree char *path = g_build_filename(folder, RANGE_DATA, NULL);
-    int fd = schedule_take_inputs(schedule, step->range, error)
-                 ? work_create(&schedule->work, path, error)
-                 : -1;
+    if (!schedule_take_inputs(schedule, step->range, error) ||
+        (!step->range.from &&
+         !find_handover(schedule, step->range.first_input, schedule->job.inputs->pdata[0],
+                        &step->inherited, error)))
+        return NULL;
+    int fd = work_create(&schedule->work, path, error);
     if (fd < 0)
         return NULL;
 
@@ -102,8 +132,9 @@ bool cluster_range(const struct job *job, const struct cluster_step *step, GErro
     if (!schedule)
         return false;
     g_autofree char *name = step_name(STEP_RANGE, step->number);
-    struct range_step range_step = { schedule, schedule_range(schedule, step->number) };
+    struct range_step range_step = { schedule, schedule_range(schedule, step->number), NULL };
     bool ok = work_produce(&schedule->work, name, attempt_range, &range_step, error);
+    handover_free(range_step.inherited);
     schedule_free(schedule);
     return ok;
 }

@@ -1,18 +1,19 @@
 #include "core/cluster/ranges.h"
 
+#include "core/input/feed.h"
 #include "core/input/midnights.h"
+#include "core/input/records/framer.h"
 #include "core/input/stream.h"
 #include "core/os.h"
 #include "core/policy.h"
 #include "rules/error.h"
 
-enum { MOST_RANGES = 100000 };
+enum { MOST_RANGES = 100000, PROBE_SIZE = 4 << 10 };
 
 static bool rules_allow_cuts(const struct job *job)
 {
     struct ruleset_needs needs = ruleset_needs(job->rules);
-    return !job->rules->encoding && job->rules->unwrap == UNWRAP_NONE && !needs.before &&
-           !needs.after && !job_counts_years(job);
+    return !job->rules->encoding && !needs.before && !needs.after && !handover_ties_inputs(job);
 }
 
 static bool is_plain(const struct job *job, const struct input *input)
@@ -20,8 +21,9 @@ static bool is_plain(const struct job *job, const struct input *input)
     int fd = input_open(input, NULL);
     if (fd < 0)
         return false;
-    struct stream *stream =
-        stream_new(input, fd, &(struct stream_options){ .max_record = job->max_record });
+    /* An input that is refused for its encoding stays whole, so that one range reports it. */
+    struct stream_options options = stream_options_for(job);
+    struct stream *stream = stream_new(input, fd, &options);
     char first;
     bool plain = stream_read(stream, &first, 1, true, NULL) == 1 && stream_is_plain(stream);
     stream_free(stream);
@@ -29,10 +31,38 @@ static bool is_plain(const struct job *job, const struct input *input)
     return plain;
 }
 
-static void add_pieces(GArray *ranges, size_t index, uint64_t size, uint64_t split_size)
+/* The lines before a generation's first record start continue the last record of the one before it.
+ * Only the first piece inherits that record, so it must hold them all: returns an offset past them.
+ */
+static uint64_t end_of_inherited_lines(struct job job, const struct input *input)
 {
-    for (uint64_t from = 0; from < size && ranges->len <= MOST_RANGES; from += split_size) {
-        struct range piece = { index, 1, from, MIN(from + split_size, size) };
+    job.block_size = PROBE_SIZE;
+    job.progress = NULL;
+    struct framer *framer = input->continues_family ? framer_new(job.rules) : NULL;
+    int fd = framer ? input_open(input, NULL) : -1;
+    struct feed_options options = { .without_context = true };
+    struct block_source *feed = fd < 0 ? NULL : feed_new(&job, input, fd, &options, NULL);
+    struct block block;
+    block_init(&block);
+    uint64_t end = 0;
+    while (feed && feed->next(feed, &block, NULL) == READ_BLOCK &&
+           framer_first_line_continues(framer, block.text)) {
+        end = feed_offset(feed);
+        block_reset(&block);
+    }
+    block_destroy(&block);
+    block_source_free(feed);
+    framer_free(framer);
+    return end;
+}
+
+static void add_pieces(GArray *ranges, const struct job *job, size_t index, uint64_t split_size)
+{
+    const struct input *input = job->inputs->pdata[index];
+    uint64_t inherited = end_of_inherited_lines(*job, input), until = MAX(split_size, inherited);
+    for (uint64_t from = 0; from < input->size && ranges->len <= MOST_RANGES;
+         from = until, until += split_size) {
+        struct range piece = { index, 1, from, MIN(until, input->size) };
         g_array_append_val(ranges, piece);
     }
 }
@@ -48,10 +78,10 @@ GArray *ranges_divide(const struct job *job, uint64_t split_size, GError **error
 
     for (size_t i = 0; i < job->inputs->len; i++) {
         const struct input *input = job->inputs->pdata[i];
-        bool is_tied = job_inherits_year(job, input);
+        bool is_tied = input->continues_family && handover_ties_inputs(job);
         if (input->size > split_size && may_cut && is_plain(job, input) &&
             !midnights_are_counted(job, input)) {
-            add_pieces(ranges, i, input->size, split_size);
+            add_pieces(ranges, job, i, split_size);
             is_open = false;
         } else if (is_open && (is_tied || filled + input->size <= split_size)) {
             g_array_index(ranges, struct range, ranges->len - 1).input_count++;

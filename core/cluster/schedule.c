@@ -8,13 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Name, {file}, {stem}, {path}, why it is unreadable, mark, size, mtime, continues a family. */
-#define INPUT_TYPE "(ayayayayaystxb)"
+/* Name, {file}, {stem}, {path}, why it is unreadable, whether the plan could read it, its checksum,
+ * size, mtime, continues a family. */
+#define INPUT_TYPE "(ayayayayaybttxb)"
 #define TIME_TYPE "(xiib)"
 /* Digest of rules and options, zone, shares, readers, now, since, until, inputs, ranges. */
 #define PLAN_TYPE "(sayu(uu)" TIME_TYPE TIME_TYPE TIME_TYPE "a" INPUT_TYPE "a(tttt))"
-
-enum { MARKED_BYTES = 4096 };
 
 /* Everything that must be the same in every step and that the plan does not hand on. */
 static char *digest_of(const struct job *job, const struct cluster_step *step)
@@ -25,17 +24,16 @@ static char *digest_of(const struct job *job, const struct cluster_step *step)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, settings, -1);
 }
 
-/* Tells a file from another that has taken its name; inode numbers differ between machines. Empty
- * if it cannot be read. */
-static char *mark_of(const struct input *input)
+/* The snapshot's checksum tells a file from another that has taken its name, since inode numbers
+ * differ between machines. It also makes a later read fail if the file is rewritten. */
+static bool take_snapshot(struct input *input)
 {
     int fd = input->unreadable ? -1 : input_open(input, NULL);
     if (fd < 0)
-        return g_strdup("");
-    guchar start[MARKED_BYTES];
-    ssize_t got = os_pread(fd, start, MIN(sizeof start, input->size), 0);
+        return false;
+    bool is_taken = input_take_snapshot(input, fd);
     os_close(fd);
-    return got < 0 ? g_strdup("") : g_compute_checksum_for_data(G_CHECKSUM_MD5, start, got);
+    return is_taken;
 }
 
 static GVariant *save_time(struct timestamp time)
@@ -56,29 +54,31 @@ static GVariant *save_inputs(const GPtrArray *inputs)
 {
     GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" INPUT_TYPE));
     for (size_t i = 0; i < inputs->len; i++) {
-        const struct input *input = inputs->pdata[i];
-        g_autofree char *mark = mark_of(input);
-        g_variant_builder_add(&list, "(^ay^ay^ay^ay^aystxb)", input->name, input->names.file,
-                              input->names.stem, input->names.path,
-                              input->unreadable ? input->unreadable : "", mark, input->size,
-                              input->changed, input->continues_family);
+        struct input input = *(const struct input *)inputs->pdata[i];
+        bool was_read = take_snapshot(&input);
+        g_variant_builder_add(
+            &list, "(^ay^ay^ay^ay^aybttxb)", input.name, input.names.file, input.names.stem,
+            input.names.path, input.unreadable ? input.unreadable : "", was_read,
+            input.snapshot.checksum, input.size, input.changed, input.continues_family);
     }
     return g_variant_builder_end(&list);
 }
 
-/* Adds an input to the job. *mark belongs to the schedule. */
-static struct input *load_input(struct schedule *schedule, size_t index, const char **mark)
+/* The caller frees the input. Of *planned, only is_taken and checksum are set. */
+static struct input *load_input(const struct schedule *schedule, size_t index,
+                                struct snapshot *planned)
 {
     struct input *input = g_new(struct input, 1);
     *input = (struct input){ .fd = -1, .is_regular = true };
-    gboolean continues_family;
-    g_variant_get_child(schedule->inputs, index, "(^ay^ay^ay^ay^ay&stxb)", &input->name,
+    gboolean was_read, continues_family;
+    g_variant_get_child(schedule->inputs, index, "(^ay^ay^ay^ay^aybttxb)", &input->name,
                         &input->names.file, &input->names.stem, &input->names.path,
-                        &input->unreadable, mark, &input->size, &input->changed, &continues_family);
+                        &input->unreadable, &was_read, &planned->checksum, &input->size,
+                        &input->changed, &continues_family);
+    planned->is_taken = was_read;
     input->continues_family = continues_family;
     if (!*input->unreadable)
         g_clear_pointer(&input->unreadable, g_free);
-    g_ptr_array_add(schedule->job.inputs, input);
     return input;
 }
 
@@ -254,7 +254,7 @@ struct range schedule_range(const struct schedule *schedule, unsigned number)
     return range;
 }
 
-static bool is_as_planned(struct input *input, const char *planned_mark, GError **error)
+static bool is_as_planned(struct input *input, uint64_t planned_checksum, GError **error)
 {
     struct stat status;
     if (stat(input->name, &status) != 0 || access(input->name, R_OK) != 0)
@@ -263,23 +263,31 @@ static bool is_as_planned(struct input *input, const char *planned_mark, GError 
     input->device = status.st_dev;
     input->inode = status.st_ino;
 
-    g_autofree char *mark = mark_of(input);
     uint64_t size = status.st_size;
-    if (g_str_equal(mark, planned_mark) &&
+    if (take_snapshot(input) && input->snapshot.checksum == planned_checksum &&
         (size > input->size || (size == input->size && status.st_mtime == input->changed)))
         return true;
     return fail(error, ERROR_FAILED, "%s has changed since the plan was made; plan again",
                 input->name);
 }
 
+struct input *schedule_input(const struct schedule *schedule, size_t index, GError **error)
+{
+    struct snapshot planned;
+    struct input *input = load_input(schedule, index, &planned);
+    /* What the plan could not read either is a damaged input, as on one machine. */
+    if (planned.is_taken && !is_as_planned(input, planned.checksum, error))
+        g_clear_pointer(&input, input_free);
+    return input;
+}
+
 bool schedule_take_inputs(struct schedule *schedule, struct range range, GError **error)
 {
     for (size_t i = 0; i < range.input_count; i++) {
-        const char *mark;
-        struct input *input = load_input(schedule, range.first_input + i, &mark);
-        /* What the plan could not read either is a damaged input, as on one machine. */
-        if (*mark && !is_as_planned(input, mark, error))
+        struct input *input = schedule_input(schedule, range.first_input + i, error);
+        if (!input)
             return false;
+        g_ptr_array_add(schedule->job.inputs, input);
     }
     return true;
 }
@@ -287,7 +295,8 @@ bool schedule_take_inputs(struct schedule *schedule, struct range range, GError 
 void schedule_protect_inputs(struct schedule *schedule)
 {
     for (size_t i = 0; i < g_variant_n_children(schedule->inputs); i++) {
-        struct input *input = load_input(schedule, i, NULL);
+        struct input *input = load_input(schedule, i, &(struct snapshot){ 0 });
+        g_ptr_array_add(schedule->job.inputs, input);
         struct stat status;
         if (stat(input->name, &status) == 0) {
             input->device = status.st_dev;

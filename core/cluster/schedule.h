@@ -29,7 +29,9 @@ struct schedule *schedule_read(const struct job *job, const struct cluster_step 
 void schedule_free(struct schedule *schedule); /* accepts NULL */
 
 struct range schedule_range(const struct schedule *schedule, unsigned number);
-/* Adds the range's inputs to the job. Fails if one is not what the plan saw; it may have grown. */
+/* The caller frees it. Fails if the file is not what the plan saw; it may have grown. */
+struct input *schedule_input(const struct schedule *schedule, size_t index, GError **error);
+/* Adds the range's inputs to the job, and fails likewise. */
 bool schedule_take_inputs(struct schedule *schedule, struct range range, GError **error);
 /* Adds all the inputs to the job, unchecked, so that none of them is written to. */
 void schedule_protect_inputs(struct schedule *schedule);

@@ -158,6 +158,47 @@ def test_the_year_turns_across_a_rotation_family(box):
     assert sorted(box.files()) == ["2020", "2021"]
 
 
+@pytest.mark.parametrize("split_size", [1, 9, 30, 1000])
+@pytest.mark.parametrize("between", ["", "\tat c\n"], ids=["empty", "all-trace"])
+def test_a_trace_that_a_rotation_cut_follows_its_record(box, split_size, between):
+    box.write("in/a.log.2", "@ fine\n@ ERROR x\n\tat a\n")
+    box.write("in/a.log.1", between)
+    box.write("in/a.log", "\tat d\n\tat e\n\tat f\n@ fine\n")
+    Steps(box, f"[input]\nrecord-start = ^@\n{REST}" + rule("ERROR"), "in", split_size=split_size, shares=1).check()
+    box.expect({"hit.log": f"@ ERROR x\n\tat a\n{between}\tat d\n\tat e\n\tat f\n", "rest.log": "@ fine\n" * 2})
+
+
+def test_a_long_inherited_trace_is_not_cut(box):
+    trace = "\tat a.B.c(B.java:1)\n" * 1000
+    box.write("in/a.log.1", "@ ERROR x\n")
+    box.write("in/a.log", trace + "@ fine\n" * 2000)
+    assert len(Steps(box, "[input]\nrecord-start = ^@\n" + rule("ERROR"), "in", split_size=5000).check().ranges) > 2
+    box.expect({"hit.log": "@ ERROR x\n" + trace})
+
+
+def test_a_partial_line_is_joined_across_a_rotation(box):
+    box.write("in/0.log.20240307-091500", "2024-03-07T09:15:00.1Z stdout P password=hun\n")
+    box.write("in/0.log", "2024-03-07T09:15:00.2Z stdout F ter2 ok\n")
+    Steps(box, "[input]\nunwrap = cri\nmask = password=(\\S+)\n" + rule("^"), "in", split_size=1).check()
+    box.expect({"hit.log": "password=*** ok\n"})
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16-le"])
+def test_an_input_in_another_encoding_is_refused_whole(box, encoding):
+    box.write("in/a.log", ("plain\n" * 20 + "密码=abc\n" * 20).encode(encoding))
+    box.write("in/b.log", "密码=abc\n")
+    Steps(box, "[input]\nmask = 密码=(\\S+)\n" + rule("^"), "in", split_size=100).check(status=3)
+    box.expect({"hit.log": "密码=***\n"})
+
+
+def test_a_window_is_judged_by_the_whole_input(box):
+    box.write("a.log", "no date\n" * 10 + LINES)
+    Steps(box, rule("^"), "--since", "2024-03-18T10:00:58", "a.log", split_size=30, shares=1).check()
+    shutil.rmtree(box.root / "out")
+    box.write("a.log", "no date\n" * 10)
+    Steps(box, rule("^"), "--since", "2024-03-18T10:00:58", "a.log", split_size=30, shares=1).check(status=3)
+
+
 def test_a_range_of_one_line_with_a_cr_gives_no_false_warning(box):
     box.write("a.log", "a\rb\nc\nd\n")
     Steps(box, rule("."), "a.log", split_size=2).check()
