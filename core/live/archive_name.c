@@ -124,6 +124,20 @@ static struct archive_name judge(struct bytes text, const char *live, size_t pos
     };
 }
 
+static struct archive_name judge_whole(const char *name)
+{
+    struct archive_name whole = judge(bytes_of(name), "", 0);
+    whole.hint = HINT_NONE;
+    whole.pattern = ~whole.pattern;
+    return whole;
+}
+
+uint64_t archive_name_pattern(const char *path)
+{
+    g_autofree char *name = archive_name_unpacked(last_part(path));
+    return judge_whole(name).pattern;
+}
+
 /* Could a part of the name begin or end here? */
 static bool is_boundary(const char *name, size_t at)
 {
@@ -148,6 +162,8 @@ struct archive_name archive_name_of(const char *path, const char *live_path)
         if (found.hint > best.hint)
             best = found;
     }
+    if (!best.hint)
+        best = judge_whole(name);
     best.is_temporary = g_str_has_suffix(path, ".tmp");
     return best;
 }

@@ -15,7 +15,8 @@ enum name_hint {
 struct archive_name {
     enum name_hint hint;
     /* What the rotation put into the name and where, without the values of its numbers. The names
-     * that one rotator gives to one log's generations have the same pattern. */
+     * that one rotator gives to one log's generations have the same pattern. Under
+     * HINT_NONE it is that of the whole name. */
     uint64_t pattern;
     int number;        /* the 2 of app.log.2 or app-2.log; -1 for none, several or a time */
     bool is_dated;     /* year first, so that such names sort by age */
@@ -24,6 +25,9 @@ struct archive_name {
 
 /* Compares the last parts of the two paths. */
 struct archive_name archive_name_of(const char *path, const char *live_path);
+
+/* The pattern that path has under HINT_NONE. */
+uint64_t archive_name_pattern(const char *path);
 
 /* path without the endings that compressing it adds. The caller frees it. */
 char *archive_name_unpacked(const char *path);

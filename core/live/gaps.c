@@ -128,7 +128,7 @@ void survey_report_gaps(struct survey *survey)
         while (at + history.count < trails->len &&
                g_str_equal(history.trails[history.count]->log, history.log->path))
             history.count++;
-        if (!history.log->is_unsure)
+        if (!history.log->is_unsure && log_is_input(survey, history.log))
             check_history(&history);
         at += history.count;
     }

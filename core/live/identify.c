@@ -197,8 +197,9 @@ static void examine(struct inquiry *inquiry, struct candidate *candidate)
         if (twin->trail)
             sighting_set_log(sighting, twin->log);
         give_trail(inquiry, candidate, NULL, ROLE_COPY);
-    } else if (finding == FINDING_FAILED)
+    } else if (finding == FINDING_FAILED) {
         postpone(candidate);
+    }
 }
 
 static void examine_if_likely(struct inquiry *inquiry, struct candidate *candidate)
@@ -253,7 +254,7 @@ static bool may_inherit(const struct candidate *candidate, const struct trail *o
         ((sighting->look.id.born && sighting->look.id.born < orphan->filled_at - CLOCK_TICK) ||
          !(is_telling || candidate->contents.is_packed)))
         return false;
-    return !orphan->lost_at || same_path || is_telling;
+    return !orphan->lost_at || same_path || is_telling || (hint && !orphan->is_accounted_for);
 }
 
 static bool has_better_claim(const struct trail *one, const struct trail *other, const char *path)
@@ -421,6 +422,17 @@ static void settle(struct inquiry *inquiry, struct candidate *candidate)
     }
 }
 
+/* The heirs that were just found may show what a log's archives are called. */
+static void guess_by_pattern(struct inquiry *inquiry, struct candidate *candidate)
+{
+    struct sighting *sighting = candidate->sighting;
+    if (sighting->trail || (sighting->log && (sighting->name.hint || sighting->log->trails->len)))
+        return;
+    struct log *log = log_by_pattern(inquiry->survey, sighting->path);
+    if (log)
+        sighting_set_log(sighting, log);
+}
+
 /* These two come first, so that the others can be compared with them. */
 static void settle_if_live(struct inquiry *inquiry, struct candidate *candidate)
 {
@@ -461,8 +473,9 @@ static void take_step(struct inquiry *inquiry, GArray *candidates, step_function
 void survey_identify(struct survey *survey)
 {
     static step_function *const steps[] = {
-        inherit_as_archive,    inherit_by_any_hint, inherit_as_shorter_copy, examine_if_needed,
-        inherit_from_anywhere, settle_if_live,      settle_if_temporary,     settle,
+        inherit_as_archive, inherit_by_any_hint,   inherit_as_shorter_copy,
+        examine_if_needed,  inherit_from_anywhere, guess_by_pattern,
+        settle_if_live,     settle_if_temporary,   settle,
     };
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct candidate));
     g_array_set_clear_func(candidates, clear_candidate);

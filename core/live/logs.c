@@ -28,20 +28,64 @@ struct log *log_at(struct survey *survey, const char *path)
     return log;
 }
 
+static void note_pattern(struct survey *survey, struct log *log, const struct trail *trail)
+{
+    if (trail->role != ROLE_READ || g_str_equal(trail->path, log->path))
+        return;
+    struct archive_name name = archive_name_of(trail->path, log->path);
+    if (!name.hint)
+        g_hash_table_insert(survey->logs_by_pattern, g_memdup2(&name.pattern, sizeof name.pattern),
+                            log);
+}
+
+static void add_trail(struct survey *survey, struct log *log, struct trail *trail)
+{
+    g_ptr_array_add(log->trails, trail);
+    if (trail->role != ROLE_READ)
+        return;
+    note_pattern(survey, log, trail);
+    log->known_since = MIN(log->known_since, trail->known_since);
+    input_free(log->input);
+    log->input = input_copy(trail->input);
+}
+
 void logs_init(struct survey *survey)
 {
     survey->logs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_log);
+    survey->logs_by_pattern = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     const GPtrArray *trails = survey->tracker->trails;
     for (size_t i = 0; i < trails->len; i++) {
         struct trail *trail = trails->pdata[i];
-        struct log *log = log_at(survey, trail->log);
-        g_ptr_array_add(log->trails, trail);
-        if (trail->role != ROLE_READ)
-            continue;
-        log->known_since = MIN(log->known_since, trail->known_since);
-        input_free(log->input);
-        log->input = input_copy(trail->input);
+        add_trail(survey, log_at(survey, trail->log), trail);
     }
+}
+
+void log_follow_link(struct survey *survey, struct log *log, const struct input *link)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, survey->logs);
+    for (void *value; !log->trails->len && g_hash_table_iter_next(&each, NULL, &value);) {
+        struct log *old = value;
+        if (!old->input || !g_str_equal(old->input->names.path, link->names.path) ||
+            !g_str_equal(old->folder, log->folder) || old->folder_name)
+            continue;
+        for (size_t i = 0; i < old->trails->len; i++) {
+            trail_set_log(old->trails->pdata[i], log->path);
+            add_trail(survey, log, old->trails->pdata[i]);
+        }
+        g_ptr_array_set_size(old->trails, 0);
+        survey->tracker->has_news = true;
+    }
+}
+
+bool log_is_input(const struct survey *survey, const struct log *log)
+{
+    bool is_input = log->folder_name != NULL;
+    for (size_t i = 0; i < survey->folders->len && !is_input; i++) {
+        const char *folder = survey->folders->pdata[i];
+        is_input = g_str_has_prefix(log->path, folder) && log->path[strlen(folder)] == '/';
+    }
+    return is_input;
 }
 
 void sighting_set_log(struct sighting *sighting, struct log *log)
@@ -66,7 +110,8 @@ void sighting_attach(struct survey *survey, struct sighting *sighting, struct tr
 {
     struct input *input = trail->input;
     const struct input *seen = sighting->input;
-    if (!g_str_equal(trail->path, sighting->path)) {
+    bool has_moved = !g_str_equal(trail->path, sighting->path);
+    if (has_moved) {
         /* A rotated log goes to the same files as before; a renamed one follows its name. */
         if (was_renamed_for_good(sighting, trail)) {
             if (!g_str_equal(seen->names.file, input->names.file))
@@ -91,6 +136,8 @@ void sighting_attach(struct survey *survey, struct sighting *sighting, struct tr
     trail->whereabouts = TRAIL_LISTED;
     sighting->trail = trail;
     sighting_set_log(sighting, log_at(survey, trail->log));
+    if (has_moved)
+        note_pattern(survey, sighting->log, trail);
 }
 
 static bool lies_in(const char *path, const char *folder)
@@ -107,6 +154,15 @@ static bool lies_near(const struct log *log, const char *path)
     for (size_t i = 0; i < log->trails->len && !is_near; i++)
         is_near = lies_in(((struct trail *)log->trails->pdata[i])->path, folder);
     return is_near;
+}
+
+struct log *log_by_pattern(const struct survey *survey, const char *path)
+{
+    if (!g_hash_table_size(survey->logs_by_pattern))
+        return NULL;
+    struct log *log =
+        g_hash_table_lookup(survey->logs_by_pattern, &(uint64_t){ archive_name_pattern(path) });
+    return log && lies_near(log, path) ? log : NULL;
 }
 
 static void index_log(GHashTable *by_name, struct log *log)
@@ -177,7 +233,7 @@ static bool fits_in_time(const struct sighting *sighting)
     const struct file_look *look = &sighting->look;
     int64_t written =
         lies_in(sighting->path, log->folder) ? MAX(look->modified, look->id.born) : look->modified;
-    int64_t precision = written % SECOND ? CLOCK_TICK : 2 * SECOND;
+    int64_t precision = written % SECOND ? 0 : 2 * SECOND; /* some copies keep only seconds */
     if (written < log->known_since - precision)
         return false;
     const struct trail *live = log->live ? log->live->trail : NULL;
@@ -208,7 +264,7 @@ static struct precedent find_precedent(const struct sighting *sighting)
         struct archive_name name = archive_name_of(trail->path, log->path);
         precedent.exists |= trail->role == ROLE_READ && !name.is_temporary;
         precedent.agrees |=
-            name.hint && name.pattern == sighting->name.pattern &&
+            name.pattern == sighting->name.pattern &&
             lies_in(trail->path, log->folder) == lies_in(sighting->path, log->folder);
     }
     return precedent;
@@ -255,12 +311,13 @@ bool log_has_unseen_generation(const struct survey *survey, const struct sightin
 {
     const struct log *log = sighting->log;
     const struct archive_name *name = &sighting->name;
-    if (!name->hint || !fits_in_time(sighting) || (!is_packed && is_other_worker(survey, sighting)))
+    if (sighting_is_live(sighting) || !fits_in_time(sighting) ||
+        (!is_packed && is_other_worker(survey, sighting)))
         return false;
     struct precedent precedent = find_precedent(sighting);
     if (precedent.agrees || log->lies_in_output)
         return precedent.agrees;
-    if (name->hint == HINT_FAINT)
+    if (name->hint <= HINT_FAINT)
         return false;
     if (lies_in(sighting->path, log->folder) && (name->hint == HINT_STRONG || name->is_temporary))
         return true;
@@ -270,5 +327,6 @@ bool log_has_unseen_generation(const struct survey *survey, const struct sightin
 
 bool log_has_archive(const struct sighting *sighting)
 {
-    return sighting->name.hint == HINT_STRONG && lies_near(sighting->log, sighting->path);
+    return sighting->name.hint == HINT_STRONG &&
+           (sighting->log->folder_name || lies_near(sighting->log, sighting->path));
 }

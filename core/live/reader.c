@@ -2,6 +2,7 @@
 
 #include "core/input/feed.h"
 #include "core/os.h"
+#include "core/readers.h"
 #include "rules/error.h"
 
 #include <inttypes.h>
@@ -113,6 +114,7 @@ static bool pump(struct guard *guard, uint64_t goal, GError **error)
 {
     struct tracker *tracker = guard->reading->tracker;
     struct trail *trail = guard->trail;
+    readers_limit(&tracker->report->readers, trail->input, trail->fd);
     guard->goal = goal;
     guard->outcome = GOING;
     guard->has_lent_clock = false;

@@ -11,7 +11,8 @@
 struct search {
     char *name;       /* as the user would write it */
     GHashTable *logs; /* file name -> struct log */
-    bool is_home;     /* to their live files */
+    bool lies_in_output;
+    bool is_home; /* to their live files */
     /* One of them has lost its live file, which any file that has changed since then may hold. */
     int64_t search_since;
 };
@@ -63,7 +64,8 @@ static struct sighting *add_file(struct listing *listing, const struct input *in
 }
 
 /* For a log whose live file alone is an input. */
-static struct log *add_lone_log(struct listing *listing, const char *target)
+static struct log *add_lone_log(struct listing *listing, const char *target,
+                                const struct input *link)
 {
     g_autofree char *path = path_absolute(target);
     struct log *log = log_at(listing->survey, path);
@@ -71,13 +73,16 @@ static struct log *add_lone_log(struct listing *listing, const char *target)
         log->folder_name = g_path_get_dirname(target);
         log->rank = listing->rank + 1;
     }
+    if (link)
+        log_follow_link(listing->survey, log, link);
     return log;
 }
 
-static void add_file_argument(struct listing *listing, const char *argument, const char *target)
+static void add_file_argument(struct listing *listing, const char *argument, const char *target,
+                              const struct input *input)
 {
     g_autofree char *path = path_absolute(argument);
-    struct log *log = add_lone_log(listing, target);
+    struct log *log = add_lone_log(listing, target, g_str_equal(argument, target) ? NULL : input);
     if (!g_hash_table_contains(listing->tracker->roots, path))
         log->known_since = NEVER;
     else if (log->known_since == NEVER) /* it could not be opened when it was first listed */
@@ -94,7 +99,7 @@ static void add_folder_entry(struct listing *listing, const struct input *input,
         return;
     }
     *target = safe_save_target(input->name);
-    struct log *log = add_lone_log(listing, *target);
+    struct log *log = add_lone_log(listing, *target, input);
     *may_be_missing = log->trails->len && !g_file_test(*target, G_FILE_TEST_EXISTS);
     if (log->known_since == NEVER)
         log->known_since = listing->known_since;
@@ -163,10 +168,10 @@ static bool add_argument(struct listing *listing, const char *argument, GError *
     bool is_folder = exists && S_ISDIR(status.st_mode);
     g_autofree char *target =
         is_named && (!exists || S_ISREG(status.st_mode)) ? safe_save_target(argument) : NULL;
-    if (is_folder)
+    if (is_folder) {
         events_add_tree(tracker->events, argument, tracker->job->output_folder);
-    if (target)
-        add_file_argument(listing, argument, target);
+        g_ptr_array_add(listing->survey->folders, path_absolute(argument));
+    }
     tracker->has_files |= is_folder || target;
 
     /* Between a rotation and the writer's next line, a log that we know may well be missing. */
@@ -174,6 +179,9 @@ static bool add_argument(struct listing *listing, const char *argument, GError *
     bool may_fail =
         tracker->has_surveyed || (!exists && g_hash_table_contains(tracker->roots, path));
     g_autoptr(GPtrArray) inputs = expand(tracker, argument, may_fail ? NULL : error);
+    if (target)
+        add_file_argument(listing, argument, target,
+                          inputs && inputs->len ? inputs->pdata[0] : NULL);
     listing->argument++;
     for (size_t i = 0; inputs && i < inputs->len; i++) {
         const struct input *input = inputs->pdata[i];
@@ -245,10 +253,12 @@ static struct search *look_in(struct listing *listing, const char *name, struct 
     if (!search) {
         search = g_new(struct search, 1);
         *search = (struct search){ g_strdup(name), g_hash_table_new(g_str_hash, g_str_equal),
+                                   .lies_in_output = lies_in_output_folder(listing->tracker, name),
                                    .search_since = NEVER };
         g_hash_table_insert(listing->folders, g_steal_pointer(&path), search);
-        events_add_folder(listing->tracker->events, name);
     }
+    if (is_home && !search->is_home)
+        events_add_folder(listing->tracker->events, name);
     search->is_home |= is_home;
     g_hash_table_insert(search->logs, (char *)log->name, log);
     return search;
@@ -273,16 +283,21 @@ static void look_where_trails_went(struct listing *listing, struct log *log, str
     }
 }
 
-/* Whether the log may have been rotated since the last survey. */
-static bool may_have_rotated(const struct log *log)
+/* The earliest time of a rotation that no survey has dealt with; NEVER if there was none. */
+static int64_t may_have_rotated_since(const struct log *log)
 {
+    int64_t since = NEVER;
+    bool is_intact = false;
     for (size_t i = 0; i < log->trails->len; i++) {
         const struct trail *trail = log->trails->pdata[i];
-        if (trail->whereabouts == TRAIL_LISTED && trail->saved &&
-            g_str_equal(trail->path, log->path))
-            return false;
+        if (trail->is_accounted_for || !g_str_equal(trail->path, log->path))
+            continue;
+        if (trail->whereabouts == TRAIL_LISTED && trail->saved)
+            is_intact = true;
+        else
+            since = MIN(since, trail->known_since - SECOND);
     }
-    return true;
+    return since == NEVER && !is_intact ? 0 : since;
 }
 
 static char *entry_path(const struct search *search, const char *name)
@@ -295,13 +310,17 @@ static char *entry_path(const struct search *search, const char *name)
 static void look_below(struct listing *listing, const struct search *home, const char *name)
 {
     g_autofree char *path = entry_path(home, name);
-    if (*name == '.' || !g_file_test(path, G_FILE_TEST_IS_DIR) ||
+    struct stat status;
+    if (*name == '.' || stat(path, &status) != 0 || !S_ISDIR(status.st_mode) ||
         lies_in_output_folder(listing->tracker, path))
         return;
     g_autoptr(GList) logs = g_hash_table_get_values(home->logs);
     for (const GList *log = logs; log; log = log->next) {
-        if (may_have_rotated(log->data))
-            look_in(listing, path, log->data);
+        struct search *below = status.st_ctime >= may_have_rotated_since(log->data) / SECOND - 1
+                                   ? look_in(listing, path, log->data)
+                                   : NULL;
+        if (below)
+            below->search_since = home->search_since;
     }
 }
 
@@ -312,6 +331,10 @@ static void add_neighbour(struct listing *listing, const struct search *search, 
         return;
     struct log *log = archive_name_find(name, search->logs);
     g_autofree char *path = entry_path(search, name);
+    if (!log && g_hash_table_size(listing->survey->logs_by_pattern)) {
+        g_autofree char *absolute = path_absolute(path);
+        log = log_by_pattern(listing->survey, absolute);
+    }
     struct file_look look;
     if (!log && !has_known_inode &&
         (search->search_since == NEVER || *name == '.' || !file_look(-1, path, &look) ||
@@ -349,8 +372,8 @@ static void add_neighbours(struct listing *listing)
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
         struct log *log = value;
         struct search *home = log->folder_name ? look_in(listing, log->folder_name, log) : NULL;
-        log->lies_in_output = home && lies_in_output_folder(listing->tracker, home->name);
-        if (log->folder_name || g_hash_table_contains(listing->read, log->folder))
+        log->lies_in_output = home && home->lies_in_output;
+        if (log_is_input(listing->survey, log))
             look_where_trails_went(listing, log, home);
     }
     /* The homes come first, since they lead to the folders below them. */
@@ -373,7 +396,9 @@ static const char *const *arguments_of(const struct tracker *tracker)
 struct survey *survey_new(struct tracker *tracker, GError **error)
 {
     struct survey *survey = g_new(struct survey, 1);
-    *survey = (struct survey){ tracker, g_ptr_array_new_with_free_func(free_sighting), NULL };
+    *survey = (struct survey){ .tracker = tracker,
+                               .sightings = g_ptr_array_new_with_free_func(free_sighting),
+                               .folders = g_ptr_array_new_with_free_func(g_free) };
     logs_init(survey);
     g_autoptr(GHashTable) ids = g_hash_table_new(file_id_hash, file_id_equal);
     g_autoptr(GHashTable) read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -397,6 +422,8 @@ struct survey *survey_new(struct tracker *tracker, GError **error)
 void survey_free(struct survey *survey)
 {
     g_ptr_array_unref(survey->sightings);
+    g_ptr_array_unref(survey->folders);
+    g_hash_table_unref(survey->logs_by_pattern);
     g_hash_table_unref(survey->logs);
     g_free(survey);
 }

@@ -4,10 +4,6 @@
 #include "core/live/archive_name.h"
 #include "core/live/tracker.h"
 
-#define SECOND G_GINT64_CONSTANT(1000000000)
-/* File times come from a clock that ticks only every few milliseconds. */
-#define CLOCK_TICK (SECOND / 50)
-
 /* All the generations that were written under one name. */
 struct log {
     char *path, *folder; /* of the live file, which may be missing */
@@ -44,6 +40,9 @@ struct survey {
     struct tracker *tracker;
     GPtrArray *sightings; /* each file once; the inputs first, in the order of inputs_list */
     GHashTable *logs;     /* path -> struct log */
+    /* The logs whose archives are not named after them, by the pattern of those names. */
+    GHashTable *logs_by_pattern;
+    GPtrArray *folders; /* the folder INPUTs, as absolute paths */
 };
 
 static inline bool sighting_is_live(const struct sighting *sighting)
@@ -66,6 +65,13 @@ void survey_note_roots(const struct survey *survey);
 void logs_init(struct survey *survey);
 /* Adds the log if it is not there. It belongs to the survey. */
 struct log *log_at(struct survey *survey, const char *path);
+/* The log whose earlier archives have names like this one, though unlike its own; or NULL. */
+struct log *log_by_pattern(const struct survey *survey, const char *path);
+/* If the link that now leads to the new log led to another file beside it, as under rotatelogs,
+ * makes that file's trails the earlier generations of log. */
+void log_follow_link(struct survey *survey, struct log *log, const struct input *link);
+/* Is it among this run's inputs, and not only among those of a run that shares the state file? */
+bool log_is_input(const struct survey *survey, const struct log *log);
 /* log may be NULL. */
 void sighting_set_log(struct sighting *sighting, struct log *log);
 /* Makes the sighting's file that of the trail. */

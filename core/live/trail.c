@@ -60,6 +60,14 @@ void input_rename(struct input *input, const struct input_names *names)
     g_free(old.path);
 }
 
+/* File times come from this clock, which lags behind the exact one. */
+static int64_t coarse_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
 struct trail *trail_new(struct input *input, const char *path)
 {
     struct trail *trail = g_new(struct trail, 1);
@@ -67,7 +75,7 @@ struct trail *trail_new(struct input *input, const char *path)
         .path = g_strdup(path),
         .log = g_strdup(path),
         .input = input,
-        .known_since = g_get_real_time() * 1000,
+        .known_since = coarse_time(),
         .is_due = true,
         .active_at = g_get_monotonic_time(),
         .fd = -1,
@@ -137,7 +145,8 @@ static void infer_history(struct trail *trail)
         trail->path = path_absolute(target);
     }
     trail->log = g_strdup(was_rotated ? named : trail->path);
-    trail->known_since = trail->filled_at = trail->seen_at;
+    trail->filled_at = trail->seen_at;
+    trail->known_since = MAX(trail->seen_at, CLOCK_TICK) - CLOCK_TICK;
     trail->is_accounted_for = trail->lost_at != 0;
 }
 

@@ -7,6 +7,9 @@
 #include "core/live/fingerprint.h"
 
 #define NEVER G_MAXINT64
+#define SECOND G_GINT64_CONSTANT(1000000000)
+/* File times come from a clock that ticks only every few milliseconds. */
+#define CLOCK_TICK (SECOND / 50)
 
 /* The time of birth tells a reused inode from the old one, where the file system keeps it. */
 struct file_id {

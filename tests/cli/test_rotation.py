@@ -9,13 +9,14 @@ import pytest
 from sandbox import rule
 from test_live import BANNER, arrives, compress, copytruncate, cron, follow, freeze, move, says, stop
 
+CLOCK_REALTIME_COARSE = 5
 inputs = pytest.mark.parametrize("given", ["logs/a.log", "logs"])
 
 
 def tick(box):
     """Waits until the clock of file times has moved on."""
-    then = box.write("tick", "x").stat().st_mtime_ns
-    box.wait(lambda: box.write("tick", "x").stat().st_mtime_ns > then, "the clock")
+    now = time.time_ns()
+    box.wait(lambda: time.clock_gettime_ns(CLOCK_REALTIME_COARSE) > now, "the clock")
 
 
 def rotate(box, archive, text, live="logs/a.log"):
@@ -41,6 +42,7 @@ def start(box, given="logs/a.log", text="read\n", **options):
     ["a.log.Sun", "a.log.Mon"], ["a-9.log", "a-10.log"], ["a.log.1", "a.log.2"], ["a.log.2.gz", "a.log.1"],
     ["a-12-31-2023-1.log.gz", "a-01-01-2024-1.log.gz"], ["2024-03-01-a.log.gz", "2024-03-02-a.log.gz"],
     ["a20240301.log", "a20240302.log"], ["a.log.2024-03-01-PM", "a.log.2024-03-02-AM"],
+    ["2024-03-01.log", "2024-03-02.log"], ["archive-1.gz", "archive-2.gz"], ["old/day1.log.gz", "old/day2.log.gz"],
 ], ids=",".join)
 def test_generations_are_found_and_ordered_whatever_they_are_called(box, given, archives):
     by_stem = rule("^", "{stem}.out")
@@ -71,7 +73,6 @@ def test_another_log_in_the_folder_is_left_alone(box, archive, other):
 
 def test_without_a_rotation_no_name_makes_a_generation(box):
     start(box)
-    time.sleep(0.03)  # file times lag behind the clock
     box.write("logs/a.log.1", "dropped here\n")
     cron(box, "logs/a.log")
     box.expect({"hit.log": "read\n"})
@@ -111,6 +112,29 @@ def test_a_link_that_appears_later_brings_the_generations_it_has_had(box):
     (box.root / "links/b.log").symlink_to("../pods/b/0.log")
     cron(box, "links")
     box.expect({"hit.log": "a\na late\nb old\nb new\n"})
+
+
+@pytest.mark.parametrize("given", ["links/a.log", "links"])
+def test_a_link_that_is_pointed_at_new_files_stays_one_log(box, given):
+    (link := box.root / "links/a.log").parent.mkdir()
+    for day in range(1, 5):
+        link.unlink(missing_ok=True)
+        link.symlink_to(box.write(f"days/2024-03-0{day}.log", f"{day}\n"))
+        if day in (2, 4):
+            cron(box, given)
+        box.append(link, "no end")
+        tick(box)
+    box.expect({"hit.log": "2\nno end\n3\nno end\n4\n"})
+
+
+def test_a_run_on_other_inputs_leaves_a_rotated_log_to_its_own_run(box):
+    start(box, text="half")
+    rotate(box, "logs/a.log.1.gz", " a line\n")
+    box.write("logs/a.log", "new\n")
+    box.write("other/b.log", "b\n")
+    cron(box, "other")
+    cron(box, "logs/a.log")
+    box.expect({"hit.log": "b\nhalf a line\nnew\n"})
 
 
 @inputs
