@@ -29,7 +29,7 @@ static void count_fault(struct utf8_tally *tally)
 /* The ranges are those of RFC 3629. */
 static void begin_sequence(struct utf8_tally *tally, uint8_t byte)
 {
-    tally->wanted = byte >= 0xf0 ? 3 : byte >= 0xe0 || byte < 0xc0 ? 2 : 1;
+    tally->wanted = byte >= 0xf0 ? 3 : byte >= 0xe0 ? 2 : 1;
     tally->low = byte == 0xe0 ? 0xa0 : byte == 0xf0 ? 0x90 : 0x80;
     tally->high = byte == 0xed ? 0x9f : byte == 0xf4 ? 0x8f : 0xbf;
     if (byte < 0xc2 || byte > 0xf4)
@@ -129,19 +129,24 @@ static size_t count_wide_ascii(struct bytes head, const struct wide_layout *layo
     }
     bool is_mostly_ascii = longest_word > 1 && ascii * 4 > units * 3;
     bool has_wide_lines = (line_ends || !memchr(head.data, '\n', head.len)) && stray <= ascii &&
-                          (longest_word >= MIN_WIDE_WORD || (line_ends && !is_8_bit));
+                          (longest_word >= MIN_WIDE_WORD ||
+                           (line_ends && units > 1 && (layout->width > 2 || !is_8_bit)));
     return is_mostly_ascii || has_wide_lines ? ascii : 0;
 }
 
-/* Could this be text in an encoding that ASCII is a part of? Only the line ends may have NULs. */
+/* Apart from its NULs, could this be UTF-8 or Latin-1? Alphabets in UTF-16 are full of control
+ * bytes, and Chinese of high ones. */
 static bool looks_8_bit(struct bytes head)
 {
     struct utf8_tally tally = { 0 };
     utf8_tally_add(&tally, head);
-    size_t controls = 0;
-    for (size_t i = 0; i < head.len; i++)
+    size_t controls = 0, high = 0;
+    for (size_t i = 0; i < head.len; i++) {
         controls += head.data[i] > 0 && head.data[i] < '\a';
-    return controls * 4 < head.len && !utf8_tally_is_other_encoding(&tally);
+        high += (uint8_t)head.data[i] >= 0x80;
+    }
+    return controls * 4 < head.len &&
+           (high * 6 < head.len || !utf8_tally_is_other_encoding(&tally));
 }
 
 const char *wide_encoding_of(struct bytes head, bool *undecided)

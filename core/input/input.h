@@ -15,7 +15,9 @@ struct input {
     bool is_regular; /* false for a pipe or a device, which can be read only once */
     uint64_t size;   /* when listed; 0 unless regular */
     int64_t changed; /* mtime in seconds; for a pipe, the time it was listed */
-    dev_t device;    /* with inode, what an output must never be */
+    int32_t changed_nanoseconds;
+    unsigned argument; /* which INPUT it comes from, counted from 0 */
+    dev_t device;      /* with inode, what an output must never be */
     ino_t inode;
     /* Who may read it. For a pipe or a device they say nothing about the text that comes through:
      * test S_ISREG(mode), which also holds for a file on standard input that is partly read. */
@@ -32,13 +34,14 @@ struct input {
 };
 
 /* Expands arguments, a NULL-terminated list in which none means `-`, to an array of struct input *
- * that owns its elements. A directory is read recursively in natural name order, each rotation
- * family oldest first, without names that start with `_` or `.` and without output_folder, which
- * may be NULL or missing. Sockets, FIFOs and devices in it are left out, and so is a link to
- * something that is read anyway. A missing argument is ERROR_FAILED, and one that is the output
- * folder ERROR_USAGE. */
+ * that owns its elements. A directory is read recursively in natural name order, and families are
+ * arranged as family.h says. Left out of a directory are names that start with `_` or `.`,
+ * output_folder (which may be NULL or missing), earlier outputs unless the directory is one,
+ * sockets, FIFOs, devices, and a link to something that is read anyway. A missing argument is
+ * ERROR_FAILED, and one that is the output folder ERROR_USAGE. */
 GPtrArray *inputs_list(const char *const *arguments, const char *output_folder, GError **error);
-/* The same, and adds what it passes over to left_out, which is from left_out_list_new or NULL. */
+/* The same, and adds what it passes over to left_out, which is from left_out_list_new. This one
+ * also leaves out copies of other inputs, which takes reading them. */
 GPtrArray *inputs_list_noting(const char *const *arguments, const char *output_folder,
                               GPtrArray *left_out, GError **error);
 

@@ -1,7 +1,9 @@
 /* inputs_list of input.h: from INPUT arguments to files, in the order in which they are read. */
 #include "core/input/input.h"
 
+#include "core/input/family.h"
 #include "core/input/rotation.h"
+#include "core/output_mark.h"
 #include "rules/error.h"
 
 #include <dirent.h>
@@ -23,6 +25,12 @@ struct entry {
     struct stat status; /* of what a link leads to */
     bool is_link;
     int failure; /* errno, if it cannot be looked at */
+};
+
+/* What becomes of the files in a folder that logsplit wrote. */
+struct own_files {
+    bool are_read;      /* the argument is itself an output */
+    const char *output; /* the earlier output folder that they are noted as; NULL: by their names */
 };
 
 struct walk {
@@ -129,21 +137,55 @@ static void sort_entries(GPtrArray *entries)
     g_ptr_array_sort(entries, compare_entries);
 }
 
-/* Takes entry. */
-static void visit(struct walk *walk, struct entry *entry)
+static bool has_success_file(const char *folder)
 {
-    if (!S_ISDIR(entry->status.st_mode)) {
+    g_autofree char *path = g_build_filename(folder, "_SUCCESS", NULL);
+    return access(path, F_OK) == 0;
+}
+
+/* An output folder that existed before its run has no mark, but its files have. */
+static bool is_own_output(const char *folder, const GPtrArray *entries)
+{
+    bool has_logs = false, has_outputs = false;
+    for (guint i = 0; i < entries->len && !has_logs; i++) {
+        const struct entry *entry = entries->pdata[i];
+        if (S_ISREG(entry->status.st_mode))
+            *(has_output_mark(entry->path) ? &has_outputs : &has_logs) = true;
+    }
+    return has_output_mark(folder) || (!has_logs && (has_outputs || has_success_file(folder)));
+}
+
+static void visit(struct walk *walk, struct entry *entry, const struct own_files *own);
+
+/* above is NULL for an argument. */
+static void visit_folder(struct walk *walk, struct entry *folder, const struct own_files *above)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    folder->failure = read_folder(folder->path, entries, walk->left_out);
+    sort_entries(entries);
+    struct own_files own = above ? *above : (struct own_files){ 0 };
+    if (!above)
+        own.are_read = is_own_output(folder->path, entries);
+    else if (!own.output &&
+             (own.are_read ? has_success_file(folder->path) : is_own_output(folder->path, entries)))
+        own = (struct own_files){ .output = folder->path };
+    for (guint i = 0; i < entries->len; i++)
+        visit(walk, entries->pdata[i], &own);
+}
+
+/* Takes entry. */
+static void visit(struct walk *walk, struct entry *entry, const struct own_files *own)
+{
+    if (S_ISDIR(entry->status.st_mode)) {
+        if (get_to_know(walk, &entry->status))
+            visit_folder(walk, entry, own);
+    } else if (own && !own->are_read && has_output_mark(entry->path)) {
+        left_out_add(walk->left_out, own->output ? own->output : entry->path, LEFT_OUT_OWN_OUTPUT);
+    } else {
         if (!entry->is_link)
             get_to_know(walk, &entry->status);
         g_ptr_array_add(walk->found, entry);
         return;
-    }
-    if (get_to_know(walk, &entry->status)) {
-        g_autoptr(GPtrArray) entries = g_ptr_array_new();
-        entry->failure = read_folder(entry->path, entries, walk->left_out);
-        sort_entries(entries);
-        for (guint i = 0; i < entries->len; i++)
-            visit(walk, entries->pdata[i]);
     }
     if (entry->failure)
         g_ptr_array_add(walk->found, entry);
@@ -160,6 +202,7 @@ static struct input *input_new(const char *name, const struct stat *status, bool
         .is_regular = is_regular,
         .size = is_regular ? status->st_size : 0,
         .changed = is_regular ? status->st_mtime : time(NULL),
+        .changed_nanoseconds = is_regular ? (int32_t)status->st_mtim.tv_nsec : 0,
         .device = status->st_dev,
         .inode = status->st_ino,
         .mode = status->st_mode,
@@ -176,21 +219,6 @@ static char *why_unreadable(const struct entry *entry)
     return entry->failure ? g_strdup(g_strerror(entry->failure)) : NULL;
 }
 
-static bool continues_family(const struct entry *entry, const struct input *before)
-{
-    size_t folder_len = entry->name - entry->path;
-    if (!before || before->fd >= 0 || strncmp(before->name, entry->path, folder_len) != 0 ||
-        strcmp(before->name + folder_len, before->names.file) != 0 ||
-        !g_str_has_prefix(entry->rotation.family, before->names.stem))
-        return false;
-    struct rotation older = rotation_of(before->names.file);
-    bool continues = strcmp(older.family, entry->rotation.family) == 0 &&
-                     older.instance == entry->rotation.instance &&
-                     rotation_compare(&older, &entry->rotation) < 0;
-    rotation_clear(&older);
-    return continues;
-}
-
 static void add_entry(GPtrArray *inputs, const struct entry *entry, const char *path_field)
 {
     struct input *input = input_new(entry->path, &entry->status, S_ISREG(entry->status.st_mode));
@@ -199,8 +227,6 @@ static void add_entry(GPtrArray *inputs, const struct entry *entry, const char *
     input->names.path = g_strdup(path_field);
     input->is_link = entry->is_link;
     input->unreadable = why_unreadable(entry);
-    input->continues_family =
-        continues_family(entry, inputs->len ? inputs->pdata[inputs->len - 1] : NULL);
     g_ptr_array_add(inputs, input);
 }
 
@@ -217,7 +243,7 @@ static void add_folder(GPtrArray *inputs, struct entry *top, const struct stat *
     size_t top_len = strlen(top->path);
     while (top_len && top->path[top_len - 1] == '/')
         top_len--;
-    visit(&walk, top);
+    visit(&walk, top, NULL);
 
     for (guint i = 0; i < found->len; i++) {
         const struct entry *entry = found->pdata[i];
@@ -286,8 +312,13 @@ GPtrArray *inputs_list_noting(const char *const *arguments, const char *output_f
     bool has_output = output_folder && stat(output_folder, &output) == 0 && S_ISDIR(output.st_mode);
 
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
-    for (; *arguments; arguments++)
-        if (!add_argument(inputs, *arguments, has_output ? &output : NULL, left_out, error))
+    for (unsigned i = 0; arguments[i]; i++) {
+        guint first = inputs->len;
+        if (!add_argument(inputs, arguments[i], has_output ? &output : NULL, left_out, error))
             return NULL;
+        for (guint j = first; j < inputs->len; j++)
+            ((struct input *)inputs->pdata[j])->argument = i;
+    }
+    families_arrange(inputs, left_out);
     return g_steal_pointer(&inputs);
 }

@@ -7,6 +7,9 @@
 /* In every message that refuses an input for its encoding. */
 #define ENCODING_REMEDY "; pass --encoding "
 
+/* In the message about compressed data that ends too soon. */
+#define DATA_IS_TRUNCATED " data is truncated at byte "
+
 struct source {
     const struct input *input;
     int fd;

@@ -130,8 +130,8 @@ static void decode(struct stage *stage)
                         work->reason ? work->reason : "it cannot be decoded", position(stage));
         else
             source_fail(stage->source,
-                        "the %s data is truncated at byte %" PRIu64 "; what comes before was read",
-                        name, position(stage) + work->in.len);
+                        "the %s" DATA_IS_TRUNCATED "%" PRIu64 "; what comes before was read", name,
+                        position(stage) + work->in.len);
     }
 }
 
