@@ -54,7 +54,8 @@ static bool open_feed(struct blocks *blocks, GError **error)
     struct feed_options options = { .from = blocks->offset,
                                     .inherited = inheritance ? inheritance->handover : NULL,
                                     .without_context = true,
-                                    .clock = &blocks->clock };
+                                    .clock = &blocks->clock,
+                                    .midnight_cache = blocks->extent->part->midnight_cache };
     if (fd >= 0)
         blocks->feed = feed_new(blocks->job, input, fd, &options, NULL);
     shared_unref(inheritance);

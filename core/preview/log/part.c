@@ -19,6 +19,7 @@ static void part_clear(void *object)
     if (part->marks_fd >= 0)
         os_close(part->marks_fd);
     input_free(part->input);
+    midnight_cache_free(part->midnight_cache);
     g_clear_pointer(&part->record_inputs, g_ptr_array_unref);
     g_slist_free_full(part->heads, (GDestroyNotify)record_head_unref);
     g_hash_table_unref(part->inheritances);
@@ -33,6 +34,7 @@ struct part *part_new(const struct input *input, int fd)
     part->input->fd = fd;
     part->marks_fd = -1;
     part->inheritances = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, shared_unref);
+    part->midnight_cache = midnight_cache_new();
     pthread_mutex_init(&part->lock, NULL);
     part->lines_before = g_array_set_size(g_array_new(false, true, sizeof(uint64_t)), 1);
     return part;

@@ -2,7 +2,7 @@
  * may grow, but what it holds stays. Shared (shared.h); any thread. */
 #pragma once
 
-#include "core/input/input.h"
+#include "core/input/midnights.h"
 #include "core/preview/shared.h"
 
 #include <pthread.h>
@@ -23,6 +23,8 @@ struct part {
     GPtrArray *record_inputs; /* struct input *; NULL unless there are marks */
 
     GSList *heads; /* a reference to each struct record_head that a mark points to */
+
+    struct midnight_cache *midnight_cache;
 
     pthread_mutex_t lock;
     GHashTable *inheritances; /* extent_inheritance's results, by record_settings_key */
