@@ -41,7 +41,8 @@ struct counts {
     /* For a draft: the rule's groups, or its whole match if it has none. */
     struct group_values *groups;
     size_t group_count;
-    double progress; /* from 0 to 1 */
+    bool parts_traces; /* some rule separates a line from the rest of its stack trace */
+    double progress;   /* from 0 to 1 */
     /* Everything read so far is counted. A followed log or an open pipe may bring more. */
     bool complete;
     GArray *moments; /* for counts_histogram */

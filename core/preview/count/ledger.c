@@ -30,6 +30,7 @@ struct ledger {
     uint64_t outcomes[OUTCOME_COUNT];
     struct rule_sums *by_rule;
     size_t file_count;
+    bool parts_traces;
     struct group_sums groups[MOST_GROUPS];
     size_t group_count;
     struct timeline *timeline;
@@ -131,6 +132,7 @@ void ledger_enter(struct ledger *ledger, struct scanner *scanner, const struct r
     ledger->outcomes[routed->verdict.outcome] += routed->count;
     enter_hits(ledger, &routed->verdict);
     enter_deliveries(ledger, routed);
+    ledger->parts_traces = ledger->parts_traces || scanner_parts_trace(scanner, routed);
     if (routed->verdict.outcome != OUTCOME_FILTERED)
         enter_times(ledger, scanner, routed, position);
 }
@@ -159,6 +161,7 @@ void ledger_absorb(struct ledger *whole, struct ledger *part)
     }
     for (size_t i = 0; i < whole->group_count; i++)
         census_absorb(&whole->groups[i].values, &part->groups[i].values, MOST_VALUES);
+    whole->parts_traces |= part->parts_traces;
     timeline_absorb(whole->timeline, part->timeline);
 }
 
@@ -212,6 +215,7 @@ void ledger_report(const struct ledger *ledger, struct counts *counts, struct ar
     counts->by_rule = arena_array(memory, ledger->rules->rule_count, sizeof *counts->by_rule);
     for (size_t i = 0; i < ledger->rules->rule_count; i++)
         counts->by_rule[i] = report_rule(ledger, &ledger->by_rule[i], memory);
+    counts->parts_traces = ledger->parts_traces;
     counts->group_count = ledger->group_count;
     counts->groups = arena_array(memory, ledger->group_count, sizeof *counts->groups);
     for (size_t i = 0; i < ledger->group_count; i++)

@@ -16,9 +16,7 @@ static bool hint_at_wrapping(const struct bench *bench, struct ribbon *row)
 
 static bool hint_at_traces(const struct bench *bench, struct ribbon *row)
 {
-    const struct hints *hints = preview_hints(bench->preview);
-    if (!hints || !hints->has_stack_traces || ruleset_groups_lines(bench->book.rules) ||
-        !preview_counts(bench->preview)->outcomes[OUTCOME_MATCHED])
+    if (!preview_counts(bench->preview)->parts_traces)
         return false;
     ribbon_add(row, inked(INK_WARNING),
                "The rules leave stack traces behind; M keeps each with its record");
