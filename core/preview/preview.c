@@ -107,8 +107,8 @@ void preview_cancel(struct preview *preview, unsigned kinds)
 struct log_status preview_status(const struct preview *preview)
 {
     const struct log *log = preview->log;
-    return (struct log_status){ log->size, log->files->len, log->loading, log->pipe_open,
-                                log->shortfall };
+    return (struct log_status){ log->size,      log->files->len, log->loading,      log->pipe_open,
+                                log->shortfall, log->refusal,    log->refused_count };
 }
 
 char *preview_take_message(struct preview *preview)

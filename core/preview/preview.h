@@ -47,6 +47,10 @@ struct log_status {
     bool loading;          /* input is being decompressed, converted, unwrapped or merged */
     bool pipe_open;        /* a pipe may bring more */
     const char *shortfall; /* why part of an input could not be copied and is not shown, or NULL */
+    /* Inputs that a run would refuse for their encoding are not shown. This can change with the
+     * rules. refusal is the reason for the first, or NULL. */
+    const char *refusal;
+    size_t refused_count;
 };
 struct log_status preview_status(const struct preview *preview);
 /* The oldest message not yet taken, such as that a file shrank; else NULL. The caller frees it. */

@@ -1,4 +1,5 @@
 """The workbench writes what --batch writes, refuses what it refuses, and prints a command that does the same."""
+import gzip
 import os
 import re
 import shlex
@@ -79,3 +80,39 @@ def test_the_shown_command_works_when_pasted(box, term, locale):
     path = f"{Path(BINARY).parent}:{box.env['PATH']}"
     subprocess.run(["bash", "-c", command], cwd=box.root, env=dict(box.env, PATH=path), check=True)
     box.expect({"hit.log": "".join(f"ERROR {number}\n" for number in range(len(names)))})
+
+
+@pytest.mark.parametrize("arguments", ["d", "--merge d"])
+def test_an_input_is_refused_once_a_pattern_depends_on_its_encoding(box, term, arguments):
+    box.write("d/gbk.log", "2024-03-07 09:15:00 错误 in GBK\n".encode("gbk") * 3)
+    box.write("d/utf8.log", "2024-03-07 09:15:01 错误 in UTF-8\n")
+    term.open(f"-o out {arguments}")
+    term.see("4 records", "in GBK")
+    term.type("a错误")
+    assert "in GBK" not in term.see("d/gbk.log", "E sets the encoding", "in UTF-8", "1 hit")
+    term.press("Escape")
+    assert "E sets the encoding" not in term.see("4 records", "in GBK")
+
+
+def test_a_refused_input_is_shown_once_its_encoding_is_set(box, term):
+    box.write("a.log.gz", gzip.compress("错误 in GBK\n".encode("gbk") * 3))
+    term.open("-e 错误 -t e.log -o out a.log.gz")
+    assert "in GBK" not in term.see("(incomplete)", "E sets the encoding")
+    term.type("E\nGBK\nq")
+    term.see("错误 in GBK", "3 records")
+    term.type("r")
+    term.see("Done")
+    box.expect({"e.log": "错误 in GBK\n" * 3})
+
+
+@pytest.mark.parametrize("keys", ["r", "Ry"])
+@pytest.mark.parametrize("before, name, mode", [
+    ("", "a.log", 0o600), ("", "a.log.gz", 0o600), ("", "< a.log", 0o600), ("cat a.log | ", "", 0o644)])
+def test_files_get_the_modes_that_batch_gives(box, term, keys, before, name, mode):
+    box.write("a.log", "ERROR x\n").chmod(0o600)
+    box.write("a.log.gz", gzip.compress(b"ERROR x\n")).chmod(0o600)
+    term.open(f"-e ERROR -t e.log -o out {name}", before=f"umask 022; {before}")
+    term.wait(lambda shown: "8 B  1 record" in shown, "the whole log")
+    term.type(keys)
+    box.wait(lambda: box.read("out/e.log") == b"ERROR x\n", "the file")
+    assert (box.root / "out/e.log").stat().st_mode & 0o777 == mode

@@ -1,5 +1,6 @@
 #include "core/preview/log/loader.h"
 
+#include "core/input/stream.h"
 #include "core/preview/log/inheritance.h"
 #include "core/preview/log/origin.h"
 
@@ -91,7 +92,10 @@ void *loader_request(struct log_sources *sources, const struct job *job)
 bool loader_reads_alike(const struct job *job, const struct ruleset *rules)
 {
     g_autofree char *before = record_settings_key(job->rules), *after = record_settings_key(rules);
+    struct job changed = *job;
+    changed.rules = rules;
     return g_strcmp0(job->rules->encoding, rules->encoding) == 0 &&
+           stream_options_for(job).needs_utf8 == stream_options_for(&changed).needs_utf8 &&
            job->rules->unwrap == rules->unwrap &&
            (!spool_forms_records(job) || g_str_equal(before, after));
 }
@@ -197,7 +201,7 @@ static void watch_origins(struct loader *loader, bool following)
         struct origin *origin = loader->origins->pdata[i];
         enum origin_change change = origin_watch(origin, following);
         loader->changed |= change != ORIGIN_SAME;
-        if (change == ORIGIN_REWRITTEN)
+        if (origin_judge(origin, &loader->job) == ORIGIN_REWRITTEN || change == ORIGIN_REWRITTEN)
             start_edition(loader);
         if (loader->job.merge || origin->stage != STAGE_UNSEEN)
             continue;
@@ -267,9 +271,12 @@ static void merge(struct loader *loader)
     } while (loader->last->pipe_open && rest(loader, true));
 
     loader->job.inputs = log_inputs(loader->last);
+    for (guint i = loader->origins->len; i-- > 0;)
+        if (((struct origin *)loader->origins->pdata[i])->refusal)
+            g_ptr_array_remove_index(loader->job.inputs, i);
     loader->has_looked = true;
     struct origin *first = loader->origins->pdata[0];
-    first->stage = STAGE_QUEUED;
+    first->stage = loader->job.inputs->len ? STAGE_QUEUED : STAGE_COPIED;
     copy_origin(loader, first);
     publish(loader);
     while (count_lines(loader) || rest(loader, false)) {

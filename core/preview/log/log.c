@@ -11,6 +11,7 @@ static void log_clear(void *object)
         shared_unref(log->extents[i].part);
     g_ptr_array_unref(log->files);
     g_free(log->shortfall);
+    g_free(log->refusal);
 }
 
 struct log *log_new(size_t most)
@@ -25,6 +26,7 @@ struct extent *log_add(struct log *log, struct part *part, uint64_t size)
     struct extent *extent = &log->extents[log->count++];
     *extent = (struct extent){ .part = shared_ref(part), .input = *part->input };
     extent->input.size = size;
+    extent->input.is_utf8 = true; /* the loader has judged it */
     log->size += size;
     return extent;
 }
@@ -61,7 +63,7 @@ static void close_and_free(void *element)
 GPtrArray *log_inputs(const struct log *log)
 {
     GPtrArray *inputs = g_ptr_array_new_with_free_func(close_and_free);
-    g_autofree struct input **copies = g_new(struct input *, log->files->len);
+    g_autoptr(GPtrArray) copies = g_ptr_array_new(); /* in the order of the log */
     for (size_t i = 0; i < log->files->len; i++) {
         const struct input *file = ((struct part *)log->files->pdata[i])->input;
         struct input *input = input_copy(file);
@@ -69,6 +71,11 @@ GPtrArray *log_inputs(const struct log *log)
         if ((file->fd >= 0 ? fstat(file->fd, &status) : stat(file->name, &status)) == 0) {
             input->size = status.st_size;
             input->changed = status.st_mtime;
+            /* The log may have been made private since it was opened. A pipe's copy differs. */
+            if (status.st_dev == input->device && status.st_ino == input->inode) {
+                input->mode = status.st_mode;
+                input->group = status.st_gid;
+            }
         }
         /* Keep a descriptor only if the name no longer leads to the file: there may be
          * thousands. */
@@ -77,9 +84,10 @@ GPtrArray *log_inputs(const struct log *log)
         /* A generation that appeared while following goes behind its predecessor, as if listed. */
         const struct extent *earlier = i < log->count ? log->extents[i].earlier : NULL;
         guint place;
-        bool follows = earlier && g_ptr_array_find(inputs, copies[earlier - log->extents], &place);
+        bool follows =
+            earlier && g_ptr_array_find(inputs, copies->pdata[earlier - log->extents], &place);
         g_ptr_array_insert(inputs, follows ? (int)place + 1 : -1, input);
-        copies[i] = input;
+        g_ptr_array_add(copies, input);
     }
     return inputs;
 }

@@ -19,11 +19,13 @@ struct log {
     /* Changes when an input is read anew. Within one edition, a later log only appends. */
     uint64_t edition;
     uint64_t size;
-    double loaded;         /* the fraction of the inputs that has been read; 1 unless loading */
-    bool loading;          /* there is more to copy */
-    bool pipe_open;        /* a pipe may bring more */
-    bool unsettled;        /* some extent is unsettled */
-    char *shortfall;       /* why part of an input could not be copied and is not shown, or NULL */
+    double loaded;   /* the fraction of the inputs that has been read; 1 unless loading */
+    bool loading;    /* there is more to copy */
+    bool pipe_open;  /* a pipe may bring more */
+    bool unsettled;  /* some extent is unsettled */
+    char *shortfall; /* why part of an input could not be copied and is not shown, or NULL */
+    char *refusal;   /* why the first of the inputs that need an encoding was refused, or NULL */
+    size_t refused_count;
     log_position numbered; /* lines have been counted up to here */
     GPtrArray *files;      /* struct part *: the inputs as they are, undecoded */
     size_t count;

@@ -26,7 +26,8 @@ static void open_file(struct origin *origin, const struct input *input, bool gro
 {
     origin->is_growing = growing;
     origin->is_settled = !growing;
-    origin->grew_after_settling = false;
+    origin->grew_after_settling = origin->is_judged = false;
+    g_clear_error(&origin->refusal);
     origin->grew_at = g_get_monotonic_time();
 
     GError *error = NULL;
@@ -40,8 +41,13 @@ static void open_file(struct origin *origin, const struct input *input, bool gro
     }
     origin->file = part_new(input, fd);
 
-    struct stat status;
+    struct stat status = { 0 };
     origin->size = origin->stage == STAGE_UNSEEN && stat_file(origin, &status) ? status.st_size : 0;
+    /* Since the listing, a rotation may have given the name to another file. */
+    if (input->fd < 0 && origin->size > 0) {
+        origin->file->input->device = status.st_dev;
+        origin->file->input->inode = status.st_ino;
+    }
     origin->file->input->size = origin->is_growing ? 0 : origin->size;
     remember_head(origin);
 }
@@ -69,6 +75,7 @@ static void drop_text(struct origin *origin)
 void origin_free(struct origin *origin)
 {
     drop_text(origin);
+    g_clear_error(&origin->refusal);
     shared_unref(origin->file);
     g_free(origin);
 }
@@ -94,6 +101,7 @@ enum origin_change origin_continue(struct origin *origin, struct origin *earlier
     if (!earlier->text.part || !spool_forms_records(job))
         return ORIGIN_SAME;
     read_anew(earlier, false);
+    origin_judge(earlier, job);
     origin_sniff(earlier, job);
     return ORIGIN_REWRITTEN;
 }
@@ -149,7 +157,9 @@ static enum origin_change settle(struct origin *origin)
  * must agree with it. */
 static enum origin_change end_pipe(struct origin *origin)
 {
-    origin->is_growing = origin->is_idle = false;
+    if (origin->refusal)
+        return read_anew(origin, false);
+    origin->is_growing = origin->is_idle = origin->is_judged = false;
     origin->is_settled = true;
     if (!origin->grew_after_settling) {
         if (origin->spool)
@@ -177,6 +187,23 @@ enum origin_change origin_watch(struct origin *origin, bool following)
     bool grows = size > origin->size && (following || origin->pipe);
     enum origin_change change = grows ? grow(origin, size) : settle(origin);
     return has_ended ? end_pipe(origin) : change;
+}
+
+enum origin_change origin_judge(struct origin *origin, const struct job *job)
+{
+    if (origin->is_judged || origin->size == 0)
+        return ORIGIN_SAME;
+    origin->is_judged = true;
+    struct job cancellable = *job;
+    cancellable.progress = errand_progress(origin->errand);
+    g_autoptr(GError) error = NULL;
+    if (stream_check_text(&cancellable, origin->file->input, &error) ||
+        !stream_refused_encoding(error))
+        return ORIGIN_SAME;
+    drop_text(origin);
+    origin->refusal = g_steal_pointer(&error);
+    origin->stage = STAGE_COPIED;
+    return ORIGIN_REWRITTEN;
 }
 
 /* Chooses the stage from the file's first bytes: plain text is read in place, the rest is
@@ -279,6 +306,8 @@ void origin_add_to(const struct origin *origin, struct log *log)
     log->loading |= origin_is_loading(origin);
     log->pipe_open |= origin_is_open_pipe(origin);
     g_ptr_array_add(log->files, shared_ref(origin->file));
+    if (origin->refusal && log->refused_count++ == 0)
+        log->refusal = g_strdup(origin->refusal->message);
     if (!log->shortfall && origin->pipe)
         log->shortfall = g_strdup(origin->pipe->failure);
     if (!log->shortfall && origin->spool_error)

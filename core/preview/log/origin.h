@@ -25,6 +25,8 @@ struct origin {
     bool has_successor;
     struct handover *handover; /* what its spool of records left for the successor, or NULL */
     enum origin_stage stage;
+    bool is_judged;  /* origin_judge has looked at its encoding */
+    GError *refusal; /* why a run would refuse its encoding, or NULL; none of its text is shown */
     bool is_growing; /* it is read as something that is still being written */
     bool is_idle;    /* its spool waits for more */
 
@@ -54,6 +56,8 @@ enum origin_change origin_continue(struct origin *origin, struct origin *earlier
 /* Looks at the file, and tells the user if it has shrunk or vanished. A file's growth counts only
  * while following; a pipe's always does. */
 enum origin_change origin_watch(struct origin *origin, bool following);
+/* Checks the encoding as a run would, unless that has been done. It may read the whole file. */
+enum origin_change origin_judge(struct origin *origin, const struct job *job);
 /* Chooses the stage of an input in STAGE_UNSEEN, once it has enough bytes. */
 void origin_sniff(struct origin *origin, const struct job *job);
 /* One step of copying; false if there is nothing to do for now. When job->merge is set, its inputs

@@ -89,8 +89,11 @@ struct spool *spool_new(const struct job *job, const struct feed_options *option
     spool->text = g_string_new(NULL);
     spool->state.part = part_new(job->inputs->pdata[0], fd);
     spool->job.inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
-    for (size_t i = 0; i < job->inputs->len; i++)
-        g_ptr_array_add(spool->job.inputs, input_copy(job->inputs->pdata[i]));
+    for (size_t i = 0; i < job->inputs->len; i++) {
+        struct input *input = input_copy(job->inputs->pdata[i]);
+        input->is_utf8 = true; /* the loader has judged it */
+        g_ptr_array_add(spool->job.inputs, input);
+    }
     spool->state.part->record_inputs = spool->job.inputs;
 
     if (!(spool_forms_records(job) ? open_records : open_text)(spool, options, error))

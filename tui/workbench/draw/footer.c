@@ -91,10 +91,16 @@ static void add_progress(const struct bench *bench, struct ribbon *row)
 /* Unlike a message, this stays for as long as the screen shows less than the inputs hold. */
 static bool add_input_warning(const struct bench *bench, GPtrArray *rows)
 {
-    const char *shortfall = preview_status(bench->preview).shortfall;
-    if (shortfall)
-        add_words(bench, inked(INK_BAD), shortfall, rows);
-    return shortfall;
+    struct log_status status = preview_status(bench->preview);
+    if (status.shortfall)
+        add_words(bench, inked(INK_BAD), status.shortfall, rows);
+    if (status.refusal) {
+        add_words(bench, inked(INK_BAD), status.refusal, rows);
+        ribbon_addf(
+            ribbons_add(rows), inked(INK_WARNING), " %s input%s not shown; E sets the encoding",
+            text_count(status.refused_count).text, status.refused_count == 1 ? " is" : "s are");
+    }
+    return status.shortfall || status.refusal;
 }
 
 GPtrArray *draw_footer(const struct bench *bench, const struct ribbon *footnote, int *cursor_column)
@@ -107,6 +113,8 @@ GPtrArray *draw_footer(const struct bench *bench, const struct ribbon *footnote,
     } else if (bench->prompt.kind) {
         *cursor_column = add_input_row(bench, rows);
         add_feedback(bench, rows);
+        if (bench->entry.base)
+            add_input_warning(bench, rows);
     } else if (bench->message.text) {
         add_words(bench, inked(bench->message.ink), bench->message.text, rows);
     } else if (footnote) {

@@ -25,7 +25,7 @@ static void add_log_facts(const struct bench *bench, struct ribbon *row)
     ribbon_addf(row, PLAIN, "  %s%s  %s%s record%s", text_size(status.size).text,
                 status.loading || status.pipe_open ? "+" : "", text_count(counts->records).text,
                 counts->complete ? "" : "+", text_plural(counts->records));
-    if (status.shortfall)
+    if (status.shortfall || status.refusal)
         ribbon_add(row, bold(INK_BAD), " (incomplete)");
     if (ruleset_groups_lines(rules))
         ribbon_add(row, inked(INK_ACCENT), " (multi-line)");

@@ -180,6 +180,8 @@ static const char *why_empty(const struct bench *bench)
     enum filter_kind filter = bench->viewport.request.filter.kind;
     if (!viewport_is_current(&bench->viewport) || status.loading)
         return filter == FILTER_ALL ? "Reading…" : "Looking…";
+    if (filter == FILTER_ALL && (status.refusal || status.shortfall))
+        return "Nothing can be shown";
     if (filter == FILTER_ALL)
         return status.pipe_open ? "Waiting for the pipe…" : "The log is empty; f waits for more";
     if (filter == FILTER_MATCHES)

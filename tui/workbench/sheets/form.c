@@ -141,7 +141,8 @@ void edit_selected_rule(struct bench *bench)
 
 void edit_settings(struct bench *bench)
 {
-    open_form(bench, NO_RULE, RULEKEY_MULTILINE);
+    bool needs_encoding = preview_status(bench->preview).refusal;
+    open_form(bench, NO_RULE, needs_encoding ? RULEKEY_ENCODING : RULEKEY_MULTILINE);
 }
 
 void form_take(struct bench *bench, struct document *document, const char *what)
