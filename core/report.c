@@ -92,9 +92,17 @@ void report_tally(struct report *report, enum tally tally, uint64_t count)
         report->tallies[tally] += count;
 }
 
-void report_left_out(struct report *report, const GPtrArray *left_out)
+static int by_path(const void *one, const void *other)
 {
-    for (enum left_out_reason reason = 0; left_out && reason < LEFT_OUT_REASON_COUNT; reason++) {
+    return strcmp((*(struct left_out *const *)one)->path, (*(struct left_out *const *)other)->path);
+}
+
+void report_left_out(struct report *report, GPtrArray *left_out)
+{
+    if (!left_out)
+        return;
+    g_ptr_array_sort(left_out, by_path);
+    for (enum left_out_reason reason = 0; reason < LEFT_OUT_REASON_COUNT; reason++) {
         g_autoptr(GString) names = g_string_new(NULL);
         uint64_t count = 0;
         for (size_t i = 0; i < left_out->len; i++) {

@@ -23,7 +23,6 @@ struct output_report {
 enum tally {
     TALLY_BYTES_READ,    /* of text, after decompression */
     TALLY_RECORD_STARTS, /* lines that started a multi-line record */
-    TALLY_TRACE_LINES,   /* lines that rules took out of stack traces */
     TALLY_UNDATED,       /* records whose time was wanted and unknown */
     TALLY_NOT_WRAPPED,   /* lines that `unwrap` passed through */
     TALLY_MASKED,        /* records in which a mask hid something */
@@ -68,8 +67,8 @@ bool report_has_problems(const struct report *report);
 void report_note(struct report *report, enum note_kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 void report_tally(struct report *report, enum tally tally, uint64_t count);
-/* Counts an array of struct left_out *, which may be NULL, and names the first few in a hint. */
-void report_left_out(struct report *report, const GPtrArray *left_out);
+/* Sorts and counts an array of struct left_out *, which may be NULL. A hint names the first few. */
+void report_left_out(struct report *report, GPtrArray *left_out);
 /* Takes failure, which may be NULL. ERROR_DAMAGED becomes a problem; any other error is moved to
  * *error, and then the result is false. */
 bool report_damage(struct report *report, GError *failure, GError **error);

@@ -104,9 +104,4 @@ void report_conclude(struct report *report, const struct ruleset *rules)
         warn_if_nothing_started(report, rules);
     }
     word_tallies(report);
-    /* No number is given, since it can vary with the block size. */
-    if (report->tallies[TALLY_TRACE_LINES])
-        report_note(report, NOTE_HINT,
-                    "the rules took lines and left the rest of their stack traces behind; -m, or "
-                    "multiline = yes, keeps each trace whole");
 }

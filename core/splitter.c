@@ -251,8 +251,8 @@ static bool deliver(void *context, GError **error)
     }
     if (splitter->has_parted_trace)
         report_note(report, NOTE_HINT,
-                    "the rules part lines from the rest of their stack traces; -m, or "
-                    "multiline = yes, keeps each trace whole");
+                    "the rules left part of a stack trace behind; -m, multiline = yes, or M in the "
+                    "workbench keeps each trace whole");
     report_tally(report, TALLY_WITHHELD, splitter->withheld);
     if (shared->job->progress)
         shared->job->progress->records_read = report_records_read(report);

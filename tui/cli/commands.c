@@ -79,10 +79,13 @@ static enum exit_status suggest_rules(const struct options *options, GError **er
 static enum exit_status open_workbench(const struct options *options, GError **error)
 {
     struct job job = options_job(options, NULL);
-    g_autoptr(GPtrArray) inputs = inputs_list(options->inputs, job.output_folder, error);
+    g_autoptr(GPtrArray) left_out = left_out_list_new();
+    g_autoptr(GPtrArray) inputs =
+        inputs_list_noting(options->inputs, job.output_folder, left_out, error);
     if (!inputs)
         return message_failure(*error);
     job.inputs = inputs;
+    job.left_out = left_out;
     if (!setup_check_stderr(&job, error))
         return message_failure(*error);
     setlocale(LC_CTYPE, ""); /* only the characters: dates and numbers must be those of --batch */
