@@ -3,9 +3,9 @@
 
 #include "core/os.h"
 
-/* Closes fd after work that went well or not. True if both did; errno is the first failure's. */
+/* Closes fd. Returns true if ok is and the close succeeds; errno is the first failure's. */
 bool close_after(int fd, bool ok);
 /* The whole of a small regular file, or NULL. */
 GBytes *read_whole_file(int fd);
-/* Is fd still the file that path names? Asked after taking a lock on something removable. */
+/* Does path still name the file that fd has open? A file may be removed before it is locked. */
 bool is_still_at(int fd, const char *path);

@@ -59,7 +59,7 @@ bool os_write(int fd, struct bytes data)
 
 bool os_write_parts(int fd, const struct bytes *parts, size_t count)
 {
-    size_t done = 0; /* of parts[0] and on */
+    size_t done = 0; /* bytes written, from the start of parts[0] */
     for (;;) {
         for (; count && done >= parts->len; parts++, count--)
             done -= parts->len;

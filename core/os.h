@@ -1,4 +1,4 @@
-/* The seam between logsplit and the file system. Every call that can fail while a file is read,
+/* logsplit's calls to the file system. Every call that can fail while a file is read,
  * written or published goes through the table `os`, which the fault tests replace. The functions
  * retry after EINTR and report failure as the system does: -1 or false, with errno. */
 #pragma once

@@ -44,7 +44,7 @@ static bool sync_folder(const char *folder)
 {
     int fd = os_open(AT_FDCWD, folder, O_RDONLY | O_DIRECTORY, 0);
     if (fd < 0)
-        return errno == EACCES; /* a drop box can be written and not opened */
+        return errno == EACCES; /* a folder may be writable and not readable */
     return close_after(fd, os_sync(fd) || errno == EINVAL);
 }
 

@@ -22,21 +22,22 @@ static bool is_in_share(void *context, const char *path)
     return share_of(path, step->schedule->shares) == step->share;
 }
 
-static bool take_parcel(void *context, const struct parcel *parcel, void **memo, GError **error)
+static bool take_parcel(void *context, const struct parcel *parcel, void **cached, GError **error)
 {
     struct merge_step *step = context;
     const struct address *to = &parcel->address;
     if (!job_goes_on(&step->schedule->job, error))
         return false;
     if (to->reduces) {
-        if (!*memo)
-            *memo = (void *)reduction_group(engine_reduction(step->engine), to->rule, to->path);
-        return reduce_table_import(step->table, *memo, parcel->key, parcel->data, error);
+        if (!*cached)
+            *cached = (void *)reduction_group(engine_reduction(step->engine), to->rule, to->path);
+        return reduce_table_import(step->table, *cached, parcel->key, parcel->data, error);
     }
     struct sink *sink = engine_sink(step->engine);
-    if (!*memo)
-        *memo = sink_outlet(sink, to->path, to->rule, to->compressible, error);
-    return *memo && sink_write(sink, (struct lane){ *memo, parcel->data, parcel->records }, error);
+    if (!*cached)
+        *cached = sink_outlet(sink, to->path, to->rule, to->compressible, error);
+    return *cached &&
+           sink_write(sink, (struct lane){ *cached, parcel->data, parcel->records }, error);
 }
 
 static bool take_range(struct merge_step *step, unsigned number, GError **error)
@@ -67,7 +68,7 @@ static bool write_share(struct merge_step *step, struct folder *folder, struct r
     return ok;
 }
 
-/* What the commit checks before it publishes. */
+/* Lists the files with their sizes, which the commit checks before it publishes. */
 static GVariant *list_files(struct folder *folder, const char *attempt, const struct report *report)
 {
     GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(aytx)"));

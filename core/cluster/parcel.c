@@ -73,7 +73,7 @@ void parcel_writer_free(struct parcel_writer *writer)
     g_free(writer);
 }
 
-/* A chunk is the share's buffer and then these two, which may be too large to pass through it. */
+/* Writes the share's buffer and then key and data, which may be too large to copy into it. */
 static bool write_chunk(struct parcel_writer *writer, unsigned share, struct bytes key,
                         struct bytes data, GError **error)
 {
@@ -138,12 +138,12 @@ struct reader {
     const char *path;
     const struct ruleset *rules;
     GVariant *listed_addresses;
-    struct memo {
+    struct address_entry {
         struct address address; /* the path is NULL until a parcel has it */
         void *value;
-    } * memos;
+    } * entries;
     size_t address_count;
-    bool (*take)(void *context, const struct parcel *parcel, void **memo, GError **error);
+    bool (*take)(void *context, const struct parcel *parcel, void **cached, GError **error);
     void *context;
 };
 
@@ -155,13 +155,13 @@ static bool fail_damaged(const struct reader *reader, GError **error)
 }
 
 /* NULL if the list has no such address, or the rule set no such rule. */
-static struct memo *find_memo(struct reader *reader, uint64_t number)
+static struct address_entry *find_address(struct reader *reader, uint64_t number)
 {
     if (number >= reader->address_count)
         return NULL;
-    struct memo *memo = &reader->memos[number];
-    if (memo->address.path)
-        return memo;
+    struct address_entry *entry = &reader->entries[number];
+    if (entry->address.path)
+        return entry;
     const char *path;
     gint64 rule;
     gboolean compressible, reduces;
@@ -169,9 +169,9 @@ static struct memo *find_memo(struct reader *reader, uint64_t number)
                         &reduces);
     if (rule >= (gint64)reader->rules->rule_count)
         return NULL;
-    memo->address = (struct address){ path, rule < 0 ? NULL : &reader->rules->rules[rule],
-                                      compressible, reduces };
-    return memo;
+    entry->address = (struct address){ path, rule < 0 ? NULL : &reader->rules->rules[rule],
+                                       compressible, reduces };
+    return entry;
 }
 
 static bool unpack_chunk(struct reader *reader, struct bytes rest, GError **error)
@@ -179,14 +179,14 @@ static bool unpack_chunk(struct reader *reader, struct bytes rest, GError **erro
     for (struct head head; rest.len >= sizeof head;) {
         memcpy(&head, rest.data, sizeof head);
         rest = bytes_slice(rest, sizeof head, rest.len);
-        struct memo *memo = find_memo(reader, head.address);
-        if (!memo || head.key_len > rest.len || head.data_len > rest.len - head.key_len)
+        struct address_entry *entry = find_address(reader, head.address);
+        if (!entry || head.key_len > rest.len || head.data_len > rest.len - head.key_len)
             return fail_damaged(reader, error);
 
         size_t end = head.key_len + head.data_len;
-        struct parcel parcel = { memo->address, bytes_slice(rest, 0, head.key_len),
+        struct parcel parcel = { entry->address, bytes_slice(rest, 0, head.key_len),
                                  bytes_slice(rest, head.key_len, end), head.records };
-        if (!reader->take(reader->context, &parcel, &memo->value, error))
+        if (!reader->take(reader->context, &parcel, &entry->value, error))
             return false;
         rest = bytes_slice(rest, end, rest.len);
     }
@@ -216,7 +216,7 @@ static bool read_chunks(struct reader *reader, int fd, GVariant *chunks, unsigne
 }
 
 bool parcels_read(const char *path, GVariant *list, const struct ruleset *rules, unsigned share,
-                  bool (*take)(void *context, const struct parcel *parcel, void **memo,
+                  bool (*take)(void *context, const struct parcel *parcel, void **cached,
                                GError **error),
                   void *context, GError **error)
 {
@@ -226,11 +226,11 @@ bool parcels_read(const char *path, GVariant *list, const struct ruleset *rules,
     g_autoptr(GVariant) addresses = g_variant_get_child_value(list, 0);
     g_autoptr(GVariant) chunks = g_variant_get_child_value(list, 1);
     size_t count = g_variant_n_children(addresses);
-    struct memo *memos = g_new0(struct memo, count);
+    struct address_entry *entries = g_new0(struct address_entry, count);
 
-    struct reader reader = { path, rules, addresses, memos, count, take, context };
+    struct reader reader = { path, rules, addresses, entries, count, take, context };
     bool ok = read_chunks(&reader, fd, chunks, share, error);
     os_close(fd);
-    g_free(memos);
+    g_free(entries);
     return ok;
 }

@@ -35,9 +35,9 @@ bool parcel_writer_flush(struct parcel_writer *writer, GError **error);
 /* After the flush, and once. A floating reference. */
 GVariant *parcel_writer_list(struct parcel_writer *writer);
 
-/* Gives take the parcels of one share in the order of their writing. *memo is take's own, one for
- * each address and NULL at first. Fails if the file is not as the list says. */
+/* Gives take the parcels of one share in the order of their writing. *cached is for take's use, one
+ * for each address and NULL at first. Fails if the file is not as the list says. */
 bool parcels_read(const char *path, GVariant *list, const struct ruleset *rules, unsigned share,
-                  bool (*take)(void *context, const struct parcel *parcel, void **memo,
+                  bool (*take)(void *context, const struct parcel *parcel, void **cached,
                                GError **error),
                   void *context, GError **error);

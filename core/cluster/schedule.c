@@ -15,7 +15,7 @@
 /* Digest of rules and options, zone, shares, readers, now, since, until, inputs, ranges. */
 #define PLAN_TYPE "(sayu(uu)" TIME_TYPE TIME_TYPE TIME_TYPE "a" INPUT_TYPE "a(tttt))"
 
-/* Everything that must be the same in every step and that the plan does not hand on. */
+/* Hashes the rules and options that the plan does not store, so that a step can check its own. */
 static char *digest_of(const struct job *job, const struct cluster_step *step)
 {
     g_autofree char *settings = g_strdup_printf(

@@ -1,4 +1,4 @@
-/* A step's report on its way to the commit. */
+/* Stores a step's report, so that the commit can add it to its own. */
 #pragma once
 
 #include "core/report.h"

@@ -10,7 +10,7 @@
 
 /* Reducer states and messages are stored as they lie in memory, so the byte order is part of it. */
 #define MAKER "logsplit " LOGSPLIT_VERSION ", work format 2, byte order " G_STRINGIFY(G_BYTE_ORDER)
-#define SEAL_TYPE "(sssv)" /* maker, plan, step, summary */
+#define ENVELOPE_TYPE "(sssv)" /* maker, plan, step, summary */
 #define ATTEMPT "attempt"
 
 enum { CHECKSUM_LEN = 32 };
@@ -73,8 +73,8 @@ static bool refuse_result(const struct work *work, const char *step, const char 
                 step, fault);
 }
 
-/* The file holds the seal, and then its checksum. */
-static GVariant *read_seal(const struct work *work, const char *step, GError **error)
+/* The file holds the envelope, and then its checksum. */
+static GVariant *read_envelope(const struct work *work, const char *step, GError **error)
 {
     if (!work_has_result(work, step)) {
         fail(error, ERROR_FAILED, "%s has no result of the step %s: run --step %s first",
@@ -95,21 +95,22 @@ static GVariant *read_seal(const struct work *work, const char *step, GError **e
         return NULL;
     }
     g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&data), size);
-    return g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(SEAL_TYPE), bytes, FALSE));
+    return g_variant_ref_sink(
+        g_variant_new_from_bytes(G_VARIANT_TYPE(ENVELOPE_TYPE), bytes, FALSE));
 }
 
 GVariant *work_read(struct work *work, const char *step, const char *type, GError **error)
 {
-    g_autoptr(GVariant) seal = read_seal(work, step, error);
-    if (!seal)
+    g_autoptr(GVariant) envelope = read_envelope(work, step, error);
+    if (!envelope)
         return NULL;
-    const char *maker, *plan_id, *sealed_step, *fault = NULL;
+    const char *maker, *plan_id, *stored_step, *fault = NULL;
     g_autoptr(GVariant) summary = NULL;
-    g_variant_get(seal, "(&s&s&sv)", &maker, &plan_id, &sealed_step, &summary);
+    g_variant_get(envelope, "(&s&s&sv)", &maker, &plan_id, &stored_step, &summary);
 
     if (!g_str_equal(maker, MAKER))
         fault = "was made by another version of logsplit";
-    else if (!g_str_equal(sealed_step, step) ||
+    else if (!g_str_equal(stored_step, step) ||
              !g_variant_is_of_type(summary, G_VARIANT_TYPE(type)))
         fault = "is the result of another step";
     else if (work->plan_id && !g_str_equal(plan_id, work->plan_id))
@@ -143,15 +144,15 @@ bool work_close(const struct work *work, int fd, const char *path, bool ok, GErr
 static bool write_summary(const struct work *work, const char *step, const char *folder,
                           GVariant *summary, GError **error)
 {
-    g_autoptr(GVariant) seal =
-        g_variant_ref_sink(g_variant_new(SEAL_TYPE, MAKER, work->plan_id, step, summary));
-    struct bytes sealed = { g_variant_get_data(seal), g_variant_get_size(seal) };
-    g_autofree char *checksum = checksum_of(sealed);
+    g_autoptr(GVariant) envelope =
+        g_variant_ref_sink(g_variant_new(ENVELOPE_TYPE, MAKER, work->plan_id, step, summary));
+    struct bytes content = { g_variant_get_data(envelope), g_variant_get_size(envelope) };
+    g_autofree char *checksum = checksum_of(content);
     g_autofree char *path = g_build_filename(folder, "summary", NULL);
     int fd = work_create(work, path, error);
     if (fd < 0)
         return false;
-    bool ok = os_write_parts(fd, (struct bytes[]){ sealed, bytes_of(checksum) }, 2) ||
+    bool ok = os_write_parts(fd, (struct bytes[]){ content, bytes_of(checksum) }, 2) ||
               fail_errno(error, ERROR_FAILED, "cannot write %s", path);
     return work_close(work, fd, path, ok, error);
 }
@@ -168,7 +169,8 @@ static void remove_tree(const char *path)
     nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
-/* Renaming onto a folder that has entries fails on any file system, NFS included. */
+/* The first attempt wins, since renaming onto a folder with entries fails everywhere, NFS included.
+ */
 static bool offer_result(const struct work *work, const char *step, const char *folder,
                          GError **error)
 {
@@ -222,7 +224,8 @@ static void remove_entries(const struct work *work, const char *prefix)
 
 void work_end_commit(const struct work *work, bool published)
 {
-    /* The plan goes first and the commit's mark last. What is not ours stays. */
+    /* Remove the plan first, so that no step can start, and the commit's mark last, so that no
+     * second commit can. Entries with other names are left alone. */
     if (published) {
         for (size_t kind = STEP_PLAN; kind < STEP_COMMIT; kind++)
             remove_entries(work, kind_names[kind]);

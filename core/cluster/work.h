@@ -3,7 +3,7 @@
  *
  *     plan/summary    range:N/summary, data    merge:N/summary, files/, stdout
  *
- * A summary is a GVariant with a checksum, sealed with the version, the plan and the step. */
+ * A summary is a GVariant with a checksum, stored with the version, the plan and the step. */
 #pragma once
 
 #include "core/cluster/cluster.h"

@@ -15,7 +15,8 @@
 #define GATHERING (10 * G_TIME_SPAN_MILLISECOND)
 #define LAST_ROUND (250 * G_TIME_SPAN_MILLISECOND)
 
-/* With very many files these chores are slow, and each rests for so many times its length. */
+/* Checkpoints and surveys are slow with very many files, so the next one waits this many times as
+ * long as the last one took. */
 enum { CHECKPOINT_REST = 4, SURVEY_REST = 2, IDLE_SURVEY_REST = 500 };
 
 struct run {
@@ -225,12 +226,13 @@ static bool follow(struct run *run, GError **error)
             run->survey_allowed = 0;
         if (!has_inputs_left(run->tracker))
             return true;
-        /* A pipe holds too little to be left waiting. */
+        /* Sleep so that more lines share a write, but not with a pipe, whose small buffer would
+         * fill. */
         if (reading.has_read && !run->tracker->pipes->len)
             g_usleep(MAX(start + GATHERING - g_get_monotonic_time(), 0));
         wait_for_work(run);
     }
-    /* What was written just before the stop belongs to this run. */
+    /* Read once more, so that lines logged just before the stop are included. */
     return survey(run, error) && catch_up(run, g_get_monotonic_time() + LAST_ROUND, NULL, error);
 }
 

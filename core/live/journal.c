@@ -4,7 +4,8 @@
 #include "core/os.h"
 #include "rules/error.h"
 
-/* An output that the checkpoint lists can be written without first flushing the journal. */
+/* Checkpoints list an output for this long after its last write, because writing to one that is not
+ * listed costs a flush of the journal. */
 #define LISTED_FOR (60 * G_TIME_SPAN_SECOND)
 
 struct output {
@@ -65,7 +66,8 @@ static bool creating(void *context, const char *path, GError **error)
     return ok;
 }
 
-/* The file as it is now, announced anew unless it is just as we left it. */
+/* Returns the journal's record of the file. Logs a new one if the file is unknown, or someone else
+ * has changed it. */
 static struct output *find_output(struct journal *journal, const char *path, int fd,
                                   const struct stat *status, GError **error)
 {

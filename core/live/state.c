@@ -15,7 +15,7 @@ struct state {
     GArray *entries;
     GString *checkpoint; /* the next one, so far */
     uint64_t checkpoint_chain, journal_chain;
-    int journal_errno; /* nothing may follow an entry that was cut short */
+    int journal_errno; /* after a failed write; no entry may follow a partial one */
 };
 
 bool state_refuse(const struct state *state, const char *reason, GError **error)
@@ -61,7 +61,7 @@ static bool load(struct state *state, GError **error)
         os_close(fd);
         return state_refuse(state, "it is not a regular file", error);
     }
-    /* Mapped, because a slip on the command line may name a huge log here. */
+    /* Mapped, because --state may name a huge log by mistake. */
     g_autoptr(GError) cause = NULL;
     g_autoptr(GMappedFile) file = fd < 0 ? NULL : g_mapped_file_new_from_fd(fd, false, NULL);
     if (fd < 0 || !close_after(fd, file != NULL))

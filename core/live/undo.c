@@ -1,4 +1,4 @@
-/* Taking back, at a restart, what the journal announced. */
+/* At a restart, undoes the writes that the journal announced. */
 #include "core/live/journal.h"
 
 #include "core/descriptor.h"
@@ -16,7 +16,7 @@ enum { WRITEBACK_SECONDS = 60 };
 /* One output at the checkpoint, and the writes since. */
 struct history {
     bool created;
-    bool disturbed; /* earlier writes lie before bytes of someone else's, or in another file */
+    bool disturbed; /* someone moved or changed the file, so some writes cannot be undone */
     uint64_t inode, length, end_checksum;
     GPtrArray *writes; /* the values of ENTRY_WRITE */
 };

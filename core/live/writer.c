@@ -1,9 +1,9 @@
 #include "core/live/writer.h"
 
-static void keep_held(struct live_writer *writer, GVariant *held)
+static void keep_sink_state(struct live_writer *writer, GVariant *sink_state)
 {
-    g_clear_pointer(&writer->held, g_variant_unref);
-    writer->held = g_variant_take_ref(held);
+    g_clear_pointer(&writer->sink_state, g_variant_unref);
+    writer->sink_state = g_variant_take_ref(sink_state);
 }
 
 static bool flush(struct live_writer *writer, GError **error)
@@ -11,7 +11,7 @@ static bool flush(struct live_writer *writer, GError **error)
     struct sink *sink = engine_sink(writer->engine);
     if (!sink_flush(sink, error))
         return false;
-    keep_held(writer, sink_save(sink));
+    keep_sink_state(writer, sink_save(sink));
     return true;
 }
 
@@ -19,8 +19,8 @@ static bool save_state(struct live_writer *writer, bool goes_on, GError **error)
 {
     struct state *state = writer->tracker->state;
     tracker_save(writer->tracker);
-    if (writer->held)
-        state_add(state, ENTRY_WRITERS, g_variant_new_variant(writer->held));
+    if (writer->sink_state)
+        state_add(state, ENTRY_WRITERS, g_variant_new_variant(writer->sink_state));
     known_outputs_save(&writer->known, state);
     return journal_checkpoint(writer->journal, writer->folder, error) &&
            state_commit(state, goes_on, error);
@@ -33,7 +33,7 @@ static bool recover(struct live_writer *writer, GError **error)
     for (size_t i = 0; i < entries->len; i++) {
         const struct state_entry *entry = &g_array_index(entries, struct state_entry, i);
         if (entry->kind == ENTRY_WRITERS)
-            keep_held(writer, g_variant_get_variant(entry->value));
+            keep_sink_state(writer, g_variant_get_variant(entry->value));
     }
     g_autoptr(GPtrArray) emptied = g_ptr_array_new_with_free_func(g_free);
     if (!journal_undo(state, writer->folder, writer->job->output_folder, emptied, writer->report,
@@ -94,7 +94,7 @@ void live_writer_destroy(struct live_writer *writer)
     folder_free(writer->folder);
     journal_free(writer->journal);
     known_outputs_clear(&writer->known);
-    g_clear_pointer(&writer->held, g_variant_unref);
+    g_clear_pointer(&writer->sink_state, g_variant_unref);
 }
 
 bool live_writer_stop_engine(struct live_writer *writer, GError **error)
@@ -113,8 +113,8 @@ bool live_writer_start_engine(struct live_writer *writer, GError **error)
     writer->engine = engine_new(writer->job, writer->folder, writer->report, error);
     if (!writer->engine)
         return false;
-    if (writer->held)
-        sink_restore(engine_sink(writer->engine), writer->held);
+    if (writer->sink_state)
+        sink_restore(engine_sink(writer->engine), writer->sink_state);
     return flush(writer, error);
 }
 

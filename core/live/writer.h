@@ -6,7 +6,7 @@
 #include "core/live/known_outputs.h"
 #include "core/live/tracker.h"
 
-/* Starts zeroed, but for the first three, which it borrows. */
+/* The caller sets the first three fields, which are borrowed, and zeroes the rest. */
 struct live_writer {
     const struct job *job;
     struct tracker *tracker;
@@ -15,7 +15,7 @@ struct live_writer {
     struct journal *journal; /* NULL without a state file */
     struct folder *folder;   /* NULL in a dry run */
     struct engine *engine;   /* NULL between two rule sets */
-    GVariant *held;          /* by the formats' writers, from one engine to the next */
+    GVariant *sink_state;    /* from sink_save; it passes from one engine to the next */
     struct known_outputs known;
 };
 
@@ -24,7 +24,7 @@ struct live_writer {
 bool live_writer_open(struct live_writer *writer, GError **error);
 void live_writer_destroy(struct live_writer *writer);
 
-/* Around a change of job->rules. Starting again reopens the outputs. */
+/* Call these before and after a change of job->rules. Starting again reopens the outputs. */
 bool live_writer_stop_engine(struct live_writer *writer, GError **error);
 bool live_writer_start_engine(struct live_writer *writer, GError **error);
 

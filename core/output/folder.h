@@ -1,4 +1,4 @@
-/* The sink's hold on the output folder: its lock, the descriptors, staging and the commit. Paths
+/* The output folder: its lock, the descriptors, staging and the commit. Paths
  * are relative to the folder. Nothing is written outside it, or to an input, and what is written
  * can be read only by the readers of the inputs. */
 #pragma once

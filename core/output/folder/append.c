@@ -63,7 +63,7 @@ static bool cut(const struct folder *folder, const char *path, uint64_t size)
     return fd >= 0 && close_after(fd, TEMP_FAILURE_RETRY(os.ftruncate(fd, (off_t)size)) == 0);
 }
 
-bool append_take_back(const struct folder *folder, const struct folder_file *file)
+bool append_undo(const struct folder *folder, const struct folder_file *file)
 {
     struct stat status;
     if (fstatat(folder->fd, file->path, &status, AT_SYMLINK_NOFOLLOW) != 0)

@@ -73,7 +73,8 @@ static bool inspect_file(const struct folder *folder, struct folder_file *entry,
 bool folder_inspect(const struct folder *folder, struct folder_file *entry, GError **error)
 {
     entry->found = FOUND_NOTHING;
-    /* In place, what was known of the parent is soon out of date. */
+    /* Nothing can lie in a missing or empty parent. A live run looks anyway, since the parent may
+     * have changed since its inspection. */
     if (entry->parent->found != FOUND_FOLDER && folder->mode != FOLDER_IN_PLACE)
         return true;
     struct stat status;
@@ -133,7 +134,7 @@ static bool check_name(const struct folder *folder, const char *path, GError **e
 struct folder_file *folder_claim(struct folder *folder, const char *path, GError **error)
 {
     pthread_mutex_lock(&folder->lock);
-    bool may_claim = check_name(folder, path, error) && folder_hold(folder, error);
+    bool may_claim = check_name(folder, path, error) && folder_acquire(folder, error);
     struct folder_file *file = may_claim ? claim(folder, path, false, error) : NULL;
     pthread_mutex_unlock(&folder->lock);
     return file;

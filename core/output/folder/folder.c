@@ -94,9 +94,9 @@ static struct folder *folder_new(struct readers readers, const struct job *job,
     return folder;
 }
 
-static struct folder *hold_if_needed(struct folder *folder, GError **error)
+static struct folder *acquire_if_needed(struct folder *folder, GError **error)
 {
-    if (!ruleset_needs(folder->job->rules).writes_files || folder_hold(folder, error))
+    if (!ruleset_needs(folder->job->rules).writes_files || folder_acquire(folder, error))
         return folder;
     folder_free(folder);
     return NULL;
@@ -109,7 +109,7 @@ struct folder *folder_open(const struct job *job, GError **error)
 
 struct folder *folder_open_for(struct readers readers, const struct job *job, GError **error)
 {
-    return hold_if_needed(folder_new(readers, job, FOLDER_STAGED), error);
+    return acquire_if_needed(folder_new(readers, job, FOLDER_STAGED), error);
 }
 
 struct folder *folder_open_in_place(const struct job *job, struct folder_watcher watcher,
@@ -120,7 +120,7 @@ struct folder *folder_open_in_place(const struct job *job, struct folder_watcher
     folder->watcher = watcher;
     folder->own = own;
     folder->report = report;
-    return hold_if_needed(folder, error);
+    return acquire_if_needed(folder, error);
 }
 
 struct folder *folder_open_share(struct readers readers, const struct job *job, const char *staging,
@@ -176,8 +176,9 @@ void folder_free(struct folder *folder)
     g_free(folder);
 }
 
-/* No descriptor outlives a write. Opening costs next to nothing beside a large piece, and so there
- * is no limit on files, no shared cache to lock, and no handle on a file that was rotated away. */
+/* No descriptor outlives a write. Opening is cheap compared with writing a large piece, and so
+ * there is no limit on files, no shared cache to lock, and no handle on a file that was rotated
+ * away. */
 bool folder_write(struct folder *folder, struct folder_file *file, const struct bytes *parts,
                   size_t count, GError **error)
 {

@@ -139,7 +139,7 @@ int folder_open_existing(struct folder *folder, const char *path, GError **error
 {
     struct stat status;
     if (!tree_path_is_safe(path) || access(folder->job->output_folder, F_OK) != 0 ||
-        !folder_hold(folder, error) ||
+        !folder_acquire(folder, error) ||
         fstatat(folder->fd, path, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode) ||
         folder_is_input(folder, &status))
         return -1;

@@ -35,7 +35,7 @@ struct folder {
     enum folder_mode mode;
     int fd, staging_fd;   /* -1 until needed; fd holds the lock */
     GPtrArray *made;      /* the output folder and its parents, as far as this run made them */
-    bool keeps_staging;   /* it holds what a failed rollback could not put back */
+    bool keeps_staging;   /* a rollback failed, and left old files there */
     bool marker_is_gone;  /* in place: the old _SUCCESS has been removed */
     GPtrArray *inputs;    /* a reference, or NULL */
     GHashTable *input_at; /* the same inputs, as a set by device and inode */
@@ -93,7 +93,7 @@ GPtrArray *series_find_old_parts(struct folder *folder, GError **error);
 /* lock.c */
 
 /* Makes and locks the output folder and clears up after a killed run, unless that has been done. */
-bool folder_hold(struct folder *folder, GError **error);
+bool folder_acquire(struct folder *folder, GError **error);
 /* Unlocks it, and removes the folders that were made if they are empty. */
 void folder_release(struct folder *folder);
 /* Sets root.found. */
@@ -134,7 +134,7 @@ void append_withdraw_notice(const struct folder *folder);
 /* Adds the staged bytes to the file that was found. Even a failure may have added some. */
 bool append_staged(const struct folder *folder, const struct folder_file *file,
                    struct report *report, GError **error);
-bool append_take_back(const struct folder *folder, const struct folder_file *file);
+bool append_undo(const struct folder *folder, const struct folder_file *file);
 /* Takes back what a run had published when it was killed in the midst of --append. */
 bool append_undo_killed_run(const struct folder *folder, GError **error);
 

@@ -71,7 +71,7 @@ void folder_inspect_root(struct folder *folder)
     folder->root.found = empty ? FOUND_EMPTY_FOLDER : FOUND_FOLDER;
 }
 
-bool folder_hold(struct folder *folder, GError **error)
+bool folder_acquire(struct folder *folder, GError **error)
 {
     if (folder->fd >= 0 || folder->mode == FOLDER_SHARE)
         return true;

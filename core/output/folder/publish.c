@@ -22,7 +22,7 @@ static bool move_to_free_name(int from_folder, int to_folder, const char *path)
            (errno == EINVAL && move(from_folder, path, to_folder, path, 0));
 }
 
-/* The old file takes the place of the staged one, so doing it again undoes it. */
+/* Swaps the staged file and the published one. A second call undoes the first. */
 static bool exchange(struct folder *folder, const char *path)
 {
     int staging = folder->staging_fd;
@@ -77,11 +77,11 @@ static bool put_in_place(struct folder *folder, const struct folder_file *entry,
     return true;
 }
 
-static bool take_back(struct folder *folder, const struct folder_file *entry)
+static bool undo_entry(struct folder *folder, const struct folder_file *entry)
 {
     switch (action_for(entry)) {
     case ACTION_APPEND:
-        return append_take_back(folder, entry);
+        return append_undo(folder, entry);
     case ACTION_REPLACE:
         return exchange(folder, entry->path);
     default:
@@ -120,7 +120,7 @@ static void roll_back(struct folder *folder, const GPtrArray *done, const struct
             folder->keeps_staging = true;
     }
     for (size_t i = done->len; i-- > 0;) {
-        if (!take_back(folder, done->pdata[i]))
+        if (!undo_entry(folder, done->pdata[i]))
             folder->keeps_staging = true;
     }
     if (had_marker && !folder->keeps_staging)
@@ -134,7 +134,7 @@ static void roll_back(struct folder *folder, const GPtrArray *done, const struct
     }
 }
 
-/* Things may have appeared since the files were claimed. */
+/* Inspects every destination again, since files may have appeared there after the claim. */
 static bool inspect_all(struct folder *folder, GError **error)
 {
     folder_inspect_root(folder);
@@ -180,7 +180,7 @@ bool folder_find_marker(const struct folder *folder, bool *found, GError **error
            folder_refuse_input(folder, SUCCESS_MARKER, error);
 }
 
-/* The names that publishing added. In place, the files are not on disk yet either. */
+/* Flushes the folders that gained entries and, for a live run, the files too. */
 static bool sync_published(struct folder *folder, GError **error)
 {
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
@@ -250,6 +250,6 @@ bool folder_publish(struct folder *folder, struct report *report, GError **error
         return false;
     if (!publish_staged(folder, report, error))
         return false;
-    g_ptr_array_set_size(folder->made, 0); /* it stays, even if it is empty */
+    g_ptr_array_set_size(folder->made, 0); /* keeps the folder, even if it is empty */
     return true;
 }

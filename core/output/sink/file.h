@@ -8,8 +8,8 @@
 struct file {
     struct buffer buffer;
 
-    bool holds_records;  /* this run's or older ones */
-    bool needs_line_end; /* before anything is added to what was there */
+    bool holds_records;  /* from this run or an earlier one */
+    bool needs_line_end; /* the existing file does not end with one */
     bool needs_member;
     uint64_t size; /* before compression, with what was there and what is buffered */
     uint64_t records;
@@ -25,7 +25,7 @@ struct file {
     char path[];
 };
 
-/* The buffer's bytes, which it owns, and then the borrowed ones. */
+/* One queued write: the bytes of buffer, which it owns, followed by those of borrowed. */
 struct write {
     struct file *file;
     uint64_t ticket;

@@ -6,7 +6,7 @@
 enum {
     WRITE_SIZE = 64 << 10,
     MAGIC_SIZE = 2, /* what all members of a codec begin with */
-    /* Cut at a fixed length, so that the bytes do not depend on blocks or threads. */
+    /* Members end at a fixed length, so that the bytes do not depend on blocks or threads. */
     MEMBER_SIZE = 1 << 20,
 };
 
@@ -95,7 +95,7 @@ static bool read_existing(struct files *files, const struct file *file, uint64_t
     return got >= 0;
 }
 
-/* What is appended must not run into a last line that has no end, or into another format. */
+/* Prepares to append: notes whether the last line lacks its end, and refuses another format. */
 static bool continue_existing(struct files *files, struct file *file, struct bytes header,
                               struct write_queue *queue, GError **error)
 {
@@ -187,7 +187,7 @@ bool file_would_pass(const struct file *file, size_t len, uint64_t limit)
 
 bool files_are_over_budget(const struct files *files, size_t held_elsewhere)
 {
-    /* The rest is for buffers to fill again while the full ones are being written. */
+    /* Flush at 5/8 of the budget, so that new buffers can fill while the full ones are written. */
     return page_pool_filling(files->pool) + held_elsewhere > files->memory / 8 * 5;
 }
 

@@ -19,7 +19,7 @@ struct file *files_open(struct files *files, const char *path, const struct outp
 /* With `lasts`, data stays valid until the queue is drained, and a large piece is not copied. */
 void files_put(struct files *files, struct file *file, struct bytes data, uint64_t records,
                bool lasts, struct write_queue *queue);
-/* A hint that it will soon be put to. Accepts NULL. */
+/* Prefetches the end of its buffer, ahead of files_put. Accepts NULL. */
 void file_prefetch(const struct file *file);
 /* Would len more bytes take a file that holds a record past limit? */
 bool file_would_pass(const struct file *file, size_t len, uint64_t limit);

@@ -6,7 +6,7 @@
 enum { SLAB_SIZE = 2 << 20, PAGE_DATA = sizeof((struct page *)0)->data };
 
 struct page_pool {
-    /* These belong to the thread that fills. */
+    /* Only the thread that fills buffers uses these. */
     GPtrArray *slabs;
     struct page *unused, *slab_end; /* the rest of the last slab */
     struct page *free;
@@ -42,7 +42,7 @@ static void refill(struct page_pool *pool)
         return;
     pool->unused = g_aligned_alloc(1, SLAB_SIZE, SLAB_SIZE);
     pool->slab_end = pool->unused + SLAB_SIZE / sizeof(struct page);
-    if (pool->slabs->len) /* a small run would only wait for the huge page to be cleared */
+    if (pool->slabs->len) /* not the first slab: clearing a huge page slows a small run */
         madvise(pool->unused, SLAB_SIZE, MADV_HUGEPAGE);
     g_ptr_array_add(pool->slabs, pool->unused);
 }

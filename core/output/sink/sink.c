@@ -34,7 +34,8 @@ struct sink {
     void *divert_context;
 };
 
-/* One outlet being written to. A writer's units cannot fail, so the first failure waits here. */
+/* A write to one outlet in progress. put_unit cannot return an error, so it keeps the first here.
+ */
 struct writing {
     struct unit_output units;
     struct sink *sink;
@@ -363,7 +364,7 @@ void sink_restore(struct sink *sink, GVariant *saved)
         g_variant_get_child(outlet, 0, "^ay", &path);
         g_hash_table_replace(sink->restored, path, outlet);
     }
-    for (guint i = 0; i < sink->open_series->len; i++) { /* those without fields are open already */
+    for (guint i = 0; i < sink->open_series->len; i++) { /* fixed outlets have begun already */
         struct writing writing;
         writing_begin(&writing, sink, sink->open_series->pdata[i], sink->queue);
         take_up_saved(sink, writing.state);

@@ -67,7 +67,7 @@ static bool write_parts(struct files *files, struct file *file, const GArray *li
            print_records(files->job, parts, list->len, error);
 }
 
-/* queue lends its scratch memory. */
+/* Compresses and writes, using queue only for its scratch memory. */
 static void perform(struct files *files, const struct write *write, struct write_queue *queue)
 {
     struct file *file = write->file;
