@@ -227,6 +227,8 @@ static void take_outcome(struct bench *bench)
         report_partial_pipes(bench, run->report);
     if (run->was_live)
         resume_note_end(run->state_file);
+    else if (run->report && !bench->job.dry_run)
+        unlink(run->state_file); /* a split that is partly done leaves no _SUCCESS to outdate it */
 }
 
 void stop_run_and_wait(struct bench *bench)
