@@ -42,7 +42,8 @@ def state_shows(box, text):
 
 @pytest.mark.parametrize("mode", BATCH_MODES)
 def test_a_partial_line_is_joined_across_generations_before_masks(box, mode):
-    generations(box, f"{CRI}stdout P 10%\r\n{CRI}stdout P login pass\n", f"{CRI}stdout P word=hun\n{CRI}stderr F other\n",
+    generations(box, f"{CRI}stdout P 10%\r\n{CRI}stdout P login pass\n",
+                f"{CRI}stdout P word=hun\n{CRI}stderr F other\n",
                 f"{CRI}stdout F ter2 ok\n{CRI}stdout P cut\n")
     box.batch("[input]\nunwrap = cri\n" + MASK + rule("^"), *mode, "d")
     box.expect({"hit.log": "other\n10%\rlogin password=*** ok\ncut\n"})
@@ -132,3 +133,43 @@ def test_the_state_holds_no_half_of_a_secret(box):
         assert not state_shows(box, "41114111")
     in_runs(box, rules, cri("4111 paid"))
     box.expect({"hit.log": "one\ntwo\ncard *** paid\n"})
+
+
+def rotate(box, text):
+    (box.root / "a.log").rename(box.root / "a.log.1")
+    box.write("a.log", text)
+
+
+@pytest.mark.parametrize("mask", ["", MASK])
+@pytest.mark.parametrize("compresses", [False, True])
+def test_a_partial_line_outlasts_a_rotation_and_several_runs(box, mask, compresses):
+    rules = "[input]\nunwrap = cri\n" + mask + rule("^")
+    in_runs(box, rules, cri("one") + f"{CRI}stdout P password=hun\n")
+    rotate(box, cri("two", "stderr") + f"{CRI}stdout P te\n")
+    in_runs(box, rules, "")
+    assert state_shows(box, "=hun") == (not mask)
+    if compresses:
+        box.write("a.log.1.gz", gzip.compress(box.read("a.log.1")))
+        (box.root / "a.log.1").unlink()
+    in_runs(box, rules, cri("r2 ok"), cri("three"))
+    box.expect({"hit.log": f"one\ntwo\npassword={'***' if mask else 'hunter2'} ok\nthree\n"})
+
+
+def test_the_end_of_a_line_whose_beginning_is_gone_is_withheld(box):
+    rules = "[input]\nunwrap = cri\n" + MASK + rule("^")
+    in_runs(box, rules, cri("one") + f"{CRI}stdout P password=hun\n")
+    rotate(box, cri("two", "stderr"))
+    in_runs(box, rules, "")
+    (box.root / "a.log.1").unlink()
+    box.append("a.log", cri("ter2 ok\nthree"))
+    assert "withheld" in box.batch(rules, "--state", "state", "a.log", status=3).said
+    box.expect({"hit.log": "one\ntwo\nthree\n"})
+
+
+@pytest.mark.parametrize("wrap", [str, cri])
+def test_a_trace_follows_its_head_through_a_rotation_between_runs(box, wrap):
+    rules = MULTILINE + ("unwrap = cri\n" if wrap is cri else "") + REST + rule("ERROR", "{time:%Y}.log")
+    in_runs(box, rules, wrap(ERROR))
+    rotate(box, wrap(TAIL))
+    in_runs(box, rules, "", wrap(TAIL + INFO))
+    box.expect({"2024.log": ERROR + TAIL + TAIL, "rest.log": INFO})

@@ -9,7 +9,7 @@ FRAMES = "a.Bad: x\n\tat a.B.c(B.java:1)\n"
 SINCE = ["--since", "2024-01-01"]
 
 
-@pytest.mark.parametrize("mode", [[], ["--merge"], ["-m"], ["--block-size", "16"], ["--until", "2030-01-01"]])
+@pytest.mark.parametrize("mode", [[], ["--merge"], ["-m"], ["--block-size", "16"], ["--state", "state"]])
 def test_a_window_that_fits_no_record_names_the_input(box, mode):
     box.write("d/bad.log", UNREADABLE * 3)
     box.write("d/good.log", "banner\n" * 5 + DATED + "more\n" * 5)
