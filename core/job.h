@@ -35,7 +35,8 @@ struct job {
      * would be written. A problem that it adds to the report prevents that. */
     void (*before_success)(void *context, struct report *report);
     void *success_context;
-    int stdout_fd; /* where `-` goes */
+    int stdout_fd;            /* where `-` goes */
+    bool stdout_is_temporary; /* a file in TMPDIR, which must keep its reserve */
 
     unsigned threads;
     size_t memory, max_record, max_files;
