@@ -165,14 +165,17 @@ static enum finding examine_packed(const struct input *input, int fd, size_t max
     return FINDING_SAME;
 }
 
-/* Random bytes have one control in ten, other than those that logs hold. */
+/* Of random bytes, one in ten is a control that logs do not hold. A short file has too few to
+ * count, so it is noise if it is neither UTF-8 nor whole lines. */
 static bool is_noise(struct bytes head)
 {
-    enum { MIN_SAMPLE = 256 };
+    if (head.len < MIN_NOISE_SAMPLE)
+        return head.len && head.data[head.len - 1] != '\n' &&
+               !g_utf8_validate_len(head.data, head.len, NULL);
     size_t controls = 0;
     for (size_t i = 0; i < head.len; i++)
         controls += (guchar)head.data[i] < ' ' && !strchr("\t\n\r\x01\x1b", head.data[i]);
-    return head.len >= MIN_SAMPLE && controls > head.len / 16;
+    return controls > head.len / 16;
 }
 
 enum finding contents_examine(const struct input *input, int fd, uint64_t size, size_t max_record,

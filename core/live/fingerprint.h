@@ -24,11 +24,14 @@ enum finding fingerprint_take(int fd, uint64_t length, struct fingerprint *out);
 /* Does the file begin with that content? */
 enum finding fingerprint_holds(int fd, const struct fingerprint *print);
 
+/* In a shorter file, is_noise is only a suspicion. */
+enum { MIN_NOISE_SAMPLE = 1024 };
+
 /* What a file holds once it is decompressed. */
 struct contents {
     bool is_packed;
     bool is_damaged;          /* a packed file ends early, or fails its own checks */
-    bool is_noise;            /* not packed, and as full of control bytes as random data is */
+    bool is_noise;            /* not packed, and more like random bytes than text */
     struct fingerprint whole; /* of all that can be read */
     struct fingerprint raw;   /* of the file's own bytes */
 };

@@ -15,7 +15,7 @@
 
 /* A few short lines, such as a banner, may well open two different logs. */
 enum { TELLING_LENGTH = 256 };
-#define STILL_COMPRESSING (2 * G_TIME_SPAN_SECOND)
+#define STILL_CHANGING (2 * G_TIME_SPAN_SECOND)
 
 struct candidate {
     struct sighting *sighting;
@@ -172,6 +172,11 @@ static bool read_contents(struct inquiry *inquiry, struct candidate *candidate)
     return finding == FINDING_SAME;
 }
 
+static bool has_just_changed(const struct sighting *sighting)
+{
+    return imaxabs(g_get_real_time() - sighting->look.changed / 1000) < STILL_CHANGING;
+}
+
 static void examine(struct inquiry *inquiry, struct candidate *candidate)
 {
     struct sighting *sighting = candidate->sighting;
@@ -181,7 +186,7 @@ static void examine(struct inquiry *inquiry, struct candidate *candidate)
     candidate->is_examined = true;
     /* Unpacking it again at every survey while it grows would hold up the live file. */
     if (twin && twin->trail && inquiry->tracker->options->follows &&
-        imaxabs(g_get_real_time() - sighting->look.changed / 1000) < STILL_COMPRESSING) {
+        has_just_changed(sighting)) {
         leave_for_later(candidate);
         return;
     }
@@ -368,19 +373,29 @@ static void take_names(struct trail *trail, const struct log *log)
         input_rename(trail->input, &named->names);
 }
 
+/* logrotate's `shred` overwrites an archive just before it deletes it, and a compression that we do
+ * not know looks the same. Only a few odd bytes, or an input, are read once they have stayed. */
+static bool is_unusable_archive(const struct inquiry *inquiry, const struct candidate *candidate)
+{
+    const struct sighting *sighting = candidate->sighting;
+    if (!candidate->contents.is_noise || inquiry->tracker->job->rules->encoding ||
+        sighting->name.hint < HINT_WEAK || sighting->log->known_since == NEVER)
+        return false;
+    return has_just_changed(sighting) ||
+           (!sighting->is_input && sighting->look.size >= MIN_NOISE_SAMPLE);
+}
+
 /* For a file that holds nothing that we know. */
 static void take_up(struct inquiry *inquiry, struct candidate *candidate)
 {
     struct sighting *sighting = candidate->sighting;
     const struct contents *contents = &candidate->contents;
     const struct trail *old = sighting->trail;
-    if (old && old->role == ROLE_READ) {
+    if (old && old->role == ROLE_READ && g_str_equal(old->log, sighting->log->path)) {
         give_trail(inquiry, candidate, NULL, ROLE_READ);
         return;
     }
-    /* logrotate's `shred` overwrites an archive before it deletes it. */
-    if (contents->is_noise && !inquiry->tracker->job->rules->encoding &&
-        sighting->name.hint >= HINT_WEAK && sighting->log->known_since != NEVER) {
+    if (is_unusable_archive(inquiry, candidate)) {
         leave_for_later(candidate);
         return;
     }

@@ -186,6 +186,17 @@ static struct log *guess_log(struct survey *survey, GHashTable *by_name, const c
     return log || namesakes->len > 1 ? log : first;
 }
 
+/* A file that has been rotated is a live log, whatever else its name may suggest. */
+static bool has_own_archives(const struct log *log)
+{
+    for (size_t i = 0; log && i < log->trails->len; i++) {
+        const struct trail *trail = log->trails->pdata[i];
+        if (archive_name_of(trail->path, log->path).hint == HINT_STRONG)
+            return true;
+    }
+    return false;
+}
+
 static int shortest_name_first(const void *one, const void *other)
 {
     const struct sighting *a = *(struct sighting *const *)one,
@@ -198,7 +209,10 @@ void logs_guess(struct survey *survey)
     g_autoptr(GPtrArray) strangers = g_ptr_array_new();
     for (size_t i = 0; i < survey->sightings->len; i++) {
         struct sighting *sighting = survey->sightings->pdata[i];
-        if (sighting->is_input && !sighting->trail)
+        /* A file that was empty may turn out to be a copy in the making. */
+        bool was_empty = sighting->trail && sighting->is_undecided && sighting_is_live(sighting) &&
+                         !sighting->trail->content.length;
+        if (sighting->is_input && (!sighting->trail || was_empty))
             g_ptr_array_add(strangers, sighting);
     }
     if (!strangers->len)
@@ -214,7 +228,8 @@ void logs_guess(struct survey *survey)
     g_ptr_array_sort(strangers, shortest_name_first);
     for (size_t i = 0; i < strangers->len; i++) {
         struct sighting *sighting = strangers->pdata[i];
-        sighting_set_log(sighting, guess_log(survey, by_name, sighting->path));
+        bool is_live = has_own_archives(g_hash_table_lookup(survey->logs, sighting->path));
+        sighting_set_log(sighting, is_live ? NULL : guess_log(survey, by_name, sighting->path));
         if (sighting->log && sighting->name.hint == HINT_STRONG)
             continue;
         bool is_new = !g_hash_table_contains(survey->logs, sighting->path);

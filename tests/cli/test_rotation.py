@@ -78,6 +78,16 @@ def test_without_a_rotation_no_name_makes_a_generation(box):
     box.expect({"hit.log": "read\n"})
 
 
+@inputs
+@pytest.mark.parametrize("copy", ["logs/a.log.1", "logs/a.1.log"])
+def test_a_copy_that_was_first_seen_empty_is_not_read(box, given, copy):
+    start(box, given)
+    for text in ["", "read\n"]:
+        box.write(copy, text)
+        cron(box, given)
+    box.expect({"hit.log": "read\n"})
+
+
 def test_old_archives_in_a_folder_that_is_found_later_are_not_read(box):
     start(box)
     os.utime(box.write("logs/old/a.log.2", "ancient\n"), (1e9, 1e9))
