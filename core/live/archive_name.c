@@ -186,10 +186,12 @@ void *archive_name_find(const char *path, GHashTable *live_names)
             if (!value || g_str_equal(live->str, last_part(path)))
                 continue;
             enum name_hint hint = archive_name_of(path, live->str).hint;
-            if (hint > best_hint || (hint && hint == best_hint && live->len > best_length)) {
+            /* app.1.log.gz is sooner an archive of app.log than app.1.log itself. */
+            size_t fit = from == until ? 0 : live->len;
+            if (hint > best_hint || (hint && hint == best_hint && fit > best_length)) {
                 best = value;
                 best_hint = hint;
-                best_length = live->len;
+                best_length = fit;
             }
         }
     }

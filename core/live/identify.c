@@ -86,7 +86,9 @@ static struct trail *give_trail(struct inquiry *inquiry, struct candidate *candi
     struct trail *trail = heritage ? heritage : sighting->trail;
     if (sighting->trail && heritage) {
         tracker_lose(tracker, sighting->trail);
-        sighting->trail->content = (struct fingerprint){ 0 }; /* so that it is forgotten */
+        /* The file's own trail is emptied, so that no survey matches it and the next forgets it. */
+        sighting->trail->content = (struct fingerprint){ 0 };
+        sighting->trail->id = (struct file_id){ 0 };
         sighting->trail->is_accounted_for = true;
     }
     if (heritage) {
@@ -185,8 +187,7 @@ static void examine(struct inquiry *inquiry, struct candidate *candidate)
         return;
     candidate->is_examined = true;
     /* Unpacking it again at every survey while it grows would hold up the live file. */
-    if (twin && twin->trail && inquiry->tracker->options->follows &&
-        has_just_changed(sighting)) {
+    if (twin && twin->trail && inquiry->tracker->options->follows && has_just_changed(sighting)) {
         leave_for_later(candidate);
         return;
     }
@@ -328,13 +329,15 @@ static enum finding compare_with_original(struct inquiry *inquiry,
     struct tracker *tracker = inquiry->tracker;
     const struct fingerprint *whole = &candidate->contents.whole;
     int64_t born = candidate->sighting->look.id.born;
-    /* The start of a compressed file may give no text yet. */
+    /* A file that is compressed as soon as it is rotated may be no older than its copy, as far as
+     * the clock shows, and the start of that copy may give no text yet. */
     bool is_being_packed =
-        candidate->contents.is_damaged &&
+        candidate->contents.is_packed &&
         (original->whereabouts == TRAIL_HELD || !g_str_equal(original->path, original->log));
     if (original->role != ROLE_READ || trail_is_packed(original) ||
-        (!whole->length && !is_being_packed) || original == candidate->sighting->trail ||
-        (born && born <= original->id.born))
+        original == candidate->sighting->trail ||
+        (!whole->length && !(is_being_packed && candidate->contents.is_damaged)) ||
+        (born && born + is_being_packed <= original->id.born))
         return FINDING_DIFFERENT;
     if (tracker_open(tracker, original) != FINDING_SAME)
         return FINDING_FAILED;

@@ -17,7 +17,7 @@ ROUNDS = int(os.environ.get("MATRIX_ROUNDS", 3))
 CASES = list(itertools.product(ROTATORS, ["file", "folder", "links"], ["state", "follow", "kills"]))
 if "MATRIX_WHOLE" not in os.environ:
     CASES = random.Random(SEED).sample(CASES, 24)
-RULES = rule("^own", "{stem}.own") + rule("^other", "other", name="other")
+RULES = rule("^own", "{stem}.own") + rule("^(other|early)", "{1}", name="other")
 
 
 class Trial:
@@ -38,6 +38,15 @@ class Trial:
         text = "".join(f"own {first + n:07} {'x' * 40}\n" for n in range(self.rng.choice([1, 1, 3, 200])))
         self.rotator.write(text)
         self.written += text
+
+    def make_early_archives(self):
+        """Returns the lines from before the first run that must arrive."""
+        lines = [f"early {number}\n" for number in range(self.rng.choice([0, 0, 2, 3]))]
+        for line in lines:
+            self.rotator.write(line)
+            list(self.rotator.rotate())
+        self.rotator.write("")
+        return "".join(lines) if self.given == "folder" or self.rotator.olddir else self.rotator.path.read_text()
 
     def write_other_logs(self):
         stem = self.rotator.path.stem
@@ -81,6 +90,7 @@ class Trial:
 @pytest.mark.parametrize("rotator, given, run", CASES)
 def test_each_record_arrives_once_and_in_order(box, rotator, given, run):
     trial = Trial(box, rotator, given, run)
+    early = trial.make_early_archives()
     trial.write()
     if run == "follow":
         trial.start("--follow")
@@ -106,5 +116,6 @@ def test_each_record_arrives_once_and_in_order(box, rotator, given, run):
 
     assert len(list(box.root.glob("out/*.own"))) == 1
     assert [line[:11] for line in trial.arrived().splitlines()] == [line[:11] for line in trial.written.splitlines()]
+    assert sorted((box.read("out/early") or b"").decode().splitlines()) == early.splitlines()
     others = (box.read("out/other") or b"").decode()
     assert sorted(others.splitlines()) == (sorted(trial.others.splitlines()) if given == "folder" else [])
