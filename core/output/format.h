@@ -11,6 +11,8 @@ struct output_record {
     const char *file;        /* the input's base name; NULL for a reducer's result */
     const struct rule *rule; /* NULL for an unmatched or undecided record */
     const struct bytes *groups; /* by the rule's slots; NULL for a copy or a reducer's result */
+    /* For a format that takes pieces: the value began in the last call, or goes on in the next. */
+    bool began_earlier, goes_on;
 };
 
 /* Where a writer puts its bytes. A unit is never divided between two files by `max-size`. */
@@ -40,6 +42,7 @@ struct record_writer {
 struct output_format {
     const char *name, *help;
     unsigned traits; /* enum term_trait of rules/keys.h */
+    bool takes_pieces; /* so a joined value need not fit in memory */
     /* Appends one record. Called from any thread, in any order. */
     void (*encode)(const struct output_record *record, GString *out);
     /* Appends what each file begins with, the same every time; may be NULL. */

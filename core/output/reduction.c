@@ -3,7 +3,11 @@
 #include "core/output/shuffle/results.h"
 #include "rules/error.h"
 
-enum { TOP_SHARE = 16 }; /* `top` gets one such part of the memory */
+enum {
+    TOP_SHARE = 16, /* `top` gets one such part of the memory */
+    PROGRAM_MEMORY = 17 << 20, /* libraries, the mapped window of the input, and output buffers */
+    BLOCKS_PER_THREAD = 3,
+};
 
 struct reduction {
     const struct job *job;
@@ -48,8 +52,17 @@ static void free_table(void *item)
     g_free(table);
 }
 
+/* Under a small --memory, the program itself and the threads' blocks take more than the caller
+ * has left for them. */
+static size_t memory_within_budget(const struct job *job, size_t offered)
+{
+    size_t taken = PROGRAM_MEMORY + (size_t)job->threads * BLOCKS_PER_THREAD * job->block_size;
+    return CLAMP(job->memory - MIN(job->memory, taken), offered / 4, offered);
+}
+
 struct reduction *reduction_new(const struct job *job, size_t memory, struct report *report)
 {
+    memory = memory_within_budget(job, memory);
     struct reduction *reduction = g_new(struct reduction, 1);
     *reduction = (struct reduction){
         .job = job,

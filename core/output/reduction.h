@@ -21,8 +21,8 @@ struct reduced {
 struct reduction;
 struct reduce_table;
 
-/* Borrows job and report, which may be NULL. Its tables and its merge together use about `memory`
- * bytes. */
+/* Borrows job and report, which may be NULL. Its tables and its merge together use at most about
+ * `memory` bytes. */
 struct reduction *reduction_new(const struct job *job, size_t memory, struct report *report);
 void reduction_free(struct reduction *reduction); /* accepts NULL; frees groups and tables */
 

@@ -4,7 +4,10 @@
 #include "core/routing/restyle.h"
 #include "rules/error.h"
 
-enum { LANE_SIZE = 256 << 10 };
+enum {
+    LANE_SIZE = 256 << 10,
+    WHOLE_VALUE_SHARE = 8, /* of the memory: a whole value is copied several times on its way out */
+};
 
 struct results {
     const struct job *job;
@@ -32,6 +35,22 @@ static bool change_group(struct results *results, const struct reduce_group *gro
                                                template_compresses(group->rule->to), error));
 }
 
+static bool gather_piece(struct results *results, const struct reduced *piece, GError **error)
+{
+    const struct job *job = results->job;
+    size_t share = job->memory / WHOLE_VALUE_SHARE, limit = MIN(share, job->max_record);
+    if (piece->is_first_piece)
+        buffer_clear(results->value);
+    if (results->value->len + piece->value.len > limit)
+        return fail(error, ERROR_FAILED,
+                    "rule %s: a joined value is longer than %zu bytes; write it as text or jsonl "
+                    "without max-size, or raise %s",
+                    piece->group->rule->name, limit,
+                    share < job->max_record ? "--memory to 8 times its length" : "--max-record");
+    bytes_append(results->value, piece->value);
+    return true;
+}
+
 static bool take(void *context, const struct reduced *result, GError **error)
 {
     struct results *results = context;
@@ -44,24 +63,15 @@ static bool take(void *context, const struct reduced *result, GError **error)
                                         restyled_line_end(results->job->rules, bytes_of("\n")),
                                     .rule = rule };
     bool in_pieces = !result->is_first_piece || !result->is_last_piece;
-    if (in_pieces && rule->format == 0 && !results->lane.outlet->framed) {
-        /* Text can be written piece by piece, however long it grows. */
-        if (!result->is_first_piece)
-            record.key = (struct bytes){ 0 };
-        if (!result->is_last_piece)
-            record.line_end.len = 0;
+    if (in_pieces && format_of(rule)->takes_pieces && !results->lane.outlet->framed) {
+        record.began_earlier = !result->is_first_piece;
+        record.goes_on = !result->is_last_piece;
     } else if (in_pieces) {
-        if (result->is_first_piece)
-            buffer_clear(results->value);
-        bytes_append(results->value, record.value);
-        record.value = bytes_in(results->value);
-        if (record.value.len > results->job->max_record)
-            return fail(error, ERROR_FAILED,
-                        "rule %s: a joined value is longer than %zu bytes; write it as text "
-                        "without max-size, or raise --max-record",
-                        rule->name, results->job->max_record);
+        if (!gather_piece(results, result, error))
+            return false;
         if (!result->is_last_piece)
             return true;
+        record.value = bytes_in(results->value);
     }
     record.text = record.value;
     outlet_encode(results->lane.outlet, &record, results->encoded);

@@ -101,19 +101,27 @@ static void jsonl_encode(const struct output_record *record, GString *out)
 {
     struct generator *generator = this_threads_generator();
     generator->out = out;
+    size_t start = out->len;
     yajl_gen_map_open(generator->json);
-    if (record->key.data)
+    if (record->key.data && !record->began_earlier)
         put_member(generator, "key", record->key);
     put_member(generator, "text", record->value);
+    size_t closing_quote = out->len - 1;
     put_member(generator, "file", bytes_or_absent(record->file));
     put_member(generator, "rule", bytes_or_absent(record->rule ? record->rule->name : NULL));
     put_fields(generator, record);
     yajl_gen_map_close(generator->json);
     yajl_gen_reset(generator->json, "\n");
+    /* yajl writes only whole strings, so a piece is cut out of a whole object. */
+    if (record->goes_on)
+        g_string_truncate(out, closing_quote);
+    if (record->began_earlier)
+        g_string_erase(out, (gssize)start, (gssize)strlen("{\"text\":\""));
 }
 
 const struct output_format jsonl_format = {
     .name = "jsonl",
     .help = "one JSON object per record, with its file, rule and named groups",
+    .takes_pieces = true,
     .encode = jsonl_encode,
 };

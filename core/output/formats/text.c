@@ -2,16 +2,18 @@
 
 static void text_encode(const struct output_record *record, GString *out)
 {
-    if (record->key.data) {
+    if (record->key.data && !record->began_earlier) {
         bytes_append(out, record->key);
         g_string_append_c(out, '\t');
     }
     bytes_append(out, record->value);
-    bytes_append(out, record->line_end);
+    if (!record->goes_on)
+        bytes_append(out, record->line_end);
 }
 
 const struct output_format text_format = {
     .name = "text",
     .help = "the record as it was, or key TAB value",
+    .takes_pieces = true,
     .encode = text_encode,
 };
