@@ -27,6 +27,10 @@ START_TEST(numbers_print_in_shortest_form)
         { "5.", "5" },
         { "-0.000", "0" },
         { "1000", "1000" },
+        { "1e3", "1000" },
+        { "-1.25E+1", "-12.5" },
+        { "1.5e-07", "0.00000015" },
+        { ".5e0", "0.5" },
         { " \t12 ", "12" },
         { "-1" ZEROS_18, "-1" ZEROS_18 },
         { "0." ZEROS_18 "1", "0." ZEROS_18 "1" },
@@ -38,9 +42,9 @@ START_TEST(numbers_print_in_shortest_form)
         assert_prints(number(cases[i][0]), cases[i][1]);
 }
 
-START_TEST(only_plain_decimals_within_the_limits_are_read)
+START_TEST(only_decimals_within_the_limits_are_read)
 {
-    g_auto(GStrv) texts = g_strsplit("| |-|+|.|-.|nan|inf|0x10|1e3|1,000|1.2.3|--1|- 1|1 2|12ms|１"
+    g_auto(GStrv) texts = g_strsplit("| |-|+|.|-.|nan|inf|0x10|1e|e3|1e+|1e 3|1e3.5|1e54|1e-37|1e999999999999999999999|1,000|1.2.3|--1|- 1|1 2|12ms|１"
                                      "|1" ZEROS_18 ZEROS_18 ZEROS_18 "|0." ZEROS_18 ZEROS_18 "1",
                                      "|", 0);
     struct decimal parsed;
@@ -107,7 +111,7 @@ START_TEST(quotients_are_exact_or_rounded)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, numbers_print_in_shortest_form);
-    tcase_add_test(tests, only_plain_decimals_within_the_limits_are_read);
+    tcase_add_test(tests, only_decimals_within_the_limits_are_read);
     tcase_add_test(tests, sums_are_exact);
     tcase_add_test(tests, numbers_compare_by_value);
     tcase_add_test(tests, quotients_are_exact_or_rounded);

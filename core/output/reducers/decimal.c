@@ -67,6 +67,24 @@ static void read_fraction(const char *digits, size_t count, struct decimal *numb
         number->limbs[POINT_LIMB + count / LIMB_DIGITS] *= power_of_ten(LIMB_DIGITS - in_last_limb);
 }
 
+/* Reads digits times ten to the power of what follows `e`, by writing them out in full. */
+static bool parse_scientific(bool negative, struct bytes whole, struct bytes fraction,
+                             struct bytes exponent, void *decimal)
+{
+    g_autofree char *spelled = g_strndup(exponent.data, exponent.len);
+    gint64 shift;
+    if (strlen(spelled) != exponent.len ||
+        !g_ascii_string_to_signed(spelled, 10, -DIGITS, DIGITS, &shift, NULL))
+        return false;
+    g_autofree char *zeros = g_strnfill(ABS(shift), '0');
+    g_autoptr(GString) plain = g_string_new(shift < 0 ? zeros : "");
+    bytes_append(plain, whole);
+    gssize point = (gssize)plain->len + shift;
+    bytes_append(plain, fraction);
+    g_string_insert_c(g_string_append(plain, shift > 0 ? zeros : ""), point, '.');
+    return decimal_parse(bytes_in(g_string_prepend(plain, negative ? "-" : "")), decimal);
+}
+
 bool decimal_parse(struct bytes text, void *decimal)
 {
     if (!text.len)
@@ -82,8 +100,14 @@ bool decimal_parse(struct bytes text, void *decimal)
 
     const char *point = skip_digits(whole, end);
     const char *fraction = point < end && *point == '.' ? point + 1 : point;
-    if (skip_digits(fraction, end) != end || (whole == point && fraction == end))
+    const char *rest = skip_digits(fraction, end);
+    if (whole == point && fraction == rest)
         return false;
+    if (rest < end)
+        return (*rest == 'e' || *rest == 'E') &&
+               parse_scientific(negative, (struct bytes){ whole, point - whole },
+                                (struct bytes){ fraction, rest - fraction },
+                                (struct bytes){ rest + 1, end - rest - 1 }, decimal);
 
     while (whole < point && *whole == '0')
         whole++;

@@ -17,7 +17,7 @@ struct decimal {
 
 /* These four take each struct decimal as void *, so that they fit the reducer table. */
 
-/* Reads digits with an optional sign and point, between optional blanks. False for anything else,
+/* Reads digits with an optional sign, point and exponent, between optional blanks. False for anything else,
  * or past the digit limits, toward which leading and trailing zeros do not count. */
 bool decimal_parse(struct bytes text, void *decimal);
 void decimal_add(void *sum, const void *more);
