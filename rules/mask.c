@@ -51,8 +51,8 @@ static struct bytes secret_found(const struct matcher *matcher, const struct pat
     return matcher_group(matcher, 0);
 }
 
-/* As in `password = ?` or `password = md5(?)`, within a statement that MyBatis logged. */
-static bool is_placeholder(struct bytes secret, struct bytes text)
+/* As in `password = ?` or `password = md5(?)`. */
+static bool is_placeholder(struct bytes secret)
 {
     enum { MAX_CALLS_LENGTH = 64 };
     size_t at = 0, end = MIN(secret.len, MAX_CALLS_LENGTH);
@@ -65,8 +65,15 @@ static bool is_placeholder(struct bytes secret, struct bytes text)
         if (secret.data[i] == '\'' || secret.data[i] == '"' ||
             (i == at + 1 && !strchr(",;): ", secret.data[i])))
             return false;
+    return true;
+}
+
+/* Where the first statement that MyBatis prepared begins in text, or else its length. */
+static size_t start_of_sql(struct bytes text)
+{
     static const char marker[] = "=>  Preparing: ";
-    return memmem(text.data, secret.data - text.data, marker, strlen(marker));
+    const char *found = memmem(text.data, text.len, marker, strlen(marker));
+    return found ? (size_t)(found - text.data) : text.len;
 }
 
 static bool hides_unpaired_parameters(const struct pattern *mask)
@@ -78,11 +85,15 @@ static bool find_secrets(struct masker *masker, const struct pattern *mask, stru
 {
     if (masker->is_for_sql && hides_unpaired_parameters(mask))
         return true;
+    size_t sql_start = SIZE_MAX; /* until it is needed */
     enum match_result result = matcher_find(masker->matcher, mask);
     for (; result == MATCH_YES; result = matcher_find_next(masker->matcher, mask)) {
         struct bytes secret = secret_found(masker->matcher, mask);
         struct span span = { secret.data - text.data, secret.data - text.data + secret.len };
-        if (secret.len && !is_placeholder(secret, text))
+        bool may_be_placeholder = is_placeholder(secret);
+        if (may_be_placeholder && sql_start == SIZE_MAX)
+            sql_start = start_of_sql(text);
+        if (secret.len && !(may_be_placeholder && span.from > sql_start))
             g_array_append_val(masker->secrets, span);
     }
     return result == MATCH_NO;
