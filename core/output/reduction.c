@@ -4,7 +4,7 @@
 #include "rules/error.h"
 
 enum {
-    TOP_SHARE = 16, /* `top` gets one such part of the memory */
+    TOP_SHARE = 16,            /* `top` gets one such part of the memory */
     PROGRAM_MEMORY = 17 << 20, /* libraries, the mapped window of the input, and output buffers */
     BLOCKS_PER_THREAD = 3,
 };
@@ -14,7 +14,7 @@ struct reduction {
     struct report *report;
     size_t top_memory;
     struct sorter *sorter;
-    pthread_mutex_t lock; /* of the two below */
+    pthread_mutex_t lock; /* guards groups and tables */
     GHashTable *groups;   /* a set of struct group * */
     GPtrArray *tables;
 };
@@ -112,7 +112,7 @@ const struct reduce_group *reduction_group(struct reduction *reduction, const st
         group = g_memdup2(&wanted, sizeof wanted);
         g_hash_table_add(reduction->groups, group);
     } else if (rule->index < group->public.rule->index) {
-        group->public.rule = rule; /* whichever thread came first */
+        group->public.rule = rule; /* the earliest rule wins, in any order of threads */
     }
     pthread_mutex_unlock(&reduction->lock);
     return &group->public;

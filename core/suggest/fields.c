@@ -143,7 +143,7 @@ void suggest_fields(GPtrArray *lines, const struct time_settings *time, GPtrArra
                 add_named(suggestions, found, field->name, *source, field->name);
         }
     }
-    /* One day is enough: tomorrow's log will have another. */
+    /* Offer a split by day even for one day, because later logs will have others. */
     struct suggestion *by_day = offer(spread_by_day(lines, time), lines->len, 1, SIZE_MAX);
     if (by_day)
         add_named(suggestions, by_day, "day", "^", "time:%Y-%m-%d");

@@ -31,7 +31,7 @@ struct columns {
 /* The lines whose timestamps have the same punctuation. */
 struct layout {
     bool is_dated;
-    GHashTable *wordings; /* one vote for each, or the commonest message would pass for header */
+    GHashTable *wordings; /* each votes once, so that a common message is no header */
     unsigned votes[MOST_COLUMNS][COLUMN_CLASSES];
 };
 
@@ -221,13 +221,13 @@ static void skip_header(const struct layout *layout, struct sample_line *line)
     struct bytes text = bytes_slice(line->text, 0, line->end);
     struct columns columns = columns_of(text, line->start);
     size_t width = width_in_line(layout, &columns);
-    /* `login:` may be a program or may be the whole point, so it stays. */
+    /* Keep a last column such as `login:` in the message, because it may name the event. */
     if (width && columns.class[width - 1] == COLUMN_SOURCE) {
         size_t start = columns.start[width - 1];
         line->has_label = is_label(bytes_slice(text, start, end_of_column(text, start)));
         width -= line->has_label;
     }
-    /* Where nothing but values would be left, the header's last words are all there is to go by. */
+    /* If the message has only values, extend it back into the header until it has a word. */
     for (line->start = columns.start[width]; !has_word(line); line->start = columns.start[width]) {
         if (width-- == 0) {
             line->start = line->in_field ? line->start : 0;

@@ -115,7 +115,8 @@ static struct column survey(const struct grouping *grouping, GPtrArray *rows, si
     }
     size_t needed =
         is_first_word || states * 2 > words ? VALUES_BEYOND_DOUBT : VALUES_OF_A_VARIABLE;
-    if (known == words && needed == VALUES_OF_A_VARIABLE) /* the same users, in another message */
+    if (known == words &&
+        needed == VALUES_OF_A_VARIABLE) /* values found in other messages count as well */
         needed = 2;
     return (struct column){ .index = index,
                             .values = words + (has_variable ? (words ? needed - 1 : 1) : 0),
@@ -340,7 +341,7 @@ GPtrArray *group_into_kinds(GPtrArray *lines)
     for (int round = 0; round < MOST_ROUNDS && run_round(&grouping, lines); round++)
         continue;
 
-    /* A value may be missing from a line, so in the end only the words count. */
+    /* The last grouping compares only the words, because a line may lack a value. */
     GPtrArray *kinds = group_equal_rows(lines, words, true);
     g_ptr_array_sort(kinds, commonest_first);
     for (size_t i = 0; i < kinds->len; i++) {

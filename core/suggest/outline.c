@@ -281,7 +281,7 @@ char *outline_exact_pattern(const struct outline *outline)
     return g_string_free(pattern, strstr(pattern->str, ANYTHING) != NULL);
 }
 
-/* A rule file trims its values. */
+/* Spells a first or last space as \s, because a rule file trims its values. */
 static char *without_edge_spaces(GString *pattern)
 {
     if (pattern->len && pattern->str[pattern->len - 1] == ' ')
@@ -320,7 +320,7 @@ char *outline_pattern(const struct outline *outline, struct selection selection)
             continue;
         bool skipped = word == selection.tail && selection.tail > selection.head;
         const char *gap = word == 0 ? "" : skipped ? ANYTHING : outline->gaps->pdata[word];
-        /* Each multiplies the ways in which a long line can fail to match. */
+        /* Limit the `.*` in a pattern, because each multiplies its backtracking. */
         if (strstr(gap, ANYTHING) && ++open_wildcards > MOST_OPEN_WILDCARDS)
             break;
         g_string_append(pattern, gap);

@@ -81,7 +81,7 @@ static void append_kinds(GString *out, const struct ruleset *rules, GPtrArray *s
     }
 }
 
-/* They come first and let the record go on, so that switching one on takes nothing from a kind. */
+/* Field rules come first and continue, so that enabling one takes no record from a kind. */
 static void append_fields(GString *out, GPtrArray *suggestions, size_t sample_size)
 {
     for (size_t i = 0; i < suggestions->len; i++) {

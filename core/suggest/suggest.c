@@ -17,7 +17,7 @@ struct suggester {
     GRand *random; /* with a fixed seed, so that one log always gives the same rules */
 };
 
-/* A kind on its way to being a suggestion. */
+/* A kind's pattern and name, before the rules are ordered and counted. */
 struct draft {
     struct pattern *pattern; /* NULL if the kind gets no rule */
     char *name;
@@ -87,7 +87,7 @@ void suggester_add(struct suggester *suggester, struct bytes record)
         g_ptr_array_add(lines, line_new(record));
         return;
     }
-    /* By chance and not by stride, which would keep step with a log that repeats itself. */
+    /* Reservoir sampling, because a fixed stride could miss kinds in a periodic log. */
     size_t place = (size_t)(g_rand_double(suggester->random) * (double)suggester->offered);
     if (place < lines->len) {
         line_free(lines->pdata[place]);

@@ -159,7 +159,7 @@ static bool take_quoted(struct lexer *lexer)
         return false;
     size_t end = (size_t)(close - lexer->text.data);
     bool is_phrase = memchr(lexer->text.data + start, ' ', end - start) || end - start <= 1;
-    /* Nothing names it, so it is one more column of values. */
+    /* A quoted text that follows a value and has no key is a value too. */
     const struct token *last = token_at(lexer->line, lexer->line->tokens->len - 1);
     bool is_column = !token_is_fixed(last) && lexer->text.data[lexer->at - 1] == ' ' &&
                      char_at(lexer, end + 1) != ':';

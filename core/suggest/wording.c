@@ -132,7 +132,7 @@ struct pattern *word_pattern(const struct outline *outline, const struct kind *k
 void pick_out_variants(const struct outline *outline, const struct kind *kind, GPtrArray *overlaps,
                        GHashTable *variants)
 {
-    /* Beside a single word, the other word is as likely to be the point: `Link 3`, `Link down`. */
+    /* A kind of one word gets no variants, because `Link down` is no variant of `Link 3`. */
     bool may_have_any = overlaps->len && outline->words->len > 1U + outline->has_label;
     g_autofree char *source = may_have_any ? outline_exact_pattern(outline) : NULL;
     struct pattern *exact = source ? pattern_compile(source, 0, NULL, NULL) : NULL;
@@ -197,7 +197,7 @@ char *word_name(const struct outline *outline, GHashTable *taken)
     if (name->len == 0)
         g_string_assign(name, all == 0 && !*gap_before(outline, 0) ? "blank" : "values");
 
-    /* Kinds that begin alike mostly differ in how they end. */
+    /* If the name is taken, add a late word, because like kinds mostly differ at the end. */
     size_t stem = name->len;
     for (size_t last = all; last > word && g_hash_table_contains(taken, name->str); last--)
         append_name_part(g_string_truncate(name, stem), outline->words->pdata[last - 1], false,

@@ -28,7 +28,7 @@ static struct generator *this_threads_generator(void)
     if (!generator) {
         generator = g_new(struct generator, 1);
         *generator = (struct generator){ yajl_gen_alloc(NULL), g_string_new(NULL), NULL };
-        /* Only once: each time, yajl frees the context that it had. */
+        /* Set the callback only once, because yajl frees the previous context each time. */
         yajl_gen_config(generator->json, yajl_gen_print_callback, print, generator);
         g_private_set(&slot, generator);
     }

@@ -184,7 +184,7 @@ static void block_flush(void *state, bool final G_GNUC_UNUSED, const struct unit
 static void block_write(void *state, struct bytes encoded, const struct unit_output *out)
 {
     struct block_writer *writer = state;
-    /* The two lengths in encoded make up for the two vints that stand for them here. */
+    /* encoded.len is an upper bound: its two 4-byte lengths become two vints in the block. */
     if (block_bound(block_buffered(writer) + encoded.len) > writer->room)
         block_flush(writer, false, out);
 

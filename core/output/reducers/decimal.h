@@ -17,8 +17,8 @@ struct decimal {
 
 /* These four take each struct decimal as void *, so that they fit the reducer table. */
 
-/* Reads digits with an optional sign, point and exponent, between optional blanks. False for anything else,
- * or past the digit limits, toward which leading and trailing zeros do not count. */
+/* Reads digits with an optional sign, point and exponent, between optional blanks. False for
+ * anything else, or past the digit limits, toward which leading and trailing zeros do not count. */
 bool decimal_parse(struct bytes text, void *decimal);
 void decimal_add(void *sum, const void *more);
 int decimal_compare(const void *a, const void *b);

@@ -4,7 +4,7 @@ struct merge {
     struct cursor **cursors;
     size_t *heap; /* the indexes of the cursors that have more, least first */
     size_t heap_size;
-    /* Of the partial last taken from a cursor. */
+    /* The group and key of the partial that is being passed on. */
     const struct group *group;
     GString *key;
 };

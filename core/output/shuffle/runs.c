@@ -56,7 +56,7 @@ size_t runs_cursor_memory(const struct runs *runs)
     return MAX(BUFFER_SIZE, runs->largest_partial);
 }
 
-/* Writes the buffer and then these two, which may be too large to pass through it. */
+/* Writes the buffer, and then key and state directly, because they may not fit in it. */
 static bool write_out(struct runs *runs, struct bytes key, struct bytes state, GError **error)
 {
     if (runs->fd < 0 && (runs->fd = os_temporary_file(error)) < 0)

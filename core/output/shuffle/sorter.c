@@ -6,7 +6,7 @@
 struct sorter {
     const struct job *job;
     size_t memory, table_share;
-    pthread_mutex_t lock; /* of the two below, while threads add */
+    pthread_mutex_t lock; /* guards tables and runs while threads add */
     GPtrArray *tables;
     struct runs *runs;
 };

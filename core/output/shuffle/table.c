@@ -246,7 +246,7 @@ static void insert_waiting(struct key_table *table)
     table->waiting_count = 0;
 }
 
-/* A lookup is two cache misses. Made in batches, they overlap. */
+/* Inserts short keys in batches, so that the two cache misses of each lookup overlap. */
 void key_table_add(struct key_table *table, const struct partial *partial)
 {
     uint32_t hash = hash_of(table, partial->group, partial->key);
