@@ -138,6 +138,7 @@ struct report *cluster_commit(const struct job *job, const struct cluster_step *
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct commit commit = { .schedule = schedule, .report = report_new(), .paths = paths };
     commit.report->readers = schedule->readers;
+    report_left_out(commit.report, schedule->job.left_out);
     bool published = publish(&commit, error);
     work_end_commit(&schedule->work, published);
     schedule_free(schedule);

@@ -12,8 +12,9 @@
  * size, mtime, continues a family. */
 #define INPUT_TYPE "(ayayayayaybttxb)"
 #define TIME_TYPE "(xiib)"
-/* Digest of rules and options, zone, shares, readers, now, since, until, inputs, ranges. */
-#define PLAN_TYPE "(sayu(uu)" TIME_TYPE TIME_TYPE TIME_TYPE "a" INPUT_TYPE "a(tttt))"
+/* Digest of rules and options, zone, shares, readers, now, since, until, inputs, ranges, and what
+ * the listing left out. */
+#define PLAN_TYPE "(sayu(uu)" TIME_TYPE TIME_TYPE TIME_TYPE "a" INPUT_TYPE "a(tttt)a(ayu))"
 
 /* Hashes the rules and options that the plan does not store, so that a step can check its own. */
 static char *digest_of(const struct job *job, const struct cluster_step *step)
@@ -82,6 +83,25 @@ static struct input *load_input(const struct schedule *schedule, size_t index,
     return input;
 }
 
+static GVariant *save_left_out(const GPtrArray *left_out)
+{
+    GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayu)"));
+    for (size_t i = 0; left_out && i < left_out->len; i++) {
+        const struct left_out *entry = left_out->pdata[i];
+        g_variant_builder_add(&list, "(^ayu)", entry->path, entry->reason);
+    }
+    return g_variant_builder_end(&list);
+}
+
+static GPtrArray *load_left_out(GVariantIter *saved)
+{
+    GPtrArray *left_out = left_out_list_new();
+    const char *path;
+    for (guint32 reason; g_variant_iter_next(saved, "(^&ayu)", &path, &reason);)
+        left_out_add(left_out, path, reason);
+    return left_out;
+}
+
 struct planning {
     const struct job *job;
     const struct cluster_step *step;
@@ -107,6 +127,7 @@ static GVariant *make_plan(void *context, const char *folder G_GNUC_UNUSED,
         save_inputs(job->inputs),
         g_variant_new_fixed_array(G_VARIANT_TYPE("(tttt)"), planning->ranges->data,
                                   planning->ranges->len, sizeof(struct range)),
+        save_left_out(job->left_out),
     };
     return g_variant_new_tuple(fields, G_N_ELEMENTS(fields));
 }
@@ -194,9 +215,11 @@ static bool load_plan(struct schedule *schedule, const struct cluster_step *step
         return false;
     const char *planned_digest, *zone;
     g_autoptr(GVariant) now, since, until;
-    g_variant_get(plan, "(&s^&ayu(uu)@r@r@r@a*@a*)", &planned_digest, &zone, &schedule->shares,
-                  &schedule->readers.kind, &schedule->readers.group, &now, &since, &until,
-                  &schedule->inputs, &schedule->ranges);
+    g_autoptr(GVariantIter) left_out = NULL;
+    g_variant_get(plan, "(&s^&ayu(uu)@r@r@r@a*@a*a(ayu))", &planned_digest, &zone,
+                  &schedule->shares, &schedule->readers.kind, &schedule->readers.group, &now,
+                  &since, &until, &schedule->inputs, &schedule->ranges, &left_out);
+    schedule->job.left_out = load_left_out(left_out);
 
     g_autofree char *digest = digest_of(&schedule->job, step);
     if (!g_str_equal(digest, planned_digest))
@@ -227,6 +250,7 @@ struct schedule *schedule_read(const struct job *job, const struct cluster_step 
     struct schedule *schedule = g_new0(struct schedule, 1);
     schedule->work = (struct work){ .folder = step->work_folder, .sync = job->sync };
     schedule->job = *job;
+    schedule->job.left_out = NULL;
     schedule->job.inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     if (load_plan(schedule, step, error) && has_step(schedule, step, error))
         return schedule;
@@ -240,6 +264,7 @@ void schedule_free(struct schedule *schedule)
         return;
     g_free(schedule->work.plan_id);
     g_ptr_array_unref(schedule->job.inputs);
+    g_clear_pointer(&schedule->job.left_out, g_ptr_array_unref);
     g_clear_pointer(&schedule->zone, g_time_zone_unref);
     g_clear_pointer(&schedule->inputs, g_variant_unref);
     g_clear_pointer(&schedule->ranges, g_variant_unref);

@@ -12,7 +12,8 @@
 
 struct schedule {
     struct work work;
-    /* The step's job with the plan's clock, zone and bounds. It has no inputs at first. */
+    /* The step's job with the plan's clock, zone, bounds and left_out. It has no inputs at first.
+     */
     struct job job;
     unsigned range_count, shares;
     struct readers readers; /* of all the inputs */

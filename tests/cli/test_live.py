@@ -467,6 +467,12 @@ def test_the_state_file_stays_small(box):
     assert len(box.files()) == 45 and sizes[-1] < 1.05 * sizes[35]
 
 
+def test_a_report_that_cannot_be_written_leaves_no_success(box):
+    box.write("a.log", "one\n")
+    cron(box, "--report", "/dev/full", "a.log", status=3)
+    assert box.read("out/hit.log") == b"one\n" and not box.succeeded()
+
+
 # Refusals
 
 def test_two_runs_cannot_share_a_state_file(box):

@@ -191,6 +191,19 @@ def test_an_input_in_another_encoding_is_refused_whole(box, encoding):
     box.expect({"hit.log": "密码=***\n"})
 
 
+def test_the_commit_counts_what_the_plan_left_out(box):
+    box.write("in/a.log", "k1\n")
+    box.write("in/_notes", "k2\n")
+    job = Steps(box, BY_KEY, "in").check()
+    shutil.rmtree(box.root / "out")
+    assert "in/_notes" in job.plan().map().merge().run("commit").said
+
+
+def test_a_report_that_cannot_be_written_leaves_no_success(box, steps):
+    steps(BY_KEY).plan().map().merge().run("commit", "--report", "/dev/full", status=3)
+    assert box.files() and not box.succeeded()
+
+
 def test_a_window_is_judged_by_the_whole_input(box):
     box.write("a.log", "no date\n" * 10 + LINES)
     Steps(box, rule("^"), "--since", "2024-03-18T10:00:58", "a.log", split_size=30, shares=1).check()
