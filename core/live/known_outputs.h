@@ -7,8 +7,8 @@
 
 /* Starts zeroed. */
 struct known_outputs {
-    struct own_files files; /* in this run's output folder */
-    const char *folder;     /* as -o gave it */
+    struct own_outputs files; /* in this run's output folder */
+    const char *folder;       /* as -o gave it */
     char *real_folder;
     GPtrArray *elsewhere; /* the values of ENTRY_FILES for other output folders */
     size_t pruned_count;  /* of files, when those that are gone were last forgotten */

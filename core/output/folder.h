@@ -72,7 +72,7 @@ struct folder_watcher {
 };
 
 /* The files to which job->existing does not apply: they are always appended to. */
-struct own_files {
+struct own_outputs {
     GHashTable *paths;      /* a set of strings; the folder adds each file that it takes on */
     int64_t changed_before; /* and any file last changed before this, in microseconds since 1970 */
 };
@@ -81,7 +81,7 @@ struct own_files {
  * has moved away is made anew. Borrows own and report, whose readers may become fewer while no
  * thread writes. */
 struct folder *folder_open_in_place(const struct job *job, struct folder_watcher watcher,
-                                    struct own_files *own, struct report *report, GError **error);
+                                    struct own_outputs *own, struct report *report, GError **error);
 /* A claim changes nothing, so that a refusal of the next one leaves the folder as it was. This
  * makes or replaces the files that have been claimed and not yet written, and removes the old parts
  * of series. No thread may be writing. Does nothing on other folders. */

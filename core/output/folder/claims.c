@@ -33,7 +33,7 @@ static bool inspect_folder(const struct folder *folder, struct folder_file *entr
 
 bool folder_owns(const struct folder *folder, const char *path, const struct stat *status)
 {
-    const struct own_files *own = folder->own;
+    const struct own_outputs *own = folder->own;
     int64_t changed = status->st_mtim.tv_sec * G_USEC_PER_SEC + status->st_mtim.tv_nsec / 1000;
     return own && (g_hash_table_contains(own->paths, path) ||
                    (own->changed_before && changed < own->changed_before));

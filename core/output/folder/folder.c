@@ -113,7 +113,7 @@ struct folder *folder_open_for(struct readers readers, const struct job *job, GE
 }
 
 struct folder *folder_open_in_place(const struct job *job, struct folder_watcher watcher,
-                                    struct own_files *own, struct report *report, GError **error)
+                                    struct own_outputs *own, struct report *report, GError **error)
 {
     struct folder *folder = folder_new(report->readers, job, FOLDER_IN_PLACE);
     folder->readers = &report->readers;

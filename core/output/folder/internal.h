@@ -45,7 +45,7 @@ struct folder {
 
     /* In place. */
     struct folder_watcher watcher;
-    struct own_files *own;
+    struct own_outputs *own;
     struct report *report;
     size_t made_count; /* the entries before this one are made */
 
