@@ -152,7 +152,7 @@ static bool is_own_output(const char *folder, const GPtrArray *entries)
         if (S_ISREG(entry->status.st_mode))
             *(has_output_mark(entry->path) ? &has_outputs : &has_logs) = true;
     }
-    return has_output_mark(folder) || (!has_logs && (has_outputs || has_success_file(folder)));
+    return has_output_mark(folder) || has_success_file(folder) || (has_outputs && !has_logs);
 }
 
 static void visit(struct walk *walk, struct entry *entry, const struct own_files *own);

@@ -5,6 +5,7 @@ import lzma
 import pytest
 
 from sandbox import rule
+from test_ranges import Steps
 
 ALL = rule("^")
 MASKED = "[input]\nmask = 密码=(\\S+)\n" + ALL
@@ -43,6 +44,13 @@ def test_text_that_comes_late_keeps_the_earlier_records_out_too(box, pack, args)
 
 def test_a_large_file_is_judged_by_all_of_it(box):
     assert_refused(box, MASKED, "a.log", "登录 成功\n".encode() * 20_000 + GBK * 1_100_000)
+
+
+def test_a_cluster_judges_the_whole_file_and_not_each_range(box):
+    box.write("a.log", ASCII[:2600] + GBK)
+    box.write("b.log", b"\xe9 \xe9\n" + ASCII[:2600] + "订单 失败\n".encode() * 3)
+    Steps(box, MASKED, "a.log", "b.log", split_size=1000).in_steps(status=3)
+    box.expect({"hit.log": box.read("b.log")})
 
 
 def test_a_pipe_is_refused_at_once_or_fails_the_run(box):

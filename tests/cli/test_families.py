@@ -86,6 +86,13 @@ def test_the_times_of_files_order_records_without_any(box, names):
     assert read_order(box) == {"app": names}
 
 
+def test_the_times_of_files_order_the_archives_of_a_dated_name(box):
+    names = "app-2024-03-01.2.log app-2024-03-01.1.log app-2024-03-01.log"
+    for number, name in enumerate(names.split()):
+        put(box, name, f"in {name}\n", LONG_AGO + number * 3600)
+    assert read_order(box) == {"app": names}
+
+
 def test_a_slow_copy_or_a_touched_archive_does_not_turn_the_order(box):
     for hours in ([3, 2, 1, 0], [2, 0, 1, 3]):
         for name, hour in zip(["a.log.3", "a.log.2", "a.log.1", "a.log"], hours):
@@ -163,10 +170,11 @@ def test_a_damaged_archive_beside_a_plain_file_is_reported(box):
     assert "a.log.1.gz" in box.batch(rule("^"), "d", status=3).said
 
 
-def test_earlier_states_of_a_log_that_was_only_copied_are_not_read(box):
-    for name, count in [("a.log.2.gz", 2), ("a.log.1", 4), ("a.log.bak", 6), ("a.log", 6)]:
-        put(box, name, lines(*range(count)))
-    assert read_order(box) == {"a": "a.log"}
+@pytest.mark.parametrize("log", ["a.log", "a-2024-03-01.log"])
+def test_earlier_states_of_a_log_that_was_only_copied_are_not_read(box, log):
+    for ending, count in [(".2.gz", 2), (".1", 4), (".bak", 6), ("", 6)]:
+        put(box, log + ending, lines(*range(count)))
+    assert read_order(box) == {"a": log}
 
 
 @pytest.fixture

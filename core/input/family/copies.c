@@ -41,9 +41,10 @@ static void mark_twins(const struct family *family)
  * are not taken for copies, since nothing shows that they are. */
 static void mark_earlier_copies(const struct family *family)
 {
-    const struct member *live = family->live;
+    const struct member *live =
+        family->live ? family->live : member_at(family->members, family->members->len - 1);
     bool has_met_other = false; /* then the older archives are not opened */
-    for (size_t i = family->members->len; live && !live->is_copy && i-- > 0;) {
+    for (size_t i = family->members->len; !live->is_copy && i-- > 0;) {
         struct member *member = member_at(family->members, i);
         bool is_backup = member->rotation.number == ROTATION_BACKUP;
         if (member->is_copy || g_str_equal(member->bare, live->bare) ||

@@ -66,6 +66,9 @@ static void choose_base(const struct index *index, struct member *member)
             kinship = member->rotation.number_inside ? KIN_LIKELY : KIN_CERTAIN;
         struct member *base = kinship ? find_base(index, member, name->str, &kinship) : NULL;
         bool base_is_near = base && g_str_equal(base->folder, member->folder);
+        if (base_is_near && base->rotation.date &&
+            g_str_equal(base->rotation.family, member->rotation.family))
+            kinship = KIN_CERTAIN; /* app-2024-03-01.1.log beside app-2024-03-01.log */
         if (!base || (is_near && !base_is_near) ||
             (is_near == base_is_near && kinship < member->kinship))
             continue;

@@ -91,10 +91,12 @@ static void order_by_file_times(struct family *family)
     size_t archives = sorted->len - (family->live != NULL);
     for (size_t i = 0; i < archives; i++) {
         const struct member *member = member_at(sorted, i);
-        is_guess |= member->rotation.is_order_guessed;
+        is_guess |=
+            member->rotation.is_order_guessed || (member->base && member->base->rotation.date);
         is_reversed &= member->rank == archives - 1 - i && !member->rotation.date;
     }
-    int64_t gap = is_guess ? MIN_FILE_GAP_MILLISECONDS * NANOSECONDS / 1000 : NANOSECONDS;
+    int64_t gap =
+        is_guess && family->live ? MIN_FILE_GAP_MILLISECONDS * NANOSECONDS / 1000 : NANOSECONDS;
     if ((is_guess || (is_reversed && family->live)) && file_times_ascend(family, sorted, gap)) {
         memcpy(family->members->pdata, sorted->pdata, sorted->len * sizeof *sorted->pdata);
         family->is_proven = file_times_ascend(family, sorted, NANOSECONDS);
