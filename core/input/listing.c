@@ -67,8 +67,8 @@ static gboolean identity_equal(const void *first, const void *second)
     return a->device == b->device && a->inode == b->inode;
 }
 
-/* False if it was known already. */
-static bool get_to_know(struct walk *walk, const struct stat *status)
+/* Remembers a file or folder. False if the walk has met it before. */
+static bool remember(struct walk *walk, const struct stat *status)
 {
     struct identity identity = { status->st_dev, status->st_ino };
     return g_hash_table_add(walk->known, g_memdup2(&identity, sizeof identity));
@@ -177,13 +177,13 @@ static void visit_folder(struct walk *walk, struct entry *folder, const struct o
 static void visit(struct walk *walk, struct entry *entry, const struct own_files *own)
 {
     if (S_ISDIR(entry->status.st_mode)) {
-        if (get_to_know(walk, &entry->status))
+        if (remember(walk, &entry->status))
             visit_folder(walk, entry, own);
     } else if (own && !own->are_read && has_output_mark(entry->path)) {
         left_out_add(walk->left_out, own->output ? own->output : entry->path, LEFT_OUT_OWN_OUTPUT);
     } else {
         if (!entry->is_link)
-            get_to_know(walk, &entry->status);
+            remember(walk, &entry->status);
         g_ptr_array_add(walk->found, entry);
         return;
     }
@@ -239,7 +239,7 @@ static void add_folder(GPtrArray *inputs, struct entry *top, const struct stat *
         g_hash_table_new_full(identity_hash, identity_equal, g_free, NULL);
     struct walk walk = { left_out, found, known };
     if (output)
-        get_to_know(&walk, output);
+        remember(&walk, output);
     size_t top_len = strlen(top->path);
     while (top_len && top->path[top_len - 1] == '/')
         top_len--;
@@ -248,7 +248,7 @@ static void add_folder(GPtrArray *inputs, struct entry *top, const struct stat *
     for (guint i = 0; i < found->len; i++) {
         const struct entry *entry = found->pdata[i];
         /* A link such as current.log would double the records of the file that it leads to. */
-        if (entry->is_link && !entry->failure && !get_to_know(&walk, &entry->status))
+        if (entry->is_link && !entry->failure && !remember(&walk, &entry->status))
             continue;
         const char *below = entry->path + top_len;
         add_entry(inputs, entry, below + strspn(below, "/"));

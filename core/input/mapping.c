@@ -110,7 +110,8 @@ bool mapping_is_broken(const struct mapping *mapping)
 
 void mapping_done_with(struct mapping *mapping, struct bytes part)
 {
-    /* One step behind, where other threads have most likely finished; if not, they fault again. */
+    /* Pages are released one step behind, because other threads may still be reading the nearest.
+     * A released page that is read after all only faults in again. */
     size_t from = part.data - mapping->start;
     size_t first = MAX(from / RELEASE_STEP, 1), last = (from + part.len) / RELEASE_STEP;
     if (last > first)

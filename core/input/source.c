@@ -28,7 +28,7 @@ static ssize_t fail_to_read(struct source *source)
                        g_strerror(errno));
 }
 
-/* After a read, so that no text of a rewritten file is given. */
+/* Called after each read and before its bytes are used, so a rewritten file gives no new text. */
 static bool is_unchanged(struct source *source)
 {
     static const char *const causes[] = {

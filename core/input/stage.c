@@ -15,7 +15,7 @@ struct stage {
     bool starved; /* nothing can be done before more input comes */
     bool below_failed;
 
-    GString *window; /* work.in is its end */
+    GString *window; /* bytes from below; work.in is the part not yet decoded */
     uint64_t window_offset;
     struct decoding work;
     size_t pieces_given;
@@ -167,7 +167,7 @@ ssize_t stage_read(struct source *source, struct stage *stage, char *buffer, siz
             return stage->phase == ENDED ? STREAM_END : STREAM_FAILED;
         } else if (stage->starved) {
             if (has_output && !source->input->is_regular)
-                break; /* rather than wait with text in hand */
+                break; /* return the text now, because a read from a pipe may block */
             if (!refill(stage))
                 return has_output ? work->out - buffer : STREAM_IDLE;
         } else if (stage->phase == BETWEEN_MEMBERS) {

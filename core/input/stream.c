@@ -6,7 +6,7 @@
 
 enum {
     HEAD_SIZE = 512, /* holds every magic number */
-    MOST_STAGES = 4, /* a file can be made that unpacks to itself */
+    MOST_STAGES = 4, /* bounds the stack, since a crafted file can unpack to itself */
 };
 
 struct stream {
@@ -33,7 +33,7 @@ static const struct {
     { MAGIC("\xef\xbb\xbf"), "UTF-8" },
 };
 
-/* These have no magic number. Text that is merely named so has no control bytes. */
+/* These formats have no magic number, so a file is refused if it has the ending and is binary. */
 static const struct {
     const char *ending, *kind, *command;
 } packed_endings[] = {
@@ -46,7 +46,7 @@ static const struct {
     { ".lzma", "in a rare form of lzma", "xz -d --format=lzma" },
 };
 
-/* Read as text, these would give a heap of nonsense and exit 0. */
+/* These formats are refused by name, because read as text they would give garbage and status 0. */
 static const struct {
     size_t offset;
     struct bytes magic;
@@ -136,7 +136,7 @@ static enum magic refuse_archive(struct stream *stream, struct bytes head)
             refuse_packing(stream, archives[i].kind, archives[i].command);
             return magic;
         }
-        if (archives[i].offset == 0) /* a short line does not wait for byte 257 */
+        if (archives[i].offset == 0) /* a pipe's first line must not wait for tar's byte 257 */
             best = MAX(best, magic);
     }
     return best;
@@ -154,7 +154,7 @@ static const char *marked_encoding(struct bytes head, bool *undecided)
     return NULL;
 }
 
-/* What a file says of itself wins over `encoding`, which is one setting for all the inputs. */
+/* A byte order mark wins over `encoding`, which is one setting for all the inputs. */
 static void begin_text(struct stream *stream, struct bytes head, const char *marked,
                        const char *wide)
 {
@@ -249,8 +249,8 @@ static ssize_t read_text(struct stream *stream, char *buffer, size_t size)
     return (ssize_t)len;
 }
 
-/* Of the text just read, how much comes before the end of the line in which the listed size falls?
- */
+/* Ends the stream after the line that holds the last listed byte. Returns how much of text, which
+ * was just read, is kept. */
 static ssize_t stop_at_listed_size(struct stream *stream, struct bytes text)
 {
     uint64_t end = stream_consumed(stream), size = stream->source.input->size;

@@ -35,7 +35,7 @@ static enum magic lzma_recognise(struct bytes head)
     return is_likely ? MAGIC_YES : MAGIC_NO;
 }
 
-/* It tells the two formats apart by itself. */
+/* lzma_auto_decoder reads both formats. */
 static void begin_member(lzma_stream *xz)
 {
     if (lzma_auto_decoder(xz, (uint64_t)MEMORY_LIMIT_MIB << 20, 0) != LZMA_OK)

@@ -21,7 +21,8 @@ static void zstd_free(void *context)
     ZSTD_freeDCtx(context);
 }
 
-/* A call that fails does not tell what it wrote before, so each call either gives or takes. */
+/* libzstd does not report the output of a call that fails. Each call therefore either flushes
+ * output or consumes input, so that no text before the damage is lost. */
 static enum decode_status zstd_decode(void *context, struct decoding *work)
 {
     ZSTD_inBuffer in = { work->in.data, 0, 0 };
