@@ -127,6 +127,12 @@ def test_stray_nuls_are_no_wide_text(box, log):
     box.split(ALL, log)
 
 
+@pytest.mark.parametrize("log", [b"\0\0\0a\n", b"]\0b\n", b"\0\na\n", b"a\n"])
+def test_a_short_line_does_not_wait_to_be_told_from_a_header(box, log):
+    box.split(rule("[ab]$"), log, "--state", "state")
+    assert box.read("out/hit.log").endswith(log[-2:])
+
+
 def test_lzma_is_read(box):
     packed = lzma.compress(b"one\ntwo\n", lzma.FORMAT_ALONE)
     box.write("sized", packed[:5] + (8).to_bytes(8, "little") + packed[13:])
@@ -138,7 +144,8 @@ def test_lzma_is_read(box):
 
 @pytest.mark.parametrize("name, start, remedy", [
     ("a", b"LZIP\1\x0c", "lzip -d"), ("a", b"\x89LZO\0\r\n\x1a\n", "lzop -d"), ("a", b"\xff\6\0\0sNaPpY", "snzip"),
-    ("a", b"\x1f\x9d\x90", "gzip -d"), ("a.snappy", b"\0\0\0\x20\0\0\0\x22", "hadoop fs"), ("a.br", b"\x1b\3\0", "brotli")])
+    ("a", b"\x1f\x9d\x90", "gzip -d"), ("a.snappy", b"\0\0\0\x20\0\0\0\x22", "hadoop fs"),
+    ("a.br", b"\x1b\3\0", "brotli")])
 def test_other_packed_formats_are_refused(box, name, start, remedy):
     box.write(name, start + b"some text\n")
     assert remedy in box.batch(ALL, name, status=3).said

@@ -20,7 +20,7 @@ static enum magic lzma_recognise(struct bytes head)
     magic = MIN(magic, magic_range(head, 1, 0, 0));
     magic = MIN(magic, magic_range(head, DATA_OFFSET, 0, 0));
     if (magic != MAGIC_YES) /* a short line does not wait for the rest of a header */
-        return memchr(head.data, '\n', MIN(head.len, 2)) ? MAGIC_NO : magic;
+        return memchr(head.data, '\n', MIN(head.len, DATA_OFFSET)) ? MAGIC_NO : magic;
 
     uint32_t dictionary;
     uint64_t text;
