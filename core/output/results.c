@@ -47,7 +47,7 @@ static bool gather_piece(struct results *results, const struct reduced *piece, G
                     "without max-size, or raise %s",
                     piece->group->rule->name, limit,
                     share < job->max_record ? "--memory to 8 times its length" : "--max-record");
-    bytes_append(results->value, piece->value);
+    g_string_append_len(results->value, piece->value.data, (gssize)piece->value.len);
     return true;
 }
 
