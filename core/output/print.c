@@ -1,6 +1,6 @@
 #include "core/output/print.h"
 
-#include "core/os.h"
+#include "core/temporary.h"
 #include "rules/error.h"
 #include "rules/visible.h"
 
@@ -40,6 +40,9 @@ static size_t harmless_length(struct bytes text)
 static bool write_out(const struct job *job, const struct bytes *parts, size_t count,
                       GError **error)
 {
+    if (job->stdout_is_temporary)
+        return temporary_write(job->stdout_fd, parts, count, error,
+                               "standard output until you quit");
     return os_write_parts(job->stdout_fd, parts, count) ||
            fail_errno(error, errno == EPIPE ? ERROR_CLOSED_PIPE : ERROR_FAILED,
                       "cannot write to standard output");

@@ -49,3 +49,11 @@ def test_splitting_what_an_open_pipe_has_brought_is_partly_done(box, term):
         term.type("rr")
         term.see("Partly done", "had not ended")
     assert (box.read("out/all.log"), box.read("out/_SUCCESS")) == (b"first\n", None)
+
+
+def test_held_output_that_does_not_fit_fails_the_run(box, term):
+    box.write("a.log", LOG)
+    term.open("-e INFO a.log", before=LITTLE_ROOM)
+    term.see("200,002 records")
+    term.type("r")
+    term.see("The run failed", "cannot keep standard output")

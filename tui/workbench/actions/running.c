@@ -67,6 +67,7 @@ static void launch(struct bench *bench, enum existing_files existing, bool is_li
     job.now = timestamp_now(job.rules->time.zone);
     job.existing = existing;
     job.stdout_fd = standard_output(bench, &error);
+    job.stdout_is_temporary = job.stdout_fd == run->held_output;
     if (!error)
         run->runner = is_live ? start_following(bench, &job, &error) : runner_split(&job, &error);
     run->waits_for_pipe = run->is_unannounced = false;
