@@ -82,7 +82,7 @@ enum finding fingerprint_holds(int fd, const struct fingerprint *print)
     return checksum_matches(fd, print->length - WINDOW, WINDOW, print->tail);
 }
 
-/* The test that needs no reading, which rules out nearly everything. */
+/* Compares the first window alone, which needs no read and rules out nearly every fingerprint. */
 static bool head_agrees(const struct fingerprint *wanted, const struct fingerprint *whole,
                         const char *head)
 {

@@ -12,7 +12,7 @@ struct history {
 static const struct trail *successor_of(const struct history *history, size_t at)
 {
     while (++at < history->count) {
-        if (history->trails[at]->role == ROLE_READ &&
+        if (history->trails[at]->stored.role == ROLE_READ &&
             history->trails[at]->whereabouts == TRAIL_LISTED)
             return history->trails[at];
     }
@@ -23,8 +23,8 @@ static bool has_copy(const struct history *history, const struct trail *trail)
 {
     for (size_t i = 0; i < history->count; i++) {
         const struct trail *copy = history->trails[i];
-        if (copy->role == ROLE_COPY && copy->whereabouts == TRAIL_LISTED &&
-            copy->content.first_line == trail->content.first_line)
+        if (copy->stored.role == ROLE_COPY && copy->whereabouts == TRAIL_LISTED &&
+            copy->stored.content.first_line == trail->stored.content.first_line)
             return true;
     }
     return false;
@@ -33,8 +33,9 @@ static bool has_copy(const struct history *history, const struct trail *trail)
 /* With an encoding, the offset counts converted bytes and cannot be compared with a length. */
 static bool has_unread_text(const struct tracker *tracker, const struct trail *trail)
 {
-    return !trail->feed && !trail->is_finished && trail->content.length > trail->offset &&
-           (!trail->offset || !tracker->job->rules->encoding);
+    return !trail->feed && !trail->stored.is_finished &&
+           trail->stored.content.length > trail->stored.offset &&
+           (!trail->stored.offset || !tracker->job->rules->encoding);
 }
 
 /* For a trail whose file is gone, and whose content no other file begins with. */
@@ -44,7 +45,7 @@ static void account_for(const struct history *history, size_t at)
     struct trail *trail = history->trails[at];
     const struct trail *successor = successor_of(history, at);
     const char *name = history->log->input ? history->log->input->name : trail->input->name;
-    bool was_live = g_str_equal(trail->path, trail->log);
+    bool was_live = g_str_equal(trail->stored.path, trail->stored.log);
     bool has_rotated_on = successor && successor->was_unseen;
     if (has_unread_text(tracker, trail) && trail->whereabouts == TRAIL_LOST)
         report_note(tracker->report, NOTE_PROBLEM,
@@ -53,27 +54,28 @@ static void account_for(const struct history *history, size_t at)
                     trail->input->name);
     else if (was_live && !successor)
         return; /* it may come back */
-    else if (was_live && has_rotated_on && trail->content.length && successor->content.length &&
-             !has_copy(history, trail))
+    else if (was_live && has_rotated_on && trail->stored.content.length &&
+             successor->stored.content.length && !has_copy(history, trail))
         report_note(tracker->report, NOTE_PROBLEM,
                     "records of %s may be missing: the generation that was read last is gone, and "
                     "the oldest one left is %s; keep more generations, or run more often",
                     name, successor->input->name);
     else if (was_live && !has_rotated_on && trail->whereabouts == TRAIL_LOST &&
-             !trail->is_finished && !trail->was_truncated && !g_str_has_suffix(trail->path, ".tmp"))
+             !trail->stored.is_finished && !trail->stored.was_truncated &&
+             !g_str_has_suffix(trail->stored.path, ".tmp"))
         report_note(
             tracker->report, NOTE_PROBLEM,
             "records of %s may be missing: it is a new file, and the one that was read last "
             "cannot be found; if it was moved to another folder, give that as an INPUT too",
             name);
-    trail->is_accounted_for = tracker->has_news = true;
+    trail->stored.is_accounted_for = tracker->has_news = true;
 }
 
 static bool has_number(const struct history *history, struct archive_name like, int number)
 {
     for (size_t i = 0; i < history->count; i++) {
         const struct trail *trail = history->trails[i];
-        struct archive_name name = archive_name_of(trail->path, trail->log);
+        struct archive_name name = archive_name_of(trail->stored.path, trail->stored.log);
         if (trail->whereabouts == TRAIL_LISTED && name.pattern == like.pattern &&
             name.number == number)
             return true;
@@ -89,10 +91,10 @@ static void check_numbers(const struct history *history, const struct trail *tra
     const struct sighting *live = history->log->live;
     if (!older || older->whereabouts != TRAIL_LISTED || !live)
         return;
-    struct archive_name a = archive_name_of(older->path, older->log);
-    struct archive_name b = archive_name_of(trail->path, trail->log);
-    int64_t rotated_at =
-        trail_is_packed(trail) ? live->look.id.born : MAX(live->look.id.born, trail->id.born);
+    struct archive_name a = archive_name_of(older->stored.path, older->stored.log);
+    struct archive_name b = archive_name_of(trail->stored.path, trail->stored.log);
+    int64_t rotated_at = trail_is_packed(trail) ? live->look.id.born
+                                                : MAX(live->look.id.born, trail->stored.id.born);
     int between = a.number + (a.number < b.number ? 1 : -1);
     if (a.number >= 0 && b.number >= 0 && a.number != b.number && a.pattern == b.pattern &&
         older->verified.changed && older->verified.changed <= rotated_at &&
@@ -106,9 +108,9 @@ static void check_history(const struct history *history)
 {
     for (size_t i = 0; i < history->count; i++) {
         struct trail *trail = history->trails[i];
-        if (trail->role != ROLE_READ)
+        if (trail->stored.role != ROLE_READ)
             continue;
-        if (trail_is_orphan(trail) && !trail->is_accounted_for)
+        if (trail_is_orphan(trail) && !trail->stored.is_accounted_for)
             account_for(history, i);
         else if (trail->was_unseen && trail->whereabouts == TRAIL_LISTED)
             check_numbers(history, trail);
@@ -124,9 +126,9 @@ void survey_report_gaps(struct survey *survey)
         return;
     for (size_t at = 0; at < trails->len;) {
         struct history history = { survey, .trails = (struct trail **)trails->pdata + at };
-        history.log = log_at(survey, history.trails[0]->log);
+        history.log = log_at(survey, history.trails[0]->stored.log);
         while (at + history.count < trails->len &&
-               g_str_equal(history.trails[history.count]->log, history.log->path))
+               g_str_equal(history.trails[history.count]->stored.log, history.log->path))
             history.count++;
         if (!history.log->is_unsure && log_is_input(survey, history.log))
             check_history(&history);

@@ -1,11 +1,12 @@
-/* What is a file that we have not seen before? In this order:
+/* Identifies the files that a survey does not know by their inode. An orphan is a trail that has
+ * lost its file; the file that takes it over, with its offset, is its heir. The tests, in order:
  *
- *   a copy      x.gz, while the x that it is being made from is still there
- *   an heir     it begins with the content of a trail that has lost its file, and takes that over
- *   an heir     it is the start of that content, and was written before we read the rest
- *   a copy      it is the start of the live file, which copytruncate has yet to empty
- *   a generation that was written and rotated between two surveys, if its times allow that
- *   a new log   any other input
+ *   a copy       x.gz, while the x that it is being made from is still there
+ *   an heir      it begins with an orphan's content
+ *   an heir      it is the start of that content, and was written before we read the rest
+ *   a copy       it is the start of the live file, which copytruncate has yet to empty
+ *   a generation its times show that it was written and rotated between two surveys
+ *   a new log    any other input
  */
 #include "core/live/sightings.h"
 
@@ -14,49 +15,50 @@
 #include <inttypes.h>
 
 /* A few short lines, such as a banner, may well open two different logs. */
-enum { TELLING_LENGTH = 256 };
+enum { MIN_UNIQUE_LENGTH = 256 };
 #define STILL_CHANGING (2 * G_TIME_SPAN_SECOND)
 
 struct candidate {
     struct sighting *sighting;
     struct contents contents;
     GArray *matches; /* guint: the orphans whose content it begins with */
-    bool was_copy;   /* of just this content */
+    bool was_copy;   /* it was a copy at the last survey, and has not grown */
     bool is_examined, is_settled;
 };
 
-struct inquiry {
+struct matching {
     struct survey *survey;
     struct tracker *tracker;
-    GHashTable *at;     /* path -> struct sighting */
-    GPtrArray *orphans; /* the trails that want a file; NULL where one has been found */
-    GArray *contents;   /* struct fingerprint, of the orphans */
-    GPtrArray *strays;  /* the trails that are still read, on their way to an archive's name */
+    GHashTable *at;        /* path -> struct sighting */
+    GPtrArray *orphans;    /* an element becomes NULL once its heir is found */
+    GArray *contents;      /* struct fingerprint, of the orphans */
+    GPtrArray *in_transit; /* the trails that are still read, on their way to an archive's name */
 };
 
-static void note_if_stray(struct inquiry *inquiry, const struct sighting *sighting)
+static void note_if_in_transit(struct matching *matching, const struct sighting *sighting)
 {
-    if (sighting->trail && sighting->trail->role == ROLE_READ && !sighting_is_live(sighting) &&
+    if (sighting->trail && sighting->trail->stored.role == ROLE_READ &&
+        !sighting_is_live(sighting) &&
         (sighting->name.is_temporary || sighting->name.hint < HINT_WEAK))
-        g_ptr_array_add(inquiry->strays, sighting->trail);
+        g_ptr_array_add(matching->in_transit, sighting->trail);
 }
 
-static void gather(struct inquiry *inquiry)
+static void gather(struct matching *matching)
 {
-    const GPtrArray *trails = inquiry->tracker->trails, *sightings = inquiry->survey->sightings;
+    const GPtrArray *trails = matching->tracker->trails, *sightings = matching->survey->sightings;
     for (size_t i = 0; i < trails->len; i++) {
         struct trail *trail = trails->pdata[i];
         if (trail->whereabouts == TRAIL_HELD)
-            g_ptr_array_add(inquiry->strays, trail);
-        if (trail->content.length && trail_is_orphan(trail)) {
-            g_ptr_array_add(inquiry->orphans, trail);
-            g_array_append_val(inquiry->contents, trail->content);
+            g_ptr_array_add(matching->in_transit, trail);
+        if (trail->stored.content.length && trail_is_orphan(trail)) {
+            g_ptr_array_add(matching->orphans, trail);
+            g_array_append_val(matching->contents, trail->stored.content);
         }
     }
     for (size_t i = 0; i < sightings->len; i++) {
         struct sighting *sighting = sightings->pdata[i];
-        g_hash_table_insert(inquiry->at, sighting->path, sighting);
-        note_if_stray(inquiry, sighting);
+        g_hash_table_insert(matching->at, sighting->path, sighting);
+        note_if_in_transit(matching, sighting);
     }
 }
 
@@ -70,7 +72,7 @@ static void leave_for_later(struct candidate *candidate)
     candidate->is_settled = true;
 }
 
-/* For a file that could not be examined, and so may be the heir of a trail that seems lost. */
+/* A file that cannot be examined may be an orphan's heir, so its log is not judged yet. */
 static void postpone(struct candidate *candidate)
 {
     if (candidate->sighting->log)
@@ -78,94 +80,96 @@ static void postpone(struct candidate *candidate)
     leave_for_later(candidate);
 }
 
-static struct trail *give_trail(struct inquiry *inquiry, struct candidate *candidate,
-                                struct trail *heritage, enum role role)
+static struct trail *give_trail(struct matching *matching, struct candidate *candidate,
+                                struct trail *orphan, enum role role)
 {
-    struct tracker *tracker = inquiry->tracker;
+    struct tracker *tracker = matching->tracker;
     struct sighting *sighting = candidate->sighting;
-    struct trail *trail = heritage ? heritage : sighting->trail;
-    if (sighting->trail && heritage) {
+    struct trail *trail = orphan ? orphan : sighting->trail;
+    if (sighting->trail && orphan) {
         tracker_lose(tracker, sighting->trail);
         /* The file's own trail is emptied, so that no survey matches it and the next forgets it. */
-        sighting->trail->content = (struct fingerprint){ 0 };
-        sighting->trail->id = (struct file_id){ 0 };
-        sighting->trail->is_accounted_for = true;
+        sighting->trail->stored.content = (struct fingerprint){ 0 };
+        sighting->trail->stored.id = (struct file_id){ 0 };
+        sighting->trail->stored.is_accounted_for = true;
     }
-    if (heritage) {
-        tracker_lose(tracker, heritage);
+    if (orphan) {
+        tracker_lose(tracker, orphan);
     } else if (!trail) {
         trail = trail_new(input_copy(sighting->input), sighting->path);
         g_ptr_array_add(tracker->trails, trail);
     }
-    if (!heritage)
+    if (!orphan)
         trail_set_log(trail, sighting->log->path);
     g_clear_pointer(&trail->feed, block_source_free);
 
     const struct contents *contents = &candidate->contents;
-    trail->is_finished &= trail->content.length == contents->whole.length;
-    trail->role = role;
-    trail->packed = contents->is_packed ? contents->raw : (struct fingerprint){ 0 };
-    trail->is_cut_short = contents->is_damaged;
-    trail->was_truncated = false;
+    trail->stored.is_finished &= trail->stored.content.length == contents->whole.length;
+    trail->stored.role = role;
+    trail->stored.packed = contents->is_packed ? contents->raw : (struct fingerprint){ 0 };
+    trail->stored.is_cut_short = contents->is_damaged;
+    trail->stored.was_truncated = false;
     trail->is_due = true;
     trail->active_at = g_get_monotonic_time();
     trail->verified = sighting->look;
     trail_set_content(trail, &contents->whole);
-    sighting_attach(inquiry->survey, sighting, trail);
-    note_if_stray(inquiry, sighting);
+    sighting_attach(matching->survey, sighting, trail);
+    note_if_in_transit(matching, sighting);
     tracker->has_news = candidate->is_settled = true;
     return trail;
 }
 
-/* The file that this one would be the compressed form of. */
-static struct sighting *twin_of(const struct inquiry *inquiry, const struct sighting *sighting)
+/* The file whose name is this one's without .gz or the like; NULL if there is none. */
+static struct sighting *uncompressed_file_of(const struct matching *matching,
+                                             const struct sighting *sighting)
 {
     g_autofree char *plain = archive_name_unpacked(sighting->path);
-    struct sighting *twin = g_hash_table_lookup(inquiry->at, plain);
+    struct sighting *source = g_hash_table_lookup(matching->at, plain);
     /* logrotate's `renamecopy` moves the live file to x.tmp, beside a new x. */
-    bool is_moved = twin && sighting->name.is_temporary && sighting_is_live(twin);
-    return twin == sighting || !sighting->log || is_moved ? NULL : twin;
+    bool is_moved = source && sighting->name.is_temporary && sighting_is_live(source);
+    return source == sighting || !sighting->log || is_moved ? NULL : source;
 }
 
-static enum finding compare_with_twin(struct inquiry *inquiry, const struct candidate *candidate,
-                                      const struct sighting *twin)
+static enum finding compare_with_source(struct matching *matching,
+                                        const struct candidate *candidate,
+                                        const struct sighting *source)
 {
     int fd;
     struct file_look look;
     enum finding finding =
-        tracker_open_file(inquiry->tracker, twin->input, &twin->look.id, &fd, &look);
+        tracker_open_file(matching->tracker, source->input, &source->look.id, &fd, &look);
     if (finding != FINDING_SAME)
         return FINDING_FAILED;
     finding = fingerprint_holds(fd, &candidate->contents.whole);
     if (finding == FINDING_FAILED)
-        tracker_cannot_read(inquiry->tracker, twin->input);
-    /* It may have been shredded just now, which leaves this file as its heir. */
+        tracker_cannot_read(matching->tracker, source->input);
+    /* The source may have been shredded just now: survey again, so that this file takes over. */
     if (finding == FINDING_DIFFERENT &&
-        (!file_look(fd, NULL, &look) || look.changed != twin->look.changed ||
-         (twin->trail && trail_verify(twin->trail, fd) != FINDING_SAME))) {
-        inquiry->tracker->wants_survey = true;
+        (!file_look(fd, NULL, &look) || look.changed != source->look.changed ||
+         (source->trail && trail_verify(source->trail, fd) != FINDING_SAME))) {
+        matching->tracker->wants_survey = true;
         finding = FINDING_FAILED;
     }
     os_close(fd);
     return finding;
 }
 
-static bool read_contents(struct inquiry *inquiry, struct candidate *candidate)
+static bool read_contents(struct matching *matching, struct candidate *candidate)
 {
-    struct tracker *tracker = inquiry->tracker;
+    struct tracker *tracker = matching->tracker;
     struct sighting *sighting = candidate->sighting;
     int fd;
     struct file_id id = sighting->look.id;
     if (tracker_open_file(tracker, sighting->input, &id, &fd, &sighting->look) != FINDING_SAME)
         return false;
     sighting->input->size = sighting->look.size;
-    bool is_of_no_interest = !sighting->is_input && sighting->log &&
-                             sighting->log->known_since == NEVER && !inquiry->orphans->len &&
-                             !twin_of(inquiry, sighting);
+    bool needs_no_unpacking = !sighting->is_input && sighting->log &&
+                              sighting->log->known_since == NEVER && !matching->orphans->len &&
+                              !uncompressed_file_of(matching, sighting);
     enum finding finding = contents_examine(
         sighting->input, fd, sighting->look.size, tracker->job->max_record,
-        is_of_no_interest ? NULL : inquiry->contents, candidate->matches, &candidate->contents);
-    if (finding == FINDING_SAME && sighting->trail) /* truncated since it was recognised? */
+        needs_no_unpacking ? NULL : matching->contents, candidate->matches, &candidate->contents);
+    if (finding == FINDING_SAME && sighting->trail) /* it may have been truncated since */
         finding = trail_verify(sighting->trail, fd);
     if (finding == FINDING_FAILED)
         tracker_cannot_read(tracker, sighting->input);
@@ -179,48 +183,50 @@ static bool has_just_changed(const struct sighting *sighting)
     return imaxabs(g_get_real_time() - sighting->look.changed / 1000) < STILL_CHANGING;
 }
 
-static void examine(struct inquiry *inquiry, struct candidate *candidate)
+static void examine(struct matching *matching, struct candidate *candidate)
 {
     struct sighting *sighting = candidate->sighting;
-    const struct sighting *twin = twin_of(inquiry, sighting);
+    const struct sighting *source = uncompressed_file_of(matching, sighting);
     if (candidate->is_examined)
         return;
     candidate->is_examined = true;
-    /* Unpacking it again at every survey while it grows would hold up the live file. */
-    if (twin && twin->trail && inquiry->tracker->options->follows && has_just_changed(sighting)) {
+    /* An archive that is still growing waits: unpacking it at each survey would delay reading. */
+    if (source && source->trail && matching->tracker->options->follows &&
+        has_just_changed(sighting)) {
         leave_for_later(candidate);
         return;
     }
-    if (!read_contents(inquiry, candidate)) {
+    if (!read_contents(matching, candidate)) {
         postpone(candidate);
         return;
     }
     const struct trail *old = sighting->trail;
-    candidate->was_copy =
-        old && old->role == ROLE_COPY && old->content.length == candidate->contents.whole.length;
-    enum finding finding = twin ? compare_with_twin(inquiry, candidate, twin) : FINDING_DIFFERENT;
+    candidate->was_copy = old && old->stored.role == ROLE_COPY &&
+                          old->stored.content.length == candidate->contents.whole.length;
+    enum finding finding =
+        source ? compare_with_source(matching, candidate, source) : FINDING_DIFFERENT;
     if (finding == FINDING_SAME) {
-        if (twin->trail)
-            sighting_set_log(sighting, twin->log);
-        give_trail(inquiry, candidate, NULL, ROLE_COPY);
+        if (source->trail)
+            sighting_set_log(sighting, source->log);
+        give_trail(matching, candidate, NULL, ROLE_COPY);
     } else if (finding == FINDING_FAILED) {
         postpone(candidate);
     }
 }
 
-static void examine_if_likely(struct inquiry *inquiry, struct candidate *candidate)
+static void examine_if_likely(struct matching *matching, struct candidate *candidate)
 {
     if (candidate->sighting->log)
-        examine(inquiry, candidate);
+        examine(matching, candidate);
 }
 
 /* A file whose name says nothing is opened only while a log's last generation is still missing. */
-static void examine_if_needed(struct inquiry *inquiry, struct candidate *candidate)
+static void examine_if_needed(struct matching *matching, struct candidate *candidate)
 {
-    for (size_t i = 0; i < inquiry->orphans->len && !candidate->is_examined; i++) {
-        const struct trail *orphan = inquiry->orphans->pdata[i];
-        if (orphan && orphan->role == ROLE_READ && !orphan->is_accounted_for)
-            examine(inquiry, candidate);
+    for (size_t i = 0; i < matching->orphans->len && !candidate->is_examined; i++) {
+        const struct trail *orphan = matching->orphans->pdata[i];
+        if (orphan && orphan->stored.role == ROLE_READ && !orphan->stored.is_accounted_for)
+            examine(matching, candidate);
     }
     candidate->is_settled |= !candidate->is_examined;
 }
@@ -228,10 +234,10 @@ static void examine_if_needed(struct inquiry *inquiry, struct candidate *candida
 /* How well the file's name and place fit an archive of the orphan. */
 static enum name_hint hint_at(const struct sighting *sighting, const struct trail *orphan)
 {
-    enum name_hint hint = archive_name_of(sighting->path, orphan->log).hint;
-    if (sighting->log && g_str_equal(sighting->log->path, orphan->log))
+    enum name_hint hint = archive_name_of(sighting->path, orphan->stored.log).hint;
+    if (sighting->log && g_str_equal(sighting->log->path, orphan->stored.log))
         return hint;
-    if (g_str_equal(sighting->path, orphan->path))
+    if (g_str_equal(sighting->path, orphan->stored.path))
         return HINT_WEAK;
     return sighting_is_live(sighting) ? HINT_NONE : MIN(hint, HINT_FAINT);
 }
@@ -242,117 +248,120 @@ static bool may_inherit(const struct candidate *candidate, const struct trail *o
     const struct sighting *sighting = candidate->sighting;
     uint64_t length = candidate->contents.whole.length;
     enum name_hint hint = hint_at(sighting, orphan);
-    bool same_path = g_str_equal(orphan->path, sighting->path);
-    bool is_telling = orphan->content.length >= TELLING_LENGTH;
-    if (hint < least || (!hint && orphan->role != ROLE_READ))
+    bool same_path = g_str_equal(orphan->stored.path, sighting->path);
+    bool is_unique = orphan->stored.content.length >= MIN_UNIQUE_LENGTH;
+    if (hint < least || (!hint && orphan->stored.role != ROLE_READ))
         return false;
-    if (!same_path && g_str_equal(sighting->path, orphan->log))
+    if (!same_path && g_str_equal(sighting->path, orphan->stored.log))
         return false; /* rotation never leads back to the live name */
-    if (orphan->was_truncated && file_id_equal(&orphan->id, &sighting->look.id))
+    if (orphan->stored.was_truncated && file_id_equal(&orphan->stored.id, &sighting->look.id))
         return false;
     if (orphan->whereabouts == TRAIL_HELD && length < orphan->verified.size)
         return false; /* the deleted file has more */
-    if (orphan->role != ROLE_READ)
-        return orphan->role == ROLE_IGNORED ? !sighting->is_input
-                                            : length == orphan->content.length;
+    if (orphan->stored.role != ROLE_READ)
+        return orphan->stored.role == ROLE_IGNORED ? !sighting->is_input
+                                                   : length == orphan->stored.content.length;
     /* app-error.log may begin as app.log does, but an archive is made after the log was seen. */
     if (!hint && !sighting->is_input &&
-        ((sighting->look.id.born && sighting->look.id.born < orphan->filled_at - CLOCK_TICK) ||
-         !(is_telling || candidate->contents.is_packed)))
+        ((sighting->look.id.born &&
+          sighting->look.id.born < orphan->stored.filled_at - CLOCK_TICK) ||
+         !(is_unique || candidate->contents.is_packed)))
         return false;
-    return !orphan->lost_at || same_path || is_telling || (hint && !orphan->is_accounted_for);
+    return !orphan->stored.lost_at || same_path || is_unique ||
+           (hint && !orphan->stored.is_accounted_for);
 }
 
 static bool has_better_claim(const struct trail *one, const struct trail *other, const char *path)
 {
-    if ((one->role == ROLE_READ) != (other->role == ROLE_READ))
-        return one->role == ROLE_READ;
-    if (one->content.length != other->content.length)
-        return one->content.length > other->content.length;
-    return g_str_equal(one->path, path) || (!one->lost_at && other->lost_at);
+    if ((one->stored.role == ROLE_READ) != (other->stored.role == ROLE_READ))
+        return one->stored.role == ROLE_READ;
+    if (one->stored.content.length != other->stored.content.length)
+        return one->stored.content.length > other->stored.content.length;
+    return g_str_equal(one->stored.path, path) || (!one->stored.lost_at && other->stored.lost_at);
 }
 
-static void inherit(struct inquiry *inquiry, struct candidate *candidate, enum name_hint least)
+static void inherit(struct matching *matching, struct candidate *candidate, enum name_hint least)
 {
     void **best = NULL;
     for (size_t i = 0; i < candidate->matches->len; i++) {
-        void **orphan = &inquiry->orphans->pdata[g_array_index(candidate->matches, guint, i)];
+        void **orphan = &matching->orphans->pdata[g_array_index(candidate->matches, guint, i)];
         if (*orphan && may_inherit(candidate, *orphan, least) &&
             (!best || has_better_claim(*orphan, *best, candidate->sighting->path)))
             best = orphan;
     }
     if (best) {
         struct trail *orphan = g_steal_pointer(best);
-        give_trail(inquiry, candidate, orphan, orphan->role);
+        give_trail(matching, candidate, orphan, orphan->stored.role);
     }
 }
 
-static void inherit_as_archive(struct inquiry *inquiry, struct candidate *candidate)
+static void inherit_as_archive(struct matching *matching, struct candidate *candidate)
 {
-    inherit(inquiry, candidate, HINT_STRONG);
+    inherit(matching, candidate, HINT_STRONG);
 }
 
-static void inherit_by_any_hint(struct inquiry *inquiry, struct candidate *candidate)
+static void inherit_by_any_hint(struct matching *matching, struct candidate *candidate)
 {
-    inherit(inquiry, candidate, HINT_FAINT);
+    inherit(matching, candidate, HINT_FAINT);
 }
 
-static void inherit_from_anywhere(struct inquiry *inquiry, struct candidate *candidate)
+static void inherit_from_anywhere(struct matching *matching, struct candidate *candidate)
 {
-    inherit(inquiry, candidate, HINT_NONE);
+    inherit(matching, candidate, HINT_NONE);
 }
 
 /* Lines that arrive between copytruncate's copy and its truncation can reach us and not the copy. A
  * later log that merely begins alike was written after we last saw this one. */
-static void inherit_as_shorter_copy(struct inquiry *inquiry, struct candidate *candidate)
+static void inherit_as_shorter_copy(struct matching *matching, struct candidate *candidate)
 {
     const struct sighting *sighting = candidate->sighting;
     const struct fingerprint *whole = &candidate->contents.whole;
-    for (size_t i = 0; i < inquiry->orphans->len && !sighting_is_live(sighting); i++) {
-        struct trail *orphan = inquiry->orphans->pdata[i];
-        if (orphan && whole->first_line && whole->first_line == orphan->content.first_line &&
-            whole->length < orphan->content.length && sighting->look.modified <= orphan->seen_at &&
-            orphan->whereabouts == TRAIL_LOST && !orphan->lost_at && orphan->role == ROLE_READ &&
-            hint_at(sighting, orphan)) {
-            inquiry->orphans->pdata[i] = NULL;
+    for (size_t i = 0; i < matching->orphans->len && !sighting_is_live(sighting); i++) {
+        struct trail *orphan = matching->orphans->pdata[i];
+        if (orphan && whole->first_line && whole->first_line == orphan->stored.content.first_line &&
+            whole->length < orphan->stored.content.length &&
+            sighting->look.modified <= orphan->stored.seen_at &&
+            orphan->whereabouts == TRAIL_LOST && !orphan->stored.lost_at &&
+            orphan->stored.role == ROLE_READ && hint_at(sighting, orphan)) {
+            matching->orphans->pdata[i] = NULL;
             bool has_news =
-                inquiry->tracker->job->rules->encoding || whole->length > orphan->offset;
-            give_trail(inquiry, candidate, orphan, has_news ? ROLE_READ : ROLE_COPY);
+                matching->tracker->job->rules->encoding || whole->length > orphan->stored.offset;
+            give_trail(matching, candidate, orphan, has_news ? ROLE_READ : ROLE_COPY);
             return;
         }
     }
 }
 
-static enum finding compare_with_original(struct inquiry *inquiry,
+static enum finding compare_with_original(struct matching *matching,
                                           const struct candidate *candidate, struct trail *original)
 {
-    struct tracker *tracker = inquiry->tracker;
+    struct tracker *tracker = matching->tracker;
     const struct fingerprint *whole = &candidate->contents.whole;
     int64_t born = candidate->sighting->look.id.born;
     /* A file that is compressed as soon as it is rotated may be no older than its copy, as far as
      * the clock shows, and the start of that copy may give no text yet. */
-    bool is_being_packed =
-        candidate->contents.is_packed &&
-        (original->whereabouts == TRAIL_HELD || !g_str_equal(original->path, original->log));
-    if (original->role != ROLE_READ || trail_is_packed(original) ||
+    bool is_being_packed = candidate->contents.is_packed &&
+                           (original->whereabouts == TRAIL_HELD ||
+                            !g_str_equal(original->stored.path, original->stored.log));
+    if (original->stored.role != ROLE_READ || trail_is_packed(original) ||
         original == candidate->sighting->trail ||
         (!whole->length && !(is_being_packed && candidate->contents.is_damaged)) ||
-        (born && born + is_being_packed <= original->id.born))
+        (born && born + is_being_packed <= original->stored.id.born))
         return FINDING_DIFFERENT;
     if (tracker_open(tracker, original) != FINDING_SAME)
         return FINDING_FAILED;
     enum finding finding = fingerprint_holds(original->fd, whole);
-    /* If it has only just been truncated, the next survey will make the copy its heir. */
+    /* If the original has just been truncated, the next survey makes the copy its heir. */
     enum finding intact = trail_verify(original, original->fd);
     if (finding == FINDING_FAILED || intact == FINDING_FAILED)
         tracker_cannot_read(tracker, original->input);
     tracker->wants_survey |= intact == FINDING_DIFFERENT;
-    if (finding == FINDING_SAME && !original->content.length)
+    if (finding == FINDING_SAME && !original->stored.content.length)
         trail_set_content(original, whole);
     return intact == FINDING_SAME ? finding : FINDING_FAILED;
 }
 
-static enum finding find_original(struct inquiry *inquiry, const struct candidate *candidate,
+static enum finding find_original(struct matching *matching, const struct candidate *candidate,
                                   struct trail **original)
 {
     const struct sighting *sighting = candidate->sighting;
@@ -360,11 +369,11 @@ static enum finding find_original(struct inquiry *inquiry, const struct candidat
         return FINDING_DIFFERENT;
     *original = sighting->log->live ? sighting->log->live->trail : NULL;
     enum finding finding =
-        *original ? compare_with_original(inquiry, candidate, *original) : FINDING_DIFFERENT;
-    for (size_t i = 0; finding == FINDING_DIFFERENT && i < inquiry->strays->len; i++) {
-        *original = inquiry->strays->pdata[i];
+        *original ? compare_with_original(matching, candidate, *original) : FINDING_DIFFERENT;
+    for (size_t i = 0; finding == FINDING_DIFFERENT && i < matching->in_transit->len; i++) {
+        *original = matching->in_transit->pdata[i];
         if (hint_at(sighting, *original) && (*original)->whereabouts != TRAIL_LOST)
-            finding = compare_with_original(inquiry, candidate, *original);
+            finding = compare_with_original(matching, candidate, *original);
     }
     return finding;
 }
@@ -378,35 +387,35 @@ static void take_names(struct trail *trail, const struct log *log)
 
 /* logrotate's `shred` overwrites an archive just before it deletes it, and a compression that we do
  * not know looks the same. Only a few odd bytes, or an input, are read once they have stayed. */
-static bool is_unusable_archive(const struct inquiry *inquiry, const struct candidate *candidate)
+static bool is_unusable_archive(const struct matching *matching, const struct candidate *candidate)
 {
     const struct sighting *sighting = candidate->sighting;
-    if (!candidate->contents.is_noise || inquiry->tracker->job->rules->encoding ||
+    if (!candidate->contents.is_noise || matching->tracker->job->rules->encoding ||
         sighting->name.hint < HINT_WEAK || sighting->log->known_since == NEVER)
         return false;
     return has_just_changed(sighting) ||
            (!sighting->is_input && sighting->look.size >= MIN_NOISE_SAMPLE);
 }
 
-/* For a file that holds nothing that we know. */
-static void take_up(struct inquiry *inquiry, struct candidate *candidate)
+/* Gives a trail to a file whose content is new, and decides its log and whether it is read. */
+static void add_new_content(struct matching *matching, struct candidate *candidate)
 {
     struct sighting *sighting = candidate->sighting;
     const struct contents *contents = &candidate->contents;
     const struct trail *old = sighting->trail;
-    if (old && old->role == ROLE_READ && g_str_equal(old->log, sighting->log->path)) {
-        give_trail(inquiry, candidate, NULL, ROLE_READ);
+    if (old && old->stored.role == ROLE_READ && g_str_equal(old->stored.log, sighting->log->path)) {
+        give_trail(matching, candidate, NULL, ROLE_READ);
         return;
     }
-    if (is_unusable_archive(inquiry, candidate)) {
+    if (is_unusable_archive(matching, candidate)) {
         leave_for_later(candidate);
         return;
     }
-    bool was_unseen = log_has_unseen_generation(inquiry->survey, sighting, contents->is_packed);
+    bool was_unseen = log_has_unseen_generation(matching->survey, sighting, contents->is_packed);
     if (!was_unseen && sighting->is_input && !log_has_archive(sighting))
-        sighting_set_log(sighting, log_at(inquiry->survey, sighting->path));
+        sighting_set_log(sighting, log_at(matching->survey, sighting->path));
     const struct log *log = sighting->log;
-    struct trail *trail = give_trail(inquiry, candidate, NULL,
+    struct trail *trail = give_trail(matching, candidate, NULL,
                                      was_unseen || sighting->is_input ? ROLE_READ : ROLE_IGNORED);
     trail->was_unseen = was_unseen;
     trail->is_placed = false;
@@ -419,49 +428,49 @@ static void take_up(struct inquiry *inquiry, struct candidate *candidate)
     }
 }
 
-static void settle(struct inquiry *inquiry, struct candidate *candidate)
+static void settle(struct matching *matching, struct candidate *candidate)
 {
     struct sighting *sighting = candidate->sighting;
     if (!sighting->log)
         return;
     struct trail *original = NULL;
     enum finding finding =
-        candidate->was_copy ? FINDING_SAME : find_original(inquiry, candidate, &original);
+        candidate->was_copy ? FINDING_SAME : find_original(matching, candidate, &original);
     if (finding == FINDING_FAILED) {
         postpone(candidate);
     } else if (finding == FINDING_SAME) {
         if (original)
-            sighting_set_log(sighting, log_at(inquiry->survey, original->log));
-        struct trail *copy = give_trail(inquiry, candidate, NULL, ROLE_COPY);
+            sighting_set_log(sighting, log_at(matching->survey, original->stored.log));
+        struct trail *copy = give_trail(matching, candidate, NULL, ROLE_COPY);
         if (original)
             input_rename(copy->input, &original->input->names);
     } else {
-        take_up(inquiry, candidate);
+        add_new_content(matching, candidate);
     }
 }
 
 /* The heirs that were just found may show what a log's archives are called. */
-static void guess_by_pattern(struct inquiry *inquiry, struct candidate *candidate)
+static void guess_by_pattern(struct matching *matching, struct candidate *candidate)
 {
     struct sighting *sighting = candidate->sighting;
     if (sighting->trail || (sighting->log && (sighting->name.hint || sighting->log->trails->len)))
         return;
-    struct log *log = log_by_pattern(inquiry->survey, sighting->path);
+    struct log *log = log_by_pattern(matching->survey, sighting->path);
     if (log)
         sighting_set_log(sighting, log);
 }
 
-/* These two come first, so that the others can be compared with them. */
-static void settle_if_live(struct inquiry *inquiry, struct candidate *candidate)
+/* Live and temporary files get their trails first, since other files may be copies of them. */
+static void settle_if_live(struct matching *matching, struct candidate *candidate)
 {
     if (sighting_is_live(candidate->sighting))
-        settle(inquiry, candidate);
+        settle(matching, candidate);
 }
 
-static void settle_if_temporary(struct inquiry *inquiry, struct candidate *candidate)
+static void settle_if_temporary(struct matching *matching, struct candidate *candidate)
 {
     if (candidate->sighting->name.is_temporary)
-        settle(inquiry, candidate);
+        settle(matching, candidate);
 }
 
 static void clear_candidate(void *candidate)
@@ -477,14 +486,14 @@ static int oldest_first(const void *one, const void *other)
                                 b->contents.is_packed);
 }
 
-typedef void step_function(struct inquiry *inquiry, struct candidate *candidate);
+typedef void step_function(struct matching *matching, struct candidate *candidate);
 
-static void take_step(struct inquiry *inquiry, GArray *candidates, step_function *step)
+static void take_step(struct matching *matching, GArray *candidates, step_function *step)
 {
     for (size_t i = 0; i < candidates->len; i++) {
         struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
         if (!candidate->is_settled)
-            step(inquiry, candidate);
+            step(matching, candidate);
     }
 }
 
@@ -508,13 +517,13 @@ void survey_identify(struct survey *survey)
         return;
     g_autoptr(GHashTable) at = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) orphans = g_ptr_array_new();
-    g_autoptr(GPtrArray) strays = g_ptr_array_new();
+    g_autoptr(GPtrArray) in_transit = g_ptr_array_new();
     g_autoptr(GArray) contents = g_array_new(false, false, sizeof(struct fingerprint));
-    struct inquiry inquiry = { survey, survey->tracker, at, orphans, contents, strays };
-    gather(&inquiry);
+    struct matching matching = { survey, survey->tracker, at, orphans, contents, in_transit };
+    gather(&matching);
 
-    take_step(&inquiry, candidates, examine_if_likely);
+    take_step(&matching, candidates, examine_if_likely);
     g_array_sort(candidates, oldest_first);
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
-        take_step(&inquiry, candidates, steps[i]);
+        take_step(&matching, candidates, steps[i]);
 }

@@ -30,9 +30,9 @@ struct log *log_at(struct survey *survey, const char *path)
 
 static void note_pattern(struct survey *survey, struct log *log, const struct trail *trail)
 {
-    if (trail->role != ROLE_READ || g_str_equal(trail->path, log->path))
+    if (trail->stored.role != ROLE_READ || g_str_equal(trail->stored.path, log->path))
         return;
-    struct archive_name name = archive_name_of(trail->path, log->path);
+    struct archive_name name = archive_name_of(trail->stored.path, log->path);
     if (!name.hint)
         g_hash_table_insert(survey->logs_by_pattern, g_memdup2(&name.pattern, sizeof name.pattern),
                             log);
@@ -41,10 +41,10 @@ static void note_pattern(struct survey *survey, struct log *log, const struct tr
 static void add_trail(struct survey *survey, struct log *log, struct trail *trail)
 {
     g_ptr_array_add(log->trails, trail);
-    if (trail->role != ROLE_READ)
+    if (trail->stored.role != ROLE_READ)
         return;
     note_pattern(survey, log, trail);
-    log->known_since = MIN(log->known_since, trail->known_since);
+    log->known_since = MIN(log->known_since, trail->stored.known_since);
     input_free(log->input);
     log->input = input_copy(trail->input);
 }
@@ -56,7 +56,7 @@ void logs_init(struct survey *survey)
     const GPtrArray *trails = survey->tracker->trails;
     for (size_t i = 0; i < trails->len; i++) {
         struct trail *trail = trails->pdata[i];
-        add_trail(survey, log_at(survey, trail->log), trail);
+        add_trail(survey, log_at(survey, trail->stored.log), trail);
     }
 }
 
@@ -100,17 +100,18 @@ void sighting_set_log(struct sighting *sighting, struct log *log)
 /* A rotation leaves a new file under the old name, or gives a name that is made from it. */
 static bool was_renamed_for_good(const struct sighting *sighting, const struct trail *trail)
 {
-    bool keeps_name = g_str_has_suffix(sighting->path, strrchr(trail->log, '/'));
+    bool keeps_name = g_str_has_suffix(sighting->path, strrchr(trail->stored.log, '/'));
     return sighting->is_input &&
-           (keeps_name || !archive_name_of(sighting->path, trail->log).hint) &&
-           g_str_equal(trail->path, trail->log) && !g_file_test(trail->log, G_FILE_TEST_EXISTS);
+           (keeps_name || !archive_name_of(sighting->path, trail->stored.log).hint) &&
+           g_str_equal(trail->stored.path, trail->stored.log) &&
+           !g_file_test(trail->stored.log, G_FILE_TEST_EXISTS);
 }
 
 void sighting_attach(struct survey *survey, struct sighting *sighting, struct trail *trail)
 {
     struct input *input = trail->input;
     const struct input *seen = sighting->input;
-    bool has_moved = !g_str_equal(trail->path, sighting->path);
+    bool has_moved = !g_str_equal(trail->stored.path, sighting->path);
     if (has_moved) {
         /* A rotated log goes to the same files as before; a renamed one follows its name. */
         if (was_renamed_for_good(sighting, trail)) {
@@ -118,8 +119,8 @@ void sighting_attach(struct survey *survey, struct sighting *sighting, struct tr
                 input_rename(input, &seen->names);
             trail_set_log(trail, sighting->path);
         }
-        g_free(trail->path);
-        trail->path = g_strdup(sighting->path);
+        g_free(trail->stored.path);
+        trail->stored.path = g_strdup(sighting->path);
         survey->tracker->has_news = true;
     }
     g_free(input->name);
@@ -130,12 +131,12 @@ void sighting_attach(struct survey *survey, struct sighting *sighting, struct tr
     input->mode = seen->mode;
     input->owner = seen->owner;
     input->group = seen->group;
-    trail->id = sighting->look.id;
-    trail->lost_at = 0;
-    trail->is_accounted_for = false;
+    trail->stored.id = sighting->look.id;
+    trail->stored.lost_at = 0;
+    trail->stored.is_accounted_for = false;
     trail->whereabouts = TRAIL_LISTED;
     sighting->trail = trail;
-    sighting_set_log(sighting, log_at(survey, trail->log));
+    sighting_set_log(sighting, log_at(survey, trail->stored.log));
     if (has_moved)
         note_pattern(survey, sighting->log, trail);
 }
@@ -152,7 +153,7 @@ static bool lies_near(const struct log *log, const char *path)
     g_autofree char *folder = g_path_get_dirname(path);
     bool is_near = g_str_equal(folder, log->folder) || lies_in(folder, log->folder);
     for (size_t i = 0; i < log->trails->len && !is_near; i++)
-        is_near = lies_in(((struct trail *)log->trails->pdata[i])->path, folder);
+        is_near = lies_in(((struct trail *)log->trails->pdata[i])->stored.path, folder);
     return is_near;
 }
 
@@ -191,7 +192,7 @@ static bool has_own_archives(const struct log *log)
 {
     for (size_t i = 0; log && i < log->trails->len; i++) {
         const struct trail *trail = log->trails->pdata[i];
-        if (archive_name_of(trail->path, log->path).hint == HINT_STRONG)
+        if (archive_name_of(trail->stored.path, log->path).hint == HINT_STRONG)
             return true;
     }
     return false;
@@ -211,7 +212,7 @@ void logs_guess(struct survey *survey)
         struct sighting *sighting = survey->sightings->pdata[i];
         /* A file that was empty may turn out to be a copy in the making. */
         bool was_empty = sighting->trail && sighting->is_undecided && sighting_is_live(sighting) &&
-                         !sighting->trail->content.length;
+                         !sighting->trail->stored.content.length;
         if (sighting->is_input && (!sighting->trail || was_empty))
             g_ptr_array_add(strangers, sighting);
     }
@@ -253,7 +254,7 @@ static bool fits_in_time(const struct sighting *sighting)
         return false;
     const struct trail *live = log->live ? log->live->trail : NULL;
     int64_t begun = look->id.born ? MIN(look->id.born, look->modified) : look->modified;
-    return !live || !live->saved || begun <= live->filled_at;
+    return !live || !live->stored.saved || begun <= live->stored.filled_at;
 }
 
 /* What the log's earlier rotations say about a name. */
@@ -269,18 +270,19 @@ static struct precedent find_precedent(const struct sighting *sighting)
     struct precedent precedent = { 0 };
     for (size_t i = 0; i < log->trails->len; i++) {
         const struct trail *trail = log->trails->pdata[i];
-        if (trail->role == ROLE_IGNORED || trail == sighting->trail)
+        if (trail->stored.role == ROLE_IGNORED || trail == sighting->trail)
             continue;
-        if (g_str_equal(trail->path, log->path)) {
-            precedent.was_empty |= !trail->saved && !trail->is_accounted_for;
-            precedent.was_lost |= trail->whereabouts != TRAIL_LISTED && !trail->is_accounted_for;
+        if (g_str_equal(trail->stored.path, log->path)) {
+            precedent.was_empty |= !trail->stored.saved && !trail->stored.is_accounted_for;
+            precedent.was_lost |=
+                trail->whereabouts != TRAIL_LISTED && !trail->stored.is_accounted_for;
             continue;
         }
-        struct archive_name name = archive_name_of(trail->path, log->path);
-        precedent.exists |= trail->role == ROLE_READ && !name.is_temporary;
+        struct archive_name name = archive_name_of(trail->stored.path, log->path);
+        precedent.exists |= trail->stored.role == ROLE_READ && !name.is_temporary;
         precedent.agrees |=
             name.pattern == sighting->name.pattern &&
-            lies_in(trail->path, log->folder) == lies_in(sighting->path, log->folder);
+            lies_in(trail->stored.path, log->folder) == lies_in(sighting->path, log->folder);
     }
     return precedent;
 }

@@ -64,10 +64,10 @@ static int compare_slots(const void *one, const void *other)
 static struct slot slot_of(struct survey *survey, struct trail *trail,
                            const struct sighting *sighting)
 {
-    struct slot slot = { trail, log_at(survey, trail->log), sighting, SLOT_KEPT };
+    struct slot slot = { trail, log_at(survey, trail->stored.log), sighting, SLOT_KEPT };
     if (sighting && sighting_is_live(sighting))
         slot.kind = SLOT_LIVE;
-    else if (sighting && trail->was_unseen && !trail->saved && !trail->is_placed)
+    else if (sighting && trail->was_unseen && !trail->stored.saved && !trail->is_placed)
         slot.kind = SLOT_UNSEEN;
     else if (sighting && !trail->is_placed)
         slot.kind = SLOT_ARCHIVE;
@@ -96,18 +96,19 @@ static void link_trails(const GArray *slots)
         trail->is_superseded = false;
         if (before && before->log != slot->log && !continues_log(before, slot))
             previous = NULL;
-        if (trail->role != ROLE_IGNORED)
+        if (trail->stored.role != ROLE_IGNORED)
             before = slot;
         else if (!previous)
             before = NULL;
-        if ((trail->role != ROLE_READ && !trail->saved) ||
-            (!trail->content.length && !trail->verified.size))
+        if ((trail->stored.role != ROLE_READ && !trail->stored.saved) ||
+            (!trail->stored.content.length && !trail->verified.size))
             continue;
         trail->previous = previous;
         /* app.2.log may be another worker's, and still be in the midst of a line. */
         if (previous && slot->sighting)
-            previous->is_superseded = g_str_equal(previous->log, trail->log) ||
-                                      archive_name_of(previous->log, trail->log).hint != HINT_WEAK;
+            previous->is_superseded =
+                g_str_equal(previous->stored.log, trail->stored.log) ||
+                archive_name_of(previous->stored.log, trail->stored.log).hint != HINT_WEAK;
         previous = trail;
     }
 }
@@ -118,7 +119,7 @@ static void hold_back_successors(const GArray *slots)
     for (size_t i = 0; i < slots->len; i++) {
         const struct slot *slot = &g_array_index(slots, struct slot, i);
         if (slot->log->is_unsure && slot->sighting &&
-            (slot->kind == SLOT_LIVE || !slot->trail->saved)) {
+            (slot->kind == SLOT_LIVE || !slot->trail->stored.saved)) {
             slot->trail->is_due = false;
             slot->trail->awaits_survey = true;
             slot->trail->verified.changed = 0;

@@ -30,10 +30,10 @@ struct guard {
 
 static void keep_position(struct tracker *tracker, struct trail *trail)
 {
-    g_autoptr(GVariant) before = trail->saved;
-    trail->saved = g_variant_ref_sink(feed_save(trail->feed));
-    trail->offset = feed_offset(trail->feed);
-    tracker->has_news |= !before || !g_variant_equal(before, trail->saved);
+    g_autoptr(GVariant) before = trail->stored.saved;
+    trail->stored.saved = g_variant_ref_sink(feed_save(trail->feed));
+    trail->stored.offset = feed_offset(trail->feed);
+    tracker->has_news |= !before || !g_variant_equal(before, trail->stored.saved);
 }
 
 /* The new fingerprint is taken first: if the old one holds after that, the file was the same log
@@ -49,17 +49,17 @@ static enum finding extend_content(struct tracker *tracker, struct trail *trail)
     enum finding finding = fingerprint_take(trail->fd, length, &content);
     if (finding == FINDING_SAME)
         finding = trail_verify(trail, trail->fd);
-    if (finding == FINDING_SAME && length != trail->content.length)
+    if (finding == FINDING_SAME && length != trail->stored.content.length)
         trail_set_content(trail, &content);
     return finding;
 }
 
-static void distrust(struct tracker *tracker, struct trail *trail, enum finding finding)
+static void request_verification(struct tracker *tracker, struct trail *trail, enum finding finding)
 {
     if (finding == FINDING_FAILED)
         tracker_cannot_read(tracker, trail->input);
     tracker->wants_survey |= finding == FINDING_DIFFERENT;
-    trail->verified.changed = 0; /* so that a survey looks again */
+    trail->verified.changed = 0; /* makes the next survey verify the file again */
 }
 
 static bool must_pause(const struct reading *reading)
@@ -80,7 +80,7 @@ static enum read_status guarded_next(struct block_source *source, struct block *
         return status;
     enum finding finding = guard->verifies ? extend_content(tracker, trail) : FINDING_SAME;
     if (finding != FINDING_SAME) {
-        distrust(tracker, trail, finding);
+        request_verification(tracker, trail, finding);
         block_reset(block);
         guard->outcome = VOID;
         return READ_IDLE;
@@ -99,7 +99,7 @@ static enum read_status guarded_next(struct block_source *source, struct block *
     guard->reading->has_read = true;
     if (guard->goal && must_pause(guard->reading))
         guard->outcome = PAUSED;
-    else if (guard->goal && trail->offset > guard->goal)
+    else if (guard->goal && trail->stored.offset > guard->goal)
         guard->outcome = AT_GOAL;
     return status;
 }
@@ -109,7 +109,7 @@ static struct guard guard_for(struct reading *reading, struct trail *trail)
     return (struct guard){ .base.next = guarded_next, .reading = reading, .trail = trail };
 }
 
-/* A goal of 0 lets nothing stop it. */
+/* Gives the engine the trail's blocks, up to the offset goal. With a goal of 0 it never pauses. */
 static bool pump(struct guard *guard, uint64_t goal, GError **error)
 {
     struct tracker *tracker = guard->reading->tracker;
@@ -132,7 +132,7 @@ static bool pump(struct guard *guard, uint64_t goal, GError **error)
     }
     g_clear_pointer(&trail->handover, handover_free);
     if (guard->outcome == ENDED) {
-        trail->is_finished = tracker->has_news = true;
+        trail->stored.is_finished = tracker->has_news = true;
         trail->handover = feed_handover(trail->feed);
     }
     bool is_over = guard->outcome == ENDED || guard->outcome == VOID;
@@ -143,17 +143,17 @@ static bool pump(struct guard *guard, uint64_t goal, GError **error)
     return true;
 }
 
-/* For a generation that an earlier run read, or whose feed had to be closed. NULL on failure. */
+/* Rebuilds the handover of a generation that has no feed any more. NULL if its file has moved. */
 static struct handover *recall_handover(struct tracker *tracker, const struct trail *trail)
 {
     int fd = -1;
     bool must_open =
-        trail->role == ROLE_READ && trail->whereabouts == TRAIL_LISTED && trail->fd < 0;
-    if (must_open && tracker_open_file(tracker, trail->input, &trail->id, &fd,
+        trail->stored.role == ROLE_READ && trail->whereabouts == TRAIL_LISTED && trail->fd < 0;
+    if (must_open && tracker_open_file(tracker, trail->input, &trail->stored.id, &fd,
                                        &(struct file_look){ 0 }) == FINDING_DIFFERENT)
         return NULL;
-    struct handover *handover =
-        feed_recall_handover(tracker->job, trail->input, must_open ? fd : trail->fd, trail->saved);
+    struct handover *handover = feed_recall_handover(
+        tracker->job, trail->input, must_open ? fd : trail->fd, trail->stored.saved);
     if (fd >= 0)
         os_close(fd);
     return handover ? handover : handover_new();
@@ -172,7 +172,7 @@ static bool open_feed(struct tracker *tracker, struct trail *trail)
 {
     if (trail->feed)
         return true;
-    struct trail *previous = feed_needs_handover(trail->saved) ? trail->previous : NULL;
+    struct trail *previous = feed_needs_handover(trail->stored.saved) ? trail->previous : NULL;
     if (previous && !prepare_handover(tracker, previous))
         return false;
     int fd = fcntl(trail->fd, F_DUPFD_CLOEXEC, 0);
@@ -182,7 +182,7 @@ static bool open_feed(struct tracker *tracker, struct trail *trail)
     }
     trail->clock = (struct clock){ 0 };
     struct feed_options options = { .growing = true,
-                                    .saved = trail->saved,
+                                    .saved = trail->stored.saved,
                                     .inherited = previous ? previous->handover : NULL,
                                     .clock = &trail->clock };
     trail->feed = feed_new(tracker->job, trail->input, fd, &options, tracker->report);
@@ -200,13 +200,13 @@ static int64_t release_time(const struct trail *trail)
 /* When the file counts as complete, so that its last line is given with or without an end. */
 static int64_t finish_time(const struct tracker *tracker, const struct trail *trail)
 {
-    if (trail->is_finished || trail->awaits_survey)
+    if (trail->stored.is_finished || trail->awaits_survey)
         return NEVER;
     if (trail_is_packed(trail)) {
         int64_t left = PACKED_WAIT - imaxabs(g_get_real_time() - trail->verified.modified / 1000);
-        return trail->is_cut_short && left > 0 ? g_get_monotonic_time() + left : 0;
+        return trail->stored.is_cut_short && left > 0 ? g_get_monotonic_time() + left : 0;
     }
-    if (!trail->is_superseded || !trail->content.length)
+    if (!trail->is_superseded || !trail->stored.content.length)
         return NEVER;
     return tracker->options->follows && trail->ends_in_mid_line ? trail->active_at + ROTATED_WAIT
                                                                 : 0;
@@ -214,10 +214,10 @@ static int64_t finish_time(const struct tracker *tracker, const struct trail *tr
 
 static int64_t deadline(const struct tracker *tracker, const struct trail *trail)
 {
-    if (trail->was_truncated)
+    if (trail->stored.was_truncated)
         return trail->feed ? 0 : NEVER;
-    if (trail->role != ROLE_READ || trail->whereabouts == TRAIL_DORMANT ||
-        trail->whereabouts == TRAIL_LOST || (trail_is_packed(trail) && trail->is_finished))
+    if (trail->stored.role != ROLE_READ || trail->whereabouts == TRAIL_DORMANT ||
+        trail->whereabouts == TRAIL_LOST || (trail_is_packed(trail) && trail->stored.is_finished))
         return NEVER;
     if (trail->awaits_previous)
         return trail->active_at + PREVIOUS_WAIT;
@@ -247,19 +247,19 @@ static bool prepare_file(struct tracker *tracker, struct trail *trail)
     }
     enum finding finding =
         file_look(trail->fd, NULL, &look) ? trail_verify(trail, trail->fd) : FINDING_FAILED;
-    /* What an empty file has become is for a survey to say. */
-    if (finding == FINDING_SAME && !trail->content.length && !trail_is_packed(trail) && look.size &&
-        trail->whereabouts != TRAIL_HELD)
+    /* An empty file has no fingerprint: once it grows, a survey must identify it. */
+    if (finding == FINDING_SAME && !trail->stored.content.length && !trail_is_packed(trail) &&
+        look.size && trail->whereabouts != TRAIL_HELD)
         finding = FINDING_DIFFERENT;
     if (finding != FINDING_SAME) {
-        distrust(tracker, trail, finding);
+        request_verification(tracker, trail, finding);
         if (finding == FINDING_FAILED)
             g_clear_pointer(&trail->feed, block_source_free);
         return false;
     }
     if (look.size != trail->read_size) {
         trail->active_at = g_get_monotonic_time();
-        trail->is_finished = false;
+        trail->stored.is_finished = false;
     }
     char last = '\n';
     if (trail->is_superseded && look.size)
@@ -273,12 +273,14 @@ static bool prepare_file(struct tracker *tracker, struct trail *trail)
 /* The line that a container runtime left unfinished in a rotated file goes on in the next one. */
 static void expect_successor(const struct reading *reading, struct trail *trail)
 {
-    bool was_rotated = trail->was_truncated || !g_str_equal(trail->path, trail->log);
+    bool was_rotated =
+        trail->stored.was_truncated || !g_str_equal(trail->stored.path, trail->stored.log);
     if (trail->is_superseded || (was_rotated && (reading->tracker->state || !reading->is_last)))
         feed_expect_successor(trail->feed);
 }
 
-/* Once the input is idle. Without a state file there is no next run to leave a half line to. */
+/* Gives the text that an idle feed holds back, if its time has come. A half line is given at the
+ * end of a run unless a state file can leave it to the next. */
 static bool give_what_is_held(struct guard *guard, GError **error)
 {
     const struct reading *reading = guard->reading;
@@ -302,10 +304,10 @@ static bool give_what_is_held(struct guard *guard, GError **error)
 /* When following, a file that grows as fast as it is read must not starve the others. */
 static uint64_t goal_for(const struct tracker *tracker, const struct trail *trail)
 {
-    enum { MOST_BYTES_PER_BYTE = 4 }; /* in a conversion to UTF-8 */
+    enum { MAX_BYTES_PER_BYTE = 4 }; /* in a conversion to UTF-8 */
     if (!tracker->options->follows || trail_is_packed(trail))
         return UINT64_MAX;
-    return trail->read_size * (tracker->job->rules->encoding ? MOST_BYTES_PER_BYTE : 1);
+    return trail->read_size * (tracker->job->rules->encoding ? MAX_BYTES_PER_BYTE : 1);
 }
 
 static bool read_open_file(struct guard *guard, GError **error)
@@ -314,7 +316,7 @@ static bool read_open_file(struct guard *guard, GError **error)
     struct trail *trail = guard->trail;
     guard->verifies = !trail_is_packed(trail);
     guard->expects_damage =
-        trail->is_cut_short && g_get_monotonic_time() >= finish_time(tracker, trail);
+        trail->stored.is_cut_short && g_get_monotonic_time() >= finish_time(tracker, trail);
     if (guard->expects_damage)
         feed_stop_growing(trail->feed);
     return pump(guard, goal_for(tracker, trail), error) &&
@@ -325,7 +327,7 @@ static bool read_file(struct guard *guard, GError **error)
 {
     struct tracker *tracker = guard->reading->tracker;
     struct trail *trail = guard->trail;
-    if (trail->was_truncated) {
+    if (trail->stored.was_truncated) {
         expect_successor(guard->reading, trail);
         feed_abandon(trail->feed);
         return pump(guard, 0, error);
@@ -335,7 +337,7 @@ static bool read_file(struct guard *guard, GError **error)
     if (prepare_file(tracker, trail)) {
         if (!trail->read_size) {
             guard->outcome = IDLE;
-            trail->is_finished = trail->whereabouts == TRAIL_HELD;
+            trail->stored.is_finished = trail->whereabouts == TRAIL_HELD;
         } else if (open_feed(tracker, trail) && !read_open_file(guard, error)) {
             return false;
         }
@@ -348,7 +350,7 @@ static bool read_file(struct guard *guard, GError **error)
     if (!trail->is_due && !trail->feed && g_get_monotonic_time() >= release_time(trail)) {
         tracker_lose(tracker, trail);
         tracker->wants_survey = true;
-    } else if (trail_is_packed(trail) && trail->is_finished) {
+    } else if (trail_is_packed(trail) && trail->stored.is_finished) {
         tracker_close(tracker, trail);
     }
     return true;
@@ -366,7 +368,7 @@ static bool read_pipe(struct guard *guard, GError **error)
         tracker_cannot_read(tracker, trail->input);
     trail->input->changed = g_get_real_time() / G_USEC_PER_SEC;
     if (trail->fd >= 0 && open_feed(tracker, trail) &&
-        (!pump(guard, trail->offset + TURN, error) ||
+        (!pump(guard, trail->stored.offset + TURN, error) ||
          (trail->feed && (guard->outcome == IDLE || guard->reading->is_last) &&
           !give_what_is_held(guard, error))))
         return false;
@@ -379,7 +381,7 @@ static bool is_ready(const struct reading *reading, const struct trail *trail)
 {
     if (deadline(reading->tracker, trail) <= g_get_monotonic_time())
         return true;
-    bool is_read = trail->role == ROLE_READ && !trail->is_finished &&
+    bool is_read = trail->stored.role == ROLE_READ && !trail->stored.is_finished &&
                    (trail->whereabouts == TRAIL_LISTED || trail->whereabouts == TRAIL_HELD);
     return reading->is_last && is_read &&
            (trail->holds_record || trail->is_superseded || !reading->tracker->state ||
@@ -391,7 +393,7 @@ static bool is_ready(const struct reading *reading, const struct trail *trail)
 static bool must_await_previous(const struct reading *reading, const struct trail *trail)
 {
     const struct trail *previous = trail->previous;
-    if (!previous || !previous->is_superseded || trail->saved || reading->is_last ||
+    if (!previous || !previous->is_superseded || trail->stored.saved || reading->is_last ||
         g_get_monotonic_time() >= trail->active_at + PREVIOUS_WAIT)
         return false;
     return previous->awaits_previous || previous->feed;

@@ -12,8 +12,8 @@ struct search {
     char *name;       /* as the user would write it */
     GHashTable *logs; /* file name -> struct log */
     bool lies_in_output;
-    bool is_home; /* to their live files */
-    /* One of them has lost its live file, which any file that has changed since then may hold. */
+    bool is_home; /* the logs' live files lie in it */
+    /* Not NEVER if one of the logs has lost a file: any file changed since then is listed too. */
     int64_t search_since;
 };
 
@@ -63,7 +63,7 @@ static struct sighting *add_file(struct listing *listing, const struct input *in
     return sighting;
 }
 
-/* For a log whose live file alone is an input. */
+/* Adds a log whose live file alone is an input, so that its folder has to be searched. */
 static struct log *add_lone_log(struct listing *listing, const char *target,
                                 const struct input *link)
 {
@@ -225,7 +225,7 @@ static void add_file_at(struct listing *listing, const char *path, struct log *l
 static bool has_file(const struct log *log, const struct file_id *id)
 {
     for (size_t i = 0; i < log->trails->len; i++) {
-        if (file_id_equal(&((struct trail *)log->trails->pdata[i])->id, id))
+        if (file_id_equal(&((struct trail *)log->trails->pdata[i])->stored.id, id))
             return true;
     }
     return false;
@@ -264,7 +264,7 @@ static struct search *look_in(struct listing *listing, const char *name, struct 
     return search;
 }
 
-/* An open file shows where it has been moved to. */
+/* Adds the folders that earlier generations went to. /proc tells that of a file still open. */
 static void look_where_trails_went(struct listing *listing, struct log *log, struct search *home)
 {
     for (size_t i = 0; i < log->trails->len; i++) {
@@ -274,12 +274,12 @@ static void look_where_trails_went(struct listing *listing, struct log *log, str
             g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", trail->fd);
             path = g_file_read_link(link, NULL);
         }
-        g_autofree char *folder = g_path_get_dirname(path ? path : trail->path);
+        g_autofree char *folder = g_path_get_dirname(path ? path : trail->stored.path);
         if (!g_str_equal(folder, log->folder))
             look_in(listing, folder, log);
-        if (home && listing->tracker->has_surveyed && trail->role == ROLE_READ &&
-            trail_is_orphan(trail) && !trail->lost_at && !trail->is_accounted_for)
-            home->search_since = MIN(home->search_since, trail->known_since - SECOND);
+        if (home && listing->tracker->has_surveyed && trail->stored.role == ROLE_READ &&
+            trail_is_orphan(trail) && !trail->stored.lost_at && !trail->stored.is_accounted_for)
+            home->search_since = MIN(home->search_since, trail->stored.known_since - SECOND);
     }
 }
 
@@ -290,12 +290,12 @@ static int64_t may_have_rotated_since(const struct log *log)
     bool is_intact = false;
     for (size_t i = 0; i < log->trails->len; i++) {
         const struct trail *trail = log->trails->pdata[i];
-        if (trail->is_accounted_for || !g_str_equal(trail->path, log->path))
+        if (trail->stored.is_accounted_for || !g_str_equal(trail->stored.path, log->path))
             continue;
-        if (trail->whereabouts == TRAIL_LISTED && trail->saved)
+        if (trail->whereabouts == TRAIL_LISTED && trail->stored.saved)
             is_intact = true;
         else
-            since = MIN(since, trail->known_since - SECOND);
+            since = MIN(since, trail->stored.known_since - SECOND);
     }
     return since == NEVER && !is_intact ? 0 : since;
 }
@@ -306,7 +306,7 @@ static char *entry_path(const struct search *search, const char *name)
                                           : g_build_filename(search->name, name, NULL);
 }
 
-/* An olddir, or a folder for each month. */
+/* Adds a subfolder that has changed, since it may be an olddir or the folder of a month. */
 static void look_below(struct listing *listing, const struct search *home, const char *name)
 {
     g_autofree char *path = entry_path(home, name);
@@ -364,8 +364,9 @@ static void add_neighbours(struct listing *listing)
     const GPtrArray *trails = listing->tracker->trails;
     for (size_t i = 0; i < trails->len; i++) {
         struct trail *trail = trails->pdata[i];
-        if (trail->role == ROLE_READ && !trail->lost_at && trail->whereabouts != TRAIL_DORMANT)
-            g_hash_table_add(inodes, &trail->id.inode);
+        if (trail->stored.role == ROLE_READ && !trail->stored.lost_at &&
+            trail->whereabouts != TRAIL_DORMANT)
+            g_hash_table_add(inodes, &trail->stored.id.inode);
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, listing->survey->logs);
@@ -376,7 +377,7 @@ static void add_neighbours(struct listing *listing)
         if (log_is_input(listing->survey, log))
             look_where_trails_went(listing, log, home);
     }
-    /* The homes come first, since they lead to the folders below them. */
+    /* The logs' own folders come first, since searching them adds their subfolders. */
     for (int homes = 1; homes >= 0; homes--) {
         g_autoptr(GList) searches = g_hash_table_get_values(listing->folders);
         for (const GList *search = searches; search; search = search->next) {
@@ -406,8 +407,8 @@ struct survey *survey_new(struct tracker *tracker, GError **error)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_search);
     struct listing listing = { survey, tracker, ids, read, folders, .known_since = NEVER };
     for (size_t i = 0; i < tracker->trails->len; i++)
-        listing.known_since =
-            MIN(listing.known_since, ((struct trail *)tracker->trails->pdata[i])->known_since);
+        listing.known_since = MIN(listing.known_since,
+                                  ((struct trail *)tracker->trails->pdata[i])->stored.known_since);
     for (const char *const *argument = arguments_of(tracker); *argument; argument++) {
         if (!add_argument(&listing, *argument, error)) {
             survey_free(survey);

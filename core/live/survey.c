@@ -14,14 +14,14 @@ static bool is_unchanged(const struct file_look *before, const struct file_look 
 
 static void note_truncation(struct tracker *tracker, struct trail *trail)
 {
-    if (trail->role == ROLE_READ && g_str_equal(trail->path, trail->log))
+    if (trail->stored.role == ROLE_READ && g_str_equal(trail->stored.path, trail->stored.log))
         tracker_warn(tracker, "%s was truncated or rewritten; reading it from the start",
                      trail->input->name);
     /* The feed stays, because it may hold a last record that is in no file any more. */
     struct block_source *feed = g_steal_pointer(&trail->feed);
     tracker_lose(tracker, trail);
     trail->feed = feed;
-    trail->was_truncated = tracker->has_news = true;
+    trail->stored.was_truncated = tracker->has_news = true;
 }
 
 /* Returns true if the file turned out to hold something else. */
@@ -32,25 +32,29 @@ static bool check(struct tracker *tracker, struct sighting *sighting)
         tracker_open(tracker, trail) != FINDING_SAME)
         return false;
     enum finding finding = trail_verify(trail, trail->fd);
-    if (trail->role != ROLE_READ || trail_is_packed(trail))
+    if (trail->stored.role != ROLE_READ || trail_is_packed(trail))
         tracker_close(tracker, trail);
     if (finding == FINDING_FAILED) {
         tracker_cannot_read(tracker, trail->input);
         return false;
     }
-    bool was_repacked = trail_is_packed(trail) && trail->packed.length != sighting->look.size;
+    bool was_repacked =
+        trail_is_packed(trail) && trail->stored.packed.length != sighting->look.size;
+    /* An archive whose size changed is marked lost, so it is identified again and keeps its offset.
+     */
     if (finding == FINDING_DIFFERENT)
         note_truncation(tracker, trail);
-    else if (was_repacked && trail->role == ROLE_READ)
-        tracker_lose(tracker, trail); /* so that it is examined, and inherits from itself */
+    else if (was_repacked && trail->stored.role == ROLE_READ)
+        tracker_lose(tracker, trail);
     if (trail->whereabouts == TRAIL_LOST) {
         sighting->trail = NULL;
         return finding == FINDING_DIFFERENT;
     }
-    bool has_grown =
-        was_repacked || (!trail_is_packed(trail) && sighting->look.size > trail->content.length);
-    sighting->is_undecided = has_grown && (trail->role == ROLE_COPY || !trail->content.length ||
-                                           (trail->role == ROLE_READ && trail->offset == 0));
+    bool has_grown = was_repacked || (!trail_is_packed(trail) &&
+                                      sighting->look.size > trail->stored.content.length);
+    sighting->is_undecided =
+        has_grown && (trail->stored.role == ROLE_COPY || !trail->stored.content.length ||
+                      (trail->stored.role == ROLE_READ && trail->stored.offset == 0));
     if (!sighting->is_undecided)
         trail->verified = sighting->look;
     trail->is_due = true;
@@ -61,7 +65,7 @@ static bool check(struct tracker *tracker, struct sighting *sighting)
 static bool locate_unlisted(struct tracker *tracker, struct trail *trail)
 {
     struct file_look look;
-    if (trail->role == ROLE_READ && trail->fd >= 0 && file_look(trail->fd, NULL, &look)) {
+    if (trail->stored.role == ROLE_READ && trail->fd >= 0 && file_look(trail->fd, NULL, &look)) {
         bool has_left =
             trail->whereabouts != TRAIL_HELD || look.is_deleted != trail->verified.is_deleted;
         trail->is_due |= !is_unchanged(&trail->verified, &look);
@@ -71,9 +75,9 @@ static bool locate_unlisted(struct tracker *tracker, struct trail *trail)
             note_truncation(tracker, trail);
         return has_left;
     }
-    if (!trail->was_truncated) {
+    if (!trail->stored.was_truncated) {
         tracker_lose(tracker, trail);
-        if (file_look(-1, trail->path, &look) && file_id_equal(&look.id, &trail->id))
+        if (file_look(-1, trail->stored.path, &look) && file_id_equal(&look.id, &trail->stored.id))
             trail->whereabouts = TRAIL_DORMANT;
     }
     return false;
@@ -88,8 +92,8 @@ static bool recognise(struct survey *survey)
     g_autoptr(GHashTable) unlisted = g_hash_table_new(file_id_hash, file_id_equal);
     for (size_t i = 0; i < tracker->trails->len; i++) {
         struct trail *trail = tracker->trails->pdata[i];
-        if (!trail->was_truncated)
-            g_hash_table_insert(unlisted, &trail->id, trail);
+        if (!trail->stored.was_truncated)
+            g_hash_table_insert(unlisted, &trail->stored.id, trail);
     }
     for (size_t i = 0; i < sightings->len; i++) {
         struct sighting *sighting = sightings->pdata[i];
@@ -102,7 +106,8 @@ static bool recognise(struct survey *survey)
         struct sighting *sighting = sightings->pdata[i];
         has_changed |= sighting->trail && check(tracker, sighting);
         sighting->is_undecided |=
-            !sighting->trail || (sighting->trail->role == ROLE_IGNORED && sighting->is_input);
+            !sighting->trail ||
+            (sighting->trail->stored.role == ROLE_IGNORED && sighting->is_input);
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, unlisted);
@@ -117,17 +122,18 @@ static bool reconsider_copies(const struct survey *survey)
 {
     const struct tracker *tracker = survey->tracker;
     const GPtrArray *sightings = survey->sightings;
-    g_autoptr(GHashTable) bereft = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) logs_with_orphans = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < tracker->trails->len; i++) {
         const struct trail *trail = tracker->trails->pdata[i];
-        if (trail->whereabouts == TRAIL_LOST && !trail->lost_at && trail->role == ROLE_READ)
-            g_hash_table_add(bereft, trail->log);
+        if (trail->whereabouts == TRAIL_LOST && !trail->stored.lost_at &&
+            trail->stored.role == ROLE_READ)
+            g_hash_table_add(logs_with_orphans, trail->stored.log);
     }
-    bool undecided = g_hash_table_size(bereft) > 0;
+    bool undecided = g_hash_table_size(logs_with_orphans) > 0;
     for (size_t i = 0; i < sightings->len; i++) {
         struct sighting *sighting = sightings->pdata[i];
-        if (sighting->trail && sighting->trail->role == ROLE_COPY &&
-            g_hash_table_contains(bereft, sighting->trail->log))
+        if (sighting->trail && sighting->trail->stored.role == ROLE_COPY &&
+            g_hash_table_contains(logs_with_orphans, sighting->trail->stored.log))
             sighting->is_undecided = true;
         undecided |= sighting->is_undecided;
     }
@@ -170,7 +176,7 @@ static struct survey *list_steadily(struct tracker *tracker, GError **error)
 static int latest_loss_first(const void *one, const void *other)
 {
     const struct trail *a = *(struct trail *const *)one, *b = *(struct trail *const *)other;
-    return (a->lost_at < b->lost_at) - (a->lost_at > b->lost_at);
+    return (a->stored.lost_at < b->stored.lost_at) - (a->stored.lost_at > b->stored.lost_at);
 }
 
 /* Keeps the latest losses, and all of those that came at once, as when a disk is unmounted. */
@@ -185,11 +191,13 @@ static void forget_old_losses(struct survey *survey)
     for (size_t i = 0; i < trails->len; i++) {
         struct trail *trail = trails->pdata[i];
         if (trail->whereabouts != TRAIL_LOST || trail->feed ||
-            (!trail->lost_at && (tracker->wants_survey || log_at(survey, trail->log)->is_unsure)))
+            (!trail->stored.lost_at &&
+             (tracker->wants_survey || log_at(survey, trail->stored.log)->is_unsure)))
             continue;
-        tracker->has_news |= !trail->lost_at;
-        trail->lost_at = trail->lost_at ? trail->lost_at : now;
-        if (trail->role != ROLE_READ || (!trail->content.length && trail->is_accounted_for))
+        tracker->has_news |= !trail->stored.lost_at;
+        trail->stored.lost_at = trail->stored.lost_at ? trail->stored.lost_at : now;
+        if (trail->stored.role != ROLE_READ ||
+            (!trail->stored.content.length && trail->stored.is_accounted_for))
             g_hash_table_add(forgotten, trail);
         else
             g_ptr_array_add(aged, trail);
@@ -197,7 +205,7 @@ static void forget_old_losses(struct survey *survey)
     g_ptr_array_sort(aged, latest_loss_first);
     for (size_t i = MAX_LOSSES; i < aged->len; i++) {
         struct trail *trail = aged->pdata[i];
-        if (trail->lost_at != ((struct trail *)aged->pdata[0])->lost_at)
+        if (trail->stored.lost_at != ((struct trail *)aged->pdata[0])->stored.lost_at)
             g_hash_table_add(forgotten, trail);
     }
     guint kept = 0;
@@ -217,7 +225,7 @@ static void list_inputs(struct tracker *tracker, const GPtrArray *sightings)
     tracker->inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     for (size_t i = 0; i < sightings->len; i++) {
         struct sighting *sighting = sightings->pdata[i];
-        if (sighting->is_input || (sighting->trail && sighting->trail->role == ROLE_READ))
+        if (sighting->is_input || (sighting->trail && sighting->trail->stored.role == ROLE_READ))
             g_ptr_array_add(tracker->inputs, g_steal_pointer(&sighting->input));
     }
 }

@@ -45,14 +45,16 @@ static struct trail *trail_held_by(const struct tracker *tracker, int fd, const 
 {
     for (size_t i = 0; i < tracker->trails->len; i++) {
         struct trail *trail = tracker->trails->pdata[i];
-        if (trail->role == ROLE_READ && (trail->content.length || file_id_equal(&trail->id, id)) &&
-            fingerprint_holds(fd, &trail->content) == FINDING_SAME)
+        if (trail->stored.role == ROLE_READ &&
+            (trail->stored.content.length || file_id_equal(&trail->stored.id, id)) &&
+            fingerprint_holds(fd, &trail->stored.content) == FINDING_SAME)
             return trail;
     }
     return NULL;
 }
 
-/* As if this run had held the file open since before its rotation. */
+/* Takes up a file that the workbench has open, as if this run had held it since before its
+ * rotation. */
 static void take_rotated_input(struct tracker *tracker, const struct input *input)
 {
     struct file_look look;
@@ -66,7 +68,8 @@ static void take_rotated_input(struct tracker *tracker, const struct input *inpu
         return;
     }
     struct trail *trail = trail_held_by(tracker, fd, &look.id);
-    if (contents.is_packed || (trail && (trail->fd >= 0 || !file_id_equal(&trail->id, &look.id)))) {
+    if (contents.is_packed ||
+        (trail && (trail->fd >= 0 || !file_id_equal(&trail->stored.id, &look.id)))) {
         os_close(fd); /* the survey finds it where it is now */
         return;
     }
@@ -75,10 +78,10 @@ static void take_rotated_input(struct tracker *tracker, const struct input *inpu
         g_autofree char *path = path_absolute(target);
         trail = trail_new(input_copy(input), path);
         trail->input->fd = -1;
-        trail->id = look.id;
+        trail->stored.id = look.id;
         trail->is_placed = true;
         trail_set_content(trail, &contents.whole);
-        trail->filled_at = 0;
+        trail->stored.filled_at = 0;
         g_ptr_array_add(tracker->trails, trail);
     }
     trail->fd = fd;
@@ -101,7 +104,7 @@ struct tracker *tracker_new(const struct job *job, const struct follow_options *
         .inputs = g_ptr_array_new(),
         .roots = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .standard_input = options->standard_input ? input_copy(options->standard_input) : NULL,
-        .most_open = trails_to_keep_open(),
+        .max_open = trails_to_keep_open(),
     };
     const GArray *entries = state ? state_entries(state) : NULL;
     for (size_t i = 0; entries && i < entries->len; i++) {
@@ -198,7 +201,7 @@ enum finding tracker_open_file(struct tracker *tracker, const struct input *inpu
     return has_moved ? FINDING_DIFFERENT : FINDING_FAILED;
 }
 
-/* A file that has lost its name cannot be opened again, so it goes last. */
+/* Closes the least recently used trail, but a nameless file last: it cannot be opened again. */
 static void make_room(struct tracker *tracker)
 {
     for (GList *link = tracker->open.head; link; link = link->next) {
@@ -207,7 +210,7 @@ static void make_room(struct tracker *tracker)
             return;
         }
     }
-    if (tracker->open.length > tracker->most_open)
+    if (tracker->open.length > tracker->max_open)
         tracker_lose(tracker, g_queue_peek_head(&tracker->open));
 }
 
@@ -216,15 +219,15 @@ enum finding tracker_open(struct tracker *tracker, struct trail *trail)
     if (trail->fd >= 0) {
         g_queue_unlink(&tracker->open, &trail->open_link);
     } else {
-        if (tracker->open.length >= tracker->most_open)
+        if (tracker->open.length >= tracker->max_open)
             make_room(tracker);
-        enum finding finding = tracker_open_file(tracker, trail->input, &trail->id, &trail->fd,
-                                                 &(struct file_look){ 0 });
+        enum finding finding = tracker_open_file(tracker, trail->input, &trail->stored.id,
+                                                 &trail->fd, &(struct file_look){ 0 });
         if (finding != FINDING_SAME)
             return finding;
     }
     g_queue_push_tail_link(&tracker->open, &trail->open_link);
-    if (trail->watch < 0 && trail->role == ROLE_READ && !trail_is_packed(trail))
+    if (trail->watch < 0 && trail->stored.role == ROLE_READ && !trail_is_packed(trail))
         trail->watch = events_add_file(tracker->events, trail->fd);
     return FINDING_SAME;
 }

@@ -29,7 +29,7 @@ struct tracker {
     struct input *standard_input;
     bool has_surveyed;
     GQueue open; /* the trails that hold descriptors, least recently used first */
-    unsigned most_open;
+    unsigned max_open;
 };
 
 /* Borrows its arguments, and takes up the trails of state. Fails if those are unusable. */

@@ -72,10 +72,8 @@ struct trail *trail_new(struct input *input, const char *path)
 {
     struct trail *trail = g_new(struct trail, 1);
     *trail = (struct trail){
-        .path = g_strdup(path),
-        .log = g_strdup(path),
+        .stored = { .path = g_strdup(path), .log = g_strdup(path), .known_since = coarse_time() },
         .input = input,
-        .known_since = coarse_time(),
         .is_due = true,
         .active_at = g_get_monotonic_time(),
         .fd = -1,
@@ -87,32 +85,33 @@ struct trail *trail_new(struct input *input, const char *path)
 
 void trail_free(struct trail *trail)
 {
-    g_clear_pointer(&trail->saved, g_variant_unref);
+    g_clear_pointer(&trail->stored.saved, g_variant_unref);
     handover_free(trail->handover);
     input_free(trail->input);
-    g_free(trail->path);
-    g_free(trail->log);
+    g_free(trail->stored.path);
+    g_free(trail->stored.log);
     g_free(trail);
 }
 
 void trail_set_log(struct trail *trail, const char *log)
 {
     char *copy = g_strdup(log);
-    g_free(trail->log);
-    trail->log = copy;
+    g_free(trail->stored.log);
+    trail->stored.log = copy;
 }
 
 enum finding trail_verify(const struct trail *trail, int fd)
 {
-    return fingerprint_holds(fd, trail_is_packed(trail) ? &trail->packed : &trail->content);
+    return fingerprint_holds(fd, trail_is_packed(trail) ? &trail->stored.packed
+                                                        : &trail->stored.content);
 }
 
 void trail_set_content(struct trail *trail, const struct fingerprint *content)
 {
-    trail->seen_at = MAX(g_get_real_time() * 1000, trail->verified.modified);
-    if (!trail->content.length)
-        trail->filled_at = trail->seen_at;
-    trail->content = *content;
+    trail->stored.seen_at = MAX(g_get_real_time() * 1000, trail->verified.modified);
+    if (!trail->stored.content.length)
+        trail->stored.filled_at = trail->stored.seen_at;
+    trail->stored.content = *content;
 }
 
 static GVariant *save_fingerprint(const struct fingerprint *print)
@@ -123,44 +122,47 @@ static GVariant *save_fingerprint(const struct fingerprint *print)
 GVariant *trail_save(const struct trail *trail)
 {
     const struct input_names *names = &trail->input->names;
-    GVariant *history = g_variant_new("(^ayxxbmv)", trail->log, trail->known_since,
-                                      trail->filled_at, trail->is_accounted_for, trail->saved);
-    return g_variant_new("(^ay(^ay^ay^ay)u(ttx)**xxbbbtmv)", trail->path, names->file, names->stem,
-                         names->path, trail->role, trail->id.device, trail->id.inode,
-                         trail->id.born, save_fingerprint(&trail->content),
-                         save_fingerprint(&trail->packed), trail->seen_at, trail->lost_at,
-                         trail->was_truncated, trail->is_finished, trail->is_cut_short,
-                         trail->offset, history);
+    GVariant *history =
+        g_variant_new("(^ayxxbmv)", trail->stored.log, trail->stored.known_since,
+                      trail->stored.filled_at, trail->stored.is_accounted_for, trail->stored.saved);
+    return g_variant_new(
+        "(^ay(^ay^ay^ay)u(ttx)**xxbbbtmv)", trail->stored.path, names->file, names->stem,
+        names->path, trail->stored.role, trail->stored.id.device, trail->stored.id.inode,
+        trail->stored.id.born, save_fingerprint(&trail->stored.content),
+        save_fingerprint(&trail->stored.packed), trail->stored.seen_at, trail->stored.lost_at,
+        trail->stored.was_truncated, trail->stored.is_finished, trail->stored.is_cut_short,
+        trail->stored.offset, history);
 }
 
 /* Release 1.0 kept no log, but a rotated file kept the {file} that it had while it was live. */
 static void infer_history(struct trail *trail)
 {
-    g_autofree char *folder = g_path_get_dirname(trail->path);
+    g_autofree char *folder = g_path_get_dirname(trail->stored.path);
     g_autofree char *named = g_build_filename(folder, trail->input->names.file, NULL);
-    g_autofree char *target = safe_save_target(trail->path);
-    bool was_rotated = g_str_equal(target, trail->path) && archive_name_of(target, named).hint;
-    if (!g_str_equal(target, trail->path)) { /* a link in a folder stood for its file */
-        g_free(trail->path);
-        trail->path = path_absolute(target);
+    g_autofree char *target = safe_save_target(trail->stored.path);
+    bool was_rotated =
+        g_str_equal(target, trail->stored.path) && archive_name_of(target, named).hint;
+    if (!g_str_equal(target, trail->stored.path)) { /* a link in a folder stood for its file */
+        g_free(trail->stored.path);
+        trail->stored.path = path_absolute(target);
     }
-    trail->log = g_strdup(was_rotated ? named : trail->path);
-    trail->filled_at = trail->seen_at;
-    trail->known_since = MAX(trail->seen_at, CLOCK_TICK) - CLOCK_TICK;
-    trail->is_accounted_for = trail->lost_at != 0;
+    trail->stored.log = g_strdup(was_rotated ? named : trail->stored.path);
+    trail->stored.filled_at = trail->stored.seen_at;
+    trail->stored.known_since = MAX(trail->stored.seen_at, CLOCK_TICK) - CLOCK_TICK;
+    trail->stored.is_accounted_for = trail->stored.lost_at != 0;
 }
 
 static void load_history(struct trail *trail, GVariant *history)
 {
     if (!history || !g_variant_is_of_type(history, G_VARIANT_TYPE(HISTORY))) {
-        trail->saved = history ? g_variant_ref(history) : NULL;
+        trail->stored.saved = history ? g_variant_ref(history) : NULL;
         infer_history(trail);
         return;
     }
     gboolean is_accounted_for;
-    g_variant_get(history, "(^ayxxbmv)", &trail->log, &trail->known_since, &trail->filled_at,
-                  &is_accounted_for, &trail->saved);
-    trail->is_accounted_for = is_accounted_for;
+    g_variant_get(history, "(^ayxxbmv)", &trail->stored.log, &trail->stored.known_since,
+                  &trail->stored.filled_at, &is_accounted_for, &trail->stored.saved);
+    trail->stored.is_accounted_for = is_accounted_for;
 }
 
 struct trail *trail_load(GVariant *value)
@@ -168,27 +170,29 @@ struct trail *trail_load(GVariant *value)
     struct input *input = g_new(struct input, 1);
     *input = (struct input){ .fd = -1, .is_regular = true };
     struct trail *trail = trail_new(input, NULL);
-    struct fingerprint *content = &trail->content, *packed = &trail->packed;
+    struct fingerprint *content = &trail->stored.content, *packed = &trail->stored.packed;
     g_autoptr(GVariant) history = NULL;
     guint32 role;
     gboolean was_truncated, is_finished, is_cut_short;
-    g_variant_get(
-        value, "(^ay(^ay^ay^ay)u(ttx)(tttt)(tttt)xxbbbtmv)", &trail->path, &input->names.file,
-        &input->names.stem, &input->names.path, &role, &trail->id.device, &trail->id.inode,
-        &trail->id.born, &content->length, &content->first_line, &content->head, &content->tail,
-        &packed->length, &packed->first_line, &packed->head, &packed->tail, &trail->seen_at,
-        &trail->lost_at, &was_truncated, &is_finished, &is_cut_short, &trail->offset, &history);
+    g_variant_get(value, "(^ay(^ay^ay^ay)u(ttx)(tttt)(tttt)xxbbbtmv)", &trail->stored.path,
+                  &input->names.file, &input->names.stem, &input->names.path, &role,
+                  &trail->stored.id.device, &trail->stored.id.inode, &trail->stored.id.born,
+                  &content->length, &content->first_line, &content->head, &content->tail,
+                  &packed->length, &packed->first_line, &packed->head, &packed->tail,
+                  &trail->stored.seen_at, &trail->stored.lost_at, &was_truncated, &is_finished,
+                  &is_cut_short, &trail->stored.offset, &history);
     load_history(trail, history);
-    if (role > ROLE_IGNORED || *trail->path != '/' || *trail->log != '/' ||
-        trail->known_since < 0 || (trail->saved && !feed_can_restore(trail->saved))) {
+    if (role > ROLE_IGNORED || *trail->stored.path != '/' || *trail->stored.log != '/' ||
+        trail->stored.known_since < 0 ||
+        (trail->stored.saved && !feed_can_restore(trail->stored.saved))) {
         trail_free(trail);
         return NULL;
     }
-    input->name = g_strdup(trail->path);
-    trail->role = role;
-    trail->was_truncated = was_truncated;
-    trail->is_finished = is_finished;
-    trail->is_cut_short = is_cut_short;
+    input->name = g_strdup(trail->stored.path);
+    trail->stored.role = role;
+    trail->stored.was_truncated = was_truncated;
+    trail->stored.is_finished = is_finished;
+    trail->stored.is_cut_short = is_cut_short;
     trail->whereabouts = TRAIL_LOST;
     trail->is_placed = true;
     return trail;

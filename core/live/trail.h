@@ -50,11 +50,10 @@ enum whereabouts {
     TRAIL_LOST,    /* no file is known to hold it */
 };
 
-struct trail {
-    /* Kept in the state file. */
-    char *path;          /* absolute */
-    char *log;           /* the path of its log's live file */
-    struct input *input; /* its names are those that the log had before it was rotated */
+/* What the state file keeps of a trail, besides its input's names. */
+struct stored_trail {
+    char *path; /* absolute */
+    char *log;  /* the path of its log's live file */
     enum role role;
     struct file_id id;
     struct fingerprint content; /* decompressed; covers at least what has been given */
@@ -69,6 +68,11 @@ struct trail {
     bool is_cut_short;          /* packed, and either damaged or still being written */
     uint64_t offset;
     GVariant *saved; /* from feed_save; NULL before the first read */
+};
+
+struct trail {
+    struct stored_trail stored;
+    struct input *input; /* its names are those that the log had before it was rotated */
 
     enum whereabouts whereabouts;
     struct file_look verified; /* the file when it was last found to hold the content */
@@ -107,7 +111,7 @@ static inline bool trail_is_orphan(const struct trail *trail)
 
 static inline bool trail_is_packed(const struct trail *trail)
 {
-    return trail->packed.length > 0;
+    return trail->stored.packed.length > 0;
 }
 
 /* Does fd still hold the trail? */

@@ -56,12 +56,12 @@ static void limit_readers(struct live_writer *writer, const GPtrArray *trails)
 {
     for (size_t i = 0; i < trails->len; i++) {
         const struct trail *trail = trails->pdata[i];
-        if (trail->role != ROLE_READ || trail->whereabouts == TRAIL_DORMANT ||
+        if (trail->stored.role != ROLE_READ || trail->whereabouts == TRAIL_DORMANT ||
             trail->whereabouts == TRAIL_LOST)
             continue;
         struct input now = *trail->input; /* one from the state file has no mode */
         struct stat status;
-        if (now.fd < 0 && stat(trail->path, &status) == 0) {
+        if (now.fd < 0 && stat(trail->stored.path, &status) == 0) {
             now.mode = status.st_mode;
             now.group = status.st_gid;
         }

@@ -13,7 +13,7 @@ static void go_on_from(struct trail *trail, struct engine *engine, const struct 
 {
     struct input *input = fuzz_input(bytes_of("first\n==> Parameters: 1(Integer)\nlast\n"));
     trail_verify(trail, input->fd);
-    struct feed_options options = { .saved = trail->saved };
+    struct feed_options options = { .saved = trail->stored.saved };
     struct block_source *feed = feed_new(job, input, input->fd, &options, NULL);
     engine_pump(engine, feed, NULL);
     block_source_free(feed);
