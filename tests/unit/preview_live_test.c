@@ -107,6 +107,16 @@ START_TEST(a_silent_pipe_holds_up_nothing_else)
     close_preview();
 }
 
+/* A reader that meets the file while it is empty may report that before the loader does. */
+static bool has_told_of_truncation(void)
+{
+    g_autofree char *message = preview_take_message(preview);
+    if (!message || strstr(message, "shrank while it was read"))
+        return false;
+    assert_contains(message, "a.log was truncated");
+    return true;
+}
+
 START_TEST(following_goes_through_growth_rotation_and_truncation)
 {
     write_file("a.log", "a\n");
@@ -126,7 +136,7 @@ START_TEST(following_goes_through_growth_rotation_and_truncation)
 
     ck_assert_int_eq(truncate("a.log", 0), 0);
     append_file("a.log", "longer-than-it-was\n");
-    expect_message("a.log was truncated");
+    wait_until(has_told_of_truncation());
     wait_for_words("a b late longer-than-it-was");
     wait_for_records(4);
     expect_run_to_write("a\nb\nlate\nlonger-than-it-was\n");
