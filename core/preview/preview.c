@@ -10,7 +10,8 @@ static void load(struct preview *preview, const struct ruleset *rules)
     ruleset_unref(preview->job.rules);
     preview->job.rules = rules;
     replace_shared(preview->log, log_sources_unread(preview->sources));
-    task_request(preview->loader, loader_request(preview->sources, &preview->job));
+    task_request(preview->loader,
+                 loader_request(preview->sources, preview->last_loaded, &preview->job));
 }
 
 static void copy_pipes(struct preview *preview)
@@ -65,6 +66,7 @@ void preview_free(struct preview *preview)
     task_discard(preview->routing);
     task_discard(preview->draft);
     task_discard(preview->log);
+    task_discard(preview->last_loaded);
     task_discard(preview->sources);
     shared_unref(preview->inbox);
     ruleset_unref(preview->job.rules);
@@ -80,8 +82,10 @@ unsigned preview_update(struct preview *preview)
 {
     inbox_silence(preview->inbox);
     struct log *log = task_collect(preview->loader);
-    if (log)
+    if (log) {
         replace_shared(preview->log, log);
+        replace_shared(preview->last_loaded, shared_ref(log));
+    }
     unsigned news = questions_collect(preview);
     questions_put(preview);
     return news | (log || inbox_has_message(preview->inbox) ? NEWS_LOG : 0);
@@ -135,7 +139,7 @@ log_position preview_position_at(const struct preview *preview, double fraction)
 
 GPtrArray *preview_inputs(const struct preview *preview)
 {
-    return log_inputs(preview->log);
+    return log_inputs(preview->last_loaded ? preview->last_loaded : preview->log);
 }
 
 void preview_report_cut_pipes(const struct preview *preview, struct report *report)

@@ -33,6 +33,7 @@ struct preview {
     GPtrArray *pipe_tasks;
     struct task *loader;
     struct log *log;
+    struct log *last_loaded; /* outlasts log when the loader starts again; NULL at first */
 
     struct routing *routing, *draft; /* draft may be NULL */
     size_t draft_rule;

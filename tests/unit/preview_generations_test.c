@@ -95,8 +95,24 @@ START_TEST(the_rest_of_a_trace_follows_its_record)
     close_preview();
 }
 
+START_TEST(a_removed_generation_outlasts_a_change_of_encoding)
+{
+    write_file("a.log", "old\n");
+    open_preview("", "a.log");
+    final_counts();
+    preview_follow(preview, true);
+    remove("a.log");
+    write_file("a.log", "new\n");
+    wait_until(preview_counts(preview)->records == 2);
+    change_rules("[input]\nencoding = latin1\n");
+    wait_until(preview_counts(preview)->records == 2);
+    ck_assert_str_eq(words_at(LOG_START, 0, 5, EVERYTHING), ">old new");
+    close_preview();
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_removed_generation_outlasts_a_change_of_encoding);
     tcase_add_loop_test(tests, the_year_turns_between_generations, 0, 2);
     tcase_add_test(tests, a_partial_line_is_joined_and_masked);
     tcase_add_test(tests, a_partial_line_is_shown_if_the_next_generation_is_empty);

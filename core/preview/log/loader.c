@@ -1,5 +1,6 @@
 #include "core/preview/log/loader.h"
 
+#include "core/descriptor.h"
 #include "core/input/stream.h"
 #include "core/preview/log/inheritance.h"
 #include "core/preview/log/origin.h"
@@ -14,6 +15,7 @@ enum {
 
 struct request {
     struct log_sources *sources;
+    struct log *previous;
     struct job job;
 };
 
@@ -78,13 +80,14 @@ static void request_clear(void *object)
 {
     struct request *request = object;
     shared_unref(request->sources);
+    shared_unref(request->previous);
     ruleset_unref(request->job.rules);
 }
 
-void *loader_request(struct log_sources *sources, const struct job *job)
+void *loader_request(struct log_sources *sources, struct log *previous, const struct job *job)
 {
     struct request *request = shared_new(sizeof *request, request_clear);
-    *request = (struct request){ shared_ref(sources), *job };
+    *request = (struct request){ shared_ref(sources), shared_ref(previous), *job };
     ruleset_ref(job->rules);
     return request;
 }
@@ -289,6 +292,31 @@ static void merge(struct loader *loader)
     g_ptr_array_unref(loader->job.inputs);
 }
 
+static void open_listed(struct loader *loader)
+{
+    const struct log_sources *sources = loader->sources;
+    for (size_t i = 0; i < sources->inputs->len; i++) {
+        bool continues = i > 0 && has_successor(sources->inputs, i - 1);
+        add_origin(loader,
+                   origin_new(loader->errand, sources->inputs->pdata[i], sources->pipes->pdata[i]),
+                   continues ? loader->origins->pdata[i - 1] : NULL);
+    }
+}
+
+static void open_again(struct loader *loader, const struct log *log)
+{
+    const GPtrArray *pipes = loader->sources->pipes;
+    for (size_t i = 0; i < log->count; i++) {
+        const struct input *input = ((const struct part *)log->files->pdata[i])->input;
+        const struct extent *earlier = log->extents[i].earlier;
+        struct origin *origin =
+            origin_new(loader->errand, input, i < pipes->len ? pipes->pdata[i] : NULL);
+        origin->is_gone =
+            origin->is_gone && !(input->fd >= 0 && is_still_at(input->fd, input->name));
+        add_origin(loader, origin, earlier ? loader->origins->pdata[earlier - log->extents] : NULL);
+    }
+}
+
 void loader_work(struct errand *errand, void *request)
 {
     const struct request *asked = request;
@@ -300,12 +328,10 @@ void loader_work(struct errand *errand, void *request)
         .identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     start_edition(&loader);
-    for (size_t i = 0; i < loader.sources->inputs->len; i++) {
-        const struct input *input = loader.sources->inputs->pdata[i];
-        bool continues = i > 0 && has_successor(loader.sources->inputs, i - 1);
-        add_origin(&loader, origin_new(errand, input, loader.sources->pipes->pdata[i]),
-                   continues ? loader.origins->pdata[i - 1] : NULL);
-    }
+    if (asked->previous)
+        open_again(&loader, asked->previous);
+    else
+        open_listed(&loader);
     (loader.job.merge ? merge : keep_up)(&loader);
     shared_unref(loader.last);
     g_hash_table_unref(loader.identities);

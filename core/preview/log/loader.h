@@ -20,8 +20,9 @@ struct log_sources *log_sources_new(const struct job *job, const char *const *ar
 /* The log before anything has been read. */
 struct log *log_sources_unread(const struct log_sources *sources);
 
-/* Takes references to sources and to job's rules. */
-void *loader_request(struct log_sources *sources, const struct job *job);
+/* Takes references to sources, previous and job's rules. previous is the last log that a loader
+ * published, or NULL. Its files are read again, so that those rotated away since are not lost. */
+void *loader_request(struct log_sources *sources, struct log *previous, const struct job *job);
 task_work loader_work;
 /* Would the loader produce the same text under these rules as under job's? If not, it must start
  * again. */
