@@ -1,0 +1,33 @@
+"""Temporary files leave part of TMPDIR free."""
+import re
+import subprocess
+
+import pytest
+
+from sandbox import BINARY, rule
+
+COUNT = rule(r"(\d+)", "n.tsv", "key = {1}\nreduce = count\n")
+
+
+def spill(box, keys, size):
+    """Counts the keys in little memory, with a file system of that size as TMPDIR."""
+    box.write("t.rules", COUNT)
+    box.write("a.log", "".join(f"{key}\n" for key in range(keys)))
+    (box.root / "small").mkdir()
+    mount = ["unshare", "-rm", "sh", "-c", f'mount -t tmpfs -o size={size} tmpfs small && exec "$@"', "-"]
+    if subprocess.run([*mount, "true"], cwd=box.root, capture_output=True).returncode:
+        pytest.skip("this user cannot mount a small file system")
+    command = [BINARY, "--batch", "-q", "-j1", "--memory", "4M", "-r", "t.rules", "-o", "out", "a.log"]
+    return subprocess.run([*mount, *command], cwd=box.root, env=dict(box.env, TMPDIR="small"), capture_output=True,
+                          text=True)
+
+
+def test_a_spill_stops_short_of_a_full_disk(box):
+    done = spill(box, 300_000, "2m")
+    assert done.returncode == 1 and "TMPDIR" in done.stderr and not (box.root / "out").exists()
+    assert float(re.search(r"with ([\d.]+)\skB left", done.stderr)[1]) >= 2 * 1024 * 1024 / 10 / 1000
+
+
+def test_a_small_disk_with_room_is_used(box):
+    assert spill(box, 300_000, "32m").returncode == 0
+    assert box.read("out/n.tsv").count(b"\n") == 300_000
