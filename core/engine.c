@@ -2,6 +2,7 @@
 
 #include "core/input/rereadable.h"
 #include "core/input/sequence.h"
+#include "core/input_readers.h"
 #include "core/output/results.h"
 #include "core/policy.h"
 #include "core/routing/destinations.h"

@@ -6,6 +6,9 @@
 
 #include <sys/stat.h>
 
+/* Where the records go on which a pattern gave up. */
+#define UNDECIDED_FILE "_undecided.log"
+
 enum existing_files { EXISTING_REFUSE, EXISTING_REPLACE, EXISTING_APPEND };
 
 /* Shared with the thread or signal handler that watches a run. */

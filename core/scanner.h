@@ -5,8 +5,6 @@
 #include "core/output/format.h"
 #include "core/plan.h"
 
-#define UNDECIDED_FILE "_undecided.log"
-
 /* A rendered path, as one rule writes to it. It lives as long as its scanner. */
 struct destination {
     const char *path;        /* may hold TEMPLATE_INDEX_MARK; "-" is standard output */

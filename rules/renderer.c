@@ -2,7 +2,6 @@
 #include "rules/template_pieces.h"
 
 #include "rules/harmless_name.h"
-#include "rules/ruleset.h"
 
 enum { REMEMBERED_TIMES = 64, PART_DIGITS = 5 };
 
@@ -174,18 +173,13 @@ static bool is_from_outside_record(const struct piece *piece, struct bytes text,
            piece->kind == PIECE_PATH;
 }
 
-void template_render_pair(const struct template *template, const struct rule *rule,
-                          const struct template_values *values, struct renderer *renderer,
-                          GString *out)
+void template_render_cell(const struct template *template, const struct template_values *values,
+                          struct renderer *renderer, GString *out)
 {
-    /* A lone field without a key is a message, which keeps the lines of its trace. */
-    bool writes_rows = rule->format == 0 &&
-                       (rule->key || rule->reducer != NO_REDUCER || template->piece_count > 1);
     for (size_t i = 0; i < template->piece_count; i++) {
         enum trust trust;
         struct bytes text = piece_text(&template->pieces[i], values, renderer, &trust);
-        if (writes_rows && text.len &&
-            is_from_outside_record(&template->pieces[i], text, values->record))
+        if (text.len && is_from_outside_record(&template->pieces[i], text, values->record))
             append_within_cell(out, text);
         else
             bytes_append(out, text);

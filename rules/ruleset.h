@@ -52,6 +52,7 @@ struct rule {
     struct template *to;          /* NULL if the rule drops */
     struct template *key, *value; /* NULL if not given */
     unsigned format;              /* index into the vocabulary's formats; 0 is text */
+    unsigned format_traits;       /* enum term_trait */
     enum sql_dialect dialect;
     int reducer; /* index into the vocabulary's reducers, or NO_REDUCER */
     char *separator;

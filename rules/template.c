@@ -343,3 +343,8 @@ bool template_is_group(const struct template *template)
 {
     return template->piece_count == 1 && template_sole_group(template) != SIZE_MAX;
 }
+
+bool template_has_one_piece(const struct template *template)
+{
+    return template->piece_count == 1;
+}

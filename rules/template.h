@@ -66,6 +66,8 @@ unsigned template_fields(const struct template *template);
 size_t template_sole_group(const struct template *template);
 /* Is it that group and nothing else? */
 bool template_is_group(const struct template *template);
+/* Is it one field or one literal, and nothing else? */
+bool template_has_one_piece(const struct template *template);
 /* The literal text after the last field; all of it if there is no field. */
 const char *template_ending(const struct template *template);
 
@@ -77,9 +79,7 @@ void renderer_free(struct renderer *renderer); /* accepts NULL */
  * without `.`, `..` or empty names, and log text in it is one harmless name. */
 void template_render(const struct template *template, const struct template_values *values,
                      struct renderer *renderer, GString *out);
-/* The same for a rule's `key` or `value`. Where the rule writes rows of text, a tab or line end
- * that is not the record's own, such as one decoded from JSON, comes out as its Unicode picture. */
-struct rule;
-void template_render_pair(const struct template *template, const struct rule *rule,
-                          const struct template_values *values, struct renderer *renderer,
-                          GString *out);
+/* The same for a cell of a row of text. A tab or line end that is not the record's own, such as one
+ * decoded from JSON, comes out as its Unicode picture. */
+void template_render_cell(const struct template *template, const struct template_values *values,
+                          struct renderer *renderer, GString *out);

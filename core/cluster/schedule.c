@@ -2,6 +2,7 @@
 #include "core/cluster/schedule.h"
 
 #include "core/engine.h"
+#include "core/input_readers.h"
 #include "core/os.h"
 #include "rules/error.h"
 

@@ -1,6 +1,7 @@
 #include "core/input/family.h"
 
 #include "core/input/family/member.h"
+#include "core/input/left_out.h"
 
 static void free_member(void *data)
 {

@@ -1,5 +1,5 @@
 /* inputs_list of input.h: from INPUT arguments to files, in the order in which they are read. */
-#include "core/input/input.h"
+#include "core/input/listing.h"
 
 #include "core/input/family.h"
 #include "core/input/rotation.h"

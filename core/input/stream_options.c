@@ -3,7 +3,6 @@
 
 #include "core/job.h"
 #include "core/os.h"
-#include "core/output/format.h"
 #include "rules/keys.h"
 
 static bool needs_utf8(const struct pattern *pattern)
@@ -14,7 +13,7 @@ static bool needs_utf8(const struct pattern *pattern)
 /* SQL does because the second byte of a GBK or Shift JIS character may be a backslash. */
 static bool rule_needs_utf8(const struct rule *rule)
 {
-    bool needs = needs_utf8(rule->related) || format_of(rule)->traits & TERM_WRITES_SQL;
+    bool needs = needs_utf8(rule->related) || rule->format_traits & TERM_WRITES_SQL;
     for (size_t i = 0; i < rule->condition_count && !needs; i++)
         needs = needs_utf8(rule->conditions[i].pattern);
     return needs;

@@ -1,6 +1,7 @@
 #include "core/live/reader.h"
 
 #include "core/input/feed.h"
+#include "core/input_readers.h"
 #include "core/os.h"
 #include "core/readers.h"
 #include "rules/error.h"

@@ -1,5 +1,6 @@
 #include "core/live/sightings.h"
 
+#include "core/input/listing.h"
 #include "core/safe_save.h"
 #include "rules/error.h"
 

@@ -1,5 +1,7 @@
 #include "core/live/writer.h"
 
+#include "core/input_readers.h"
+
 static void keep_sink_state(struct live_writer *writer, GVariant *sink_state)
 {
     g_clear_pointer(&writer->sink_state, g_variant_unref);

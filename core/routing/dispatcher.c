@@ -114,7 +114,11 @@ static inline struct bytes render_part(struct dispatcher *dispatcher, const stru
                                        const struct template *template, GString *out)
 {
     buffer_clear(out);
-    template_render_pair(template, rule, &dispatcher->values, dispatcher->renderer, out);
+    /* A lone field without a key is a message, which keeps the lines of its trace. */
+    bool is_cell = rule->format == 0 &&
+                   (rule->key || rule->reducer != NO_REDUCER || !template_has_one_piece(template));
+    (is_cell ? template_render_cell : template_render)(template, &dispatcher->values,
+                                                       dispatcher->renderer, out);
     return bytes_in(out);
 }
 

@@ -78,7 +78,7 @@ bool check_combinations(struct reading *reading, const struct rule *rule)
         return refuse_key(reading, &reading->header,
                           "rule \"%s\" has no destination; add to = FILE, or drop = yes",
                           rule->name);
-    if (reading->vocabulary->formats[rule->format].traits & TERM_WRITES_SQL &&
+    if (rule->format_traits & TERM_WRITES_SQL &&
         !exclude(reading, RULEKEY_KEY, RULEKEY_REDUCE, RULEKEY_FORMAT,
                  "that format reads whole records, so delete one of the two"))
         return false;

@@ -164,6 +164,7 @@ bool build_rule(struct reading *reading, struct rule *rule)
         .before = number_of(reading, RULEKEY_BEFORE, 0),
         .after = number_of(reading, RULEKEY_AFTER, 0),
     };
+    rule->format_traits = reading->vocabulary->formats[rule->format].traits;
     build_examples(reading, rule);
     return build_conditions(reading, rule) && build_templates(reading, rule) &&
            build_related(reading, rule);

@@ -1,5 +1,6 @@
 /* What the command line cannot arrange: the engine's fast paths, and faults at an exact moment. */
 #include "core/engine.h"
+#include "core/input/listing.h"
 #include "core/input/records/lines.h"
 #include "core/input/sequence.h"
 #include "rules/nominator.h"

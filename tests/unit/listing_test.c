@@ -1,6 +1,6 @@
 #include "tests/unit/support.h"
 
-#include "core/input/input.h"
+#include "core/input/listing.h"
 #include "core/input/rotation.h"
 #undef fail /* Check has a macro of this name */
 #include "rules/error.h"

@@ -1,6 +1,6 @@
 #include "tests/unit/preview_support.h"
 
-#include "core/input/input.h"
+#include "core/input/listing.h"
 #include "core/output/deflate.h"
 #include "core/rule_store.h"
 

@@ -1,6 +1,6 @@
 #include "tui/cli/commands.h"
 
-#include "core/input/input.h"
+#include "core/input/listing.h"
 #include "core/suggest/suggest.h"
 #include "rules/examples.h"
 #include "tui/cli/about.h"

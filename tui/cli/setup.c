@@ -1,6 +1,6 @@
 #include "tui/cli/setup.h"
 
-#include "core/input/input.h"
+#include "core/input/listing.h"
 #include "core/policy.h"
 #include "core/rule_store.h"
 #include "rules/error.h"

@@ -2,6 +2,7 @@
 
 #include "core/descriptor.h"
 #include "core/input/input.h"
+#include "core/input_readers.h"
 #include "rules/error.h"
 
 #include <errno.h>

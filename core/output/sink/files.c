@@ -1,6 +1,5 @@
 #include "core/output/sink/file.h"
 
-#include "core/scanner.h"
 #include "rules/error.h"
 
 enum {

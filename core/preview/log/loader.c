@@ -1,6 +1,7 @@
 #include "core/preview/log/loader.h"
 
 #include "core/descriptor.h"
+#include "core/input/listing.h"
 #include "core/input/stream.h"
 #include "core/preview/log/inheritance.h"
 #include "core/preview/log/origin.h"
