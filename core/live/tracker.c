@@ -113,6 +113,7 @@ struct tracker *tracker_new(const struct job *job, const struct follow_options *
             return NULL;
         }
     }
+    trails_correct_inferred_logs(tracker->trails);
     for (size_t i = 0; options->rotated_inputs && i < options->rotated_inputs->len; i++)
         take_rotated_input(tracker, options->rotated_inputs->pdata[i]);
     return tracker;

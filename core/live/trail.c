@@ -140,8 +140,8 @@ static void infer_history(struct trail *trail)
     g_autofree char *folder = g_path_get_dirname(trail->stored.path);
     g_autofree char *named = g_build_filename(folder, trail->input->names.file, NULL);
     g_autofree char *target = safe_save_target(trail->stored.path);
-    bool was_rotated =
-        g_str_equal(target, trail->stored.path) && archive_name_of(target, named).hint;
+    bool was_rotated = g_str_equal(target, trail->stored.path) && !g_str_equal(target, named) &&
+                       archive_name_of(target, named).hint;
     if (!g_str_equal(target, trail->stored.path)) { /* a link in a folder stood for its file */
         g_free(trail->stored.path);
         trail->stored.path = path_absolute(target);
@@ -149,7 +149,9 @@ static void infer_history(struct trail *trail)
     trail->stored.log = g_strdup(was_rotated ? named : trail->stored.path);
     trail->stored.filled_at = trail->stored.seen_at;
     trail->stored.known_since = MAX(trail->stored.seen_at, CLOCK_TICK) - CLOCK_TICK;
-    trail->stored.is_accounted_for = trail->stored.lost_at != 0;
+    trail->has_inferred_log = was_rotated;
+    /* A file that 1.0 gave up may be found by a wider search, but is no gap if it is not. */
+    trail->stored.is_finished |= trail->stored.lost_at != 0;
 }
 
 static void load_history(struct trail *trail, GVariant *history)
@@ -183,7 +185,7 @@ struct trail *trail_load(GVariant *value)
                   &is_cut_short, &trail->stored.offset, &history);
     load_history(trail, history);
     if (role > ROLE_IGNORED || *trail->stored.path != '/' || *trail->stored.log != '/' ||
-        trail->stored.known_since < 0 ||
+        trail->stored.known_since < 0 || trail->stored.filled_at < 0 ||
         (trail->stored.saved && !feed_can_restore(trail->stored.saved))) {
         trail_free(trail);
         return NULL;
@@ -196,4 +198,22 @@ struct trail *trail_load(GVariant *value)
     trail->whereabouts = TRAIL_LOST;
     trail->is_placed = true;
     return trail;
+}
+
+void trails_correct_inferred_logs(const GPtrArray *trails)
+{
+    g_autoptr(GHashTable) logs = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal); /* NULL: several */
+    for (size_t i = 0; i < trails->len; i++) {
+        const struct trail *trail = trails->pdata[i];
+        char *name = trail->input->names.path, *log = trail->stored.log;
+        if (!trail->has_inferred_log && g_hash_table_add(logs, log))
+            g_hash_table_insert(by_name, name, g_hash_table_contains(by_name, name) ? NULL : log);
+    }
+    for (size_t i = 0; i < trails->len; i++) {
+        struct trail *trail = trails->pdata[i];
+        const char *log = g_hash_table_lookup(by_name, trail->input->names.path);
+        if (trail->has_inferred_log && log && !g_hash_table_contains(logs, trail->stored.log))
+            trail_set_log(trail, log);
+    }
 }

@@ -77,6 +77,7 @@ struct trail {
     enum whereabouts whereabouts;
     struct file_look verified; /* the file when it was last found to hold the content */
     struct trail *previous;    /* the last generation before it that has content; may be NULL */
+    bool has_inferred_log;     /* it is a rotated file from a state file of 1.0 */
     bool is_placed;            /* it has its final place among its log's generations */
     bool was_unseen;           /* it had been rotated when it was found, in this survey */
     bool is_due;               /* there may be something to read */
@@ -123,3 +124,5 @@ void trail_set_content(struct trail *trail, const struct fingerprint *content);
 GVariant *trail_save(const struct trail *trail);
 /* NULL if trail_save cannot have made value. */
 struct trail *trail_load(GVariant *value);
+/* To call once all are loaded: gives those of 1.0 that lie in an olddir the log they came from. */
+void trails_correct_inferred_logs(const GPtrArray *trails);
