@@ -34,10 +34,10 @@ COMPILE = $(CC) $(SOURCE_FLAGS) -pthread $(CFLAGS) $(SANITIZE_$(VARIANT))
 LINK = $(CC) -pthread $(CFLAGS) $(SANITIZE_$(VARIANT)) -Wl,--as-needed $(LDFLAGS)
 LIBS = $(PACKAGE_LIBS) -lbz2 -lstdc++ -lm
 
-MAIN := tui/cli/main.c
+MAIN := tui/main.c
 SOURCES := $(filter-out $(MAIN),$(sort $(shell find rules core tui -name '*.c' -o -name '*.cpp')))
 LIBRARY := $(BUILD)/liblogsplit.a
-# Files that the sources include and the build makes; mk/*.mk add to the list.
+# Files that the sources include and the build makes; the included makefiles add to the list.
 GENERATED :=
 
 .PHONY: all deps run clean
@@ -46,7 +46,7 @@ GENERATED :=
 
 all: $(BUILD)/logsplit
 
-include $(sort $(wildcard mk/*.mk))
+include $(sort $(wildcard rules/*/*.mk tui/package/*.mk tests/make/*.mk))
 
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
@@ -73,7 +73,7 @@ $(BUILD)/libhs-$(HS):
 	@mkdir -p $(@D) && rm -f $(BUILD)/libhs-* && touch $@
 
 deps:
-	@HS=$(HS) scripts/install-deps $(filter-out deps,$(MAKECMDGOALS))
+	@HS=$(HS) tui/package/install-deps $(filter-out deps,$(MAKECMDGOALS))
 
 run: $(BUILD)/logsplit
 	@if [ -t 0 ] && [ -t 1 ]; then mode=; else mode='--batch --force'; fi; set -x; \

@@ -9,7 +9,7 @@
  * gets the same job, except that only the plan reads job->inputs, which may be NULL later. */
 #pragma once
 
-#include "core/job.h"
+#include "core/job/job.h"
 
 enum step_kind { STEP_PLAN, STEP_RANGE, STEP_MERGE, STEP_COMMIT };
 

@@ -1,11 +1,11 @@
 /* The commit adds up the reports, and publishes the shares' files as one run's. */
+#include "core/base/os.h"
 #include "core/cluster/schedule.h"
 #include "core/cluster/share.h"
-#include "core/input/input.h"
-#include "core/os.h"
+#include "core/job/input.h"
 #include "core/output/print.h"
 #include "core/output/sink/files.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 struct commit {
     struct schedule *schedule;

@@ -1,11 +1,11 @@
 /* A merge step is the engine's second half: the parcels of one share go, range by range, into a
  * real sink and reduction, so writers that keep state see their records as they would on one
  * machine. */
+#include "core/base/os.h"
 #include "core/cluster/schedule.h"
 #include "core/cluster/share.h"
-#include "core/engine.h"
-#include "core/os.h"
-#include "rules/error.h"
+#include "core/engine/engine.h"
+#include "rules/base/error.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 #include "core/cluster/parcel.h"
 
-#include "core/os.h"
-#include "rules/error.h"
+#include "core/base/os.h"
+#include "rules/base/error.h"
 
 #include <isa-l/crc.h>
 

@@ -3,7 +3,7 @@
  * chunks goes into the step's summary. */
 #pragma once
 
-#include "rules/ruleset.h"
+#include "rules/route/ruleset.h"
 
 /* Destinations (path, rule or -1, compressible, reduces) and chunks (share, offset, size, CRC). */
 #define PARCEL_LIST_TYPE "(a(ayxbb)a(uttu))"

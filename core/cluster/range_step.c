@@ -1,9 +1,9 @@
 /* A range step is the engine with its sink and its reducers diverted into parcels. */
 #include "core/cluster/schedule.h"
-#include "core/engine.h"
+#include "core/engine/engine.h"
 #include "core/input/feed.h"
 #include "core/input/sequence.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 enum { BUFFER_SHARE = 16 }; /* parcels are buffered in one such part of the memory */
 

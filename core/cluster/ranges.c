@@ -1,12 +1,12 @@
 #include "core/cluster/ranges.h"
 
+#include "core/base/os.h"
+#include "core/input/decoders/stream.h"
 #include "core/input/feed.h"
 #include "core/input/midnights.h"
 #include "core/input/records/framer.h"
-#include "core/input/stream.h"
-#include "core/os.h"
-#include "core/policy.h"
-#include "rules/error.h"
+#include "core/job/policy.h"
+#include "rules/base/error.h"
 
 enum { MOST_RANGES = 100000, PROBE_SIZE = 4 << 10 };
 

@@ -1,7 +1,7 @@
 /* How a job's inputs are divided among range steps. */
 #pragma once
 
-#include "core/job.h"
+#include "core/job/job.h"
 
 /* Whole inputs in a row or, if until is not 0, the records of one that start in [from, until). */
 struct range {

@@ -1,10 +1,10 @@
 /* The plan step, and the reading of what it stored. */
 #include "core/cluster/schedule.h"
 
-#include "core/engine.h"
-#include "core/input_readers.h"
-#include "core/os.h"
-#include "rules/error.h"
+#include "core/base/os.h"
+#include "core/engine/engine.h"
+#include "core/job/input_readers.h"
+#include "rules/base/error.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

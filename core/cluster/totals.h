@@ -1,7 +1,7 @@
 /* Stores a step's report, so that the commit can add it to its own. */
 #pragma once
 
-#include "core/report.h"
+#include "core/job/report.h"
 
 /* Outcomes, tallies, rules, notes, outputs. */
 #define TOTALS_TYPE "(atata(aytt)a(uay)a(aytt))"

@@ -6,8 +6,8 @@
  * A summary is a GVariant with a checksum, stored with the version, the plan and the step. */
 #pragma once
 
+#include "core/base/readers.h"
 #include "core/cluster/cluster.h"
-#include "core/readers.h"
 
 struct work {
     const char *folder;

@@ -3,7 +3,7 @@
 #include "core/input/midnights.h"
 #include "core/input/records/cursor.h"
 #include "core/input/records/head.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 #define HEADS_KEY "context-head"
 

@@ -2,9 +2,9 @@
  * work out all the copies of its own records without asking another. */
 #pragma once
 
-#include "core/input/block.h"
+#include "core/input/records/block.h"
 #include "core/input/saved.h"
-#include "core/job.h"
+#include "core/job/job.h"
 
 #define CONTEXT_SAVED "(tta(aybt" SAVED_TIME "))"
 

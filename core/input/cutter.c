@@ -1,11 +1,11 @@
 #include "core/input/cutter.h"
 
-#include "core/input/mapping.h"
+#include "core/base/os.h"
+#include "core/input/decoders/stream.h"
 #include "core/input/records/framer.h"
 #include "core/input/records/limit.h"
-#include "core/input/stream.h"
-#include "core/os.h"
-#include "rules/error.h"
+#include "core/input/records/mapping.h"
+#include "rules/base/error.h"
 
 enum { FEWEST_BLOCKS_TO_MAP = 4 }; /* below this, copying is cheaper than mapping */
 

@@ -2,8 +2,8 @@
  * each cut, so it keeps up with many workers. A large plain file is mapped instead of copied. */
 #pragma once
 
-#include "core/input/block.h"
-#include "core/job.h"
+#include "core/input/records/block.h"
+#include "core/job/job.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
 

@@ -1,13 +1,13 @@
 #include "core/input/feed.h"
 
+#include "core/base/os.h"
 #include "core/input/context.h"
 #include "core/input/range.h"
 #include "core/input/records/framer.h"
 #include "core/input/unwrapper.h"
 #include "core/input/window_check.h"
 #include "core/input/wrapping.h"
-#include "core/os.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 /* As 1.0 saved it. Where there is more to say, that comes in a pair with a dictionary of extras. */
 #define FEED_SAVED "(tb" SAVED_TIME "m" UNWRAPPER_SAVED "m" CONTEXT_SAVED ")"

@@ -2,9 +2,9 @@
  * context around each block, as far as the rules ask for these. */
 #pragma once
 
-#include "core/input/block.h"
 #include "core/input/handover.h"
 #include "core/input/midnights.h"
+#include "core/input/records/block.h"
 
 struct feed_options {
     /* The records whose first line starts in [from, until) of the input's text; 0 and 0 mean all.

@@ -3,7 +3,7 @@
 #include "core/input/feed.h"
 #include "core/input/records/cursor.h"
 #include "core/input/records/framer.h"
-#include "core/policy.h"
+#include "core/job/policy.h"
 
 enum { FIRST_LINE_BLOCK = 1 << 10 };
 

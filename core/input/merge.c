@@ -3,7 +3,7 @@
 #include "core/input/feed.h"
 #include "core/input/record_spool.h"
 #include "core/input/records/cursor.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 #include <malloc.h>
 #include <sys/resource.h>

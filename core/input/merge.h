@@ -3,8 +3,8 @@
  * that do not fit in the memory or the descriptors are first copied to a temporary file. */
 #pragma once
 
-#include "core/input/block.h"
-#include "core/job.h"
+#include "core/input/records/block.h"
+#include "core/job/job.h"
 
 /* Borrows job and report, which may be NULL. A damaged input is a problem in the report. */
 struct block_source *merge_new(const struct job *job, struct report *report);

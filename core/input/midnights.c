@@ -1,9 +1,9 @@
 #include "core/input/midnights.h"
 
+#include "core/base/os.h"
 #include "core/input/cutter.h"
 #include "core/input/records/framer.h"
-#include "core/os.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 struct day_start {
     uint64_t offset;

@@ -3,8 +3,8 @@
  * asked about makes the input be read ahead to its end; other logs cost nothing. */
 #pragma once
 
-#include "core/input/block.h"
-#include "core/job.h"
+#include "core/input/records/block.h"
+#include "core/job/job.h"
 
 /* What reading ahead has found in one text, which may grow. Shared between threads. */
 struct midnight_cache;

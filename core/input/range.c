@@ -1,11 +1,11 @@
 #include "core/input/range.h"
 
+#include "core/base/os.h"
 #include "core/input/midnights.h"
 #include "core/input/records/dater.h"
 #include "core/input/records/limit.h"
 #include "core/input/records/records.h"
-#include "core/os.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 enum { WINDOW_SIZE = 16 << 10, FIRST_LOOK_BACK = 1 << 10, LONGEST_OPTIONAL_LOOK_BACK = 64 << 10 };
 

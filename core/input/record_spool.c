@@ -1,8 +1,8 @@
 #include "core/input/record_spool.h"
 
+#include "core/base/temporary.h"
 #include "core/input/records/head.h"
-#include "core/temporary.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 #include <errno.h>
 #include <lz4.h>

@@ -2,7 +2,7 @@
  * be read back later at the cost of one small buffer and no descriptor. One thread at a time. */
 #pragma once
 
-#include "core/input/block.h"
+#include "core/input/records/block.h"
 
 struct record_spool;
 /* Records are packed in chunks of about chunk_size bytes. Fails with ERROR_FAILED, as do the rest.

@@ -1,7 +1,7 @@
 /* The pieces from which the stages of a feed build what they save for a later run. */
 #pragma once
 
-#include "rules/mask.h"
+#include "rules/route/mask.h"
 
 #define SAVED_TIME "(xiib)"
 

@@ -1,8 +1,8 @@
 /* All the inputs of a job as one source of blocks: one after another, or interleaved by time. */
 #pragma once
 
-#include "core/input/block.h"
 #include "core/input/handover.h"
+#include "core/input/records/block.h"
 
 /* Borrows job and report, which may be NULL. A damaged input is a problem in the report, and
  * reading goes on. The source must outlive its blocks. */

@@ -2,9 +2,9 @@
  * joined within their stream. Records come out in the order in which their first lines ended. */
 #pragma once
 
-#include "core/input/block.h"
 #include "core/input/handover.h"
-#include "core/job.h"
+#include "core/input/records/block.h"
+#include "core/job/job.h"
 
 #define UNWRAPPER_SAVED "(a(aybt" SAVED_TIME ")a(yaybt" SAVED_TIME "))"
 

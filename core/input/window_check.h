@@ -2,8 +2,8 @@
  * until it has met one. One thread at a time. */
 #pragma once
 
-#include "core/input/block.h"
-#include "core/job.h"
+#include "core/input/records/block.h"
+#include "core/job/job.h"
 
 struct window_check {
     bool has_met_time;

@@ -1,6 +1,6 @@
 #include "core/input/wrapped_lines.h"
 
-#include "core/crew.h"
+#include "core/base/crew.h"
 
 #include <stdatomic.h>
 

@@ -4,7 +4,7 @@
 
 #include "core/input/records/records.h"
 #include "core/input/wrapping.h"
-#include "core/job.h"
+#include "core/job/job.h"
 
 struct wrapped_lines;
 struct wrapped_lines *wrapped_lines_new(void);

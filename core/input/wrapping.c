@@ -1,6 +1,6 @@
 #include "core/input/wrapping.h"
 
-#include "rules/visible.h"
+#include "rules/text/visible.h"
 
 static enum container_stream stream_named(struct bytes name)
 {

@@ -1,7 +1,7 @@
 /* The lines that container runtimes write around a program's output. */
 #pragma once
 
-#include "rules/ruleset.h"
+#include "rules/route/ruleset.h"
 
 enum container_stream { FROM_STDOUT, FROM_STDERR, FROM_NO_CONTAINER, CONTAINER_STREAM_COUNT };
 

@@ -2,7 +2,7 @@
  * content and times decide what they are. */
 #pragma once
 
-#include "rules/bytes.h"
+#include "rules/base/bytes.h"
 
 /* The examples are for app.log. */
 enum name_hint {

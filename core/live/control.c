@@ -1,6 +1,6 @@
 #include "core/live/control.h"
 
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 #include <errno.h>
 #include <sys/eventfd.h>

@@ -2,7 +2,7 @@
  * the file system sends no events, the run's timer finds the change. */
 #pragma once
 
-#include "rules/bytes.h"
+#include "rules/base/bytes.h"
 
 struct events;
 struct events *events_new(void);

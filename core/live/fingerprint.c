@@ -1,8 +1,8 @@
 #include "core/live/fingerprint.h"
 
-#include "core/input/decoder.h"
-#include "core/input/stream.h"
-#include "core/os.h"
+#include "core/base/os.h"
+#include "core/input/decoders/decoder.h"
+#include "core/input/decoders/stream.h"
 
 #include <isa-l/crc64.h>
 

@@ -1,7 +1,7 @@
 /* Knowing a log by its content, whatever it is called and however it is compressed. */
 #pragma once
 
-#include "core/input/input.h"
+#include "core/job/input.h"
 
 /* CRC-64/XZ. Start with 0. */
 uint64_t checksum_add(uint64_t checksum, struct bytes data);

@@ -4,8 +4,8 @@
 #include "core/live/writer.h"
 
 #include "core/input/feed.h"
-#include "core/policy.h"
-#include "rules/error.h"
+#include "core/job/policy.h"
+#include "rules/base/error.h"
 
 #include <poll.h>
 

@@ -1,8 +1,8 @@
 /* Runs that write as they go: --follow, --state, or both. */
 #pragma once
 
-#include "core/input/input.h"
-#include "core/job.h"
+#include "core/job/input.h"
+#include "core/job/job.h"
 
 /* Steers a run from outside. The two requests are safe in a signal handler and on any thread, also
  * before the run starts. */

@@ -10,7 +10,7 @@
  */
 #include "core/live/sightings.h"
 
-#include "core/os.h"
+#include "core/base/os.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 #include "core/live/journal.h"
 
+#include "core/base/os.h"
 #include "core/live/fingerprint.h"
-#include "core/os.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 /* Checkpoints list an output for this long after its last write, because writing to one that is not
  * listed costs a flush of the journal. */

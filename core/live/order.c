@@ -1,7 +1,7 @@
 /* The order in which the trails are read: log by log, and each log's oldest generation first. */
 #include "core/live/sightings.h"
 
-#include "core/input/rotation.h"
+#include "core/input/listing/rotation.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

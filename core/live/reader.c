@@ -1,10 +1,10 @@
 #include "core/live/reader.h"
 
+#include "core/base/os.h"
+#include "core/base/readers.h"
 #include "core/input/feed.h"
-#include "core/input_readers.h"
-#include "core/os.h"
-#include "core/readers.h"
-#include "rules/error.h"
+#include "core/job/input_readers.h"
+#include "rules/base/error.h"
 
 #include <inttypes.h>
 

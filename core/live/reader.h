@@ -1,7 +1,7 @@
 /* Reading the trails into the engine. */
 #pragma once
 
-#include "core/engine.h"
+#include "core/engine/engine.h"
 #include "core/live/tracker.h"
 
 /* Times are on the monotonic clock. */

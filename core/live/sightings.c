@@ -1,8 +1,8 @@
 #include "core/live/sightings.h"
 
-#include "core/input/listing.h"
-#include "core/safe_save.h"
-#include "rules/error.h"
+#include "core/base/safe_save.h"
+#include "core/input/listing/listing.h"
+#include "rules/base/error.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "core/live/state.h"
 
-#include "core/descriptor.h"
-#include "core/safe_save.h"
-#include "rules/error.h"
+#include "core/base/descriptor.h"
+#include "core/base/safe_save.h"
+#include "rules/base/error.h"
 
 #include <errno.h>
 #include <sys/file.h>

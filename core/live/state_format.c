@@ -1,7 +1,7 @@
 #include "core/live/state_format.h"
 
 #include "core/live/fingerprint.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 #include <inttypes.h>
 #include <stdio.h>

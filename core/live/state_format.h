@@ -2,7 +2,7 @@
  * checkpoint, and then the journal, the entries that were added since. */
 #pragma once
 
-#include "rules/bytes.h"
+#include "rules/base/bytes.h"
 
 enum entry_kind {
     ENTRY_READING, /* the `encoding` and `unwrap` under which offsets were counted */

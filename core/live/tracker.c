@@ -1,7 +1,7 @@
 #include "core/live/tracker.h"
 
-#include "core/os.h"
-#include "core/safe_save.h"
+#include "core/base/os.h"
+#include "core/base/safe_save.h"
 
 #include <errno.h>
 #include <sys/resource.h>

@@ -1,8 +1,8 @@
 #include "core/live/trail.h"
 
+#include "core/base/safe_save.h"
 #include "core/input/feed.h"
 #include "core/live/archive_name.h"
-#include "core/safe_save.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

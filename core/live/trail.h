@@ -2,8 +2,8 @@
  * holds it for now. Rotation moves a trail from file to file. */
 #pragma once
 
-#include "core/input/block.h"
 #include "core/input/handover.h"
+#include "core/input/records/block.h"
 #include "core/live/fingerprint.h"
 
 #define NEVER G_MAXINT64

@@ -1,9 +1,9 @@
 /* At a restart, undoes the writes that the journal announced. */
 #include "core/live/journal.h"
 
-#include "core/descriptor.h"
+#include "core/base/descriptor.h"
 #include "core/live/fingerprint.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 #include <errno.h>
 #include <time.h>

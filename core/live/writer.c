@@ -1,6 +1,6 @@
 #include "core/live/writer.h"
 
-#include "core/input_readers.h"
+#include "core/job/input_readers.h"
 
 static void keep_sink_state(struct live_writer *writer, GVariant *sink_state)
 {

@@ -1,7 +1,7 @@
 /* The output side of a live run: the folder, the engine for the current rules, and checkpoints. */
 #pragma once
 
-#include "core/engine.h"
+#include "core/engine/engine.h"
 #include "core/live/journal.h"
 #include "core/live/known_outputs.h"
 #include "core/live/tracker.h"

@@ -3,8 +3,8 @@
  * can be read only by the readers of the inputs. */
 #pragma once
 
-#include "core/job.h"
-#include "core/readers.h"
+#include "core/base/readers.h"
+#include "core/job/job.h"
 
 #include <sys/stat.h>
 

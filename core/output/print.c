@@ -1,8 +1,8 @@
 #include "core/output/print.h"
 
-#include "core/temporary.h"
-#include "rules/error.h"
-#include "rules/visible.h"
+#include "core/base/temporary.h"
+#include "rules/base/error.h"
+#include "rules/text/visible.h"
 
 #include <errno.h>
 #include <unistd.h>

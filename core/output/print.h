@@ -3,7 +3,7 @@
  * ERROR_CLOSED_PIPE or ERROR_FAILED. */
 #pragma once
 
-#include "core/job.h"
+#include "core/job/job.h"
 
 /* Prints whole records to job->stdout_fd. */
 bool print_records(const struct job *job, const struct bytes *parts, size_t count, GError **error);

@@ -2,8 +2,8 @@
  * writer, `max-size`, buffers under one memory budget, the codec and the folder. */
 #pragma once
 
+#include "core/format/format.h"
 #include "core/output/folder.h"
-#include "core/output/format.h"
 
 struct sink;
 

@@ -2,10 +2,10 @@
 
 #include "core/input/wrapping.h"
 #include "core/preview/preview.h"
-#include "core/rule_store.h"
+#include "core/store/rule_store.h"
 #include "core/suggest/suggest.h"
-#include "rules/examples.h"
-#include "rules/presets.h"
+#include "rules/presets/presets.h"
+#include "rules/route/examples.h"
 
 enum {
     SPOT_SIZE = 64 << 10,

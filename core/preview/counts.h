@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/preview/position.h"
-#include "rules/router.h"
+#include "rules/route/router.h"
 
 struct file_count {
     char *path; /* as in struct destination */

@@ -1,8 +1,8 @@
 #include "core/preview/explain.h"
 
-#include "core/preview/arena.h"
 #include "core/preview/ids.h"
 #include "core/preview/row_maker.h"
+#include "core/preview/task/arena.h"
 
 enum { MOST_TEXT = 1 << 20, LONGEST_FIELD = 4096 };
 

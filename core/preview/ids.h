@@ -1,7 +1,7 @@
 /* Finds the ids in a record: text that names its request, session or thread. */
 #pragma once
 
-#include "rules/ruleset.h"
+#include "rules/route/ruleset.h"
 
 /* The likeliest first: what the rules' `related` patterns capture, then what looks like an id.
  * Ended by NULL; the caller frees it with g_strfreev. */

@@ -3,8 +3,8 @@
 
 #include "core/preview/log/log.h"
 #include "core/preview/routing.h"
-#include "core/preview/task.h"
-#include "core/scanner.h"
+#include "core/preview/task/task.h"
+#include "core/scan/scanner.h"
 
 /* A scanner remembers every path it has met, so past this many it is replaced. */
 enum { MOST_PATHS_PER_SCANNER = 20000 };

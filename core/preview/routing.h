@@ -2,8 +2,8 @@
  * (shared.h). */
 #pragma once
 
-#include "core/plan.h"
-#include "core/preview/shared.h"
+#include "core/preview/task/shared.h"
+#include "core/scan/plan.h"
 
 enum routing_depth {
     ROUTING_WHOLE,

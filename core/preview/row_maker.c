@@ -1,7 +1,7 @@
 #include "core/preview/row_maker.h"
 
-#include "core/preview/arena.h"
 #include "core/preview/slots.h"
+#include "core/preview/task/arena.h"
 
 enum { LONGEST_VALUE = 1024, MOST_FOUND = 256 };
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/preview/position.h"
-#include "core/scanner.h"
-#include "rules/mask.h"
+#include "core/scan/scanner.h"
+#include "rules/route/mask.h"
 
 struct row_group {
     struct bytes value; /* absent if the group took no part */

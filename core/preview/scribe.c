@@ -1,6 +1,6 @@
 #include "core/preview/scribe.h"
 
-#include "rules/visible.h"
+#include "rules/text/visible.h"
 
 enum { LOOK_BACK = 256 << 10, MOST_WRITERS = 1000 };
 

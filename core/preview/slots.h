@@ -1,7 +1,7 @@
 /* A rule numbers the groups of all its conditions in one array of slots. */
 #pragma once
 
-#include "rules/ruleset.h"
+#include "rules/route/ruleset.h"
 
 /* Does this slot hold a condition's whole match (its group 0)? */
 static inline bool slot_is_whole_match(const struct rule *rule, size_t slot)

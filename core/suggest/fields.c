@@ -1,8 +1,8 @@
 #include "core/suggest/fields.h"
 
-#include "rules/log_level.h"
-#include "rules/secrets.h"
-#include "rules/timestamp/calendar.h"
+#include "rules/presets/secrets.h"
+#include "rules/text/log_level.h"
+#include "rules/time/calendar.h"
 
 enum { MOST_FILES = 200, HEADER_REACH = 400 };
 

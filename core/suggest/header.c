@@ -2,9 +2,9 @@
  * be of one kind. After the timestamp, the header is the columns that look alike on nearly all
  * lines of that layout, as far as the last one that no sentence would hold there. */
 #include "core/suggest/sample.h"
-#include "rules/log_level.h"
-#include "rules/timestamp/lead_in.h"
-#include "rules/timestamp/parts.h"
+#include "rules/text/log_level.h"
+#include "rules/time/lead_in.h"
+#include "rules/time/parts.h"
 
 enum { MOST_COLUMNS = 12, AGREEING_PERCENT = 60, WORDS_OF_A_WORDING = 6 };
 

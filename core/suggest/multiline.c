@@ -1,6 +1,6 @@
 #include "core/suggest/suggest.h"
-#include "rules/stack_trace.h"
-#include "rules/visible.h"
+#include "rules/text/stack_trace.h"
+#include "rules/text/visible.h"
 
 bool suggest_multiline(struct bytes text, const struct time_settings *time)
 {

@@ -1,6 +1,6 @@
 #include "core/suggest/outline.h"
 
-#include "rules/pattern.h"
+#include "rules/pattern/pattern.h"
 
 enum {
     MOST_WILDCARDS_IN_GAP = 4,

@@ -1,8 +1,8 @@
 /* --suggest: from a job's inputs to the text of a rule file. */
 #include "core/suggest/sampling.h"
 #include "core/suggest/suggest.h"
-#include "rules/document.h"
-#include "rules/mask.h"
+#include "rules/file/document.h"
+#include "rules/route/mask.h"
 
 static void add_setting(struct document *document, enum rule_key key, const char *value)
 {

@@ -2,7 +2,7 @@
  * tokens.c cuts that up, kinds.c groups the lines, and wording.c writes a pattern for a group. */
 #pragma once
 
-#include "rules/mask.h"
+#include "rules/route/mask.h"
 
 enum { LONGEST_SAMPLE_LINE = 2048 };
 

@@ -1,11 +1,11 @@
 #include "core/suggest/sampling.h"
 
+#include "core/base/os.h"
+#include "core/input/decoders/stream.h"
 #include "core/input/feed.h"
-#include "core/input/stream.h"
-#include "core/os.h"
-#include "core/scanner.h"
+#include "core/scan/scanner.h"
 #include "core/suggest/sample.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 enum {
     BUDGET = 4 << 20,   /* bytes of text, for all inputs */

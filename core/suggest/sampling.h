@@ -1,7 +1,7 @@
 /* Reads a bounded, spread-out part of a job's inputs. */
 #pragma once
 
-#include "core/job.h"
+#include "core/job/job.h"
 
 /* The first lines of records that no rule of the job takes, as visible text, each ending in LF.
  * Long lines are cut. Damage is noted in report, which may

@@ -3,7 +3,7 @@
 
 #include "core/suggest/fields.h"
 #include "core/suggest/wording.h"
-#include "rules/secrets.h"
+#include "rules/presets/secrets.h"
 
 enum {
     MOST_SAMPLE_LINES = 10000,

@@ -2,7 +2,7 @@
  * Nothing here knows a log format. All text that is passed in is visible text. */
 #pragma once
 
-#include "core/job.h"
+#include "core/job/job.h"
 
 /* No kind gets this name, so that it is free for the unmatched records. */
 #define SUGGESTED_UNMATCHED_NAME "other"

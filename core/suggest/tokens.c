@@ -1,6 +1,6 @@
 /* Cuts a message into words and variables, going by the shape of each alone. */
 #include "core/suggest/sample.h"
-#include "rules/timestamp/parts.h"
+#include "rules/time/parts.h"
 
 enum {
     MOST_TOKENS = 80,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/suggest/outline.h"
-#include "rules/pattern.h"
+#include "rules/pattern/pattern.h"
 
 /* The shortest readable pattern that takes as few of the other kinds as any could. The kinds that
  * it takes even so are added to overlaps. NULL if the kind has nothing to be known by. */

@@ -2,7 +2,7 @@
  * GHashTable, it is emptied without freeing or allocating. */
 #pragma once
 
-#include "rules/bytes.h"
+#include "rules/base/bytes.h"
 
 enum { NAME_UNKNOWN = -1 };
 

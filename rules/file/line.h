@@ -1,7 +1,7 @@
 /* One line of a rule file, taken apart. A line never changes, so documents share it. */
 #pragma once
 
-#include "rules/keys.h"
+#include "rules/file/keys.h"
 
 enum file_line_kind { LINE_BLANK, LINE_COMMENT, LINE_HEADER, LINE_ENTRY, LINE_UNREADABLE };
 

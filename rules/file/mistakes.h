@@ -1,7 +1,7 @@
 /* Patterns that compile, but look mistyped. The results are static text. */
 #pragma once
 
-#include "rules/ruleset.h"
+#include "rules/route/ruleset.h"
 
 /* For the warning about a rule that matched nothing: what looks wrong with one of its patterns,
  * such as quotes or a comment, as a clause with the remedy. NULL if nothing does. */

@@ -1,8 +1,8 @@
 #include "rules/file/reading.h"
 
-#include "rules/error.h"
-#include "rules/nearest.h"
-#include "rules/size.h"
+#include "rules/base/error.h"
+#include "rules/base/nearest.h"
+#include "rules/base/size.h"
 
 #include <inttypes.h>
 

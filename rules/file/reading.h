@@ -1,7 +1,7 @@
 /* The state of compiling one document, and the keys of the sections being read. */
 #pragma once
 
-#include "rules/compile.h"
+#include "rules/file/compile.h"
 #include "rules/file/sections.h"
 
 struct entry {

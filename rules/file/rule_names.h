@@ -1,7 +1,7 @@
 /* A set of rule names that hands out distinct ones. The caller frees the set and each name. */
 #pragma once
 
-#include "rules/document.h"
+#include "rules/file/document.h"
 
 GHashTable *rule_names_new(void);
 void rule_names_reserve(GHashTable *names, const struct document *document);

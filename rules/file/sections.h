@@ -1,7 +1,7 @@
 /* The inside of a document, for the code that edits and compiles it. */
 #pragma once
 
-#include "rules/document.h"
+#include "rules/file/document.h"
 #include "rules/file/line.h"
 
 /* Both arrays hold struct file_line *. */

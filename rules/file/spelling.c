@@ -1,7 +1,7 @@
 #include "rules/file/spelling.h"
 
 #include "rules/file/line.h"
-#include "rules/pattern.h"
+#include "rules/pattern/pattern.h"
 
 /* A walk over a value, a character at a time. */
 struct walk {

@@ -1,7 +1,7 @@
 /* Writing a value so that it means the same when its line is read back. */
 #pragma once
 
-#include "rules/keys.h"
+#include "rules/file/keys.h"
 
 /* Appends what follows the `=`, and returns the key to write it under. */
 enum rule_key spell_value(enum rule_key key, struct bytes value, GString *out);

@@ -400,7 +400,7 @@ def test_a_bad_step_name_is_explained(steps, name):
 ])
 def test_the_spark_driver_refuses_a_bad_job_before_it_starts_spark(box, arguments, status, named):
     box.write("a.log", LINES)
-    done = subprocess.run([sys.executable, PROJECT / "cluster/logsplit-spark", *arguments], cwd=box.root,
+    done = subprocess.run([sys.executable, PROJECT / "tui/spark/logsplit-spark", *arguments], cwd=box.root,
                           env=dict(box.env, PATH=os.path.dirname(BINARY)), capture_output=True, text=True)
     assert (done.returncode, os.listdir(box.root)) == (status, ["a.log"])
     assert named in done.stderr

@@ -19,7 +19,7 @@ def shop_split():
 
 
 def test_the_sample_is_what_its_generator_writes():
-    assert subprocess.check_output([PROJECT / "scripts/make-shop-log"]) == SHOP_LOG.read_bytes()
+    assert subprocess.check_output([PROJECT / "samples/make-shop-log"]) == SHOP_LOG.read_bytes()
 
 
 @pytest.mark.parametrize("tuning", [[], ["-j1", "--no-prefilter"], ["-j4", "--block-size", "1"], ["--memory", "64K"]])

@@ -1,4 +1,4 @@
-"""logsplit-spark on real Spark, with two executors on this machine. See mk/cluster.mk."""
+"""logsplit-spark on real Spark, with two executors on this machine. See tests/make/cluster.mk."""
 import gzip
 import os
 import shutil
@@ -26,7 +26,7 @@ if [ "$2" = range:1 ] && mkdir range-failed; then exit 1; fi
 
 def run_on_spark(box, *arguments):
     box.write("bin/logsplit", FLAKY).chmod(0o755)
-    driver = shutil.copy(PROJECT / "cluster/logsplit-spark", box.root / "bin")
+    driver = shutil.copy(PROJECT / "tui/spark/logsplit-spark", box.root / "bin")
     path = f"{Path(PYTHON).parent}:{box.env['PATH']}"  # where a conda environment has its Java
     return subprocess.run([PYTHON, driver, "--master", "local-cluster[2,1,1024]", "--split-size", "40K",
                            "--shares", "3", "-r", "t.rules", "-o", "out", *arguments],

@@ -1,5 +1,5 @@
 /* Linked into a program, this makes one of its system calls go wrong. FAULT="CALL N KIND MARK"
- * picks the Nth call of that name through core/os.h. The folder MARK is made when the fault
+ * picks the Nth call of that name through core/base/os.h. The folder MARK is made when the fault
  * strikes, so a test can count N up until a run no longer gets that far.
  *
  *   once     that call fails with EIO           lasting  so does every later one
@@ -7,7 +7,7 @@
  *   short    transfers are halved from then on  kill     SIGKILL, in the middle of a write
  *   noflags  renames take no flags, as on NFS, and the Nth fails
  */
-#include "core/os.h"
+#include "core/base/os.h"
 
 #include <errno.h>
 #include <signal.h>

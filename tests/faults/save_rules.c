@@ -1,5 +1,5 @@
 /* save_rules FILE: renames the first rule and saves the file, as the workbench does. */
-#include "core/rule_store.h"
+#include "core/store/rule_store.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "core/engine.h"
-#include "core/os.h"
-#include "core/rule_store.h"
+#include "core/base/os.h"
+#include "core/engine/engine.h"
+#include "core/store/rule_store.h"
 
 #include <ftw.h>
 #include <locale.h>

@@ -2,7 +2,7 @@
  * property fails. */
 #pragma once
 
-#include "core/job.h"
+#include "core/job/job.h"
 
 void fuzz(struct bytes data);
 

@@ -1,8 +1,8 @@
 /* Any bytes are a document that saves unchanged, and a mistake in it has a place. */
 #include "tests/fuzz/fuzz.h"
 
-#include "core/rule_store.h"
-#include "rules/examples.h"
+#include "core/store/rule_store.h"
+#include "rules/route/examples.h"
 
 static bool compiles(const struct document *document)
 {

@@ -2,7 +2,7 @@
  * are reached too: whatever loads must be safe to go on from. */
 #include "tests/fuzz/fuzz.h"
 
-#include "core/engine.h"
+#include "core/engine/engine.h"
 #include "core/input/feed.h"
 #include "core/live/state_format.h"
 #include "core/live/trail.h"

@@ -1,6 +1,6 @@
 #include "tests/unit/bench_driver.h"
 
-#include "core/input/listing.h"
+#include "core/input/listing/listing.h"
 #include "tests/unit/support.h"
 #include "tui/workbench/draw/draw.h"
 

@@ -1,9 +1,9 @@
 #include "tests/unit/support.h"
 
-#include "core/rule_store.h"
-#include "rules/examples.h"
+#include "core/store/rule_store.h"
+#include "rules/base/size.h"
 #include "rules/file/mistakes.h"
-#include "rules/size.h"
+#include "rules/route/examples.h"
 
 static struct rule_fault fault;
 static char message[1024];

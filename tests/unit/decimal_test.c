@@ -1,4 +1,4 @@
-#include "core/output/reducers/decimal.h"
+#include "rules/base/decimal.h"
 #include "tests/unit/support.h"
 
 #define NINES_18 "999999999999999999"

@@ -1,6 +1,6 @@
 #include "tests/unit/support.h"
 
-#include "core/rule_store.h"
+#include "core/store/rule_store.h"
 
 static struct document *parse(const char *text)
 {

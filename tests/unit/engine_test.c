@@ -1,9 +1,9 @@
 /* What the command line cannot arrange: the engine's fast paths, and faults at an exact moment. */
-#include "core/engine.h"
-#include "core/input/listing.h"
+#include "core/engine/engine.h"
+#include "core/input/listing/listing.h"
 #include "core/input/records/lines.h"
 #include "core/input/sequence.h"
-#include "rules/nominator.h"
+#include "rules/route/prefilter/nominator.h"
 #include "tests/unit/preview_support.h"
 
 #include <unistd.h>

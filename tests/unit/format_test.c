@@ -1,9 +1,9 @@
 #include "tests/unit/support.h"
 
-#include "core/input/decoder.h"
-#include "core/output/deflate.h"
-#include "core/output/format.h"
-#include "core/writable.h"
+#include "core/base/writable.h"
+#include "core/format/deflate.h"
+#include "core/format/format.h"
+#include "core/input/decoders/decoder.h"
 
 static const struct output_format *format_named(const char *name)
 {

@@ -1,4 +1,4 @@
-#include "rules/fragments.h"
+#include "rules/route/prefilter/fragments.h"
 #include "tests/unit/support.h"
 
 static GArray *sets_of(const struct pattern *pattern)

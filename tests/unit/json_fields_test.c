@@ -1,7 +1,7 @@
 /* JSON records: what is accepted, and which value a path names. yajl, which 1.0 read them with, is
  * the reference for the first. */
-#include "rules/json_escapes.h"
-#include "rules/json_fields.h"
+#include "rules/field/json_escapes.h"
+#include "rules/field/json_fields.h"
 #include "tests/unit/support.h"
 
 #include <yajl/yajl_parse.h>

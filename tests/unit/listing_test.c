@@ -1,9 +1,9 @@
 #include "tests/unit/support.h"
 
-#include "core/input/listing.h"
-#include "core/input/rotation.h"
+#include "core/input/listing/listing.h"
+#include "core/input/listing/rotation.h"
 #undef fail /* Check has a macro of this name */
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

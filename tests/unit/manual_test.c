@@ -1,8 +1,8 @@
 /* The manual names everything that the program's own tables hold. */
-#include "rules/keys.h"
-#include "rules/template.h"
+#include "rules/file/keys.h"
+#include "rules/template/template.h"
 #include "tests/unit/support.h"
-#include "tui/cli/option_table.h"
+#include "tui/options/option_table.h"
 
 static char *command_line_page, *rule_file_page;
 

@@ -1,7 +1,7 @@
 /* Patterns, visible text, masks and JSON fields. */
-#include "rules/json_fields.h"
-#include "rules/mask.h"
-#include "rules/visible.h"
+#include "rules/field/json_fields.h"
+#include "rules/route/mask.h"
+#include "rules/text/visible.h"
 #include "tests/unit/preview_support.h"
 
 static enum match_result find(const char *source, unsigned flags, struct bytes text)

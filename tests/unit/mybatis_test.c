@@ -1,7 +1,7 @@
 #include "tests/unit/support.h"
 
-#include "core/output/format.h"
-#include "core/output/formats/mybatis/parameters.h"
+#include "core/format/format.h"
+#include "core/format/formats/mybatis/parameters.h"
 
 #define PREPARING "==>  Preparing: "
 #define PARAMETERS "==> Parameters: "

@@ -1,4 +1,4 @@
-#include "rules/pair_search.h"
+#include "rules/route/prefilter/pair_search.h"
 #include "tests/unit/support.h"
 
 static int note(unsigned id, unsigned long long start G_GNUC_UNUSED, unsigned long long end,

@@ -1,7 +1,7 @@
 /* Inputs that arrive, change or fail while they are shown, and work that gets stuck. */
-#include "core/engine.h"
-#include "core/os.h"
-#include "core/preview/task.h"
+#include "core/base/os.h"
+#include "core/engine/engine.h"
+#include "core/preview/task/task.h"
 #include "tests/unit/preview_support.h"
 
 #include <poll.h>

@@ -1,6 +1,6 @@
 /* What you preview is what gets written: for seeded logs and rules, the files that the rows add up
  * to, paged in either direction, and the counts must equal those of a real split. */
-#include "core/engine.h"
+#include "core/engine/engine.h"
 #include "tests/unit/preview_support.h"
 
 enum { SEEDS = 60 };

@@ -1,8 +1,8 @@
 #include "tests/unit/preview_support.h"
 
-#include "core/input/listing.h"
-#include "core/output/deflate.h"
-#include "core/rule_store.h"
+#include "core/format/deflate.h"
+#include "core/input/listing/listing.h"
+#include "core/store/rule_store.h"
 
 #include <poll.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Tests that loop over `memories` must give the same results however often the tables spill. */
-#include "core/os.h"
-#include "core/output/reduction.h"
-#include "core/rule_store.h"
-#include "rules/error.h"
+#include "core/aggregate/reduction.h"
+#include "core/base/os.h"
+#include "core/store/rule_store.h"
+#include "rules/base/error.h"
 #include "tests/unit/support.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
-#include "core/rule_store.h"
-#include "rules/error.h"
+#include "core/store/rule_store.h"
+#include "rules/base/error.h"
 #include "tests/unit/support.h"
 
 #include <stdlib.h>

@@ -1,12 +1,12 @@
 #include "tests/unit/support.h"
 
-#include "core/input/decoder.h"
-#include "core/os.h"
-#include "core/output/codec.h"
-#include "core/output/deflate.h"
-#include "core/writable.h"
+#include "core/base/os.h"
+#include "core/base/writable.h"
+#include "core/format/codec.h"
+#include "core/format/deflate.h"
+#include "core/input/decoders/decoder.h"
 #undef fail /* Check has a macro of this name */
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 #include <bzlib.h>
 #include <lz4frame.h>

@@ -2,7 +2,7 @@
  * each test in a process and an empty working directory of its own. */
 #pragma once
 
-#include "rules/bytes.h"
+#include "rules/base/bytes.h"
 
 #include <check.h>
 

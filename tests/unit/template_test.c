@@ -1,7 +1,7 @@
 #include "tests/unit/support.h"
 
-#include "rules/harmless_name.h"
-#include "rules/template.h"
+#include "rules/template/harmless_name.h"
+#include "rules/template/template.h"
 
 static const char *const group_names[] = { NULL, "a", "b", "b", "file" };
 

@@ -1,6 +1,6 @@
 #include "tests/unit/support.h"
 
-#include "tui/text.h"
+#include "tui/base/text.h"
 
 /* Check's own macro would keep a pointer to the figure beyond its life. */
 static void assert_figure(struct figure figure, const char *wanted)

@@ -1,6 +1,6 @@
-#include "rules/timestamp.h"
+#include "rules/time/timestamp.h"
 
-#include "rules/error.h"
+#include "rules/base/error.h"
 #include "support.h"
 
 #define IN_FULL "%F %T %z"

@@ -1,7 +1,7 @@
 /* What comes from the terminal, without any trace of curses. */
 #pragma once
 
-#include "rules/bytes.h"
+#include "rules/base/bytes.h"
 
 #define CONTROL(letter) ((letter)&0x1f)
 #define ALT(key) ((key) | PRESS_WITH_ALT)

@@ -1,6 +1,6 @@
 #include "tui/terminal/ribbon.h"
 
-#include "tui/text.h"
+#include "tui/base/text.h"
 
 #include <wctype.h>
 

@@ -2,7 +2,7 @@
  * that the locale can draw come out: the rest are spelled ^[, \xff or <U+202E>. */
 #pragma once
 
-#include "rules/bytes.h"
+#include "rules/base/bytes.h"
 #include "tui/terminal/style.h"
 
 enum { MOST_ACCENTS = 2 };

@@ -1,6 +1,6 @@
 #include "tui/terminal/terminal.h"
 
-#include "rules/error.h"
+#include "rules/base/error.h"
 #include "tui/terminal/keyboard.h"
 #include "tui/terminal/rescue.h"
 #include "tui/terminal/theme.h"

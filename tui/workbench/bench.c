@@ -1,6 +1,6 @@
 #include "tui/workbench/bench.h"
 
-#include "core/policy.h"
+#include "core/job/policy.h"
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/draw/draw.h"
 #include "tui/workbench/resume.h"

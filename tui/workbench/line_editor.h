@@ -1,7 +1,7 @@
 /* One line of UTF-8, edited as in readline. */
 #pragma once
 
-#include "rules/bytes.h"
+#include "rules/base/bytes.h"
 
 /* line_editor_apply relies on this order: moves, deletions, cuts, the rest. */
 enum edit {

@@ -1,7 +1,7 @@
 /* The rule set being worked on: its text, which always compiles, its history and its file. */
 #pragma once
 
-#include "core/rule_store.h"
+#include "core/store/rule_store.h"
 
 struct rulebook {
     struct document *document;

@@ -1,7 +1,7 @@
 #include "tui/workbench/runner.h"
 
-#include "core/engine.h"
-#include "rules/error.h"
+#include "core/engine/engine.h"
+#include "rules/base/error.h"
 
 #include <errno.h>
 #include <sys/eventfd.h>

@@ -1,8 +1,8 @@
 #include "tui/workbench/workbench.h"
 
 #include "core/output/print.h"
-#include "rules/error.h"
-#include "tui/message.h"
+#include "rules/base/error.h"
+#include "tui/base/message.h"
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/draw/draw.h"
 

@@ -1,8 +1,8 @@
 /* The workbench: explore a log on the terminal, write rules for it, run them and save them. */
 #pragma once
 
-#include "core/job.h"
-#include "rules/document.h"
+#include "core/job/job.h"
+#include "rules/file/document.h"
 
 /* All of it is borrowed for the call. The lists end with NULL. */
 struct workbench_options {

@@ -1,4 +1,4 @@
-#include "core/input/decoder.h"
+#include "core/input/decoders/decoder.h"
 
 #include <isa-l/igzip_lib.h>
 

@@ -1,7 +1,7 @@
 /* Hadoop's SequenceFile, version 6, as lines of `key TAB value`. A header, record or block is taken
  * only once all of it has come, so no length field is trusted with an allocation. */
-#include "core/input/decoder.h"
-#include "core/writable.h"
+#include "core/base/writable.h"
+#include "core/input/decoders/decoder.h"
 
 #include <inttypes.h>
 #include <isa-l/igzip_lib.h>

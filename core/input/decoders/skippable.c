@@ -1,6 +1,6 @@
 /* The skippable frame that zstd and lz4 share. A file may begin with one, as those of pzstd do, and
  * only the frame after it tells which of the two the file is. */
-#include "core/input/decoder.h"
+#include "core/input/decoders/decoder.h"
 
 enum { MAGIC_SIZE = 4, HEADER_SIZE = 8 };
 

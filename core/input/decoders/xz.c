@@ -1,5 +1,5 @@
 /* xz, and its forerunner .lzma. */
-#include "core/input/decoder.h"
+#include "core/input/decoders/decoder.h"
 
 #include <lzma.h>
 

@@ -1,4 +1,4 @@
-#include "core/input/decoder.h"
+#include "core/input/decoders/decoder.h"
 
 #include <zstd.h>
 #include <zstd_errors.h>

@@ -2,8 +2,8 @@
  * blocks of their own. One thread at a time. */
 #pragma once
 
-#include "core/input/block.h"
-#include "core/job.h"
+#include "core/input/records/block.h"
+#include "core/job/job.h"
 
 struct cursor;
 /* Borrows job and report, which may be NULL. Without `dates`, it leaves times unknown. */

@@ -1,8 +1,8 @@
 #include "core/input/records/dater.h"
 
 #include "core/input/midnights.h"
-#include "rules/mask.h"
-#include "rules/visible.h"
+#include "rules/route/mask.h"
+#include "rules/text/visible.h"
 
 struct dater {
     struct time_reader *reader;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/input/records/records.h"
-#include "rules/ruleset.h"
+#include "rules/route/ruleset.h"
 
 struct dater;
 /* Borrows rules. With `masks`, the records it gets are not masked yet, and it sees to it that a

@@ -1,8 +1,8 @@
 /* Which lines start a record, under `record-start` or `multiline`. One framer per thread. */
 #pragma once
 
-#include "rules/ruleset.h"
-#include "rules/visible.h"
+#include "rules/route/ruleset.h"
+#include "rules/text/visible.h"
 
 struct framer;
 /* Borrows rules. NULL if every line is a record. */

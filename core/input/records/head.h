@@ -4,8 +4,8 @@
 #pragma once
 
 #include "core/input/saved.h"
-#include "core/job.h"
-#include "rules/mask.h"
+#include "core/job/job.h"
+#include "rules/route/mask.h"
 
 enum { MAX_HEAD_PIECES = 16 };
 

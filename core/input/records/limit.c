@@ -1,7 +1,7 @@
 #include "core/input/records/limit.h"
 
 #include "core/input/records/records.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 bool has_only_crs(struct bytes text)
 {

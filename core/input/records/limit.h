@@ -1,8 +1,8 @@
 /* --max-record. A record's last LF does not count. */
 #pragma once
 
-#include "core/input/block.h"
-#include "core/job.h"
+#include "core/input/records/block.h"
+#include "core/job/job.h"
 
 /* Fails with ERROR_FAILED, naming the likely cause, and returns false. record may be a beginning.
  */

@@ -1,7 +1,7 @@
 /* Finding all the line ends of a block at the speed of memory. */
 #pragma once
 
-#include "rules/bytes.h"
+#include "rules/base/bytes.h"
 
 struct lines {
     uint32_t *starts; /* count + 1 offsets: 0, then the byte after each LF */

@@ -1,7 +1,7 @@
 /* The records of one block. One per thread; loading the next block reuses the memory. */
 #pragma once
 
-#include "core/input/block.h"
+#include "core/input/records/block.h"
 #include "core/input/records/framer.h"
 #include "core/input/records/lines.h"
 

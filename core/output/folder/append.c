@@ -3,7 +3,7 @@
  * next run take back the work of one that was killed half way. */
 #include "core/output/folder/internal.h"
 
-#include "core/descriptor.h"
+#include "core/base/descriptor.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* Which paths the run wants, and whether it may have them. */
 #include "core/output/folder/internal.h"
 
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

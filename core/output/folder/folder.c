@@ -1,9 +1,9 @@
 #include "core/output/folder/internal.h"
 
-#include "core/descriptor.h"
-#include "core/input/input.h"
-#include "core/input_readers.h"
-#include "rules/error.h"
+#include "core/base/descriptor.h"
+#include "core/job/input.h"
+#include "core/job/input_readers.h"
+#include "rules/base/error.h"
 
 #include <errno.h>
 #include <sys/resource.h>

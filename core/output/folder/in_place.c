@@ -1,8 +1,8 @@
 /* Writing straight to the destinations, for --follow and --state. */
 #include "core/output/folder/internal.h"
 
-#include "core/descriptor.h"
-#include "rules/error.h"
+#include "core/base/descriptor.h"
+#include "rules/base/error.h"
 
 #include <errno.h>
 #include <unistd.h>

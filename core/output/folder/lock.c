@@ -2,8 +2,8 @@
  * and ends with the process. */
 #include "core/output/folder/internal.h"
 
-#include "core/descriptor.h"
-#include "rules/error.h"
+#include "core/base/descriptor.h"
+#include "rules/base/error.h"
 
 #include <errno.h>
 #include <sys/file.h>

@@ -1,9 +1,9 @@
 /* Making files and folders that only the readers of the inputs can read. */
 #include "core/output/folder/internal.h"
 
-#include "core/os.h"
-#include "core/output_mark.h"
-#include "rules/error.h"
+#include "core/base/os.h"
+#include "core/base/output_mark.h"
+#include "rules/base/error.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 /* The commit: from the staging folder into place, all or nothing. */
 #include "core/output/folder/internal.h"
 
-#include "core/descriptor.h"
-#include "rules/error.h"
+#include "core/base/descriptor.h"
+#include "rules/base/error.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* With --force: finding the old parts of the {index} series that the run writes anew. */
 #include "core/output/folder/internal.h"
 
-#include "core/descriptor.h"
+#include "core/base/descriptor.h"
 
 #include <errno.h>
 

@@ -1,8 +1,8 @@
 /* The files of a run before they are published. */
 #include "core/output/folder/internal.h"
 
-#include "core/descriptor.h"
-#include "rules/error.h"
+#include "core/base/descriptor.h"
+#include "rules/base/error.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* Small operations on the files below a folder's descriptor. */
 #include "core/output/folder/internal.h"
 
-#include "core/descriptor.h"
+#include "core/base/descriptor.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* What files.c, which fills buffers, shares with writes.c, which empties them. */
 #pragma once
 
+#include "core/base/turnstile.h"
 #include "core/output/sink/files.h"
 #include "core/output/sink/pages.h"
-#include "core/turnstile.h"
 
 struct file {
     struct buffer buffer;

@@ -1,6 +1,6 @@
 #include "core/output/sink/file.h"
 
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 enum {
     WRITE_SIZE = 64 << 10,

@@ -2,7 +2,7 @@
  * thread at a time, in output order; the writes that it queues may run on any thread. */
 #pragma once
 
-#include "core/output/codec.h"
+#include "core/format/codec.h"
 #include "core/output/sink.h"
 
 struct files;

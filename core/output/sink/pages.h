@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "rules/bytes.h"
+#include "rules/base/bytes.h"
 
 struct page {
     struct page *next;

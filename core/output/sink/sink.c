@@ -1,6 +1,6 @@
 #include "core/output/sink/files.h"
 
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 #define SINK_SAVED "a(ayumv)" /* for each outlet: its path, its {index}, what its writer holds */
 

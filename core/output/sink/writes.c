@@ -1,6 +1,6 @@
 #include "core/output/sink/file.h"
 
-#include "core/crew.h"
+#include "core/base/crew.h"
 #include "core/output/print.h"
 
 enum { FEWEST_WRITES_PER_HELPER = 256 };

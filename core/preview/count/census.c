@@ -1,6 +1,6 @@
 #include "core/preview/count/census.h"
 
-#include "core/routing/bytes_key.h"
+#include "core/scan/bytes_key.h"
 
 void census_clear(struct census *census)
 {

@@ -1,7 +1,7 @@
 /* Counts how often each of a bounded number of keys occurs. One thread at a time. */
 #pragma once
 
-#include "rules/bytes.h"
+#include "rules/base/bytes.h"
 
 struct census_entry {
     struct bytes key; /* followed by a NUL */

@@ -1,9 +1,9 @@
 #include "core/preview/count/counter.h"
 
-#include "core/pipeline.h"
-#include "core/preview/arena.h"
 #include "core/preview/count/ledger.h"
 #include "core/preview/log/blocks.h"
+#include "core/preview/task/arena.h"
+#include "core/scan/pipeline.h"
 
 enum {
     SLICE_BYTES = 64 << 20,

@@ -1,8 +1,8 @@
 #include "core/preview/count/ledger.h"
 
-#include "core/preview/arena.h"
 #include "core/preview/count/census.h"
 #include "core/preview/slots.h"
+#include "core/preview/task/arena.h"
 
 enum {
     MOST_FILES = 20000, /* for all rules together; past it, each rule still lists FEW_FILES */

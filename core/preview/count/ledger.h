@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/preview/count/timeline.h"
-#include "core/scanner.h"
+#include "core/scan/scanner.h"
 
 struct ledger;
 /* Borrows rules. draft_rule is the one whose groups are counted, or SIZE_MAX. */

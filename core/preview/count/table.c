@@ -1,9 +1,9 @@
 #include "core/preview/count/table.h"
 
-#include "core/output/reduction.h"
-#include "core/preview/arena.h"
+#include "core/aggregate/reduction.h"
 #include "core/preview/count/census.h"
 #include "core/preview/counts.h"
+#include "core/preview/task/arena.h"
 
 enum {
     FIRST_BYTES = 4 << 20,

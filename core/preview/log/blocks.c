@@ -1,11 +1,11 @@
 #include "core/preview/log/blocks.h"
 
+#include "core/base/os.h"
 #include "core/input/context.h"
 #include "core/input/feed.h"
 #include "core/input/records/cursor.h"
-#include "core/os.h"
 #include "core/preview/log/inheritance.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 enum { MARKS_AT_ONCE = 1024, FIRST_REACH = 4 << 10 };
 

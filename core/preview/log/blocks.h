@@ -1,9 +1,9 @@
 /* Reads an extent as blocks of whole records, which is what the engine takes. */
 #pragma once
 
-#include "core/input/block.h"
+#include "core/input/records/block.h"
 #include "core/preview/log/log.h"
-#include "core/preview/task.h"
+#include "core/preview/task/task.h"
 
 /* Returns a source of the records that start at or after `from`; if the file has grown, some may
  * lie past the extent's size. The source never fails: it skips a record that is too long, ends

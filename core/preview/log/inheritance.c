@@ -1,6 +1,6 @@
 #include "core/preview/log/inheritance.h"
 
-#include "core/policy.h"
+#include "core/job/policy.h"
 
 /* Typing a record-start pattern makes a new key at each character. */
 enum { MAX_CACHED = 8 };

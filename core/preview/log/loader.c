@@ -1,8 +1,8 @@
 #include "core/preview/log/loader.h"
 
-#include "core/descriptor.h"
-#include "core/input/listing.h"
-#include "core/input/stream.h"
+#include "core/base/descriptor.h"
+#include "core/input/decoders/stream.h"
+#include "core/input/listing/listing.h"
 #include "core/preview/log/inheritance.h"
 #include "core/preview/log/origin.h"
 

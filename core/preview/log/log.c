@@ -1,6 +1,6 @@
 #include "core/preview/log/log.h"
 
-#include "core/descriptor.h"
+#include "core/base/descriptor.h"
 
 #include <sys/stat.h>
 

@@ -1,8 +1,8 @@
 #include "core/preview/log/origin.h"
 
-#include "core/descriptor.h"
-#include "core/input/decoder.h"
-#include "core/input/stream.h"
+#include "core/base/descriptor.h"
+#include "core/input/decoders/decoder.h"
+#include "core/input/decoders/stream.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 #include "core/preview/log/part.h"
 
+#include "core/base/os.h"
 #include "core/input/records/head.h"
-#include "core/os.h"
 
 #include <sys/resource.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/input/midnights.h"
-#include "core/preview/shared.h"
+#include "core/preview/task/shared.h"
 
 #include <pthread.h>
 

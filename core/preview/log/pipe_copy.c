@@ -1,7 +1,7 @@
 #include "core/preview/log/pipe_copy.h"
 
-#include "core/temporary.h"
-#include "rules/error.h"
+#include "core/base/temporary.h"
+#include "rules/base/error.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -2,8 +2,8 @@
  * (shared.h). */
 #pragma once
 
-#include "core/input/input.h"
-#include "core/preview/task.h"
+#include "core/job/input.h"
+#include "core/preview/task/task.h"
 
 struct pipe_copy {
     struct input *pipe;

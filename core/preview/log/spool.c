@@ -1,10 +1,10 @@
 #include "core/preview/log/spool.h"
 
+#include "core/base/temporary.h"
+#include "core/input/decoders/stream.h"
 #include "core/input/records/cursor.h"
 #include "core/input/sequence.h"
-#include "core/input/stream.h"
-#include "core/temporary.h"
-#include "rules/error.h"
+#include "rules/base/error.h"
 
 struct spool {
     struct job job;

@@ -4,7 +4,7 @@
 
 #include "core/input/feed.h"
 #include "core/preview/log/part.h"
-#include "core/preview/task.h"
+#include "core/preview/task/task.h"
 
 struct spool;
 

@@ -1,6 +1,6 @@
 #include "core/suggest/suggest.h"
-#include "rules/examples.h"
-#include "rules/secrets.h"
+#include "rules/presets/secrets.h"
+#include "rules/route/examples.h"
 #include "tui/workbench/actions/actions.h"
 
 size_t place_for_new_rule(const struct bench *bench)

@@ -1,4 +1,4 @@
-#include "rules/error.h"
+#include "rules/base/error.h"
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/shell_command.h"
 

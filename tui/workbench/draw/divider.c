@@ -1,5 +1,5 @@
 /* The line under the log: the panel's title on the left, and on the right what the log shows. */
-#include "tui/text.h"
+#include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
 
 static void add_activity(const struct bench *bench, struct ribbon *row)

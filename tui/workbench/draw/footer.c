@@ -1,4 +1,4 @@
-#include "tui/text.h"
+#include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
 
 enum { MOST_MESSAGE_ROWS = 4, PROGRESS_BAR_WIDTH = 16 };

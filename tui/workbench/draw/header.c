@@ -1,4 +1,4 @@
-#include "tui/text.h"
+#include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
 
 static void add_short_name(struct ribbon *row, struct style style, const char *path, int cells)

@@ -1,5 +1,5 @@
 #include "rules/file/mistakes.h"
-#include "tui/text.h"
+#include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
 
 static bool hint_at_wrapping(const struct bench *bench, struct ribbon *row)

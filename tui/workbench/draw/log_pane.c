@@ -1,4 +1,4 @@
-#include "tui/text.h"
+#include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
 
 enum { BARE_GUTTER = 2, NARROWEST_LABEL = 9, WIDEST_LABEL = 18, WIDEST_HEAD = 40, GAP_CELLS = 3 };

@@ -1,4 +1,4 @@
-#include "tui/text.h"
+#include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
 
 enum { SHARE_WIDTH = 7, RATE_WIDTH = 9, WIDTH_FOR_BARS = 60 };

@@ -1,4 +1,4 @@
-#include "tui/text.h"
+#include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
 #include "tui/workbench/sheets/sheets.h"
 

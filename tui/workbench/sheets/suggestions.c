@@ -1,5 +1,5 @@
 #include "core/suggest/suggest.h"
-#include "tui/text.h"
+#include "tui/base/text.h"
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/sheets/sheets.h"
 

@@ -1,0 +1,357 @@
+/* Counting by key comes here once per record, so nothing is allocated per key: entries lie in one
+ * arena, and are found by open addressing. */
+#include "core/aggregate/shuffle/table.h"
+
+#include <stdlib.h>
+
+enum {
+    WORD = sizeof(uint64_t),
+    FIRST_SLOT_COUNT = 64,
+    MOST_WAITING = 16,
+    LONGEST_WAITING_KEY = 128
+};
+/* Below this size realloc may copy, and keep the old pages too. Untouched pages cost nothing. */
+enum { GROWS_IN_PLACE = 32 << 20 };
+
+/* In the arena, counted in words so that it fits 32 bits. 0 is none. */
+typedef uint32_t address;
+
+struct entry {
+    const struct group *group;
+    size_t key_len;
+    char key[]; /* and at the next word, the reducer's state or a struct chain */
+};
+
+/* The values of a joined key. */
+struct chain {
+    address first, last;
+};
+
+struct link {
+    uint64_t position;
+    size_t len;
+    address next;
+    char text[];
+};
+
+struct slot {
+    uint32_t hash;
+    address entry;
+};
+
+/* A short partial that waits while its slot is fetched into the cache. */
+struct waiting {
+    struct partial partial;
+    uint32_t hash;
+    struct reducer_state state;
+    char key[LONGEST_WAITING_KEY];
+};
+
+struct key_table {
+    GString *arena;
+    size_t first_capacity;
+    struct slot *slots; /* a power of two, at most half in use */
+    size_t slot_count, entry_count;
+    uint64_t seed; /* keys come from the log, whose writer must not be able to make them collide */
+    struct waiting waiting[MOST_WAITING];
+    size_t waiting_count;
+};
+
+/* An entry while it is sorted. Most comparisons need not look at the arena. */
+struct sort_item {
+    const struct group *group;
+    uint64_t prefix;
+    const struct entry *entry;
+};
+
+static void make_empty(struct key_table *table)
+{
+    table->arena = g_string_set_size(g_string_sized_new(table->first_capacity), WORD);
+    table->slots = g_new0(struct slot, FIRST_SLOT_COUNT);
+    table->slot_count = FIRST_SLOT_COUNT;
+    table->entry_count = table->waiting_count = 0;
+}
+
+static void release(struct key_table *table)
+{
+    g_string_free(table->arena, TRUE);
+    g_free(table->slots);
+}
+
+struct key_table *key_table_new(size_t expected_size)
+{
+    struct key_table *table = g_new(struct key_table, 1);
+    table->seed = (uint64_t)g_random_int() << 32 | g_random_int();
+    table->first_capacity = MIN(expected_size, GROWS_IN_PLACE);
+    make_empty(table);
+    return table;
+}
+
+void key_table_free(struct key_table *table)
+{
+    release(table);
+    g_free(table);
+}
+
+void key_table_clear(struct key_table *table)
+{
+    release(table);
+    make_empty(table);
+}
+
+size_t key_table_memory(const struct key_table *table)
+{
+    /* Just after growing there are four slots to an entry, and qsort works on a copy. */
+    size_t per_entry = 4 * sizeof(struct slot) + 2 * sizeof(struct sort_item);
+    return table->arena->len + (table->entry_count + table->waiting_count) * per_entry;
+}
+
+static size_t whole_words(size_t size)
+{
+    return (size + WORD - 1) / WORD * WORD;
+}
+
+static void *locate(const struct key_table *table, address place)
+{
+    return table->arena->str + (size_t)place * WORD;
+}
+
+/* May move the arena. */
+static address allocate(struct key_table *table, size_t size)
+{
+    size_t used = table->arena->len;
+    g_string_set_size(table->arena, used + whole_words(size));
+    return (address)(used / WORD);
+}
+
+static struct bytes key_of(const struct entry *entry)
+{
+    return (struct bytes){ entry->key, entry->key_len };
+}
+
+static void *state_of(const struct entry *entry)
+{
+    return (char *)entry->key + whole_words(entry->key_len);
+}
+
+static uint64_t mix(uint64_t word)
+{
+    unsigned __int128 product = (unsigned __int128)word * UINT64_C(0x9e3779b97f4a7c15);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static uint32_t hash_of(const struct key_table *table, const struct group *group, struct bytes key)
+{
+    uint64_t hash = mix(table->seed ^ (uintptr_t)group) + key.len, word;
+    size_t done = 0;
+    for (; done + WORD <= key.len; done += WORD) {
+        memcpy(&word, key.data + done, WORD);
+        hash = mix(hash ^ word);
+    }
+    for (word = 0; done < key.len; done++)
+        word = word << 8 | (uint8_t)key.data[done];
+    return (uint32_t)mix(mix(hash ^ word));
+}
+
+/* The slot that holds the key, or the free one where it belongs. */
+static struct slot *find_slot(const struct key_table *table, const struct partial *sought,
+                              uint32_t hash)
+{
+    for (size_t i = hash;; i++) {
+        struct slot *slot = &table->slots[i & (table->slot_count - 1)];
+        if (!slot->entry)
+            return slot;
+        const struct entry *entry = locate(table, slot->entry);
+        if (slot->hash == hash && entry->group == sought->group &&
+            bytes_equal(key_of(entry), sought->key))
+            return slot;
+    }
+}
+
+static void grow_slots(struct key_table *table)
+{
+    size_t count = table->slot_count * 2;
+    struct slot *slots = g_new0(struct slot, count);
+    for (const struct slot *old = table->slots; old < table->slots + table->slot_count; old++) {
+        if (!old->entry)
+            continue;
+        size_t i = old->hash;
+        while (slots[i & (count - 1)].entry)
+            i++;
+        slots[i & (count - 1)] = *old;
+    }
+    g_free(table->slots);
+    table->slots = slots;
+    table->slot_count = count;
+}
+
+static address add_entry(struct key_table *table, const struct partial *partial, struct bytes state)
+{
+    address place =
+        allocate(table, sizeof(struct entry) + whole_words(partial->key.len) + state.len);
+    struct entry *entry = locate(table, place);
+    *entry = (struct entry){ partial->group, partial->key.len };
+    memcpy(entry->key, partial->key.data, partial->key.len);
+    memcpy(state_of(entry), state.data, state.len);
+    return place;
+}
+
+static void add_link(struct key_table *table, address entry, const struct partial *partial)
+{
+    address place = allocate(table, sizeof(struct link) + partial->state.len);
+    struct link *link = locate(table, place);
+    *link = (struct link){ .position = partial->position, .len = partial->state.len };
+    memcpy(link->text, partial->state.data, partial->state.len);
+
+    struct chain *chain = state_of(locate(table, entry));
+    if (chain->last)
+        ((struct link *)locate(table, chain->last))->next = place;
+    else
+        chain->first = place;
+    chain->last = place;
+}
+
+static void insert(struct key_table *table, const struct partial *partial, uint32_t hash)
+{
+    static const struct chain no_links;
+    const struct reducer *reducer = partial->group->reducer;
+    struct slot *slot = find_slot(table, partial, hash);
+
+    if (!slot->entry) {
+        struct bytes state = partial->state;
+        if (reducer->kind == REDUCER_JOINS)
+            state = (struct bytes){ (const char *)&no_links, sizeof no_links };
+        *slot = (struct slot){ hash, add_entry(table, partial, state) };
+        table->entry_count++;
+    } else if (reducer->kind == REDUCER_FOLDS) {
+        reducer->combine(state_of(locate(table, slot->entry)), partial->state.data);
+    }
+    if (reducer->kind == REDUCER_JOINS)
+        add_link(table, slot->entry, partial);
+    if (table->entry_count * 2 > table->slot_count)
+        grow_slots(table);
+}
+
+static const struct slot *home_slot(const struct key_table *table, uint32_t hash)
+{
+    return &table->slots[hash & (table->slot_count - 1)];
+}
+
+static void insert_waiting(struct key_table *table)
+{
+    for (size_t i = 0; i < table->waiting_count; i++)
+        __builtin_prefetch(locate(table, home_slot(table, table->waiting[i].hash)->entry));
+    for (size_t i = 0; i < table->waiting_count; i++)
+        insert(table, &table->waiting[i].partial, table->waiting[i].hash);
+    table->waiting_count = 0;
+}
+
+/* Inserts short keys in batches, so that the two cache misses of each lookup overlap. */
+void key_table_add(struct key_table *table, const struct partial *partial)
+{
+    uint32_t hash = hash_of(table, partial->group, partial->key);
+    if (partial->key.len > LONGEST_WAITING_KEY || group_joins(partial->group)) {
+        insert(table, partial, hash);
+        return;
+    }
+    __builtin_prefetch(home_slot(table, hash));
+    struct waiting *copy = &table->waiting[table->waiting_count++];
+    copy->hash = hash;
+    copy->partial = *partial;
+    copy->partial.key.data = memcpy(copy->key, partial->key.data, partial->key.len);
+    copy->partial.state.data = memcpy(&copy->state, partial->state.data, partial->state.len);
+    if (table->waiting_count == MOST_WAITING)
+        insert_waiting(table);
+}
+
+/* How many bytes all the keys begin with. Log lines share a date, which would waste the prefix. */
+static size_t shared_length(const struct sort_item *items, size_t count)
+{
+    size_t shared = count ? items[0].entry->key_len : 0;
+    for (size_t i = 1; i < count && shared; i++) {
+        shared = MIN(shared, items[i].entry->key_len);
+        size_t same = 0;
+        while (same < shared && items[i].entry->key[same] == items[0].entry->key[same])
+            same++;
+        shared = same;
+    }
+    return shared;
+}
+
+static int compare_items(const void *left, const void *right)
+{
+    const struct sort_item *a = left, *b = right;
+    if (a->group != b->group)
+        return group_compare(a->group, b->group);
+    if (a->prefix != b->prefix)
+        return a->prefix < b->prefix ? -1 : 1;
+    return key_compare(key_of(a->entry), key_of(b->entry));
+}
+
+static struct sort_item *sort_entries(const struct key_table *table)
+{
+    struct sort_item *items = g_new(struct sort_item, table->entry_count + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < table->slot_count; i++)
+        if (table->slots[i].entry)
+            items[count++].entry = locate(table, table->slots[i].entry);
+
+    size_t shared = shared_length(items, count);
+    for (struct sort_item *item = items; item < items + count; item++) {
+        uint64_t prefix = 0;
+        memcpy(&prefix, item->entry->key + shared, MIN(item->entry->key_len - shared, WORD));
+        item->prefix = GUINT64_FROM_BE(prefix);
+        item->group = item->entry->group;
+    }
+    qsort(items, count, sizeof *items, compare_items);
+    return items;
+}
+
+struct key_table_cursor {
+    struct cursor cursor;
+    const struct key_table *table;
+    struct sort_item *items;
+    size_t next_item;
+    address next_link;
+};
+
+static bool advance(struct cursor *cursor, GError **error G_GNUC_UNUSED)
+{
+    struct key_table_cursor *self = (struct key_table_cursor *)cursor;
+    struct partial *current = &cursor->current;
+    if (!self->next_link) {
+        if (self->next_item == self->table->entry_count) {
+            current->group = NULL;
+            return true;
+        }
+        const struct entry *entry = self->items[self->next_item++].entry;
+        struct bytes state = { state_of(entry), entry->group->reducer->state_size };
+        *current = (struct partial){ entry->group, key_of(entry), state, 0 };
+        if (!group_joins(entry->group))
+            return true;
+        self->next_link = ((const struct chain *)state_of(entry))->first;
+    }
+    const struct link *link = locate(self->table, self->next_link);
+    current->state = (struct bytes){ link->text, link->len };
+    current->position = link->position;
+    self->next_link = link->next;
+    return true;
+}
+
+static void free_cursor(struct cursor *cursor)
+{
+    g_free(((struct key_table_cursor *)cursor)->items);
+    g_free(cursor);
+}
+
+struct cursor *key_table_cursor(struct key_table *table)
+{
+    insert_waiting(table);
+    struct key_table_cursor *self = g_new(struct key_table_cursor, 1);
+    *self = (struct key_table_cursor){
+        .cursor = { .advance = advance, .free = free_cursor },
+        .table = table,
+        .items = sort_entries(table),
+    };
+    return &self->cursor;
+}

@@ -1,0 +1,21 @@
+/* One thread's partials in memory, by group and key. */
+#pragma once
+
+#include "core/aggregate/shuffle/partial.h"
+
+/* A table must be cleared once key_table_memory passes this. */
+#define LARGEST_TABLE ((size_t)8 << 30)
+
+struct key_table;
+/* expected_size is what key_table_memory may grow to. */
+struct key_table *key_table_new(size_t expected_size);
+void key_table_free(struct key_table *table);
+
+/* Copies partial or combines it with what the key has. Here its state must be aligned. */
+void key_table_add(struct key_table *table, const struct partial *partial);
+/* Bytes in use, and those that sorting will need. */
+size_t key_table_memory(const struct key_table *table);
+/* Sorts the table, which must not change until the cursor is freed. */
+struct cursor *key_table_cursor(struct key_table *table);
+/* Empties the table and gives its memory back. */
+void key_table_clear(struct key_table *table);

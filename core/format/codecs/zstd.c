@@ -1,0 +1,26 @@
+#include "core/format/codec.h"
+
+#include <zstd.h>
+
+static void zstd_compress(void **scratch, struct bytes data, GString *out)
+{
+    if (!*scratch) {
+        *scratch = ZSTD_createCCtx();
+        if (!*scratch)
+            g_error("out of memory");
+        ZSTD_CCtx_setParameter(*scratch, ZSTD_c_checksumFlag, 1);
+    }
+    size_t start = out->len, room = ZSTD_compressBound(data.len);
+    g_string_set_size(out, start + room);
+    size_t len = ZSTD_compress2(*scratch, out->str + start, room, data.data, data.len);
+    if (ZSTD_isError(len))
+        g_error("zstd: %s", ZSTD_getErrorName(len));
+    g_string_set_size(out, start + len);
+}
+
+static void zstd_free_scratch(void *scratch)
+{
+    ZSTD_freeCCtx(scratch);
+}
+
+const struct codec zstd_codec = { ".zst", zstd_compress, zstd_free_scratch };

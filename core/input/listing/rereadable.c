@@ -1,0 +1,123 @@
+#include "core/input/listing/rereadable.h"
+
+#include "core/base/temporary.h"
+#include "core/job/input.h"
+#include "rules/base/error.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/resource.h>
+
+enum {
+    PIECE_SIZE = 64 << 10,
+    CANCEL_CHECK_MS = 100,
+    MAX_KEPT_OPEN = 256,
+    MIN_FREE_DESCRIPTORS = 64, /* for the outputs, and the input that is being read */
+};
+
+static bool copy_pipe(const struct job *job, int from, struct input *copy, GError **error)
+{
+    char piece[PIECE_SIZE];
+    while (job_goes_on(job, error)) {
+        if (poll(&(struct pollfd){ .fd = from, .events = POLLIN }, 1, CANCEL_CHECK_MS) <= 0)
+            continue;
+        ssize_t got = os_read(from, piece, PIECE_SIZE);
+        if (got < 0 && errno == EAGAIN)
+            continue;
+        if (got <= 0)
+            return got == 0 || fail_errno(error, ERROR_DAMAGED, "%s: cannot read", copy->name);
+        if (!temporary_write(copy->fd, &(struct bytes){ piece, got }, 1, error,
+                             "a copy of %s, which `related` needs,", copy->name))
+            return false;
+        copy->size += got;
+    }
+    return false;
+}
+
+static bool spool(const struct job *job, const struct input *pipe, struct input *copy,
+                  struct report *report, GError **error)
+{
+    if (copy->fd >= 0)
+        os_close(copy->fd);
+    copy->is_regular = true;
+    copy->size = 0;
+    if ((copy->fd = os_temporary_file(error)) < 0)
+        return false;
+    GError *failure = NULL;
+    int from = input_open(pipe, &failure);
+    if (from >= 0) {
+        copy_pipe(job, from, copy, &failure);
+        os_close(from);
+    }
+    return report_damage(report, failure, error);
+}
+
+static void free_copy(void *element)
+{
+    struct input *input = element;
+    if (input->fd >= 0)
+        os_close(input->fd);
+    input_free(input);
+}
+
+/* A file that cannot be opened is reported when its turn comes. */
+static void hold_file(struct input *input, bool keeps_open)
+{
+    int fd = input_open(input, NULL);
+    if (fd < 0)
+        return;
+    bool by_name = input->fd < 0;
+    if (input_take_snapshot(input, fd) && by_name && input->inode)
+        input->snapshot.inode = input->inode; /* it may have been replaced since the listing */
+    if (by_name && keeps_open)
+        input->fd = fd;
+    else
+        os_close(fd);
+}
+
+static int compare_newest_first(const void *first, const void *second)
+{
+    const struct input *a = *(struct input *const *)first, *b = *(struct input *const *)second;
+    return (a->changed < b->changed) - (a->changed > b->changed);
+}
+
+/* --merge opens its inputs at once, and needs the descriptors for that. */
+static size_t count_to_keep_open(const struct job *job)
+{
+    struct rlimit limit;
+    if (job->merge || getrlimit(RLIMIT_NOFILE, &limit) < 0 || limit.rlim_cur < MIN_FREE_DESCRIPTORS)
+        return 0;
+    return MIN((limit.rlim_cur - MIN_FREE_DESCRIPTORS) / 4, MAX_KEPT_OPEN);
+}
+
+GPtrArray *inputs_hold(const struct job *job, struct report *report, GError **error)
+{
+    bool reads_twice = ruleset_needs(job->rules).relates;
+    g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(free_copy);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    for (guint i = 0; i < job->inputs->len; i++) {
+        struct input *copy = input_copy(job->inputs->pdata[i]);
+        g_ptr_array_add(copies, copy);
+        copy->ends_at_size = reads_twice;
+        if (copy->is_regular)
+            g_ptr_array_add(files, copy);
+        if (copy->fd >= 0 && (copy->fd = fcntl(copy->fd, F_DUPFD_CLOEXEC, 0)) < 0) {
+            fail_errno(error, ERROR_FAILED, "cannot read %s", copy->name);
+            return NULL;
+        }
+    }
+
+    g_ptr_array_sort(files, compare_newest_first);
+    for (size_t i = 0, kept = count_to_keep_open(job); i < files->len; i++) {
+        if (!job_goes_on(job, error))
+            return NULL;
+        hold_file(files->pdata[i], i < kept);
+    }
+    for (guint i = 0; reads_twice && i < copies->len; i++) {
+        struct input *copy = copies->pdata[i];
+        if (!copy->is_regular && !copy->unreadable &&
+            !spool(job, job->inputs->pdata[i], copy, report, error))
+            return NULL;
+    }
+    return g_steal_pointer(&copies);
+}

@@ -1,0 +1,106 @@
+/* The notes that depend on a run's totals, such as that a rule matched nothing. */
+#include "core/job/report.h"
+
+#include "rules/file/mistakes.h"
+
+#include <inttypes.h>
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(((const struct output_report *)a)->path, ((const struct output_report *)b)->path);
+}
+
+static void add_up_outputs(GArray *outputs)
+{
+    g_array_sort(outputs, by_path);
+    struct output_report *all = (struct output_report *)outputs->data;
+    guint kept = 0;
+    for (guint i = 0; i < outputs->len; i++) {
+        struct output_report output = all[i];
+        all[i].path = NULL;
+        if (kept && strcmp(all[kept - 1].path, output.path) == 0) {
+            all[kept - 1].records += output.records;
+            all[kept - 1].bytes += output.bytes;
+            g_free(output.path);
+        } else {
+            all[kept++] = output;
+        }
+    }
+    g_array_set_size(outputs, kept);
+}
+
+static void warn(struct report *report, const char *subject, const char *name, const char *mistake)
+{
+    report_note(report, NOTE_WARNING, "%s%s matched nothing%s%s", subject, name,
+                mistake ? "; " : "", mistake ? mistake : "");
+}
+
+static void warn_of_idle_rules(struct report *report, const struct ruleset *rules)
+{
+    for (const struct rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++) {
+        size_t position = report_find_rule(report, rule->name);
+        if (rule->enabled && !rule->optional &&
+            !g_array_index(report->rules, struct rule_report, position).records)
+            warn(report, "rule ", rule->name, rule_likely_mistake(rule));
+    }
+}
+
+/* Most masks are a precaution, so warn only of an idle one that looks mistyped. */
+static void warn_of_idle_masks(struct report *report, const struct ruleset *rules)
+{
+    for (size_t i = 0; i < rules->mask_count && !report->tallies[TALLY_MASKED]; i++)
+        if (pattern_likely_mistake(rules->masks[i]))
+            warn(report, "a mask", "", pattern_likely_mistake(rules->masks[i]));
+}
+
+static void warn_if_nothing_started(struct report *report, const struct ruleset *rules)
+{
+    if (!ruleset_groups_lines(rules) || report->tallies[TALLY_RECORD_STARTS])
+        return;
+    if (rules->record_start)
+        warn(report, "no line started a record: record-start", "",
+             pattern_likely_mistake(rules->record_start));
+    else
+        report_note(report, NOTE_WARNING,
+                    "no line started a record: multiline found no line that begins with a "
+                    "timestamp; set record-start, or time-match and time-format");
+}
+
+static void word_tallies(struct report *report)
+{
+    static const struct {
+        enum tally tally;
+        enum note_kind kind;
+        const char *noun, *rest;
+    } wordings[] = {
+        { TALLY_WITHHELD, NOTE_PROBLEM, "record",
+          "withheld from every file, because a mask gave up; simplify the mask's pattern" },
+        { TALLY_NOT_NUMBERS, NOTE_WARNING, "value", "left out by a reducer: not a decimal number" },
+        { TALLY_UNSETTLED_SQL, NOTE_WARNING, "SQL statement",
+          "could not be settled; each is written as a comment with the reason" },
+        { TALLY_NOT_WRAPPED, NOTE_WARNING, "line", "passed through unwrap as not wrapped" },
+        { TALLY_UNDATED, NOTE_WARNING, "record",
+          "had no time; time-match and time-format describe a layout that is not built in" },
+        { TALLY_NULS_SKIPPED, NOTE_HINT, "NUL byte", "passed over at the start of a line" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++) {
+        uint64_t count = report->tallies[wordings[i].tally];
+        /* A few undated lines, such as a banner, are nothing for cron to send mail about. */
+        bool is_minor =
+            wordings[i].tally == TALLY_UNDATED && count < report_records_read(report) / 2;
+        if (count)
+            report_note(report, is_minor ? NOTE_HINT : wordings[i].kind, "%" PRIu64 " %s%s %s",
+                        count, wordings[i].noun, count == 1 ? "" : "s", wordings[i].rest);
+    }
+}
+
+void report_conclude(struct report *report, const struct ruleset *rules)
+{
+    add_up_outputs(report->outputs);
+    if (report_records_read(report) > 0) {
+        warn_of_idle_rules(report, rules);
+        warn_of_idle_masks(report, rules);
+        warn_if_nothing_started(report, rules);
+    }
+    word_tallies(report);
+}

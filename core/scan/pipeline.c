@@ -1,0 +1,194 @@
+#include "core/scan/pipeline.h"
+
+#include "core/base/turnstile.h"
+#include "rules/base/error.h"
+
+struct worker {
+    struct pipeline *pipeline;
+    struct scanner *scanner;
+    void *state;
+    struct block block;
+    pthread_t thread;
+};
+
+struct pipeline {
+    struct plan *plan;
+    const struct job *job;
+    const struct pipeline_steps *steps;
+    void *context;
+    struct report *report;
+    bool passes_clock;
+    struct ruleset_needs needs;
+    struct worker *workers; /* job->threads of them, set up when first needed */
+
+    /* The rest is for one run. A block's number is its ticket at each turnstile. */
+    struct block_source *source;
+    _Atomic uint64_t next_ticket;
+    struct turnstile reading, dating, delivering;
+    bool source_is_done; /* this and `running` belong to whoever is reading */
+    unsigned running;
+
+    pthread_mutex_t failure_lock;
+    _Atomic uint64_t failed_block;
+    GError *failure;
+};
+
+struct pipeline *pipeline_new(struct plan *plan, const struct pipeline_steps *steps, void *context,
+                              struct report *report)
+{
+    const struct job *job = plan_job(plan);
+    struct pipeline *pipeline = g_new(struct pipeline, 1);
+    *pipeline = (struct pipeline){ .plan = plan,
+                                   .job = job,
+                                   .steps = steps,
+                                   .context = context,
+                                   .report = report,
+                                   .passes_clock = job->shows_times || job_needs_time(job),
+                                   .needs = ruleset_needs(job->rules),
+                                   .workers = g_new0(struct worker, job->threads),
+                                   .failure_lock = PTHREAD_MUTEX_INITIALIZER };
+    return pipeline;
+}
+
+void pipeline_free(struct pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    for (unsigned i = 0; i < pipeline->job->threads && pipeline->workers[i].scanner; i++) {
+        pipeline->steps->worker_free(pipeline->workers[i].state);
+        scanner_free(pipeline->workers[i].scanner);
+        block_destroy(&pipeline->workers[i].block);
+    }
+    g_free(pipeline->workers);
+    g_free(pipeline);
+}
+
+static struct worker *next_worker(struct pipeline *pipeline)
+{
+    struct worker *worker = &pipeline->workers[pipeline->running];
+    if (!worker->scanner) {
+        worker->pipeline = pipeline;
+        worker->scanner = scanner_new(pipeline->plan);
+        worker->state = pipeline->steps->worker_new(pipeline->context, worker->scanner);
+        block_init(&worker->block);
+    }
+    return worker;
+}
+
+/* Takes error, which may be NULL. */
+static void note_failure(struct pipeline *pipeline, uint64_t block, GError *error)
+{
+    if (!error)
+        return;
+    pthread_mutex_lock(&pipeline->failure_lock);
+    if (block < pipeline->failed_block) {
+        pipeline->failed_block = block;
+        g_clear_error(&pipeline->failure);
+        pipeline->failure = g_steal_pointer(&error);
+    }
+    pthread_mutex_unlock(&pipeline->failure_lock);
+    g_clear_error(&error);
+}
+
+static void *work(void *context);
+
+/* Threads start one by one as blocks keep coming, so a small input needs none. */
+static void add_thread(struct pipeline *pipeline)
+{
+    struct worker *worker = next_worker(pipeline);
+    if (pthread_create(&worker->thread, NULL, work, worker) == 0)
+        pipeline->running++;
+}
+
+/* Each worker holds a block, which with `before` and `after` may be very large. */
+static bool may_add_thread(const struct pipeline *pipeline, const struct block *block)
+{
+    const struct job *job = pipeline->job;
+    struct ruleset_needs needs = pipeline->needs;
+    size_t span = (size_t)needs.before + needs.after;
+    size_t context = block->marks->len ? block_footprint(block) / block->marks->len * span : 0;
+    return pipeline->running < job->threads && context * (pipeline->running + 1) <= job->memory / 8;
+}
+
+static bool read_block(struct worker *worker, uint64_t ticket)
+{
+    struct pipeline *pipeline = worker->pipeline;
+    GError *error = NULL;
+    turnstile_enter(&pipeline->reading, ticket);
+    bool got = !pipeline->source_is_done && pipeline->failed_block == UINT64_MAX &&
+               job_goes_on(pipeline->job, &error) &&
+               pipeline->source->next(pipeline->source, &worker->block, &error) == READ_BLOCK;
+    note_failure(pipeline, ticket, error);
+    pipeline->source_is_done = !got;
+    if (got && ticket > 0 && may_add_thread(pipeline, &worker->block))
+        add_thread(pipeline);
+    turnstile_leave(&pipeline->reading);
+    return got;
+}
+
+static void process_block(struct worker *worker, uint64_t ticket)
+{
+    struct pipeline *pipeline = worker->pipeline;
+    const struct pipeline_steps *steps = pipeline->steps;
+    scanner_load(worker->scanner, &worker->block);
+    if (pipeline->passes_clock) {
+        turnstile_enter(&pipeline->dating, ticket);
+        scanner_pass_clock(worker->scanner);
+        turnstile_leave(&pipeline->dating);
+    }
+    GError *error = NULL, *damage = NULL;
+    if (steps->scan(worker->state, &worker->block, &error))
+        job_goes_on(pipeline->job, &error); /* a cancel may have cut matches short */
+
+    turnstile_enter(&pipeline->delivering, ticket);
+    bool wanted = ticket < pipeline->failed_block;
+    bool intact = block_check(&worker->block, &damage);
+    bool delivers = wanted && intact && !error;
+    if (!intact) {
+        g_clear_error(&error);
+        report_damage(pipeline->report, damage, NULL);
+    }
+    scanner_take_tallies(worker->scanner, delivers ? pipeline->report : NULL);
+    if (delivers && steps->deliver)
+        steps->deliver(worker->state, &error);
+    note_failure(pipeline, ticket, g_steal_pointer(&error));
+    turnstile_leave(&pipeline->delivering);
+
+    if (delivers && steps->follow_up)
+        steps->follow_up(worker->state, &error);
+    note_failure(pipeline, ticket, error);
+}
+
+static void *work(void *context)
+{
+    struct worker *worker = context;
+    const struct progress *progress = worker->pipeline->job->progress;
+    const atomic_bool *heeded_before = matchers_heed(progress ? &progress->cancel : NULL);
+    for (bool got = true; got; block_reset(&worker->block)) {
+        uint64_t ticket = worker->pipeline->next_ticket++;
+        if ((got = read_block(worker, ticket)))
+            process_block(worker, ticket);
+    }
+    matchers_heed(heeded_before);
+    return NULL;
+}
+
+bool pipeline_run(struct pipeline *pipeline, struct block_source *source, GError **error)
+{
+    pipeline->source = source;
+    pipeline->source_is_done = false;
+    pipeline->next_ticket = 0;
+    pipeline->reading = pipeline->dating = pipeline->delivering = TURNSTILE_INIT;
+    pipeline->failed_block = UINT64_MAX;
+    pipeline->running = 0;
+    struct worker *first = next_worker(pipeline);
+    pipeline->running = 1;
+
+    work(first);
+    for (unsigned i = 1; i < pipeline->running; i++)
+        pthread_join(pipeline->workers[i].thread, NULL);
+    if (!pipeline->failure)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&pipeline->failure));
+    return false;
+}

@@ -1,0 +1,30 @@
+/* Exact decimal numbers of fixed size. Unlike floating point, their sum does not depend on the
+ * order of adding, and so not on threads, spills or machines. */
+#pragma once
+
+#include "rules/base/bytes.h"
+
+enum {
+    DECIMAL_WHOLE_DIGITS = 54, /* that a value may have; a sum has room for 18 more */
+    DECIMAL_FRACTION_DIGITS = 36,
+    DECIMAL_LIMBS = 6,
+};
+
+/* In base 10^18, most significant first. Only the first limb can be negative. */
+struct decimal {
+    int64_t limbs[DECIMAL_LIMBS];
+};
+
+/* These four take each struct decimal as void *, so that they fit the reducer table. */
+
+/* Reads digits with an optional sign, point and exponent, between optional blanks. False for
+ * anything else, or past the digit limits, toward which leading and trailing zeros do not count. */
+bool decimal_parse(struct bytes text, void *decimal);
+void decimal_add(void *sum, const void *more);
+int decimal_compare(const void *a, const void *b);
+/* Appends the shortest form: no plus sign, no needless zero, no exponent. */
+void decimal_print(const void *decimal, GString *out);
+
+/* Exact if the quotient fits. Else the shortest form of the nearest double, or from 10^9 on,
+ * where that would keep less, rounded to 6 decimals. */
+struct decimal decimal_divide(struct decimal dividend, uint64_t divisor);

@@ -1,0 +1,280 @@
+/* The tokens are the only tree: a value is known by its first token, a member's key stands two
+ * tokens before its value, and token 0 is the record's own object. */
+#include "rules/field/json_fields.h"
+
+#include "rules/field/json_escapes.h"
+#include "rules/field/json_syntax.h"
+#include "rules/field/name_index.h"
+
+enum { NO_VALUE = 0 };
+
+struct listed {
+    uint32_t value, path_from, path_until;
+};
+
+struct json_fields {
+    struct bytes text;
+    bool is_parsed, is_object, is_listed;
+    struct json_tokenizer *tokenizer;
+    struct json_tokens tokens;
+    /* These two have room for the whole text, and are touched only where needed. A string is
+     * decoded to its own offset, so that none moves or overwrites another. */
+    uint32_t *partners;
+    char *decoded;
+    size_t room;
+
+    GArray *list;    /* struct listed */
+    GString *paths;  /* what the list points into */
+    GArray *members; /* the values, as uint32_t, of the objects that are being listed */
+    struct name_index *keys;
+};
+
+struct json_fields *json_fields_new(void)
+{
+    struct json_fields *fields = g_new0(struct json_fields, 1);
+    fields->tokenizer = json_tokenizer_new();
+    fields->list = g_array_new(FALSE, FALSE, sizeof(struct listed));
+    fields->paths = g_string_new(NULL);
+    fields->members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    return fields;
+}
+
+void json_fields_free(struct json_fields *fields)
+{
+    if (!fields)
+        return;
+    json_tokenizer_free(fields->tokenizer);
+    g_free(fields->partners);
+    g_free(fields->decoded);
+    g_array_unref(fields->list);
+    g_string_free(fields->paths, TRUE);
+    g_array_unref(fields->members);
+    name_index_free(fields->keys);
+    g_free(fields);
+}
+
+void json_fields_aim(struct json_fields *fields, struct bytes text)
+{
+    fields->text = text;
+    fields->is_parsed = fields->is_listed = false;
+}
+
+static struct bytes trimmed(struct bytes text)
+{
+    while (text.len && g_ascii_isspace(text.data[text.len - 1]))
+        text.len--;
+    while (text.len && g_ascii_isspace(text.data[0]))
+        text = bytes_slice(text, 1, text.len);
+    return text;
+}
+
+static bool parse(struct json_fields *fields)
+{
+    struct bytes text = fields->text = trimmed(fields->text);
+    if (text.len < 2 || text.data[0] != '{' || text.data[text.len - 1] != '}' ||
+        !json_tokenize(fields->tokenizer, text.data, text.len, &fields->tokens))
+        return false;
+    if (text.len > fields->room) {
+        fields->room = text.len + text.len / 4;
+        g_free(fields->partners);
+        g_free(fields->decoded);
+        fields->partners = g_new(uint32_t, fields->room);
+        fields->decoded = g_new(char, fields->room);
+    }
+    return json_is_object(&fields->tokens, fields->partners) &&
+           (!fields->tokens.has_backslash || json_escapes_are_valid(text));
+}
+
+static inline bool is_object(struct json_fields *fields)
+{
+    if (!fields->is_parsed)
+        fields->is_object = parse(fields);
+    fields->is_parsed = true;
+    return fields->is_object;
+}
+
+static inline char first_byte(const struct json_fields *fields, uint32_t token)
+{
+    return fields->tokens.ascii[fields->tokens.offsets[token]];
+}
+
+static inline bool is_container(const struct json_fields *fields, uint32_t value)
+{
+    return first_byte(fields, value) == '{' || first_byte(fields, value) == '[';
+}
+
+/* The comma or bracket that follows a value. */
+static inline uint32_t token_after(const struct json_fields *fields, uint32_t value)
+{
+    return (is_container(fields, value) ? fields->partners[value] : value) + 1;
+}
+
+/* The value that a comma or a closing bracket follows. */
+static inline uint32_t value_before(const struct json_fields *fields, uint32_t token)
+{
+    char last = first_byte(fields, token - 1);
+    return last == '}' || last == ']' ? fields->partners[token - 1] : token - 1;
+}
+
+/* From the first byte of one token to the last before another. */
+static inline struct bytes spelling(const struct json_fields *fields, uint32_t from, uint32_t until)
+{
+    uint32_t end = fields->tokens.offsets[until];
+    while (fields->tokens.ascii[end - 1] <= ' ')
+        end--;
+    return bytes_slice(fields->text, fields->tokens.offsets[from], end);
+}
+
+static inline struct bytes string_at(struct json_fields *fields, uint32_t token)
+{
+    struct bytes quoted = spelling(fields, token, token + 1);
+    struct bytes inside = bytes_slice(quoted, 1, quoted.len - 1);
+    if (G_LIKELY(!fields->tokens.has_backslash) || !memchr(inside.data, '\\', inside.len))
+        return inside;
+    char *plain = fields->decoded + fields->tokens.offsets[token];
+    return (struct bytes){ plain, json_decode(inside, plain) };
+}
+
+static struct bytes text_of(struct json_fields *fields, uint32_t value)
+{
+    return first_byte(fields, value) == '"' ? string_at(fields, value)
+                                            : spelling(fields, value, token_after(fields, value));
+}
+
+/* The last member with this key, if its value comes after the token `floor`. */
+static uint32_t find_member(struct json_fields *fields, uint32_t object, struct bytes key,
+                            uint32_t floor)
+{
+    for (uint32_t end = fields->partners[object]; end > floor + 1;) {
+        uint32_t value = value_before(fields, end);
+        if (value <= floor)
+            break;
+        char first = fields->tokens.ascii[fields->tokens.offsets[value - 2] + 1];
+        bool may_be = !key.len || first == key.data[0] || first == '\\' || first == '?';
+        if (may_be && bytes_equal(string_at(fields, value - 2), key))
+            return value;
+        end = value - 3;
+    }
+    return NO_VALUE;
+}
+
+static uint32_t find_element(const struct json_fields *fields, uint32_t array, struct bytes index)
+{
+    uint64_t position = 0;
+    for (size_t i = 0; i < index.len; i++) {
+        if (!g_ascii_isdigit(index.data[i]) || position > UINT32_MAX)
+            return NO_VALUE;
+        position = position * 10 + (index.data[i] - '0');
+    }
+    uint32_t value = array + 1, end = fields->partners[array];
+    for (; position && value < end; position--)
+        value = token_after(fields, value) + 1;
+    return index.len && value < end ? value : NO_VALUE;
+}
+
+/* Any dot of the path may end a key or be a part of one. The value that comes last counts. */
+static uint32_t find(struct json_fields *fields, uint32_t container, struct bytes path)
+{
+    bool is_array = first_byte(fields, container) == '[';
+    uint32_t found = NO_VALUE;
+    for (size_t len = 0; len <= path.len; len++) {
+        while (len < path.len && path.data[len] != '.')
+            len++;
+        struct bytes name = bytes_slice(path, 0, len);
+        uint32_t value = is_array ? find_element(fields, container, name)
+                                  : find_member(fields, container, name, MAX(found, container));
+        if (value && len < path.len)
+            value = is_container(fields, value)
+                        ? find(fields, value, bytes_slice(path, len + 1, path.len))
+                        : NO_VALUE;
+        found = MAX(found, value);
+    }
+    return found;
+}
+
+struct bytes json_fields_get(struct json_fields *fields, const char *path)
+{
+    uint32_t value = is_object(fields) ? find(fields, 0, bytes_of(path)) : NO_VALUE;
+    return value ? text_of(fields, value) : (struct bytes){ 0 };
+}
+
+static void list_members(struct json_fields *fields, struct listed container);
+
+static void list_value(struct json_fields *fields, struct listed container, struct bytes name,
+                       uint32_t value)
+{
+    GString *paths = fields->paths;
+    size_t from = paths->len, inherited = container.path_until - container.path_from;
+    if (fields->list->len == MAX_LISTED_FIELDS ||
+        inherited + (container.value != 0) + name.len > MAX_LISTED_NAME)
+        return;
+    if (container.value) {
+        g_string_append_len(paths, paths->str + container.path_from, (gssize)inherited);
+        g_string_append_c(paths, '.');
+    }
+    bytes_append(paths, name);
+    struct listed listed = { value, from, paths->len };
+    g_array_append_val(fields->list, listed);
+    if (is_container(fields, value))
+        list_members(fields, listed);
+}
+
+static void list_elements(struct json_fields *fields, struct listed array)
+{
+    uint32_t value = array.value + 1, end = fields->partners[array.value];
+    for (unsigned position = 0; value < end && position < MAX_LISTED_FIELDS; position++) {
+        char digits[16];
+        g_snprintf(digits, sizeof digits, "%u", position);
+        list_value(fields, array, bytes_of(digits), value);
+        value = token_after(fields, value) + 1;
+    }
+}
+
+/* As in JavaScript, a repeated key has the place of its first member and the value of its last. */
+static void list_members(struct json_fields *fields, struct listed container)
+{
+    if (first_byte(fields, container.value) == '[') {
+        list_elements(fields, container);
+        return;
+    }
+    GArray *members = fields->members;
+    guint first = members->len;
+    name_index_clear(fields->keys);
+    for (uint32_t value = container.value + 3; value < fields->partners[container.value];
+         value = token_after(fields, value) + 3) {
+        int number = name_index_add(fields->keys, string_at(fields, value - 2));
+        if (number == (int)(members->len - first))
+            g_array_append_val(members, value);
+        else if (number != NAME_UNKNOWN)
+            g_array_index(members, uint32_t, first + number) = value;
+    }
+    for (guint i = first; i < members->len; i++) {
+        uint32_t value = g_array_index(members, uint32_t, i);
+        list_value(fields, container, string_at(fields, value - 2), value);
+    }
+    members->len = first;
+}
+
+size_t json_fields_count(struct json_fields *fields)
+{
+    if (fields->is_listed)
+        return fields->list->len;
+    fields->is_listed = true;
+    fields->list->len = 0;
+    buffer_clear(fields->paths);
+    if (!fields->keys)
+        fields->keys = name_index_new(MAX_LISTED_FIELDS);
+    if (is_object(fields))
+        list_members(fields, (struct listed){ 0 });
+    return fields->list->len;
+}
+
+struct json_field json_fields_at(struct json_fields *fields, size_t index)
+{
+    struct listed listed = g_array_index(fields->list, struct listed, index);
+    return (struct json_field){
+        bytes_slice(bytes_in(fields->paths), listed.path_from, listed.path_until),
+        text_of(fields, listed.value),
+        is_container(fields, listed.value),
+    };
+}

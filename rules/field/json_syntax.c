@@ -1,0 +1,86 @@
+#include "rules/field/json_syntax.h"
+
+#include <string.h>
+
+static inline bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+/* These return where the thing ends, or NULL if it is not there. */
+
+static inline const char *skip_digits(const char *at)
+{
+    if (!is_digit(*at))
+        return NULL;
+    while (is_digit(*++at))
+        continue;
+    return at;
+}
+
+static inline const char *skip_number(const char *at)
+{
+    at += *at == '-';
+    at = *at == '0' ? at + 1 : skip_digits(at);
+    if (at && *at == '.')
+        at = skip_digits(at + 1);
+    if (at && (*at == 'e' || *at == 'E'))
+        at = skip_digits(at + 1 + (at[1] == '+' || at[1] == '-'));
+    return at;
+}
+
+static inline const char *skip_word(const char *at)
+{
+    if (*at <= '9')
+        return skip_number(at);
+    if (memcmp(at, "true", 4) == 0 || memcmp(at, "null", 4) == 0)
+        return at + 4;
+    return memcmp(at, "false", 5) == 0 ? at + 5 : NULL;
+}
+
+/* Whatever follows a blank would be a token of its own. */
+static inline bool is_scalar(const char *at, const char *next_token)
+{
+    if (*at == '"')
+        return true;
+    at = skip_word(at);
+    return at && (at == next_token || *at == ' ' || *at == '\t' || *at == '\n' || *at == '\r');
+}
+
+/* The NUL behind the last token ends the loop. While a bracket is open, its partner is the bracket
+ * around it, so depth needs no stack. */
+bool json_is_object(const struct json_tokens *tokens, uint32_t *partners)
+{
+    const char *text = tokens->ascii;
+    const uint32_t *offsets = tokens->offsets;
+    if (text[offsets[0]] != '{')
+        return false;
+    uint32_t open = 0;
+    char closer = 0;
+    for (uint32_t at = 0;;) {
+        char first = text[offsets[at]];
+        if (first == '{' || first == '[') {
+            partners[at] = open;
+            open = at++;
+            closer = first == '{' ? '}' : ']';
+        } else if (first && is_scalar(text + offsets[at], text + offsets[at + 1])) {
+            at++;
+        } else {
+            return false;
+        }
+
+        for (; text[offsets[at]] == closer; at++) {
+            uint32_t outer = partners[open];
+            partners[open] = at;
+            partners[at] = open;
+            if (open == 0)
+                return at + 1 == tokens->count;
+            open = outer;
+            closer = text[offsets[open]] == '{' ? '}' : ']';
+        }
+        if (at != open + 1 && text[offsets[at++]] != ',')
+            return false;
+        if (closer == '}' && (text[offsets[at++]] != '"' || text[offsets[at++]] != ':'))
+            return false;
+    }
+}

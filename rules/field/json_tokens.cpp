@@ -1,0 +1,85 @@
+#include "rules/field/json_tokens.h"
+
+#include <glib.h>
+#include <simdjson.h>
+
+struct json_tokenizer {
+    simdjson::dom::parser parser;
+    char *ascii = nullptr;
+    size_t room = 0;
+};
+
+json_tokenizer *json_tokenizer_new(void)
+{
+    return new json_tokenizer;
+}
+
+void json_tokenizer_free(json_tokenizer *tokenizer)
+{
+    if (tokenizer)
+        g_free(tokenizer->ascii);
+    delete tokenizer;
+}
+
+static void make_room(json_tokenizer *tokenizer, size_t len)
+{
+    tokenizer->room = MIN(len + len / 4 + 4096, simdjson::SIMDJSON_MAXSIZE_BYTES);
+    g_free(tokenizer->ascii);
+    tokenizer->ascii = g_new(char, tokenizer->room + simdjson::SIMDJSON_PADDING);
+    if (tokenizer->parser.allocate(tokenizer->room))
+        g_abort();
+}
+
+typedef signed char chunk __attribute__((vector_size(16)));
+
+/* Returns a lane that is not 0 for each backslash. */
+static inline chunk copy_chunk(char *to, const char *from)
+{
+    chunk bytes;
+    memcpy(&bytes, from, sizeof bytes);
+    bytes = bytes < 0 ? '?' : bytes;
+    bytes = ((bytes == '\v') | (bytes == '\f')) ? '\t' : bytes;
+    memcpy(to, &bytes, sizeof bytes);
+    return bytes == '\\';
+}
+
+/* Returns whether the text has a backslash. */
+static bool copy_as_ascii(char *to, const char *from, size_t len)
+{
+    memset(to + len, 0, simdjson::SIMDJSON_PADDING);
+    if (len < sizeof(chunk)) {
+        from = static_cast<char *>(memcpy(to, from, len));
+        len = sizeof(chunk);
+    }
+    size_t last = len - sizeof(chunk);
+    chunk backslashes = copy_chunk(to + last, from + last);
+    for (size_t at = 0; at < last; at += sizeof(chunk))
+        backslashes |= copy_chunk(to + at, from + at);
+    uint64_t halves[2];
+    memcpy(halves, &backslashes, sizeof halves);
+    return halves[0] | halves[1];
+}
+
+bool json_tokenize(json_tokenizer *tokenizer, const char *text, size_t len, json_tokens *tokens)
+{
+    if (!len || len > simdjson::SIMDJSON_MAXSIZE_BYTES)
+        return false;
+    if (len > tokenizer->room)
+        make_room(tokenizer, len);
+    bool has_backslash = copy_as_ascii(tokenizer->ascii, text, len);
+    auto &stages = *tokenizer->parser.implementation;
+    if (stages.stage1(reinterpret_cast<uint8_t *>(tokenizer->ascii), len,
+                      simdjson::stage1_mode::regular))
+        return false;
+    *tokens = { tokenizer->ascii, stages.structural_indexes.get(), stages.n_structural_indexes,
+                has_backslash };
+    return true;
+}
+
+const char *json_library_version(void)
+{
+    static const std::string version = std::to_string(simdjson::SIMDJSON_VERSION_MAJOR) + "." +
+                                       std::to_string(simdjson::SIMDJSON_VERSION_MINOR) + "." +
+                                       std::to_string(simdjson::SIMDJSON_VERSION_REVISION);
+    return version.c_str();
+}

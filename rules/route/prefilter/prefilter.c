@@ -1,0 +1,160 @@
+#include "rules/route/prefilter/prefilter.h"
+
+#include "rules/base/bitset.h"
+#include "rules/route/prefilter/fragments.h"
+
+enum {
+    SAMPLE_SIZE = 32 << 10,
+    /* A longer fragment is no more selective, and takes longer to compile. */
+    LONGEST_FRAGMENT = 48,
+    /* Reporting an occurrence costs about as much as PCRE2 takes to reject a line, so a fragment
+     * that occurs more often than this is no help. */
+    FEWEST_BYTES_PER_OCCURRENCE = 200,
+};
+
+struct builder {
+    struct prefilter *prefilter;
+    GArray *literals;
+    GStringChunk *texts;
+    struct bytes sample;
+    GString *folded_sample;
+};
+
+static struct builder builder_new(size_t members, struct bytes sample)
+{
+    struct prefilter *prefilter = g_new0(struct prefilter, 1);
+    prefilter->words = bitset_words(members);
+    prefilter->always = g_new0(uint64_t, prefilter->words);
+    /* The end of a block is more typical than its start, which may be a program's start-up. */
+    sample = bytes_slice(sample, sample.len - MIN(sample.len, SAMPLE_SIZE), sample.len);
+    return (struct builder){
+        prefilter, g_array_new(FALSE, FALSE, sizeof(struct literal)), g_string_chunk_new(1024),
+        sample, g_string_ascii_down(g_string_new_len(sample.data, (gssize)sample.len))
+    };
+}
+
+/* Stops counting at `enough`. */
+static size_t occurrences(const struct builder *builder, const struct fragment_set *set,
+                          size_t enough)
+{
+    struct bytes sample = set->caseless ? bytes_in(builder->folded_sample) : builder->sample;
+    const char *end = sample.data + sample.len;
+    size_t count = 0;
+    for (guint i = 0; i < set->strings->len; i++) {
+        const char *string = set->strings->pdata[i];
+        g_autofree char *text = set->caseless ? g_ascii_strdown(string, -1) : g_strdup(string);
+        for (const char *at = sample.data;
+             count < enough && (at = memmem(at, end - at, text, strlen(text))); at++)
+            count++;
+    }
+    return count;
+}
+
+static int longest_first(const void *a, const void *b)
+{
+    return (int)fragment_set_shortest(b) - (int)fragment_set_shortest(a);
+}
+
+/* Takes sets. */
+static void add_member(struct builder *builder, size_t member, GArray *sets)
+{
+    g_array_sort(sets, longest_first);
+    const struct fragment_set *best = NULL;
+    size_t fewest = builder->sample.len / FEWEST_BYTES_PER_OCCURRENCE + 8;
+    /* A shorter fragment wins only if it is twice as rare, since the sample is small. */
+    for (guint i = 0; i < sets->len && fewest > 0; i++) {
+        const struct fragment_set *set = &g_array_index(sets, struct fragment_set, i);
+        size_t count = occurrences(builder, set, fewest);
+        if (count < fewest) {
+            best = set;
+            fewest = count / 2;
+        }
+    }
+    for (guint i = 0; best && i < best->strings->len; i++) {
+        const char *text = best->strings->pdata[i];
+        text += strlen(text) - MIN(strlen(text), LONGEST_FRAGMENT);
+        struct literal literal = { g_string_chunk_insert(builder->texts, text), best->caseless,
+                                   member };
+        g_array_append_val(builder->literals, literal);
+    }
+    if (!best) {
+        bitset_add(builder->prefilter->always, member);
+        builder->prefilter->has_always = true;
+    }
+    g_array_unref(sets);
+}
+
+static struct prefilter *builder_finish(struct builder *builder)
+{
+    struct prefilter *prefilter = builder->prefilter;
+    const struct literal *literals = (struct literal *)builder->literals->data;
+    prefilter->few = pair_search_new(literals, builder->literals->len, builder->sample);
+    if (!prefilter->few)
+        prefilter->many = literal_search_new(literals, builder->literals->len);
+    g_array_unref(builder->literals);
+    g_string_chunk_free(builder->texts);
+    g_string_free(builder->folded_sample, TRUE);
+    if (!prefilter->few && !prefilter->many)
+        g_clear_pointer(&prefilter, prefilter_free);
+    return prefilter;
+}
+
+/* The pattern may see decoded JSON. A fragment of that stands in the record as it is, unless JSON
+ * has a short escape for one of its characters, or the record uses \u. */
+static void add_json_sets(GArray *sets, const struct pattern *pattern)
+{
+    guint first = sets->len;
+    fragment_sets_add(sets, pattern);
+    for (guint i = first; i < sets->len; i++) {
+        GPtrArray *strings = g_array_index(sets, struct fragment_set, i).strings;
+        const char *escape = "\\u";
+        for (guint k = 0; k < strings->len; k++)
+            escape = strpbrk(strings->pdata[k], "\"\\/\t?") ? "\\" : escape;
+        g_ptr_array_add(strings, g_strdup(escape));
+    }
+}
+
+struct prefilter *prefilter_for_rules(const struct ruleset *rules, struct bytes sample)
+{
+    struct builder builder = builder_new(rules->rule_count, sample);
+    for (const struct rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++) {
+        if (!rule->enabled)
+            continue;
+        GArray *sets = fragment_sets_new();
+        for (size_t i = 0; i < rule->condition_count; i++) {
+            const struct condition *condition = &rule->conditions[i];
+            if (condition->kind == CONDITION_JSON)
+                add_json_sets(sets, condition->pattern);
+            else if (condition->kind != CONDITION_UNLESS)
+                fragment_sets_add(sets, condition->pattern);
+        }
+        add_member(&builder, rule->index, sets);
+    }
+    return builder_finish(&builder);
+}
+
+struct prefilter *prefilter_for_masks(const struct ruleset *rules, struct bytes sample)
+{
+    struct builder builder = builder_new(rules->mask_count, sample);
+    for (size_t i = 0; i < rules->mask_count; i++) {
+        GArray *sets = fragment_sets_new();
+        add_json_sets(sets, rules->masks[i]);
+        add_member(&builder, i, sets);
+    }
+    return builder_finish(&builder);
+}
+
+void prefilter_free(struct prefilter *prefilter)
+{
+    if (!prefilter)
+        return;
+    pair_search_free(prefilter->few);
+    literal_search_free(prefilter->many);
+    g_free(prefilter->always);
+    g_free(prefilter);
+}
+
+char *prefilter_library_version(void)
+{
+    return g_strdup(literal_search_version());
+}

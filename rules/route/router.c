@@ -1,0 +1,156 @@
+#include "rules/route/router.h"
+
+#include "rules/base/bitset.h"
+
+struct router {
+    const struct ruleset *rules;
+    bool finds_shadowed, expects_lines;
+    uint64_t *enabled;
+    struct bytes **groups; /* by rule, then by slot */
+    struct hit *hits;      /* those that took the record, then the shadowed */
+    struct matcher *matcher, *field_matcher;
+    struct json_fields *json;
+    struct bytes text;
+};
+
+struct router *router_new(const struct ruleset *rules, bool finds_shadowed)
+{
+    struct router *router = g_new(struct router, 1);
+    *router = (struct router){ .rules = rules,
+                               .finds_shadowed = finds_shadowed,
+                               .enabled = g_new0(uint64_t, bitset_words(rules->rule_count)),
+                               .groups = g_new0(struct bytes *, rules->rule_count + 1),
+                               .hits = g_new(struct hit, rules->rule_count + 1),
+                               .matcher = matcher_new(),
+                               .field_matcher = matcher_new(),
+                               .json = json_fields_new() };
+    for (size_t i = 0; i < rules->rule_count; i++) {
+        router->groups[i] = g_new0(struct bytes, MAX(rules->rules[i].group_count, 1));
+        if (rules->rules[i].enabled)
+            bitset_add(router->enabled, i);
+    }
+    return router;
+}
+
+void router_free(struct router *router)
+{
+    if (!router)
+        return;
+    for (struct bytes **groups = router->groups; *groups; groups++)
+        g_free(*groups);
+    g_free(router->groups);
+    g_free(router->enabled);
+    g_free(router->hits);
+    matcher_free(router->matcher);
+    matcher_free(router->field_matcher);
+    json_fields_free(router->json);
+    g_free(router);
+}
+
+static void aim(struct router *router, struct bytes text)
+{
+    router->text = text;
+    if (router->expects_lines)
+        matcher_aim_at_line(router->matcher, text);
+    else
+        matcher_aim(router->matcher, text);
+    json_fields_aim(router->json, text);
+}
+
+static inline enum match_result test(struct router *router, const struct condition *condition,
+                                     struct bytes *groups)
+{
+    struct matcher *matcher = router->matcher;
+    if (condition->kind == CONDITION_JSON) {
+        struct bytes value = json_fields_get(router->json, condition->json_path);
+        if (!value.data)
+            return MATCH_NO;
+        matcher = router->field_matcher;
+        matcher_aim(matcher, value);
+    }
+    enum match_result result = matcher_find(matcher, condition->pattern);
+    if (result == MATCH_GAVE_UP)
+        return result;
+    if (condition->kind == CONDITION_UNLESS)
+        return result == MATCH_YES ? MATCH_NO : MATCH_YES;
+    if (result == MATCH_YES)
+        matcher_groups(matcher, condition->pattern, groups + condition->first_slot);
+    return result;
+}
+
+/* One failed test rejects the record, even if another one gave up. */
+static inline enum match_result try_rule(struct router *router, const struct rule *rule,
+                                         const struct condition **obstacle)
+{
+    struct bytes *groups = router->groups[rule->index];
+    groups[0] = router->text;
+    enum match_result whole = MATCH_YES;
+    for (size_t i = 0; i < rule->condition_count && whole != MATCH_NO; i++) {
+        enum match_result result = test(router, &rule->conditions[i], groups);
+        if (result != MATCH_YES) {
+            whole = result;
+            *obstacle = &rule->conditions[i];
+        }
+    }
+    return whole;
+}
+
+/* Returns whether later rules may still take the record. */
+static inline bool take(struct verdict *verdict, const struct rule *rule)
+{
+    verdict->hit_count++;
+    if (!rule->drops)
+        verdict->outcome = OUTCOME_MATCHED;
+    else if (verdict->outcome == OUTCOME_UNMATCHED)
+        verdict->outcome = OUTCOME_DROPPED;
+    return rule->continues;
+}
+
+void router_route(struct router *router, struct bytes text, const uint64_t *nominees,
+                  struct verdict *verdict)
+{
+    aim(router, text);
+    *verdict = (struct verdict){ .outcome = OUTCOME_UNMATCHED, .hits = router->hits };
+    struct hit *next_hit = router->hits;
+    bool open = true;
+    size_t words = bitset_words(router->rules->rule_count);
+    for (size_t word = 0; word < words; word++) {
+        uint64_t left = router->enabled[word] & (nominees ? nominees[word] : UINT64_MAX);
+        for (; left; left &= left - 1) {
+            const struct rule *rule = &router->rules->rules[word * 64 + __builtin_ctzll(left)];
+            const struct condition *obstacle;
+            enum match_result result = try_rule(router, rule, &obstacle);
+            if (result == MATCH_GAVE_UP && open) {
+                verdict->outcome = OUTCOME_UNDECIDED;
+                verdict->gave_up = rule;
+                return;
+            }
+            if (result != MATCH_YES)
+                continue;
+            *next_hit++ = (struct hit){ rule, router->groups[rule->index] };
+            if (!open) {
+                verdict->shadowed = router->hits + verdict->hit_count;
+                verdict->shadowed_count++;
+            } else if (!(open = take(verdict, rule)) && !router->finds_shadowed) {
+                return;
+            }
+        }
+    }
+}
+
+enum match_result router_try(struct router *router, const struct rule *rule, struct bytes text,
+                             const struct condition **obstacle)
+{
+    aim(router, text);
+    return try_rule(router, rule, obstacle);
+}
+
+struct json_fields *router_json(struct router *router)
+{
+    return router->json;
+}
+
+void router_expect_lines(struct router *router, bool single_lines)
+{
+    router->expects_lines = single_lines;
+}

@@ -1,0 +1,108 @@
+/* A compiled rule set: immutable, reference-counted and shared between threads.
+ * rules/file/compile.h makes one from rule files. */
+#pragma once
+
+#include "rules/template/template.h"
+
+#include <stdatomic.h>
+
+/* Where something was written, for FILE:LINE:COLUMN. Lines and columns count from 1. */
+struct place {
+    const char *file;      /* owned by the rule set */
+    unsigned line, column; /* 0 on the command line, where file names the option */
+};
+/* "FILE:LINE:COLUMN", or the option. The caller frees it. */
+char *place_text(struct place place);
+
+enum condition_kind { CONDITION_CONTAINS, CONDITION_MATCH, CONDITION_UNLESS, CONDITION_JSON };
+
+struct condition {
+    enum condition_kind kind;
+    struct pattern *pattern;
+    char *json_path;   /* CONDITION_JSON only */
+    size_t first_slot; /* of its group 0 among the rule's groups; `unless` has no slots */
+    struct place place;
+};
+
+struct example {
+    GString *text; /* a record, without its last line end */
+    bool taken;    /* false for a counter-example */
+    struct place place;
+};
+
+enum sql_dialect { DIALECT_STANDARD, DIALECT_MYSQL, DIALECT_UNSET };
+enum { NO_REDUCER = -1 };
+
+struct rule {
+    char *name;
+    const struct ruleset *set;
+    size_t index; /* in the rule set */
+    struct place place;
+    bool enabled, continues, drops;
+    bool optional; /* matching nothing deserves no warning */
+
+    /* Ordered by kind, which is cheapest first, and then as written. */
+    struct condition *conditions;
+    size_t condition_count;
+    /* Slots hold the groups of `match`, then of `json`, then of `contains`, each with its group 0,
+     * so the numbered groups come first. A rule with none of these has one slot: the record. */
+    const char **group_names;
+    size_t group_count;
+
+    struct template *to;          /* NULL if the rule drops */
+    struct template *key, *value; /* NULL if not given */
+    unsigned format;              /* index into the vocabulary's formats; 0 is text */
+    unsigned format_traits;       /* enum term_trait */
+    enum sql_dialect dialect;
+    int reducer; /* index into the vocabulary's reducers, or NO_REDUCER */
+    char *separator;
+    unsigned top;        /* 0: all */
+    unsigned partitions; /* at least 1 */
+    uint64_t max_size;   /* 0: no limit */
+
+    unsigned before, after;
+    struct pattern *related; /* has a group 1 */
+
+    struct example *examples;
+    size_t example_count;
+};
+
+enum unwrap_kind { UNWRAP_NONE, UNWRAP_CRI, UNWRAP_DOCKER };
+enum newline_style { NEWLINE_KEEP, NEWLINE_LF, NEWLINE_CRLF };
+
+struct ruleset {
+    struct rule *rules; /* the switched-off ones too */
+    size_t rule_count;
+
+    struct pattern *record_start; /* wins over multiline */
+    bool multiline;
+    char *encoding; /* a name that iconv accepts, or NULL */
+    enum unwrap_kind unwrap;
+    struct pattern **masks;
+    size_t mask_count;
+    struct time_settings time;
+
+    struct template *unmatched; /* NULL: counted, not written */
+    enum newline_style newline;
+    bool strips_colours;
+
+    GPtrArray *file_names; /* what the places point to */
+    atomic_uint references;
+};
+
+const struct ruleset *ruleset_ref(const struct ruleset *rules);
+void ruleset_unref(const struct ruleset *rules); /* accepts NULL */
+
+/* What the enabled rules and `unmatched` need, taken together. */
+struct ruleset_needs {
+    unsigned fields; /* enum template_field */
+    unsigned before, after;
+    bool reduces, relates;
+    bool writes_files, writes_stdout;
+};
+struct ruleset_needs ruleset_needs(const struct ruleset *rules);
+
+static inline bool ruleset_groups_lines(const struct ruleset *rules)
+{
+    return rules->record_start || rules->multiline;
+}

@@ -1,0 +1,85 @@
+/* Templates: the values of `to`, `unmatched`, `key` and `value`. A template is immutable and shared
+ * between threads; each thread renders through a renderer of its own. */
+#pragma once
+
+#include "rules/field/json_fields.h"
+#include "rules/time/timestamp.h"
+
+/* What a template reads, as bits. */
+enum template_field {
+    FIELD_GROUP = 1 << 0,
+    FIELD_RECORD = 1 << 1,
+    FIELD_JSON = 1 << 2,
+    FIELD_INPUT = 1 << 3, /* {file}, {stem}, {path} */
+    FIELD_RULE = 1 << 4,
+    FIELD_KEY = 1 << 5,
+    FIELD_PART = 1 << 6,
+    FIELD_INDEX = 1 << 7,
+    FIELD_NOW = 1 << 8,
+    FIELD_TIME = 1 << 9,
+};
+
+/* Those that are the same for every record that one rule takes in one run. */
+enum { STEADY_FIELDS = FIELD_RULE | FIELD_NOW | FIELD_INDEX };
+
+/* A rendered path holds this byte where {index} stood, because only the sink knows the number. */
+#define TEMPLATE_INDEX_MARK '\001'
+
+/* The fields that a template may name. */
+struct template_scope {
+    bool is_path;
+    unsigned fields;                /* enum template_field */
+    const char *const *group_names; /* by slot; NULL for a group without a name */
+    size_t group_count;             /* slots, {0} included */
+    size_t numbered_count;          /* how many of the first slots have a number */
+};
+
+struct input_names {
+    char *file, *stem, *path;
+};
+
+struct template_values {
+    struct bytes record;        /* visible text */
+    const struct bytes *groups; /* by slot */
+    struct json_fields *json;   /* aimed at the record */
+    const struct input_names *input;
+    const char *rule;
+    struct bytes key;
+    unsigned part;
+    struct timestamp now, time;
+};
+
+/* Lists the built-in fields: "record", "stem" and so on. NULL past the last. */
+const char *template_builtin_name(size_t index);
+
+struct template;
+
+/* On failure returns NULL, with the bare reason in error (ERROR_USAGE) and the byte of source that
+ * it concerns in *error_offset. */
+struct template *template_compile(const char *source, const struct template_scope *scope,
+                                  size_t *error_offset, GError **error);
+void template_free(struct template *template); /* accepts NULL */
+const char *template_source(const struct template *template);
+unsigned template_fields(const struct template *template);
+/* The slot of the one group on which all that varies from record to record depends, else SIZE_MAX.
+ */
+size_t template_sole_group(const struct template *template);
+/* Is it that group and nothing else? */
+bool template_is_group(const struct template *template);
+/* Is it one field or one literal, and nothing else? */
+bool template_has_one_piece(const struct template *template);
+/* The literal text after the last field; all of it if there is no field. */
+const char *template_ending(const struct template *template);
+
+/* A renderer remembers formatted times, so it must not outlive the templates it has rendered. */
+struct renderer;
+struct renderer *renderer_new(void);
+void renderer_free(struct renderer *renderer); /* accepts NULL */
+/* Appends to out; only the values of the template's fields are read. A path comes out relative,
+ * without `.`, `..` or empty names, and log text in it is one harmless name. */
+void template_render(const struct template *template, const struct template_values *values,
+                     struct renderer *renderer, GString *out);
+/* The same for a cell of a row of text. A tab or line end that is not the record's own, such as one
+ * decoded from JSON, comes out as its Unicode picture. */
+void template_render_cell(const struct template *template, const struct template_values *values,
+                          struct renderer *renderer, GString *out);

@@ -1,0 +1,88 @@
+#include "rules/text/log_level.h"
+
+enum { LONGEST_LEVEL = 15 };
+
+struct level_word {
+    char word[LONGEST_LEVEL + 1];
+    enum log_level level;
+};
+
+/* The commonest come first. */
+static const struct level_word plain_words[] = {
+    { "info", LEVEL_INFO },        { "debug", LEVEL_DEBUG },  { "warn", LEVEL_WARN },
+    { "error", LEVEL_ERROR },      { "warning", LEVEL_WARN }, { "trace", LEVEL_TRACE },
+    { "fatal", LEVEL_FATAL },      { "notice", LEVEL_INFO },  { "crit", LEVEL_FATAL },
+    { "critical", LEVEL_FATAL },   { "severe", LEVEL_ERROR }, { "fine", LEVEL_DEBUG },
+    { "finer", LEVEL_TRACE },      { "finest", LEVEL_TRACE }, { "verbose", LEVEL_TRACE },
+    { "alert", LEVEL_FATAL },      { "emerg", LEVEL_FATAL },  { "emergency", LEVEL_FATAL },
+    { "panic", LEVEL_FATAL },      { "dpanic", LEVEL_FATAL }, { "err", LEVEL_ERROR },
+    { "inf", LEVEL_INFO },         { "wrn", LEVEL_WARN },     { "dbg", LEVEL_DEBUG },
+    { "trc", LEVEL_TRACE },        { "ftl", LEVEL_FATAL },    { "vrb", LEVEL_TRACE },
+    { "erro", LEVEL_ERROR },       { "eror", LEVEL_ERROR },   { "debu", LEVEL_DEBUG },
+    { "debg", LEVEL_DEBUG },       { "dbug", LEVEL_DEBUG },   { "fata", LEVEL_FATAL },
+    { "trac", LEVEL_TRACE },       { "trce", LEVEL_TRACE },   { "pani", LEVEL_FATAL },
+    { "information", LEVEL_INFO }, { "trivia", LEVEL_TRACE }, { "informational", LEVEL_INFO },
+};
+
+/* These have other meanings too, so only their place makes them levels. */
+static const struct level_word placed_words[] = {
+    { "i", LEVEL_INFO },       { "d", LEVEL_DEBUG },     { "w", LEVEL_WARN },
+    { "e", LEVEL_ERROR },      { "f", LEVEL_FATAL },     { "v", LEVEL_TRACE },
+    { "t", LEVEL_TRACE },      { "n", LEVEL_INFO },      { "c", LEVEL_FATAL },
+    { "a", LEVEL_FATAL },      { "log", LEVEL_INFO },    { "note", LEVEL_INFO },
+    { "system", LEVEL_INFO },  { "config", LEVEL_INFO }, { "success", LEVEL_INFO },
+    { "message", LEVEL_INFO }, { "fail", LEVEL_ERROR },  { "silly", LEVEL_TRACE },
+    { "assert", LEVEL_FATAL }, { "in", LEVEL_INFO },     { "wa", LEVEL_WARN },
+    { "er", LEVEL_ERROR },     { "db", LEVEL_DEBUG },    { "cr", LEVEL_FATAL },
+};
+
+static enum log_level look_up(struct bytes word, const struct level_word *table, size_t count)
+{
+    if (word.len == 0 || word.len > LONGEST_LEVEL || !word.data[word.len - 1])
+        return LEVEL_UNKNOWN;
+    char lower[sizeof table->word] = { 0 };
+    for (size_t i = 0; i < word.len; i++)
+        lower[i] = (char)(word.data[i] | 0x20);
+    for (size_t i = 0; i < count; i++)
+        if (memcmp(table[i].word, lower, sizeof lower) == 0)
+            return table[i].level;
+    return LEVEL_UNKNOWN;
+}
+
+bool is_log_level(struct bytes word)
+{
+    return word.len >= 3 && look_up(word, plain_words, G_N_ELEMENTS(plain_words));
+}
+
+static enum log_level level_of_number(struct bytes number)
+{
+    static const enum log_level severities[] = {
+        LEVEL_FATAL, LEVEL_FATAL, LEVEL_FATAL, LEVEL_ERROR,
+        LEVEL_WARN,  LEVEL_INFO,  LEVEL_INFO,  LEVEL_DEBUG
+    };
+    unsigned first = (unsigned)(number.data[0] - '0');
+    if (number.len == 1)
+        return first < G_N_ELEMENTS(severities) ? severities[first] : LEVEL_UNKNOWN;
+    return number.len == 2 && number.data[1] == '0' && first <= LEVEL_FATAL ? first : LEVEL_UNKNOWN;
+}
+
+enum log_level log_level_parse(struct bytes value)
+{
+    if (value.len == 0)
+        return LEVEL_UNKNOWN;
+    if (g_ascii_isdigit(value.data[0]))
+        return level_of_number(value);
+    /* PostgreSQL, Apache and MongoDB number their finest levels: DEBUG2, trace5, D1. */
+    bool is_numbered = g_ascii_isdigit(value.data[value.len - 1]);
+    value.len -= is_numbered;
+    enum log_level level = look_up(value, plain_words, G_N_ELEMENTS(plain_words));
+    if (!level)
+        level = look_up(value, placed_words, G_N_ELEMENTS(placed_words));
+    return is_numbered && level > LEVEL_DEBUG ? LEVEL_UNKNOWN : level;
+}
+
+const char *log_level_name(enum log_level level)
+{
+    static const char *const names[] = { NULL, "trace", "debug", "info", "warn", "error", "fatal" };
+    return names[level];
+}

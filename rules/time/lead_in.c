@@ -1,0 +1,159 @@
+#include "rules/time/lead_in.h"
+
+#include "rules/text/log_level.h"
+#include "rules/time/parts.h"
+
+enum { MOST_CLIENT_WORDS = 6, LONGEST_KEY = 32, LONGEST_ASSIGNMENT = 6 };
+
+static bool may_lead(struct bytes before)
+{
+    return before.len <= LONGEST_LEAD_IN && (before.len == 0 || !g_ascii_isspace(before.data[0]));
+}
+
+bool lead_in_is_bare(struct bytes before)
+{
+    if (!may_lead(before))
+        return false;
+    for (size_t i = 0; i < before.len; i++)
+        if (!is_among(before.data[i], "[(<\"-@ "))
+            return false;
+    return true;
+}
+
+/* [main], <34>: a tag that closes before the timestamp. */
+static bool take_tag(struct cursor *cursor)
+{
+    char open = peek(cursor, 0);
+    if (open != '[' && open != '<')
+        return false;
+    const char *from = cursor->line.data + cursor->at;
+    const char *close = memchr(from, open == '[' ? ']' : '>', cursor->line.len - cursor->at);
+    if (close)
+        cursor->at += (size_t)(close - from) + 1;
+    return close;
+}
+
+static bool take_header_word(struct cursor *cursor)
+{
+    size_t digits = digits_ahead(cursor), letters = letters_ahead(cursor);
+    struct bytes word = bytes_slice(cursor->line, cursor->at, cursor->at + letters);
+    /* Numbers and single letters are process ids, versions and levels: `71:M`, `<34>1`, `E,`. */
+    if (!digits && !(letters == 1 && g_ascii_isupper(word.data[0])) && !is_log_level(word) &&
+        !is_weekday(word))
+        return false;
+    cursor->at += digits + letters;
+    return true;
+}
+
+/* `app.log:`, `nova-api.log.1 `, `web-1 | `; not `at `, nor the `java.io.IOException: ` or
+ * `ValueError: ` before a message that quotes a time. */
+static void take_source_name(struct cursor *cursor)
+{
+    struct cursor ahead = *cursor;
+    bool is_plain_word = true;
+    if (!g_ascii_isalpha(peek(&ahead, 0)) && !is_among(peek(&ahead, 0), "/."))
+        return;
+    for (char c; (c = peek(&ahead, 0)) && !g_ascii_isspace(c); ahead.at++) {
+        if (is_among(c, "=(\"'[{,"))
+            return;
+        is_plain_word &= g_ascii_isalpha(c) || c == ':';
+    }
+    if (ahead.at < ahead.line.len && ahead.line.data[ahead.at - 1] == ':')
+        return;
+    while (take(&ahead, ' '))
+        continue;
+    if (take(&ahead, '|') || !is_plain_word)
+        *cursor = ahead;
+}
+
+bool lead_in_is_header(struct bytes before)
+{
+    if (before.len == 0)
+        return true;
+    if (!may_lead(before))
+        return false;
+    struct cursor cursor = { before, 0 };
+    take_source_name(&cursor);
+    while (cursor.at < before.len) {
+        if (take_tag(&cursor) || take_header_word(&cursor))
+            continue;
+        if (!is_among(peek(&cursor, 0), "[](<>\"-@ \t,:|*#=/"))
+            return false;
+        cursor.at++;
+    }
+    return true;
+}
+
+bool lead_in_is_client(struct bytes before)
+{
+    if (!may_lead(before) || before.len < 2 || before.data[before.len - 1] != '[')
+        return false;
+    unsigned words = 0;
+    for (size_t i = 1; i < before.len; i++) {
+        if (before.data[i] != ' ')
+            continue;
+        /* `Caused by: `, but not the address `fe80:: ` */
+        if (before.data[i - 1] == ':' && (i < 2 || before.data[i - 2] != ':'))
+            return false;
+        words++;
+    }
+    return words <= MOST_CLIENT_WORDS;
+}
+
+static bool is_time_key(struct bytes key)
+{
+    static const char *const keys[] = {
+        "ts",          "time",
+        "timestamp",   "t",
+        "date",        "datetime",
+        "asctime",     "epoch",
+        "epochsecond", "timemillis",
+        "msec",        "audit",
+        "timelocal",   "timeiso8601",
+        "eventtime",   "logtime",
+        "unixtime",    "timeunixnano",
+        "timems",      "tsms",
+        "timestampms", "realtimetimestamp",
+    };
+    char plain[LONGEST_KEY + 1];
+    size_t len = 0;
+    for (size_t i = 0; i < key.len; i++)
+        if (key.data[i] != '_')
+            plain[len++] = g_ascii_tolower(key.data[i]);
+    plain[len] = '\0';
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (keys[i][0] == plain[0] && strcmp(keys[i], plain) == 0)
+            return true;
+    return false;
+}
+
+bool lead_in_is_time_key(struct bytes before)
+{
+    size_t end = before.len;
+    bool assigns = false;
+    for (; end > 0 && before.len - end < LONGEST_ASSIGNMENT; end--) {
+        char c = before.data[end - 1];
+        if (c == ':' || c == '=' || c == '(')
+            assigns = true;
+        else if (c != '"' && c != '\'' && c != ' ')
+            break;
+    }
+    size_t start = end;
+    while (start > 0 && end - start < LONGEST_KEY &&
+           (g_ascii_isalnum(before.data[start - 1]) || before.data[start - 1] == '_'))
+        start--;
+    return assigns && is_time_key(bytes_slice(before, start, end));
+}
+
+bool line_is_structured(struct bytes line)
+{
+    struct cursor cursor = { line, 0 };
+    if (take(&cursor, '{')) {
+        take(&cursor, ' ');
+        return take(&cursor, '"');
+    }
+    while (cursor.at < LONGEST_KEY &&
+           (g_ascii_isalpha(peek(&cursor, 0)) || peek(&cursor, 0) == '_'))
+        cursor.at++;
+    return cursor.at > 0 && take(&cursor, '=');
+}

@@ -1,0 +1,21 @@
+/* What comes before a timestamp tells whether a line begins with it, and whether a bare number is
+ * a time at all. Each function is given the line up to the timestamp. */
+#pragma once
+
+#include "rules/base/bytes.h"
+
+/* A timestamp that starts later than this does not begin its line. */
+enum { LONGEST_LEAD_IN = 200 };
+
+/* Nothing but brackets and other punctuation, and no indentation. */
+bool lead_in_is_bare(struct bytes before);
+/* What log formats put first: that, and <34>, a level, a weekday, [tags], or one name such as that
+ * of a file or a container. */
+bool lead_in_is_header(struct bytes before);
+/* The client and user of an access log, and the bracket. */
+bool lead_in_is_client(struct bytes before);
+/* Ends with a key that names a time, as in `ts=` or `"timestamp": "`. */
+bool lead_in_is_time_key(struct bytes before);
+
+/* Is the line a JSON object or key=value pairs, whose time may be any of its fields? */
+bool line_is_structured(struct bytes line);

@@ -1,8 +1,0 @@
-/* Does what a command line asks. */
-#pragma once
-
-#include "tui/cli/options.h"
-#include "tui/message.h"
-
-/* Any failure has been explained when it returns. */
-enum exit_status commands_run(const struct options *options);

@@ -1,0 +1,93 @@
+#include "tui/options/about.h"
+
+#include "core/store/rule_store.h"
+#include "rules/field/json_tokens.h"
+#include "rules/route/prefilter/prefilter.h"
+#include "tui/base/grid.h"
+#include "tui/options/option_table.h"
+
+#include <bzlib.h>
+#include <curses.h>
+#include <isa-l.h>
+#include <lz4.h>
+#include <lzma.h>
+#include <yajl/yajl_version.h>
+#include <zstd.h>
+
+static const char help_opening[] =
+    "Examples:\n"
+    "  logsplit app.log\n"
+    "      Explore a log, and see where each record would go as you type rules.\n"
+    "  logsplit --batch -m -e 'Preparing:' -t sql.log -e 'Caused by:' -t error.log \\\n"
+    "           -o out app.log\n"
+    "      Split it into out/sql.log and out/error.log, with stack traces whole.\n"
+    "  logsplit --batch -e ' (?<level>WARN|ERROR) ' -t '{level}.log' --since 2h logs/\n"
+    "      Name the files after what a group captures.\n"
+    "  logsplit --batch -r by-day app.log.2.gz app.log.1 app.log\n"
+    "      Use a preset, a saved rule set or a rule file.\n"
+    "  logsplit --suggest app.log > app.rules\n"
+    "      Have rules written for you.\n"
+    "\n"
+    "Usage:\n"
+    "  logsplit [OPTION...] [INPUT...]            the workbench\n"
+    "  logsplit --batch [OPTION...] [INPUT...]    split without it\n"
+    "  logsplit --check -r RULES\n"
+    "  logsplit --suggest [--top N] [INPUT...]\n"
+    "\n"
+    "An INPUT is a file, a pipe, a directory or - (the default), and may be\n"
+    "compressed. The first rule that matches a record takes it.\n";
+
+static const char help_closing[] =
+    "\n"
+    "Exit status: 0 done; 1 failed, and nothing changed; 2 bad options or rules;\n"
+    "3 partly done. The manual is in logsplit(1) and logsplit-rules(5).\n";
+
+GString *about_help(void)
+{
+    GString *text = g_string_new(help_opening);
+    for (const struct option_info *option = option_table; option < option_table + OPTION_COUNT;
+         option++) {
+        if (option->heading)
+            g_string_append_printf(text, "\n%s:\n", option->heading);
+        char letter[] = { '-', option->letter, ',', '\0' };
+        g_autofree char *usage = g_strjoin(" ", option->name, option->argument, NULL);
+        g_string_append_printf(text, "  %3s --%-18s  %s\n", option->letter ? letter : "", usage,
+                               option->help);
+    }
+    return g_string_append(text, help_closing);
+}
+
+GString *about_version(void)
+{
+    g_autofree char *pcre2 = pattern_library_version();
+    g_autofree char *libhs = prefilter_library_version();
+    const char *bzip2 = BZ2_bzlibVersion();
+    int yajl = yajl_version();
+
+    GString *text = g_string_new("logsplit " LOGSPLIT_VERSION "\n");
+    g_string_append_printf(text, "PCRE2 %s\nlibhs %s\n%s\n", pcre2, libhs, curses_version());
+    g_string_append_printf(text, "GLib %u.%u.%u\n", glib_major_version, glib_minor_version,
+                           glib_micro_version);
+    g_string_append_printf(text, "simdjson %s\n", json_library_version());
+    g_string_append_printf(text, "YAJL %d.%d.%d\n", yajl / 10000, yajl / 100 % 100, yajl % 100);
+    g_string_append_printf(text, "ISA-L %d.%d.%d\n", ISAL_MAJOR_VERSION, ISAL_MINOR_VERSION,
+                           ISAL_PATCH_VERSION);
+    g_string_append_printf(text, "zstd %s\nliblzma %s\nbzip2 %.*s\nLZ4 %s\n", ZSTD_versionString(),
+                           lzma_version_string(), (int)strcspn(bzip2, ","), bzip2,
+                           LZ4_versionString());
+    return text;
+}
+
+GString *about_rule_sets(void)
+{
+    g_autoptr(GPtrArray) sets = rule_store_list((struct bytes){ 0 });
+    struct grid *grid = grid_new("<<<", SIZE_MAX);
+    for (size_t i = 0; i < sets->len; i++) {
+        const struct rule_listing *set = sets->pdata[i];
+        grid_add(grid, set->name, set->origin == ORIGIN_PRESET ? "preset" : "saved",
+                 set->description);
+    }
+    GString *text = g_string_new(NULL);
+    grid_finish(grid, text);
+    return text;
+}
