@@ -21,7 +21,7 @@ static void count_print(const void *state, GString *out)
 static const struct reducer count_reducer = {
     .name = "count",
     .help = "how many records have the key",
-    .traits = TERM_IGNORES_VALUE | TERM_RANKS,
+    .traits = CHOICE_IGNORES_VALUE | CHOICE_RANKS,
     .state_size = sizeof(uint64_t),
     .start = count_start,
     .combine = count_combine,
@@ -31,7 +31,7 @@ static const struct reducer count_reducer = {
 static const struct reducer sum_reducer = {
     .name = "sum",
     .help = "the exact sum of the values",
-    .traits = TERM_RANKS,
+    .traits = CHOICE_RANKS,
     .state_size = sizeof(struct decimal),
     .start = decimal_parse,
     .combine = decimal_add,
@@ -47,7 +47,7 @@ static void keep_smallest(void *state, const void *other)
 static const struct reducer min_reducer = {
     .name = "min",
     .help = "the smallest value",
-    .traits = TERM_RANKS,
+    .traits = CHOICE_RANKS,
     .state_size = sizeof(struct decimal),
     .start = decimal_parse,
     .combine = keep_smallest,
@@ -63,7 +63,7 @@ static void keep_largest(void *state, const void *other)
 static const struct reducer max_reducer = {
     .name = "max",
     .help = "the largest value",
-    .traits = TERM_RANKS,
+    .traits = CHOICE_RANKS,
     .state_size = sizeof(struct decimal),
     .start = decimal_parse,
     .combine = keep_largest,
@@ -101,7 +101,7 @@ static void mean_print(const void *state, GString *out)
 static const struct reducer mean_reducer = {
     .name = "mean",
     .help = "the average of the values",
-    .traits = TERM_RANKS,
+    .traits = CHOICE_RANKS,
     .state_size = sizeof(struct mean),
     .start = mean_start,
     .combine = mean_combine,
@@ -112,14 +112,14 @@ static const struct reducer join_reducer = {
     .name = "join",
     .help = "the values in input order, with `separator` between them",
     .kind = REDUCER_JOINS,
-    .traits = TERM_SEPARATES,
+    .traits = CHOICE_SEPARATES,
 };
 
 static const struct reducer unique_reducer = {
     .name = "unique",
     .help = "each distinct key, by default the record, once",
     .kind = REDUCER_KEEPS_KEYS,
-    .traits = TERM_IGNORES_VALUE,
+    .traits = CHOICE_IGNORES_VALUE,
 };
 
 const struct reducer *const reducers[] = {

@@ -18,7 +18,7 @@ struct reducer_state {
 struct reducer {
     const char *name, *help;
     enum reducer_kind kind;
-    unsigned traits; /* enum term_trait; with TERM_RANKS it prints decimals in shortest form */
+    unsigned traits; /* enum choice_trait; with CHOICE_RANKS it prints decimals in shortest form */
 
     size_t state_size;
     /* Makes the state of one value; false leaves the value out. */

@@ -7,13 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
+enum { MAX_LINKS = 40 };
 
 char *safe_save_target(const char *path)
 {
     /* realpath would not do: the last link may point to a file that is still to be made. */
     char *target = g_strdup(path);
-    for (int links = 0; links < MOST_LINKS; links++) {
+    for (int links = 0; links < MAX_LINKS; links++) {
         g_autofree char *next = g_file_read_link(target, NULL);
         if (!next)
             break;

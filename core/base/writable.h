@@ -9,7 +9,7 @@
 enum {
     SYNC_ESCAPE = -1, /* stands where a record's length would, before the sync marker */
     SYNC_MARKER_SIZE = 16,
-    VINT_MOST_BYTES = 9,
+    VINT_MAX_BYTES = 9,
 };
 
 /* The parts of a compressed block, in the order in which they are stored. */

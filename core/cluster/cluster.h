@@ -14,7 +14,7 @@
 enum step_kind { STEP_PLAN, STEP_RANGE, STEP_MERGE, STEP_COMMIT };
 
 #define DEFAULT_SPLIT_SIZE ((uint64_t)128 << 20)
-enum { DEFAULT_SHARES = 8, MOST_SHARES = 1000 };
+enum { DEFAULT_SHARES = 8, MAX_SHARES = 1000 };
 
 struct cluster_step {
     enum step_kind kind;
@@ -23,7 +23,7 @@ struct cluster_step {
     /* All the text that the rules were compiled from. A step is refused unless it is the plan's. */
     const char *rules_text;
     uint64_t split_size; /* for the plan; at least 1 */
-    unsigned shares;     /* for the plan; 1 to MOST_SHARES */
+    unsigned shares;     /* for the plan; 1 to MAX_SHARES */
 };
 
 /* Sets kind and number from a name such as "range:3". Fails with ERROR_USAGE. */

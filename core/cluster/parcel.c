@@ -5,7 +5,7 @@
 
 #include <isa-l/crc.h>
 
-enum { SMALLEST_CHUNK = 4 << 10, LARGEST_CHUNK = 256 << 10 };
+enum { MIN_CHUNK_SIZE = 4 << 10, MAX_CHUNK_SIZE = 256 << 10 };
 
 /* Precedes a parcel's key and data. */
 struct head {
@@ -54,7 +54,7 @@ struct parcel_writer *parcel_writer_new(int fd, const char *path, unsigned share
         .fd = fd,
         .path = path,
         .buffers = g_ptr_array_new_with_free_func(free_buffer),
-        .chunk_size = CLAMP(memory / shares, SMALLEST_CHUNK, LARGEST_CHUNK),
+        .chunk_size = CLAMP(memory / shares, MIN_CHUNK_SIZE, MAX_CHUNK_SIZE),
         .known = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     while (shares--)

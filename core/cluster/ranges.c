@@ -8,7 +8,7 @@
 #include "core/job/policy.h"
 #include "rules/base/error.h"
 
-enum { MOST_RANGES = 100000, PROBE_SIZE = 4 << 10 };
+enum { MAX_RANGES = 100000, PROBE_SIZE = 4 << 10 };
 
 static bool rules_allow_cuts(const struct job *job)
 {
@@ -60,7 +60,7 @@ static void add_pieces(GArray *ranges, const struct job *job, size_t index, uint
 {
     const struct input *input = job->inputs->pdata[index];
     uint64_t inherited = end_of_inherited_lines(*job, input), until = MAX(split_size, inherited);
-    for (uint64_t from = 0; from < input->size && ranges->len <= MOST_RANGES;
+    for (uint64_t from = 0; from < input->size && ranges->len <= MAX_RANGES;
          from = until, until += split_size) {
         struct range piece = { index, 1, from, MIN(until, input->size) };
         g_array_append_val(ranges, piece);
@@ -92,9 +92,8 @@ GArray *ranges_divide(const struct job *job, uint64_t split_size, GError **error
             filled = input->size;
         }
     }
-    if (ranges->len <= MOST_RANGES)
+    if (ranges->len <= MAX_RANGES)
         return g_steal_pointer(&ranges);
-    fail(error, ERROR_USAGE, "the inputs make more than %d ranges; raise --split-size",
-         MOST_RANGES);
+    fail(error, ERROR_USAGE, "the inputs make more than %d ranges; raise --split-size", MAX_RANGES);
     return NULL;
 }

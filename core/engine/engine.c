@@ -19,7 +19,7 @@ static bool open_if_fixed(struct engine *engine, const struct template *to, cons
                           GError **error)
 {
     const struct job *job = engine->targets.job;
-    if (!to || template_fields(to) != 0)
+    if (!to || template_uses(to) != 0)
         return true;
     g_autoptr(GString) path = g_string_new(NULL);
     struct renderer *renderer = renderer_new();

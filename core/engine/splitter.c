@@ -4,7 +4,7 @@
 #include "core/scan/restyle.h"
 
 /* Lane buffers are reused from block to block, until they add up to this many blocks. */
-enum { MOST_BLOCKS_OF_BUFFERS = 16, SMALL_BUFFER = 1 << 10 };
+enum { MAX_BLOCKS_OF_BUFFERS = 16, SMALL_BUFFER = 1 << 10 };
 
 /* Followed by the key's bytes and the value's. */
 struct pair_header {
@@ -138,7 +138,7 @@ static inline bool add_delivery(struct splitter *splitter, const struct routed *
     struct output_record record;
     if (reduces(rule)) {
         struct bytes value = { "", 0 };
-        if (!(reducers[rule->reducer]->traits & TERM_IGNORES_VALUE) || !delivery->key.data) {
+        if (!(reducers[rule->reducer]->traits & CHOICE_IGNORES_VALUE) || !delivery->key.data) {
             scanner_output_record(splitter->scanner, routed, delivery, &record);
             value = record.value;
         }
@@ -192,7 +192,7 @@ static void shrink_buffers(struct splitter *splitter)
     size_t total = 0;
     for (guint i = 0; i < splitter->buffers->len; i++)
         total += ((const GString *)splitter->buffers->pdata[i])->allocated_len;
-    if (total > MOST_BLOCKS_OF_BUFFERS * MAX(splitter->shared->job->block_size, SMALL_BUFFER))
+    if (total > MAX_BLOCKS_OF_BUFFERS * MAX(splitter->shared->job->block_size, SMALL_BUFFER))
         g_ptr_array_set_size(splitter->buffers, 0);
 }
 

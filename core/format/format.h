@@ -41,7 +41,7 @@ struct record_writer {
 
 struct output_format {
     const char *name, *help;
-    unsigned traits;   /* enum term_trait of rules/file/keys.h */
+    unsigned traits;   /* enum choice_trait of rules/file/keys.h */
     bool takes_pieces; /* so a joined value need not fit in memory */
     /* Appends one record. Called from any thread, in any order. */
     void (*encode)(const struct output_record *record, GString *out);

@@ -49,7 +49,7 @@ static bool check_size(const struct context *context, size_t usual, const struct
 {
     const struct job *job = context->job;
     const struct block *window = &context->window;
-    if (window->text.len > LARGEST_MAX_RECORD)
+    if (window->text.len > MAX_RECORD_LIMIT)
         return fail(error, ERROR_FAILED,
                     "%s: the records that before and after span pass 1 GiB; lower them",
                     input->name);

@@ -7,7 +7,7 @@
 #include "core/input/records/mapping.h"
 #include "rules/base/error.h"
 
-enum { FEWEST_BLOCKS_TO_MAP = 4 }; /* below this, copying is cheaper than mapping */
+enum { MIN_BLOCKS_TO_MAP = 4 }; /* below this, copying is cheaper than mapping */
 
 /* Text that starts at a record and is being searched for the last place to cut it. */
 struct search {
@@ -158,7 +158,7 @@ static void after_first_read(struct cutter *cutter)
     uint64_t from = cutter->position.offset;
     uint64_t until = cutter->options.until ? cutter->options.until : cutter->input->size;
     if (!cutter->options.growing && !cutter->options.without_mapping &&
-        until > from + FEWEST_BLOCKS_TO_MAP * block_size(cutter))
+        until > from + MIN_BLOCKS_TO_MAP * block_size(cutter))
         cutter->mapping = mapping_new(cutter->fd, cutter->input->size);
     if (from > cutter->stream_offset)
         seek(cutter, from);
@@ -225,7 +225,7 @@ static void drop_hole(struct cutter *cutter)
 {
     size_t from = cutter->search.whole_end;
     struct bytes line = bytes_slice(bytes_in(cutter->pending), from, cutter->pending->len);
-    size_t hole = line.len - without_hole(line).len;
+    size_t hole = line.len - without_leading_nuls(line).len;
     g_string_erase(cutter->pending, (gssize)from, (gssize)hole);
     cutter->search.searched -= hole;
     report_tally(cutter->report, TALLY_NULS_SKIPPED, hole);

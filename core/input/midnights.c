@@ -150,7 +150,7 @@ static void add_block(struct midnights *midnights, const struct block *block)
     bool has_colours = memchr(text.data, '\033', text.len);
     for (size_t at = 0, len; at < text.len; at += len) {
         len = MIN(bytes_first_line(bytes_slice(text, at, text.len)).len + 1, text.len - at);
-        struct bytes line = without_hole(bytes_slice(text, at, at + len));
+        struct bytes line = without_leading_nuls(bytes_slice(text, at, at + len));
         table->resume = at ? block->offset + at : block->offset - block->padding;
         int32_t seconds;
         if (time_reader_time_of_day(

@@ -7,7 +7,7 @@
 #include "core/input/records/records.h"
 #include "rules/base/error.h"
 
-enum { WINDOW_SIZE = 16 << 10, FIRST_LOOK_BACK = 1 << 10, LONGEST_OPTIONAL_LOOK_BACK = 64 << 10 };
+enum { WINDOW_SIZE = 16 << 10, FIRST_LOOK_BACK = 1 << 10, MAX_OPTIONAL_LOOK_BACK = 64 << 10 };
 
 /* After a failure, with error set, every search finds the file's edge. */
 struct walker {
@@ -57,7 +57,7 @@ static uint64_t line_end(struct walker *walker, uint64_t offset, uint64_t *text_
             break;
         struct bytes rest = bytes_slice(window, offset - walker->window_offset, window.len);
         struct bytes line = bytes_first_line(rest);
-        size_t hole = *text_start == offset ? line.len - without_hole(line).len : 0;
+        size_t hole = *text_start == offset ? line.len - without_leading_nuls(line).len : 0;
         size_t step = MIN(line.len + 1, rest.len);
         *text_start += hole;
         walker->text_passed += step - hole;
@@ -76,7 +76,7 @@ static uint64_t line_start(struct walker *walker, uint64_t end)
         window.len = MIN(window.len, at - walker->window_offset);
         const char *found = memrchr(window.data, '\n', window.len);
         size_t from = found ? (size_t)(found + 1 - window.data) : 0;
-        walker->text_passed += without_hole(bytes_slice(window, from, window.len)).len;
+        walker->text_passed += without_leading_nuls(bytes_slice(window, from, window.len)).len;
         at = walker->window_offset + from;
         if (found)
             return at;
@@ -202,7 +202,7 @@ static bool find_clock(const struct job *job, const struct input *input, int fd,
         return false;
     clock->input = NULL;
 
-    uint64_t longest = job_needs_time(job) ? boundary : MIN(boundary, LONGEST_OPTIONAL_LOOK_BACK);
+    uint64_t longest = job_needs_time(job) ? boundary : MIN(boundary, MAX_OPTIONAL_LOOK_BACK);
     for (uint64_t back = 0; !clock->input && back < longest;) {
         uint64_t until = boundary - back;
         back = MIN(4 * back + FIRST_LOOK_BACK, longest);

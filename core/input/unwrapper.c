@@ -21,7 +21,7 @@ enum partial_flag {
 
 /* Finished records wait behind an open one of another stream, to keep their order. The open one
  * is closed once this many bytes wait, to bound the memory. */
-enum { MOST_BYTES_WAITING = 8 << 20 };
+enum { MAX_BYTES_WAITING = 8 << 20 };
 
 struct stream_state {
     GString *partial;
@@ -188,7 +188,7 @@ static void give_finished(struct unwrapper *unwrapper, struct block *out)
 {
     for (; unwrapper->head < unwrapper->queue->len; unwrapper->head++) {
         struct entry *entry = entry_at(unwrapper, unwrapper->head);
-        if (!entry->len && unwrapper->waiting_bytes > MOST_BYTES_WAITING)
+        if (!entry->len && unwrapper->waiting_bytes > MAX_BYTES_WAITING)
             EACH_STREAM (stream, unwrapper)
                 if (stream->entry == unwrapper->head)
                     close_early(unwrapper, stream);
@@ -228,8 +228,9 @@ static bool add_line(struct unwrapper *unwrapper, struct stream_state *stream, s
                      struct mark mark, struct block *out, GError **error)
 {
     if (G_UNLIKELY(!line.data[0])) {
-        report_tally(unwrapper->report, TALLY_NULS_SKIPPED, line.len - without_hole(line).len);
-        line = without_hole(line);
+        report_tally(unwrapper->report, TALLY_NULS_SKIPPED,
+                     line.len - without_leading_nuls(line).len);
+        line = without_leading_nuls(line);
     }
     if (!unwrapper->framer && unwrapper->head == unwrapper->queue->len) {
         give(unwrapper, line, mark, out);

@@ -1,10 +1,10 @@
 #include "core/input/wrapped_lines.h"
 
-#include "core/base/crew.h"
+#include "core/base/thread_group.h"
 
 #include <stdatomic.h>
 
-enum { LINES_PER_BATCH = 128, FEWEST_LINES_PER_THREAD = 512, DECODED_CHUNK = 32 << 10 };
+enum { LINES_PER_BATCH = 128, MIN_LINES_PER_THREAD = 512, DECODED_CHUNK = 32 << 10 };
 
 struct parser {
     struct json_fields *json;
@@ -13,7 +13,7 @@ struct parser {
 
 struct wrapped_lines {
     GArray *results; /* struct wrapped_line; empty if lines are read as they are asked for */
-    struct parser parsers[LARGEST_CREW];
+    struct parser parsers[MAX_THREAD_GROUP_SIZE];
 
     enum unwrap_kind kind;
     const struct records *lines;
@@ -29,7 +29,7 @@ struct wrapped_lines *wrapped_lines_new(void)
 
 void wrapped_lines_free(struct wrapped_lines *wrapped)
 {
-    for (size_t i = 0; i < LARGEST_CREW; i++) {
+    for (size_t i = 0; i < MAX_THREAD_GROUP_SIZE; i++) {
         json_fields_free(wrapped->parsers[i].json);
         g_clear_pointer(&wrapped->parsers[i].decoded, g_string_chunk_free);
     }
@@ -76,11 +76,11 @@ void wrapped_lines_load(struct wrapped_lines *wrapped, const struct job *job,
     wrapped->kind = job->rules->unwrap;
     wrapped->lines = lines;
     wrapped->next = 0;
-    size_t threads = MIN(lines->count / FEWEST_LINES_PER_THREAD, job->threads);
+    size_t threads = MIN(lines->count / MIN_LINES_PER_THREAD, job->threads);
     bool uses_threads = wrapped->kind == UNWRAP_DOCKER && threads > 1;
     g_array_set_size(wrapped->results, uses_threads ? lines->count : 0);
     if (uses_threads)
-        crew_run(threads, parse_batches, wrapped);
+        thread_group_run(threads, parse_batches, wrapped);
 }
 
 struct wrapped_line wrapped_lines_at(struct wrapped_lines *wrapped, size_t index)

@@ -5,7 +5,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-enum { MOST_DEFAULT_THREADS = 8 }; /* more would only wait for the ordered steps */
+enum { MAX_DEFAULT_THREADS = 8 }; /* more would only wait for the ordered steps */
 
 static unsigned usable_processors(void)
 {
@@ -21,7 +21,7 @@ struct job job_defaults(const struct ruleset *rules, GPtrArray *inputs)
         .now = timestamp_now(rules ? rules->time.zone : NULL),
         .output_folder = "logsplit-out",
         .stdout_fd = STDOUT_FILENO,
-        .threads = MIN(usable_processors(), MOST_DEFAULT_THREADS),
+        .threads = MIN(usable_processors(), MAX_DEFAULT_THREADS),
         .memory = 256 << 20,
         .max_record = 64 << 20,
         .max_files = 100000,
@@ -32,7 +32,7 @@ struct job job_defaults(const struct ruleset *rules, GPtrArray *inputs)
 bool job_needs_time(const struct job *job)
 {
     return job->since.known || job->until.known || job->merge ||
-           ruleset_needs(job->rules).fields & FIELD_TIME;
+           ruleset_needs(job->rules).fields & USES_TIME;
 }
 
 const struct input *job_find_input(const struct job *job, const struct stat *file)

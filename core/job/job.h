@@ -50,7 +50,7 @@ struct job {
 };
 
 /* Records are located by 32-bit offsets within a block. */
-#define LARGEST_MAX_RECORD ((size_t)1 << 30)
+#define MAX_RECORD_LIMIT ((size_t)1 << 30)
 
 /* The documented defaults, with the clock read in the rules' zone. */
 struct job job_defaults(const struct ruleset *rules, GPtrArray *inputs);

@@ -1,4 +1,4 @@
-/* The loop of a live run: survey, read, flush, checkpoint, wait. */
+/* The loop of a live run: rescan, read, flush, checkpoint, wait. */
 #include "core/live/control.h"
 #include "core/live/reader.h"
 #include "core/live/writer.h"
@@ -10,14 +10,14 @@
 #include <poll.h>
 
 #define CHECKPOINT_INTERVAL G_TIME_SPAN_SECOND
-#define SURVEY_INTERVAL G_TIME_SPAN_SECOND /* for file systems that send no events */
+#define RESCAN_INTERVAL G_TIME_SPAN_SECOND /* for file systems that send no events */
 /* Lines that arrive within this time share a write, and a compressed member. */
 #define GATHERING (10 * G_TIME_SPAN_MILLISECOND)
 #define LAST_ROUND (250 * G_TIME_SPAN_MILLISECOND)
 
-/* Checkpoints and surveys are slow with very many files, so the next one waits this many times as
+/* Checkpoints and rescans are slow with very many files, so the next one waits this many times as
  * long as the last one took. */
-enum { CHECKPOINT_REST = 4, SURVEY_REST = 2, IDLE_SURVEY_REST = 500 };
+enum { CHECKPOINT_REST = 4, RESCAN_REST = 2, IDLE_RESCAN_REST = 500 };
 
 struct run {
     struct job job; /* holds a reference to its rules */
@@ -28,7 +28,7 @@ struct run {
     struct live_writer writer;
     size_t notes_given;
     /* On the monotonic clock. */
-    int64_t checkpoint_allowed, survey_allowed, survey_due;
+    int64_t checkpoint_allowed, rescan_allowed, rescan_due;
 };
 
 static bool reads_standard_input(const struct follow_options *options)
@@ -66,24 +66,24 @@ static void remove_given_notes(struct run *run)
     }
 }
 
-static bool survey(struct run *run, GError **error)
+static bool rescan(struct run *run, GError **error)
 {
     int64_t start = g_get_monotonic_time();
-    if (!tracker_survey(run->tracker, error))
+    if (!tracker_rescan(run->tracker, error))
         return false;
     run->job.inputs = run->tracker->inputs;
     if (run->writer.folder)
         folder_protect(run->writer.folder, run->job.inputs);
     int64_t now = g_get_monotonic_time(), length = now - start;
-    run->survey_allowed = now + MIN(SURVEY_REST * length, SURVEY_INTERVAL);
-    run->survey_due = now + CLAMP(IDLE_SURVEY_REST * length, SURVEY_INTERVAL, 30 * SURVEY_INTERVAL);
+    run->rescan_allowed = now + MIN(RESCAN_REST * length, RESCAN_INTERVAL);
+    run->rescan_due = now + CLAMP(IDLE_RESCAN_REST * length, RESCAN_INTERVAL, 30 * RESCAN_INTERVAL);
     return true;
 }
 
 static bool checkpoint_if_due(struct run *run, GError **error)
 {
     int64_t start = g_get_monotonic_time();
-    if (!run->state || !run->tracker->has_news || start < run->checkpoint_allowed)
+    if (!run->state || !run->tracker->has_changes || start < run->checkpoint_allowed)
         return true;
     if (!live_writer_checkpoint(&run->writer, error))
         return false;
@@ -95,12 +95,12 @@ static bool checkpoint_if_due(struct run *run, GError **error)
 static void change_rules(struct run *run, const struct ruleset *rules)
 {
     run->job.rules = rules;
-    const GPtrArray *lists[] = { run->tracker->trails, run->tracker->pipes };
+    const GPtrArray *lists[] = { run->tracker->tracked_logs, run->tracker->pipes };
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
         for (size_t i = 0; i < lists[list]->len; i++) {
-            struct trail *trail = lists[list]->pdata[i];
-            if (trail->feed)
-                feed_change_job(trail->feed, &run->job);
+            struct tracked_log *tracked_log = lists[list]->pdata[i];
+            if (tracked_log->feed)
+                feed_change_job(tracked_log->feed, &run->job);
         }
     }
 }
@@ -152,8 +152,8 @@ static bool read_round(struct run *run, struct reading *reading, GError **error)
 /* Reads what is there now, until the time `until` or until *stop, which may be NULL, is set. */
 static bool catch_up(struct run *run, int64_t until, const atomic_bool *stop, GError **error)
 {
-    enum { MOST_SURVEYS = 10 }; /* files that keep moving are left to the next run */
-    for (int surveys = 0;;) {
+    enum { MAX_RESCANS = 10 }; /* files that keep moving are left to the next run */
+    for (int rescans = 0;;) {
         struct reading reading = { .until =
                                        MIN(until, g_get_monotonic_time() + CHECKPOINT_INTERVAL),
                                    .interrupt = stop,
@@ -161,9 +161,9 @@ static bool catch_up(struct run *run, int64_t until, const atomic_bool *stop, GE
         if (!read_round(run, &reading, error))
             return false;
         if (reading.is_paused ? (stop && *stop) || g_get_monotonic_time() >= until
-                              : !run->tracker->wants_survey || ++surveys > MOST_SURVEYS)
+                              : !run->tracker->wants_rescan || ++rescans > MAX_RESCANS)
             return true;
-        if (reading.is_paused ? !checkpoint_if_due(run, error) : !survey(run, error))
+        if (reading.is_paused ? !checkpoint_if_due(run, error) : !rescan(run, error))
             return false;
     }
 }
@@ -171,25 +171,25 @@ static bool catch_up(struct run *run, int64_t until, const atomic_bool *stop, GE
 static bool has_inputs_left(const struct tracker *tracker)
 {
     for (size_t i = 0; i < tracker->pipes->len; i++) {
-        if (((struct trail *)tracker->pipes->pdata[i])->whereabouts != TRAIL_LOST)
+        if (((struct tracked_log *)tracker->pipes->pdata[i])->location != TRACKED_LOG_LOST)
             return true;
     }
     return tracker->has_files;
 }
 
-static int64_t next_survey(const struct run *run)
+static int64_t next_rescan(const struct run *run)
 {
     if (!run->tracker->has_files)
         return G_MAXINT64;
-    return run->tracker->wants_survey ? run->survey_allowed : run->survey_due;
+    return run->tracker->wants_rescan ? run->rescan_allowed : run->rescan_due;
 }
 
 static void wait_for_work(struct run *run)
 {
     enum { CONTROL, EVENTS, PIPES };
     struct tracker *tracker = run->tracker;
-    int64_t until = MIN(reading_next_deadline(tracker), next_survey(run));
-    if (run->state && tracker->has_news)
+    int64_t until = MIN(reading_next_deadline(tracker), next_rescan(run));
+    if (run->state && tracker->has_changes)
         until = MIN(until, run->checkpoint_allowed);
     int64_t wait = CLAMP(until - g_get_monotonic_time(), -1, G_TIME_SPAN_HOUR);
 
@@ -198,14 +198,14 @@ static void wait_for_work(struct run *run)
     waited[CONTROL] = (struct pollfd){ run->options->control->wake_fd, POLLIN, 0 };
     waited[EVENTS] = (struct pollfd){ events_fd(tracker->events), POLLIN, 0 };
     for (size_t i = PIPES; i < count; i++)
-        waited[i] =
-            (struct pollfd){ ((struct trail *)tracker->pipes->pdata[i - PIPES])->fd, POLLIN, 0 };
+        waited[i] = (struct pollfd){ ((struct tracked_log *)tracker->pipes->pdata[i - PIPES])->fd,
+                                     POLLIN, 0 };
     poll(waited, count, wait < 0 ? 0 : (int)(wait / 1000) + 1);
 
     if (waited[EVENTS].revents)
         tracker_collect_events(tracker);
     for (size_t i = PIPES; i < count; i++)
-        ((struct trail *)tracker->pipes->pdata[i - PIPES])->is_due |= waited[i].revents != 0;
+        ((struct tracked_log *)tracker->pipes->pdata[i - PIPES])->is_due |= waited[i].revents != 0;
     g_free(waited);
 }
 
@@ -214,7 +214,7 @@ static bool follow(struct run *run, GError **error)
     struct follow_control *control = run->options->control;
     for (control_acknowledge(control); !control->stop; control_acknowledge(control)) {
         if ((atomic_exchange(&control->reload, false) && !reload(run, error)) ||
-            (g_get_monotonic_time() >= next_survey(run) && !survey(run, error)))
+            (g_get_monotonic_time() >= next_rescan(run) && !rescan(run, error)))
             return false;
         int64_t start = g_get_monotonic_time();
         struct reading reading = { .until = start + CHECKPOINT_INTERVAL,
@@ -223,7 +223,7 @@ static bool follow(struct run *run, GError **error)
             !job_goes_on(&run->job, error))
             return false;
         if (reading.is_overtaken)
-            run->survey_allowed = 0;
+            run->rescan_allowed = 0;
         if (!has_inputs_left(run->tracker))
             return true;
         /* Sleep so that more lines share a write, but not with a pipe, whose small buffer would
@@ -233,7 +233,7 @@ static bool follow(struct run *run, GError **error)
         wait_for_work(run);
     }
     /* Read once more, so that lines logged just before the stop are included. */
-    return survey(run, error) && catch_up(run, g_get_monotonic_time() + LAST_ROUND, NULL, error);
+    return rescan(run, error) && catch_up(run, g_get_monotonic_time() + LAST_ROUND, NULL, error);
 }
 
 static bool open_run(struct run *run, GError **error)
@@ -244,7 +244,7 @@ static bool open_run(struct run *run, GError **error)
     run->tracker = tracker_new(&run->job, run->options, run->state, run->report, error);
     run->writer =
         (struct live_writer){ .job = &run->job, .tracker = run->tracker, .report = run->report };
-    return run->tracker && survey(run, error) && live_writer_open(&run->writer, error);
+    return run->tracker && rescan(run, error) && live_writer_open(&run->writer, error);
 }
 
 struct report *follow_run(const struct job *job, const struct follow_options *options,

@@ -1,14 +1,15 @@
-/* Identifies the files that a survey does not know by their inode. An orphan is a trail that has
- * lost its file; the file that takes it over, with its offset, is its heir. The tests, in order:
+/* Identifies the files that a rescan does not know by their inode. An orphan is a tracked log that
+ * has lost its file; the file that takes it over, with its offset, is its heir. The tests, in
+ * order:
  *
  *   a copy       x.gz, while the x that it is being made from is still there
  *   an heir      it begins with an orphan's content
  *   an heir      it is the start of that content, and was written before we read the rest
  *   a copy       it is the start of the live file, which copytruncate has yet to empty
- *   a generation its times show that it was written and rotated between two surveys
+ *   a generation its times show that it was written and rotated between two rescans
  *   a new log    any other input
  */
-#include "core/live/sightings.h"
+#include "core/live/found_files.h"
 
 #include "core/base/os.h"
 
@@ -19,55 +20,57 @@ enum { MIN_UNIQUE_LENGTH = 256 };
 #define STILL_CHANGING (2 * G_TIME_SPAN_SECOND)
 
 struct candidate {
-    struct sighting *sighting;
+    struct found_file *found_file;
     struct contents contents;
     GArray *matches; /* guint: the orphans whose content it begins with */
-    bool was_copy;   /* it was a copy at the last survey, and has not grown */
+    bool was_copy;   /* it was a copy at the last rescan, and has not grown */
     bool is_examined, is_settled;
 };
 
 struct matching {
-    struct survey *survey;
+    struct rescan *rescan;
     struct tracker *tracker;
-    GHashTable *at;        /* path -> struct sighting */
-    GPtrArray *orphans;    /* an element becomes NULL once its heir is found */
-    GArray *contents;      /* struct fingerprint, of the orphans */
-    GPtrArray *in_transit; /* the trails that are still read, on their way to an archive's name */
+    GHashTable *at;     /* path -> struct found_file */
+    GPtrArray *orphans; /* an element becomes NULL once its heir is found */
+    GArray *contents;   /* struct fingerprint, of the orphans */
+    GPtrArray
+        *in_transit; /* the tracked logs that are still read, on their way to an archive's name */
 };
 
-static void note_if_in_transit(struct matching *matching, const struct sighting *sighting)
+static void note_if_in_transit(struct matching *matching, const struct found_file *found_file)
 {
-    if (sighting->trail && sighting->trail->stored.role == ROLE_READ &&
-        !sighting_is_live(sighting) &&
-        (sighting->name.is_temporary || sighting->name.hint < HINT_WEAK))
-        g_ptr_array_add(matching->in_transit, sighting->trail);
+    if (found_file->tracked_log && found_file->tracked_log->stored.role == ROLE_READ &&
+        !found_file_is_live(found_file) &&
+        (found_file->name.is_temporary || found_file->name.hint < HINT_WEAK))
+        g_ptr_array_add(matching->in_transit, found_file->tracked_log);
 }
 
 static void gather(struct matching *matching)
 {
-    const GPtrArray *trails = matching->tracker->trails, *sightings = matching->survey->sightings;
-    for (size_t i = 0; i < trails->len; i++) {
-        struct trail *trail = trails->pdata[i];
-        if (trail->whereabouts == TRAIL_HELD)
-            g_ptr_array_add(matching->in_transit, trail);
-        if (trail->stored.content.length && trail_is_orphan(trail)) {
-            g_ptr_array_add(matching->orphans, trail);
-            g_array_append_val(matching->contents, trail->stored.content);
+    const GPtrArray *tracked_logs = matching->tracker->tracked_logs,
+                    *found_files = matching->rescan->found_files;
+    for (size_t i = 0; i < tracked_logs->len; i++) {
+        struct tracked_log *tracked_log = tracked_logs->pdata[i];
+        if (tracked_log->location == TRACKED_LOG_HELD)
+            g_ptr_array_add(matching->in_transit, tracked_log);
+        if (tracked_log->stored.content.length && tracked_log_is_orphan(tracked_log)) {
+            g_ptr_array_add(matching->orphans, tracked_log);
+            g_array_append_val(matching->contents, tracked_log->stored.content);
         }
     }
-    for (size_t i = 0; i < sightings->len; i++) {
-        struct sighting *sighting = sightings->pdata[i];
-        g_hash_table_insert(matching->at, sighting->path, sighting);
-        note_if_in_transit(matching, sighting);
+    for (size_t i = 0; i < found_files->len; i++) {
+        struct found_file *found_file = found_files->pdata[i];
+        g_hash_table_insert(matching->at, found_file->path, found_file);
+        note_if_in_transit(matching, found_file);
     }
 }
 
 static void leave_for_later(struct candidate *candidate)
 {
-    struct trail *trail = candidate->sighting->trail;
-    if (trail && !candidate->was_copy) {
-        trail->is_due = false;
-        trail->verified = (struct file_look){ 0 };
+    struct tracked_log *tracked_log = candidate->found_file->tracked_log;
+    if (tracked_log && !candidate->was_copy) {
+        tracked_log->is_due = false;
+        tracked_log->verified = (struct file_look){ 0 };
     }
     candidate->is_settled = true;
 }
@@ -75,64 +78,65 @@ static void leave_for_later(struct candidate *candidate)
 /* A file that cannot be examined may be an orphan's heir, so its log is not judged yet. */
 static void postpone(struct candidate *candidate)
 {
-    if (candidate->sighting->log)
-        candidate->sighting->log->is_unsure = true;
+    if (candidate->found_file->log)
+        candidate->found_file->log->is_unsure = true;
     leave_for_later(candidate);
 }
 
-static struct trail *give_trail(struct matching *matching, struct candidate *candidate,
-                                struct trail *orphan, enum role role)
+static struct tracked_log *give_tracked_log(struct matching *matching, struct candidate *candidate,
+                                            struct tracked_log *orphan, enum role role)
 {
     struct tracker *tracker = matching->tracker;
-    struct sighting *sighting = candidate->sighting;
-    struct trail *trail = orphan ? orphan : sighting->trail;
-    if (sighting->trail && orphan) {
-        tracker_lose(tracker, sighting->trail);
-        /* The file's own trail is emptied, so that no survey matches it and the next forgets it. */
-        sighting->trail->stored.content = (struct fingerprint){ 0 };
-        sighting->trail->stored.id = (struct file_id){ 0 };
-        sighting->trail->stored.is_accounted_for = true;
+    struct found_file *found_file = candidate->found_file;
+    struct tracked_log *tracked_log = orphan ? orphan : found_file->tracked_log;
+    if (found_file->tracked_log && orphan) {
+        tracker_lose(tracker, found_file->tracked_log);
+        /* The file's own tracked log is emptied, so that no rescan matches it and the next forgets
+         * it. */
+        found_file->tracked_log->stored.content = (struct fingerprint){ 0 };
+        found_file->tracked_log->stored.id = (struct file_id){ 0 };
+        found_file->tracked_log->stored.is_accounted_for = true;
     }
     if (orphan) {
         tracker_lose(tracker, orphan);
-    } else if (!trail) {
-        trail = trail_new(input_copy(sighting->input), sighting->path);
-        g_ptr_array_add(tracker->trails, trail);
+    } else if (!tracked_log) {
+        tracked_log = tracked_log_new(input_copy(found_file->input), found_file->path);
+        g_ptr_array_add(tracker->tracked_logs, tracked_log);
     }
     if (!orphan)
-        trail_set_log(trail, sighting->log->path);
-    g_clear_pointer(&trail->feed, block_source_free);
+        tracked_log_set_log(tracked_log, found_file->log->path);
+    g_clear_pointer(&tracked_log->feed, block_source_free);
 
     const struct contents *contents = &candidate->contents;
-    trail->stored.is_finished &= trail->stored.content.length == contents->whole.length;
-    trail->stored.role = role;
-    trail->stored.packed = contents->is_packed ? contents->raw : (struct fingerprint){ 0 };
-    trail->stored.is_cut_short = contents->is_damaged;
-    trail->stored.was_truncated = false;
-    trail->is_due = true;
-    trail->active_at = g_get_monotonic_time();
-    trail->verified = sighting->look;
-    trail_set_content(trail, &contents->whole);
-    sighting_attach(matching->survey, sighting, trail);
-    note_if_in_transit(matching, sighting);
-    tracker->has_news = candidate->is_settled = true;
-    return trail;
+    tracked_log->stored.is_finished &= tracked_log->stored.content.length == contents->whole.length;
+    tracked_log->stored.role = role;
+    tracked_log->stored.packed = contents->is_packed ? contents->raw : (struct fingerprint){ 0 };
+    tracked_log->stored.is_cut_short = contents->is_damaged;
+    tracked_log->stored.was_truncated = false;
+    tracked_log->is_due = true;
+    tracked_log->active_at = g_get_monotonic_time();
+    tracked_log->verified = found_file->look;
+    tracked_log_set_content(tracked_log, &contents->whole);
+    found_file_attach(matching->rescan, found_file, tracked_log);
+    note_if_in_transit(matching, found_file);
+    tracker->has_changes = candidate->is_settled = true;
+    return tracked_log;
 }
 
 /* The file whose name is this one's without .gz or the like; NULL if there is none. */
-static struct sighting *uncompressed_file_of(const struct matching *matching,
-                                             const struct sighting *sighting)
+static struct found_file *uncompressed_file_of(const struct matching *matching,
+                                               const struct found_file *found_file)
 {
-    g_autofree char *plain = archive_name_unpacked(sighting->path);
-    struct sighting *source = g_hash_table_lookup(matching->at, plain);
+    g_autofree char *plain = archive_name_unpacked(found_file->path);
+    struct found_file *source = g_hash_table_lookup(matching->at, plain);
     /* logrotate's `renamecopy` moves the live file to x.tmp, beside a new x. */
-    bool is_moved = source && sighting->name.is_temporary && sighting_is_live(source);
-    return source == sighting || !sighting->log || is_moved ? NULL : source;
+    bool is_moved = source && found_file->name.is_temporary && found_file_is_live(source);
+    return source == found_file || !found_file->log || is_moved ? NULL : source;
 }
 
 static enum finding compare_with_source(struct matching *matching,
                                         const struct candidate *candidate,
-                                        const struct sighting *source)
+                                        const struct found_file *source)
 {
     int fd;
     struct file_look look;
@@ -143,11 +147,11 @@ static enum finding compare_with_source(struct matching *matching,
     finding = fingerprint_holds(fd, &candidate->contents.whole);
     if (finding == FINDING_FAILED)
         tracker_cannot_read(matching->tracker, source->input);
-    /* The source may have been shredded just now: survey again, so that this file takes over. */
+    /* The source may have been shredded just now: rescan again, so that this file takes over. */
     if (finding == FINDING_DIFFERENT &&
         (!file_look(fd, NULL, &look) || look.changed != source->look.changed ||
-         (source->trail && trail_verify(source->trail, fd) != FINDING_SAME))) {
-        matching->tracker->wants_survey = true;
+         (source->tracked_log && tracked_log_verify(source->tracked_log, fd) != FINDING_SAME))) {
+        matching->tracker->wants_rescan = true;
         finding = FINDING_FAILED;
     }
     os_close(fd);
@@ -157,42 +161,42 @@ static enum finding compare_with_source(struct matching *matching,
 static bool read_contents(struct matching *matching, struct candidate *candidate)
 {
     struct tracker *tracker = matching->tracker;
-    struct sighting *sighting = candidate->sighting;
+    struct found_file *found_file = candidate->found_file;
     int fd;
-    struct file_id id = sighting->look.id;
-    if (tracker_open_file(tracker, sighting->input, &id, &fd, &sighting->look) != FINDING_SAME)
+    struct file_id id = found_file->look.id;
+    if (tracker_open_file(tracker, found_file->input, &id, &fd, &found_file->look) != FINDING_SAME)
         return false;
-    sighting->input->size = sighting->look.size;
-    bool needs_no_unpacking = !sighting->is_input && sighting->log &&
-                              sighting->log->known_since == NEVER && !matching->orphans->len &&
-                              !uncompressed_file_of(matching, sighting);
+    found_file->input->size = found_file->look.size;
+    bool needs_no_unpacking = !found_file->is_input && found_file->log &&
+                              found_file->log->known_since == NEVER && !matching->orphans->len &&
+                              !uncompressed_file_of(matching, found_file);
     enum finding finding = contents_examine(
-        sighting->input, fd, sighting->look.size, tracker->job->max_record,
+        found_file->input, fd, found_file->look.size, tracker->job->max_record,
         needs_no_unpacking ? NULL : matching->contents, candidate->matches, &candidate->contents);
-    if (finding == FINDING_SAME && sighting->trail) /* it may have been truncated since */
-        finding = trail_verify(sighting->trail, fd);
+    if (finding == FINDING_SAME && found_file->tracked_log) /* it may have been truncated since */
+        finding = tracked_log_verify(found_file->tracked_log, fd);
     if (finding == FINDING_FAILED)
-        tracker_cannot_read(tracker, sighting->input);
-    tracker->wants_survey |= finding == FINDING_DIFFERENT;
+        tracker_cannot_read(tracker, found_file->input);
+    tracker->wants_rescan |= finding == FINDING_DIFFERENT;
     os_close(fd);
     return finding == FINDING_SAME;
 }
 
-static bool has_just_changed(const struct sighting *sighting)
+static bool has_just_changed(const struct found_file *found_file)
 {
-    return imaxabs(g_get_real_time() - sighting->look.changed / 1000) < STILL_CHANGING;
+    return imaxabs(g_get_real_time() - found_file->look.changed / 1000) < STILL_CHANGING;
 }
 
 static void examine(struct matching *matching, struct candidate *candidate)
 {
-    struct sighting *sighting = candidate->sighting;
-    const struct sighting *source = uncompressed_file_of(matching, sighting);
+    struct found_file *found_file = candidate->found_file;
+    const struct found_file *source = uncompressed_file_of(matching, found_file);
     if (candidate->is_examined)
         return;
     candidate->is_examined = true;
-    /* An archive that is still growing waits: unpacking it at each survey would delay reading. */
-    if (source && source->trail && matching->tracker->options->follows &&
-        has_just_changed(sighting)) {
+    /* An archive that is still growing waits: unpacking it at each rescan would delay reading. */
+    if (source && source->tracked_log && matching->tracker->options->follows &&
+        has_just_changed(found_file)) {
         leave_for_later(candidate);
         return;
     }
@@ -200,15 +204,15 @@ static void examine(struct matching *matching, struct candidate *candidate)
         postpone(candidate);
         return;
     }
-    const struct trail *old = sighting->trail;
+    const struct tracked_log *old = found_file->tracked_log;
     candidate->was_copy = old && old->stored.role == ROLE_COPY &&
                           old->stored.content.length == candidate->contents.whole.length;
     enum finding finding =
         source ? compare_with_source(matching, candidate, source) : FINDING_DIFFERENT;
     if (finding == FINDING_SAME) {
-        if (source->trail)
-            sighting_set_log(sighting, source->log);
-        give_trail(matching, candidate, NULL, ROLE_COPY);
+        if (source->tracked_log)
+            found_file_set_log(found_file, source->log);
+        give_tracked_log(matching, candidate, NULL, ROLE_COPY);
     } else if (finding == FINDING_FAILED) {
         postpone(candidate);
     }
@@ -216,7 +220,7 @@ static void examine(struct matching *matching, struct candidate *candidate)
 
 static void examine_if_likely(struct matching *matching, struct candidate *candidate)
 {
-    if (candidate->sighting->log)
+    if (candidate->found_file->log)
         examine(matching, candidate);
 }
 
@@ -224,7 +228,7 @@ static void examine_if_likely(struct matching *matching, struct candidate *candi
 static void examine_if_needed(struct matching *matching, struct candidate *candidate)
 {
     for (size_t i = 0; i < matching->orphans->len && !candidate->is_examined; i++) {
-        const struct trail *orphan = matching->orphans->pdata[i];
+        const struct tracked_log *orphan = matching->orphans->pdata[i];
         if (orphan && orphan->stored.role == ROLE_READ && !orphan->stored.is_accounted_for)
             examine(matching, candidate);
     }
@@ -232,46 +236,47 @@ static void examine_if_needed(struct matching *matching, struct candidate *candi
 }
 
 /* How well the file's name and place fit an archive of the orphan. */
-static enum name_hint hint_at(const struct sighting *sighting, const struct trail *orphan)
+static enum name_hint hint_at(const struct found_file *found_file, const struct tracked_log *orphan)
 {
-    enum name_hint hint = archive_name_of(sighting->path, orphan->stored.log).hint;
-    if (sighting->log && g_str_equal(sighting->log->path, orphan->stored.log))
+    enum name_hint hint = archive_name_of(found_file->path, orphan->stored.log).hint;
+    if (found_file->log && g_str_equal(found_file->log->path, orphan->stored.log))
         return hint;
-    if (g_str_equal(sighting->path, orphan->stored.path))
+    if (g_str_equal(found_file->path, orphan->stored.path))
         return HINT_WEAK;
-    return sighting_is_live(sighting) ? HINT_NONE : MIN(hint, HINT_FAINT);
+    return found_file_is_live(found_file) ? HINT_NONE : MIN(hint, HINT_FAINT);
 }
 
-static bool may_inherit(const struct candidate *candidate, const struct trail *orphan,
+static bool may_inherit(const struct candidate *candidate, const struct tracked_log *orphan,
                         enum name_hint least)
 {
-    const struct sighting *sighting = candidate->sighting;
+    const struct found_file *found_file = candidate->found_file;
     uint64_t length = candidate->contents.whole.length;
-    enum name_hint hint = hint_at(sighting, orphan);
-    bool same_path = g_str_equal(orphan->stored.path, sighting->path);
+    enum name_hint hint = hint_at(found_file, orphan);
+    bool same_path = g_str_equal(orphan->stored.path, found_file->path);
     bool is_unique = orphan->stored.content.length >= MIN_UNIQUE_LENGTH;
     if (hint < least || (!hint && orphan->stored.role != ROLE_READ))
         return false;
-    if (!same_path && g_str_equal(sighting->path, orphan->stored.log))
+    if (!same_path && g_str_equal(found_file->path, orphan->stored.log))
         return false; /* rotation never leads back to the live name */
-    if (orphan->stored.was_truncated && file_id_equal(&orphan->stored.id, &sighting->look.id))
+    if (orphan->stored.was_truncated && file_id_equal(&orphan->stored.id, &found_file->look.id))
         return false;
-    if (orphan->whereabouts == TRAIL_HELD && length < orphan->verified.size)
+    if (orphan->location == TRACKED_LOG_HELD && length < orphan->verified.size)
         return false; /* the deleted file has more */
     if (orphan->stored.role != ROLE_READ)
-        return orphan->stored.role == ROLE_IGNORED ? !sighting->is_input
+        return orphan->stored.role == ROLE_IGNORED ? !found_file->is_input
                                                    : length == orphan->stored.content.length;
     /* app-error.log may begin as app.log does, but an archive is made after the log was seen. */
-    if (!hint && !sighting->is_input &&
-        ((sighting->look.id.born &&
-          sighting->look.id.born < orphan->stored.filled_at - CLOCK_TICK) ||
+    if (!hint && !found_file->is_input &&
+        ((found_file->look.id.born &&
+          found_file->look.id.born < orphan->stored.filled_at - CLOCK_TICK) ||
          !(is_unique || candidate->contents.is_packed)))
         return false;
     return !orphan->stored.lost_at || same_path || is_unique ||
            (hint && !orphan->stored.is_accounted_for);
 }
 
-static bool has_better_claim(const struct trail *one, const struct trail *other, const char *path)
+static bool has_better_claim(const struct tracked_log *one, const struct tracked_log *other,
+                             const char *path)
 {
     if ((one->stored.role == ROLE_READ) != (other->stored.role == ROLE_READ))
         return one->stored.role == ROLE_READ;
@@ -286,12 +291,12 @@ static void inherit(struct matching *matching, struct candidate *candidate, enum
     for (size_t i = 0; i < candidate->matches->len; i++) {
         void **orphan = &matching->orphans->pdata[g_array_index(candidate->matches, guint, i)];
         if (*orphan && may_inherit(candidate, *orphan, least) &&
-            (!best || has_better_claim(*orphan, *best, candidate->sighting->path)))
+            (!best || has_better_claim(*orphan, *best, candidate->found_file->path)))
             best = orphan;
     }
     if (best) {
-        struct trail *orphan = g_steal_pointer(best);
-        give_trail(matching, candidate, orphan, orphan->stored.role);
+        struct tracked_log *orphan = g_steal_pointer(best);
+        give_tracked_log(matching, candidate, orphan, orphan->stored.role);
     }
 }
 
@@ -314,134 +319,137 @@ static void inherit_from_anywhere(struct matching *matching, struct candidate *c
  * later log that merely begins alike was written after we last saw this one. */
 static void inherit_as_shorter_copy(struct matching *matching, struct candidate *candidate)
 {
-    const struct sighting *sighting = candidate->sighting;
+    const struct found_file *found_file = candidate->found_file;
     const struct fingerprint *whole = &candidate->contents.whole;
-    for (size_t i = 0; i < matching->orphans->len && !sighting_is_live(sighting); i++) {
-        struct trail *orphan = matching->orphans->pdata[i];
+    for (size_t i = 0; i < matching->orphans->len && !found_file_is_live(found_file); i++) {
+        struct tracked_log *orphan = matching->orphans->pdata[i];
         if (orphan && whole->first_line && whole->first_line == orphan->stored.content.first_line &&
             whole->length < orphan->stored.content.length &&
-            sighting->look.modified <= orphan->stored.seen_at &&
-            orphan->whereabouts == TRAIL_LOST && !orphan->stored.lost_at &&
-            orphan->stored.role == ROLE_READ && hint_at(sighting, orphan)) {
+            found_file->look.modified <= orphan->stored.seen_at &&
+            orphan->location == TRACKED_LOG_LOST && !orphan->stored.lost_at &&
+            orphan->stored.role == ROLE_READ && hint_at(found_file, orphan)) {
             matching->orphans->pdata[i] = NULL;
-            bool has_news =
+            bool has_changes =
                 matching->tracker->job->rules->encoding || whole->length > orphan->stored.offset;
-            give_trail(matching, candidate, orphan, has_news ? ROLE_READ : ROLE_COPY);
+            give_tracked_log(matching, candidate, orphan, has_changes ? ROLE_READ : ROLE_COPY);
             return;
         }
     }
 }
 
 static enum finding compare_with_original(struct matching *matching,
-                                          const struct candidate *candidate, struct trail *original)
+                                          const struct candidate *candidate,
+                                          struct tracked_log *original)
 {
     struct tracker *tracker = matching->tracker;
     const struct fingerprint *whole = &candidate->contents.whole;
-    int64_t born = candidate->sighting->look.id.born;
+    int64_t born = candidate->found_file->look.id.born;
     /* A file that is compressed as soon as it is rotated may be no older than its copy, as far as
      * the clock shows, and the start of that copy may give no text yet. */
     bool is_being_packed = candidate->contents.is_packed &&
-                           (original->whereabouts == TRAIL_HELD ||
+                           (original->location == TRACKED_LOG_HELD ||
                             !g_str_equal(original->stored.path, original->stored.log));
-    if (original->stored.role != ROLE_READ || trail_is_packed(original) ||
-        original == candidate->sighting->trail ||
+    if (original->stored.role != ROLE_READ || tracked_log_is_packed(original) ||
+        original == candidate->found_file->tracked_log ||
         (!whole->length && !(is_being_packed && candidate->contents.is_damaged)) ||
         (born && born + is_being_packed <= original->stored.id.born))
         return FINDING_DIFFERENT;
     if (tracker_open(tracker, original) != FINDING_SAME)
         return FINDING_FAILED;
     enum finding finding = fingerprint_holds(original->fd, whole);
-    /* If the original has just been truncated, the next survey makes the copy its heir. */
-    enum finding intact = trail_verify(original, original->fd);
+    /* If the original has just been truncated, the next rescan makes the copy its heir. */
+    enum finding intact = tracked_log_verify(original, original->fd);
     if (finding == FINDING_FAILED || intact == FINDING_FAILED)
         tracker_cannot_read(tracker, original->input);
-    tracker->wants_survey |= intact == FINDING_DIFFERENT;
+    tracker->wants_rescan |= intact == FINDING_DIFFERENT;
     if (finding == FINDING_SAME && !original->stored.content.length)
-        trail_set_content(original, whole);
+        tracked_log_set_content(original, whole);
     return intact == FINDING_SAME ? finding : FINDING_FAILED;
 }
 
 static enum finding find_original(struct matching *matching, const struct candidate *candidate,
-                                  struct trail **original)
+                                  struct tracked_log **original)
 {
-    const struct sighting *sighting = candidate->sighting;
-    if (sighting_is_live(sighting))
+    const struct found_file *found_file = candidate->found_file;
+    if (found_file_is_live(found_file))
         return FINDING_DIFFERENT;
-    *original = sighting->log->live ? sighting->log->live->trail : NULL;
+    *original = found_file->log->live ? found_file->log->live->tracked_log : NULL;
     enum finding finding =
         *original ? compare_with_original(matching, candidate, *original) : FINDING_DIFFERENT;
     for (size_t i = 0; finding == FINDING_DIFFERENT && i < matching->in_transit->len; i++) {
         *original = matching->in_transit->pdata[i];
-        if (hint_at(sighting, *original) && (*original)->whereabouts != TRAIL_LOST)
+        if (hint_at(found_file, *original) && (*original)->location != TRACKED_LOG_LOST)
             finding = compare_with_original(matching, candidate, *original);
     }
     return finding;
 }
 
-static void take_names(struct trail *trail, const struct log *log)
+static void take_names(struct tracked_log *tracked_log, const struct log *log)
 {
     const struct input *named = log->input ? log->input : log->live ? log->live->input : NULL;
     if (named)
-        input_rename(trail->input, &named->names);
+        input_rename(tracked_log->input, &named->names);
 }
 
 /* logrotate's `shred` overwrites an archive just before it deletes it, and a compression that we do
  * not know looks the same. Only a few odd bytes, or an input, are read once they have stayed. */
 static bool is_unusable_archive(const struct matching *matching, const struct candidate *candidate)
 {
-    const struct sighting *sighting = candidate->sighting;
+    const struct found_file *found_file = candidate->found_file;
     if (!candidate->contents.is_noise || matching->tracker->job->rules->encoding ||
-        sighting->name.hint < HINT_WEAK || sighting->log->known_since == NEVER)
+        found_file->name.hint < HINT_WEAK || found_file->log->known_since == NEVER)
         return false;
-    return has_just_changed(sighting) ||
-           (!sighting->is_input && sighting->look.size >= MIN_NOISE_SAMPLE);
+    return has_just_changed(found_file) ||
+           (!found_file->is_input && found_file->look.size >= MIN_NOISE_SAMPLE);
 }
 
-/* Gives a trail to a file whose content is new, and decides its log and whether it is read. */
+/* Gives a tracked log to a file whose content is new, and decides its log and whether it is read.
+ */
 static void add_new_content(struct matching *matching, struct candidate *candidate)
 {
-    struct sighting *sighting = candidate->sighting;
+    struct found_file *found_file = candidate->found_file;
     const struct contents *contents = &candidate->contents;
-    const struct trail *old = sighting->trail;
-    if (old && old->stored.role == ROLE_READ && g_str_equal(old->stored.log, sighting->log->path)) {
-        give_trail(matching, candidate, NULL, ROLE_READ);
+    const struct tracked_log *old = found_file->tracked_log;
+    if (old && old->stored.role == ROLE_READ &&
+        g_str_equal(old->stored.log, found_file->log->path)) {
+        give_tracked_log(matching, candidate, NULL, ROLE_READ);
         return;
     }
     if (is_unusable_archive(matching, candidate)) {
         leave_for_later(candidate);
         return;
     }
-    bool was_unseen = log_has_unseen_generation(matching->survey, sighting, contents->is_packed);
-    if (!was_unseen && sighting->is_input && !log_has_archive(sighting))
-        sighting_set_log(sighting, log_at(matching->survey, sighting->path));
-    const struct log *log = sighting->log;
-    struct trail *trail = give_trail(matching, candidate, NULL,
-                                     was_unseen || sighting->is_input ? ROLE_READ : ROLE_IGNORED);
-    trail->was_unseen = was_unseen;
-    trail->is_placed = false;
-    input_rename(trail->input, &sighting->input->names);
+    bool was_unseen = log_has_unseen_generation(matching->rescan, found_file, contents->is_packed);
+    if (!was_unseen && found_file->is_input && !log_has_archive(found_file))
+        found_file_set_log(found_file, log_at(matching->rescan, found_file->path));
+    const struct log *log = found_file->log;
+    struct tracked_log *tracked_log = give_tracked_log(
+        matching, candidate, NULL, was_unseen || found_file->is_input ? ROLE_READ : ROLE_IGNORED);
+    tracked_log->was_unseen = was_unseen;
+    tracked_log->is_placed = false;
+    input_rename(tracked_log->input, &found_file->input->names);
     if (was_unseen) {
-        take_names(trail, log);
+        take_names(tracked_log, log);
     } else if (log->input) {
-        g_free(trail->input->names.stem);
-        trail->input->names.stem = g_strdup(log->input->names.stem);
+        g_free(tracked_log->input->names.stem);
+        tracked_log->input->names.stem = g_strdup(log->input->names.stem);
     }
 }
 
 static void settle(struct matching *matching, struct candidate *candidate)
 {
-    struct sighting *sighting = candidate->sighting;
-    if (!sighting->log)
+    struct found_file *found_file = candidate->found_file;
+    if (!found_file->log)
         return;
-    struct trail *original = NULL;
+    struct tracked_log *original = NULL;
     enum finding finding =
         candidate->was_copy ? FINDING_SAME : find_original(matching, candidate, &original);
     if (finding == FINDING_FAILED) {
         postpone(candidate);
     } else if (finding == FINDING_SAME) {
         if (original)
-            sighting_set_log(sighting, log_at(matching->survey, original->stored.log));
-        struct trail *copy = give_trail(matching, candidate, NULL, ROLE_COPY);
+            found_file_set_log(found_file, log_at(matching->rescan, original->stored.log));
+        struct tracked_log *copy = give_tracked_log(matching, candidate, NULL, ROLE_COPY);
         if (original)
             input_rename(copy->input, &original->input->names);
     } else {
@@ -452,24 +460,26 @@ static void settle(struct matching *matching, struct candidate *candidate)
 /* The heirs that were just found may show what a log's archives are called. */
 static void guess_by_pattern(struct matching *matching, struct candidate *candidate)
 {
-    struct sighting *sighting = candidate->sighting;
-    if (sighting->trail || (sighting->log && (sighting->name.hint || sighting->log->trails->len)))
+    struct found_file *found_file = candidate->found_file;
+    if (found_file->tracked_log ||
+        (found_file->log && (found_file->name.hint || found_file->log->tracked_logs->len)))
         return;
-    struct log *log = log_by_pattern(matching->survey, sighting->path);
+    struct log *log = log_by_pattern(matching->rescan, found_file->path);
     if (log)
-        sighting_set_log(sighting, log);
+        found_file_set_log(found_file, log);
 }
 
-/* Live and temporary files get their trails first, since other files may be copies of them. */
+/* Live and temporary files get their tracked logs first, since other files may be copies of them.
+ */
 static void settle_if_live(struct matching *matching, struct candidate *candidate)
 {
-    if (sighting_is_live(candidate->sighting))
+    if (found_file_is_live(candidate->found_file))
         settle(matching, candidate);
 }
 
 static void settle_if_temporary(struct matching *matching, struct candidate *candidate)
 {
-    if (candidate->sighting->name.is_temporary)
+    if (candidate->found_file->name.is_temporary)
         settle(matching, candidate);
 }
 
@@ -482,8 +492,8 @@ static void clear_candidate(void *candidate)
 static int oldest_first(const void *one, const void *other)
 {
     const struct candidate *a = one, *b = other;
-    return sighting_compare_age(a->sighting, a->contents.is_packed, b->sighting,
-                                b->contents.is_packed);
+    return found_file_compare_age(a->found_file, a->contents.is_packed, b->found_file,
+                                  b->contents.is_packed);
 }
 
 typedef void step_function(struct matching *matching, struct candidate *candidate);
@@ -497,7 +507,7 @@ static void take_step(struct matching *matching, GArray *candidates, step_functi
     }
 }
 
-void survey_identify(struct survey *survey)
+void rescan_identify(struct rescan *rescan)
 {
     static step_function *const steps[] = {
         inherit_as_archive, inherit_by_any_hint,   inherit_as_shorter_copy,
@@ -506,9 +516,9 @@ void survey_identify(struct survey *survey)
     };
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct candidate));
     g_array_set_clear_func(candidates, clear_candidate);
-    for (size_t i = 0; i < survey->sightings->len; i++) {
-        struct candidate candidate = { .sighting = survey->sightings->pdata[i] };
-        if (candidate.sighting->is_undecided) {
+    for (size_t i = 0; i < rescan->found_files->len; i++) {
+        struct candidate candidate = { .found_file = rescan->found_files->pdata[i] };
+        if (candidate.found_file->is_undecided) {
             candidate.matches = g_array_new(false, false, sizeof(guint));
             g_array_append_val(candidates, candidate);
         }
@@ -519,7 +529,7 @@ void survey_identify(struct survey *survey)
     g_autoptr(GPtrArray) orphans = g_ptr_array_new();
     g_autoptr(GPtrArray) in_transit = g_ptr_array_new();
     g_autoptr(GArray) contents = g_array_new(false, false, sizeof(struct fingerprint));
-    struct matching matching = { survey, survey->tracker, at, orphans, contents, in_transit };
+    struct matching matching = { rescan, rescan->tracker, at, orphans, contents, in_transit };
     gather(&matching);
 
     take_step(&matching, candidates, examine_if_likely);

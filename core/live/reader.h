@@ -1,4 +1,4 @@
-/* Reading the trails into the engine. */
+/* Reading the tracked logs into the engine. */
 #pragma once
 
 #include "core/engine/engine.h"
@@ -13,12 +13,12 @@ struct reading {
     bool is_last;                 /* nothing will be waited for, so held records are given */
 
     bool is_paused;    /* the round ended early */
-    bool is_overtaken; /* by a rotation, so a survey must come before the next round */
+    bool is_overtaken; /* by a rotation, so a rescan must come before the next round */
     bool has_read;     /* set when the engine was given something */
 };
 
-/* Reads each trail that is due, in order, and gives what has been held back long enough. A file
- * that cannot be read is a problem in the report; failure is the engine's. */
+/* Reads each tracked log that is due, in order, and gives what has been held back long enough. A
+ * file that cannot be read is a problem in the report; failure is the engine's. */
 bool reading_round(struct reading *reading, GError **error);
 /* When the next round will have work even if no file changes; G_MAXINT64 if never. */
 int64_t reading_next_deadline(const struct tracker *tracker);

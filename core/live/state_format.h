@@ -7,7 +7,7 @@
 enum entry_kind {
     ENTRY_READING, /* the `encoding` and `unwrap` under which offsets were counted */
     ENTRY_ROOT,    /* a file INPUT that has been seen before */
-    ENTRY_INPUT,   /* a trail */
+    ENTRY_INPUT,   /* a tracked log */
     ENTRY_WRITERS, /* from sink_save */
     ENTRY_OUTPUT,  /* path, inode, length, and the checksum of the last bytes */
     ENTRY_END,     /* ends the checkpoint: is the run still going? */

@@ -6,8 +6,8 @@
 #include <errno.h>
 #include <sys/resource.h>
 
-/* Each open trail has two descriptors and its feed's buffers. */
-static unsigned trails_to_keep_open(void)
+/* Each open tracked log has two descriptors and its feed's buffers. */
+static unsigned tracked_logs_to_keep_open(void)
 {
     struct rlimit limit = { 0 };
     getrlimit(RLIMIT_NOFILE, &limit);
@@ -33,22 +33,23 @@ static bool load_entry(struct tracker *tracker, const struct state_entry *entry,
                                 error);
     }
     if (entry->kind == ENTRY_INPUT) {
-        struct trail *trail = trail_load(entry->value);
-        if (!trail)
+        struct tracked_log *tracked_log = tracked_log_load(entry->value);
+        if (!tracked_log)
             return state_refuse(tracker->state, "the entry of an input is damaged", error);
-        g_ptr_array_add(tracker->trails, trail);
+        g_ptr_array_add(tracker->tracked_logs, tracked_log);
     }
     return true;
 }
 
-static struct trail *trail_held_by(const struct tracker *tracker, int fd, const struct file_id *id)
+static struct tracked_log *tracked_log_held_by(const struct tracker *tracker, int fd,
+                                               const struct file_id *id)
 {
-    for (size_t i = 0; i < tracker->trails->len; i++) {
-        struct trail *trail = tracker->trails->pdata[i];
-        if (trail->stored.role == ROLE_READ &&
-            (trail->stored.content.length || file_id_equal(&trail->stored.id, id)) &&
-            fingerprint_holds(fd, &trail->stored.content) == FINDING_SAME)
-            return trail;
+    for (size_t i = 0; i < tracker->tracked_logs->len; i++) {
+        struct tracked_log *tracked_log = tracker->tracked_logs->pdata[i];
+        if (tracked_log->stored.role == ROLE_READ &&
+            (tracked_log->stored.content.length || file_id_equal(&tracked_log->stored.id, id)) &&
+            fingerprint_holds(fd, &tracked_log->stored.content) == FINDING_SAME)
+            return tracked_log;
     }
     return NULL;
 }
@@ -67,26 +68,27 @@ static void take_rotated_input(struct tracker *tracker, const struct input *inpu
             os_close(fd);
         return;
     }
-    struct trail *trail = trail_held_by(tracker, fd, &look.id);
+    struct tracked_log *tracked_log = tracked_log_held_by(tracker, fd, &look.id);
     if (contents.is_packed ||
-        (trail && (trail->fd >= 0 || !file_id_equal(&trail->stored.id, &look.id)))) {
-        os_close(fd); /* the survey finds it where it is now */
+        (tracked_log &&
+         (tracked_log->fd >= 0 || !file_id_equal(&tracked_log->stored.id, &look.id)))) {
+        os_close(fd); /* the rescan finds it where it is now */
         return;
     }
-    if (!trail) {
+    if (!tracked_log) {
         g_autofree char *target = safe_save_target(input->name);
         g_autofree char *path = path_absolute(target);
-        trail = trail_new(input_copy(input), path);
-        trail->input->fd = -1;
-        trail->stored.id = look.id;
-        trail->is_placed = true;
-        trail_set_content(trail, &contents.whole);
-        trail->stored.filled_at = 0;
-        g_ptr_array_add(tracker->trails, trail);
+        tracked_log = tracked_log_new(input_copy(input), path);
+        tracked_log->input->fd = -1;
+        tracked_log->stored.id = look.id;
+        tracked_log->is_placed = true;
+        tracked_log_set_content(tracked_log, &contents.whole);
+        tracked_log->stored.filled_at = 0;
+        g_ptr_array_add(tracker->tracked_logs, tracked_log);
     }
-    trail->fd = fd;
-    trail->whereabouts = TRAIL_HELD;
-    g_queue_push_tail_link(&tracker->open, &trail->open_link);
+    tracked_log->fd = fd;
+    tracked_log->location = TRACKED_LOG_HELD;
+    g_queue_push_tail_link(&tracker->open, &tracked_log->open_link);
 }
 
 struct tracker *tracker_new(const struct job *job, const struct follow_options *options,
@@ -99,12 +101,12 @@ struct tracker *tracker_new(const struct job *job, const struct follow_options *
         .state = state,
         .report = report,
         .events = options->follows ? events_new() : NULL,
-        .trails = g_ptr_array_new(),
+        .tracked_logs = g_ptr_array_new(),
         .pipes = g_ptr_array_new(),
         .inputs = g_ptr_array_new(),
         .roots = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .standard_input = options->standard_input ? input_copy(options->standard_input) : NULL,
-        .max_open = trails_to_keep_open(),
+        .max_open = tracked_logs_to_keep_open(),
     };
     const GArray *entries = state ? state_entries(state) : NULL;
     for (size_t i = 0; entries && i < entries->len; i++) {
@@ -113,27 +115,27 @@ struct tracker *tracker_new(const struct job *job, const struct follow_options *
             return NULL;
         }
     }
-    trails_correct_inferred_logs(tracker->trails);
+    tracked_logs_correct_inferred_logs(tracker->tracked_logs);
     for (size_t i = 0; options->rotated_inputs && i < options->rotated_inputs->len; i++)
         take_rotated_input(tracker, options->rotated_inputs->pdata[i]);
     return tracker;
 }
 
-static void free_trails(struct tracker *tracker, GPtrArray *trails)
+static void free_tracked_logs(struct tracker *tracker, GPtrArray *tracked_logs)
 {
-    for (size_t i = 0; i < trails->len; i++) {
-        tracker_close(tracker, trails->pdata[i]);
-        trail_free(trails->pdata[i]);
+    for (size_t i = 0; i < tracked_logs->len; i++) {
+        tracker_close(tracker, tracked_logs->pdata[i]);
+        tracked_log_free(tracked_logs->pdata[i]);
     }
-    g_ptr_array_unref(trails);
+    g_ptr_array_unref(tracked_logs);
 }
 
 void tracker_free(struct tracker *tracker)
 {
     if (!tracker)
         return;
-    free_trails(tracker, tracker->trails);
-    free_trails(tracker, tracker->pipes);
+    free_tracked_logs(tracker, tracker->tracked_logs);
+    free_tracked_logs(tracker, tracker->pipes);
     g_ptr_array_unref(tracker->inputs);
     g_hash_table_unref(tracker->roots);
     input_free(tracker->standard_input);
@@ -144,24 +146,24 @@ void tracker_free(struct tracker *tracker)
 void tracker_save(struct tracker *tracker)
 {
     state_add(tracker->state, ENTRY_READING, describe_reading(tracker->job->rules));
-    for (size_t i = 0; i < tracker->trails->len; i++)
-        state_add(tracker->state, ENTRY_INPUT, trail_save(tracker->trails->pdata[i]));
+    for (size_t i = 0; i < tracker->tracked_logs->len; i++)
+        state_add(tracker->state, ENTRY_INPUT, tracked_log_save(tracker->tracked_logs->pdata[i]));
     GHashTableIter each;
     g_hash_table_iter_init(&each, tracker->roots);
     for (void *path, *is_current; g_hash_table_iter_next(&each, &path, &is_current);) {
         if (is_current || g_file_test(path, G_FILE_TEST_EXISTS))
             state_add(tracker->state, ENTRY_ROOT, g_variant_new_bytestring(path));
     }
-    tracker->has_news = false;
+    tracker->has_changes = false;
 }
 
 void tracker_collect_events(struct tracker *tracker)
 {
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
-    tracker->wants_survey |= events_collect(tracker->events, written);
-    for (size_t i = 0; g_hash_table_size(written) && i < tracker->trails->len; i++) {
-        struct trail *trail = tracker->trails->pdata[i];
-        trail->is_due |= g_hash_table_remove(written, GINT_TO_POINTER(trail->watch));
+    tracker->wants_rescan |= events_collect(tracker->events, written);
+    for (size_t i = 0; g_hash_table_size(written) && i < tracker->tracked_logs->len; i++) {
+        struct tracked_log *tracked_log = tracker->tracked_logs->pdata[i];
+        tracked_log->is_due |= g_hash_table_remove(written, GINT_TO_POINTER(tracked_log->watch));
     }
 }
 
@@ -193,7 +195,7 @@ enum finding tracker_open_file(struct tracker *tracker, const struct input *inpu
         return FINDING_SAME;
     bool has_moved = looked || errno == ENOENT;
     if (has_moved)
-        tracker->wants_survey = true;
+        tracker->wants_rescan = true;
     else
         tracker_cannot_read(tracker, input);
     if (*fd >= 0)
@@ -202,11 +204,12 @@ enum finding tracker_open_file(struct tracker *tracker, const struct input *inpu
     return has_moved ? FINDING_DIFFERENT : FINDING_FAILED;
 }
 
-/* Closes the least recently used trail, but a nameless file last: it cannot be opened again. */
+/* Closes the least recently used tracked log, but a nameless file last: it cannot be opened again.
+ */
 static void make_room(struct tracker *tracker)
 {
     for (GList *link = tracker->open.head; link; link = link->next) {
-        if (((struct trail *)link->data)->whereabouts != TRAIL_HELD) {
+        if (((struct tracked_log *)link->data)->location != TRACKED_LOG_HELD) {
             tracker_close(tracker, link->data);
             return;
         }
@@ -215,40 +218,42 @@ static void make_room(struct tracker *tracker)
         tracker_lose(tracker, g_queue_peek_head(&tracker->open));
 }
 
-enum finding tracker_open(struct tracker *tracker, struct trail *trail)
+enum finding tracker_open(struct tracker *tracker, struct tracked_log *tracked_log)
 {
-    if (trail->fd >= 0) {
-        g_queue_unlink(&tracker->open, &trail->open_link);
+    if (tracked_log->fd >= 0) {
+        g_queue_unlink(&tracker->open, &tracked_log->open_link);
     } else {
         if (tracker->open.length >= tracker->max_open)
             make_room(tracker);
-        enum finding finding = tracker_open_file(tracker, trail->input, &trail->stored.id,
-                                                 &trail->fd, &(struct file_look){ 0 });
+        enum finding finding =
+            tracker_open_file(tracker, tracked_log->input, &tracked_log->stored.id,
+                              &tracked_log->fd, &(struct file_look){ 0 });
         if (finding != FINDING_SAME)
             return finding;
     }
-    g_queue_push_tail_link(&tracker->open, &trail->open_link);
-    if (trail->watch < 0 && trail->stored.role == ROLE_READ && !trail_is_packed(trail))
-        trail->watch = events_add_file(tracker->events, trail->fd);
+    g_queue_push_tail_link(&tracker->open, &tracked_log->open_link);
+    if (tracked_log->watch < 0 && tracked_log->stored.role == ROLE_READ &&
+        !tracked_log_is_packed(tracked_log))
+        tracked_log->watch = events_add_file(tracker->events, tracked_log->fd);
     return FINDING_SAME;
 }
 
-void tracker_close(struct tracker *tracker, struct trail *trail)
+void tracker_close(struct tracker *tracker, struct tracked_log *tracked_log)
 {
-    g_clear_pointer(&trail->feed, block_source_free);
-    if (trail->fd < 0)
+    g_clear_pointer(&tracked_log->feed, block_source_free);
+    if (tracked_log->fd < 0)
         return;
-    if (trail->input->is_regular)
-        g_queue_unlink(&tracker->open, &trail->open_link);
-    os_close(trail->fd);
-    trail->fd = -1;
+    if (tracked_log->input->is_regular)
+        g_queue_unlink(&tracker->open, &tracked_log->open_link);
+    os_close(tracked_log->fd);
+    tracked_log->fd = -1;
 }
 
-void tracker_lose(struct tracker *tracker, struct trail *trail)
+void tracker_lose(struct tracker *tracker, struct tracked_log *tracked_log)
 {
-    tracker_close(tracker, trail);
-    events_remove(tracker->events, trail->watch);
-    trail->watch = -1;
-    trail->verified = (struct file_look){ 0 };
-    trail->whereabouts = TRAIL_LOST;
+    tracker_close(tracker, tracked_log);
+    events_remove(tracker->events, tracked_log->watch);
+    tracked_log->watch = -1;
+    tracked_log->verified = (struct file_look){ 0 };
+    tracked_log->location = TRACKED_LOG_LOST;
 }

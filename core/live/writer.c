@@ -54,20 +54,20 @@ static bool recover(struct live_writer *writer, GError **error)
 }
 
 /* For what is made before anything is read. The reader adds each input again as it reads it. */
-static void limit_readers(struct live_writer *writer, const GPtrArray *trails)
+static void limit_readers(struct live_writer *writer, const GPtrArray *tracked_logs)
 {
-    for (size_t i = 0; i < trails->len; i++) {
-        const struct trail *trail = trails->pdata[i];
-        if (trail->stored.role != ROLE_READ || trail->whereabouts == TRAIL_DORMANT ||
-            trail->whereabouts == TRAIL_LOST)
+    for (size_t i = 0; i < tracked_logs->len; i++) {
+        const struct tracked_log *tracked_log = tracked_logs->pdata[i];
+        if (tracked_log->stored.role != ROLE_READ || tracked_log->location == TRACKED_LOG_DORMANT ||
+            tracked_log->location == TRACKED_LOG_LOST)
             continue;
-        struct input now = *trail->input; /* one from the state file has no mode */
+        struct input now = *tracked_log->input; /* one from the state file has no mode */
         struct stat status;
-        if (now.fd < 0 && stat(trail->stored.path, &status) == 0) {
+        if (now.fd < 0 && stat(tracked_log->stored.path, &status) == 0) {
             now.mode = status.st_mode;
             now.group = status.st_gid;
         }
-        readers_limit(&writer->report->readers, &now, trail->fd);
+        readers_limit(&writer->report->readers, &now, tracked_log->fd);
     }
 }
 
@@ -78,7 +78,7 @@ bool live_writer_open(struct live_writer *writer, GError **error)
         writer->journal = journal_new(writer->tracker->state);
         watcher = journal_watcher(writer->journal);
     }
-    limit_readers(writer, writer->tracker->trails);
+    limit_readers(writer, writer->tracker->tracked_logs);
     limit_readers(writer, writer->tracker->pipes);
     if (!writer->job->dry_run) {
         writer->folder =

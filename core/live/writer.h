@@ -20,7 +20,7 @@ struct live_writer {
 };
 
 /* Locks the folder, undoes what an interrupted run wrote after its checkpoint, and starts the
- * engine. The tracker must have made a survey. */
+ * engine. The tracker must have made a rescan. */
 bool live_writer_open(struct live_writer *writer, GError **error);
 void live_writer_destroy(struct live_writer *writer);
 

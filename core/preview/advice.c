@@ -10,7 +10,7 @@
 enum {
     SPOT_SIZE = 64 << 10,
     USUAL_SAMPLE = 16 << 20,
-    LARGEST_SAMPLE = 256 << 20, /* the limit when few records are unmatched */
+    MAX_SAMPLE_SIZE = 256 << 20, /* the limit when few records are unmatched */
     ENOUGH_RECORDS = 10000,
     HINT_SPOTS = 8,
     ENOUGH_FOR_HINTS = 256 << 10,
@@ -65,12 +65,12 @@ static uint64_t take_sample(struct reader *reader, struct sampling *sampling)
     while (spots / stride > USUAL_SAMPLE / SPOT_SIZE)
         stride *= 2;
     for (uint64_t first = 0;; first /= 2) {
-        for (uint64_t spot = first; spot < spots && !errand_is_cancelled(reader->errand);
+        for (uint64_t spot = first; spot < spots && !task_run_is_cancelled(reader->task_run);
              spot += stride)
             bytes += walk_spot(reader, spot, add_if_unmatched, sampling);
         stride = first ? first : stride;
         first = stride;
-        if (stride == 1 || sampling->records >= ENOUGH_RECORDS || 2 * bytes > LARGEST_SAMPLE)
+        if (stride == 1 || sampling->records >= ENOUGH_RECORDS || 2 * bytes > MAX_SAMPLE_SIZE)
             return bytes;
     }
 }
@@ -80,22 +80,22 @@ static void suggestions_clear(void *object)
     g_clear_pointer(&((struct suggestions *)object)->list, g_ptr_array_unref);
 }
 
-void suggestions_work(struct errand *errand, void *request)
+void suggestions_work(struct task_run *task_run, void *request)
 {
     const struct order *order = request;
     struct reader reader;
-    reader_init(&reader, errand, &order->subject, ROUTING_WHOLE);
+    reader_init(&reader, task_run, &order->subject, ROUTING_WHOLE);
     struct sampling sampling = { .suggester = suggester_new(&reader.job.rules->time) };
     uint64_t bytes = take_sample(&reader, &sampling);
 
     struct suggestions *result = shared_new(sizeof *result, suggestions_clear);
     result->list =
-        suggester_suggest(sampling.suggester, order->top, &errand_progress(errand)->cancel);
+        suggester_suggest(sampling.suggester, order->top, &task_run_progress(task_run)->cancel);
     result->sample_size = suggester_sample_size(sampling.suggester);
     if (result->sample_size > 0)
         result->scale = (double)sampling.records / (double)result->sample_size *
                         ((double)reader.log->size / (double)bytes);
-    errand_publish(errand, result);
+    task_run_publish(task_run, result);
     suggester_free(sampling.suggester);
     reader_destroy(&reader);
 }
@@ -130,11 +130,11 @@ static void hints_clear(void *object)
     g_strfreev(((struct hints *)object)->presets);
 }
 
-void hints_work(struct errand *errand, void *request)
+void hints_work(struct task_run *task_run, void *request)
 {
     const struct subject *subject = request;
     struct reader reader;
-    reader_init(&reader, errand, subject, ROUTING_LINES);
+    reader_init(&reader, task_run, subject, ROUTING_LINES);
     g_autoptr(GString) lines = g_string_new(NULL);
     uint64_t spots = spot_count(reader.log), taken = MIN(spots, HINT_SPOTS);
     for (uint64_t i = 0; i < taken; i++)
@@ -145,15 +145,15 @@ void hints_work(struct errand *errand, void *request)
     hints->wrapping = wrapping_detect(bytes_in(lines));
     hints->has_stack_traces = suggest_multiline(bytes_in(lines), &subject->routing->rules->time);
     hints->presets = fitting_presets(bytes_in(lines));
-    errand_publish(errand, hints);
+    task_run_publish(task_run, hints);
 }
 
-void examples_work(struct errand *errand, void *request)
+void examples_work(struct task_run *task_run, void *request)
 {
     const struct subject *subject = request;
     struct example_results results = examples_run(subject->routing->rules);
     if (results.failure_count)
-        errand_tell(errand, "An example fails: %s", results.failures[0].message);
+        task_run_post(task_run, "An example fails: %s", results.failures[0].message);
     example_results_clear(&results);
-    errand_publish(errand, shared_new(1, NULL));
+    task_run_publish(task_run, shared_new(1, NULL));
 }

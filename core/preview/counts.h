@@ -45,7 +45,7 @@ struct counts {
     double progress;   /* from 0 to 1 */
     /* Everything read so far is counted. A followed log or an open pipe may bring more. */
     bool complete;
-    GArray *moments; /* for counts_histogram */
+    GArray *time_buckets; /* for counts_histogram */
 };
 
 struct histogram_bar {

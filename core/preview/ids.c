@@ -1,6 +1,6 @@
 #include "core/preview/ids.h"
 
-enum { MOST_IDS = 9, LONGEST_ID = 200, SEARCHED_BYTES = 8192 };
+enum { MAX_IDS = 9, MAX_ID_LENGTH = 200, SEARCHED_BYTES = 8192 };
 
 #define VALUE "[\"']?\\s?[=:]\\s?[\"']?([\\w.@+-]*\\w)"
 
@@ -24,9 +24,9 @@ static const char *const shapes[] = {
 static void add_captures(GPtrArray *ids, struct matcher *matcher, const struct pattern *pattern)
 {
     for (enum match_result found = matcher_find(matcher, pattern);
-         found == MATCH_YES && ids->len < MOST_IDS; found = matcher_find_next(matcher, pattern)) {
+         found == MATCH_YES && ids->len < MAX_IDS; found = matcher_find_next(matcher, pattern)) {
         struct bytes value = matcher_group(matcher, 1);
-        if (value.len == 0 || value.len > LONGEST_ID || memchr(value.data, '\0', value.len))
+        if (value.len == 0 || value.len > MAX_ID_LENGTH || memchr(value.data, '\0', value.len))
             continue;
         char *id = g_strndup(value.data, value.len);
         if (g_ptr_array_find_with_equal_func(ids, id, g_str_equal, NULL))

@@ -1,8 +1,8 @@
-#include "core/preview/sieve.h"
+#include "core/preview/record_filter.h"
 #include "core/preview/state.h"
 
 /* Each counting thread holds blocks, mapped pages and paths of its own. */
-enum { MOST_THREADS = 4 };
+enum { MAX_THREADS = 4 };
 
 static void load(struct preview *preview, const struct ruleset *rules)
 {
@@ -21,7 +21,7 @@ static void copy_pipes(struct preview *preview)
         struct pipe_copy *pipe = preview->sources->pipes->pdata[i];
         if (!pipe)
             continue;
-        struct task *task = task_new(pipe_copy_work, TASK_URGENT, preview->inbox);
+        struct task *task = task_new(pipe_copy_work, TASK_FOREGROUND, preview->inbox);
         task_request(task, shared_ref(pipe));
         g_ptr_array_add(preview->pipe_tasks, task);
     }
@@ -42,14 +42,14 @@ struct preview *preview_new(const struct job *job, const char *const *arguments,
     preview->job.progress = NULL;
     preview->job.output_folder = NULL;
     preview->job.merge = job->merge && job->inputs->len > 1;
-    preview->job.threads = MIN(job->threads, MOST_THREADS);
+    preview->job.threads = MIN(job->threads, MAX_THREADS);
     preview->inbox = inbox;
     preview->sources = sources;
-    preview->loader = task_new(loader_work, TASK_URGENT, inbox);
+    preview->loader = task_new(loader_work, TASK_FOREGROUND, inbox);
     copy_pipes(preview);
-    questions_init(preview);
+    queries_init(preview);
     load(preview, job->rules);
-    question_raise(preview, TOPIC_HINTS);
+    query_renew(preview, QUERY_HINTS);
     preview_set_rules(preview, job->rules);
     return preview;
 }
@@ -58,7 +58,7 @@ void preview_free(struct preview *preview)
 {
     if (!preview)
         return;
-    questions_destroy(preview);
+    queries_destroy(preview);
     task_free(preview->loader);
     g_ptr_array_unref(preview->pipe_tasks);
     free_strings(&preview->window_request.filter, &preview->window_request.search);
@@ -80,32 +80,32 @@ int preview_descriptor(const struct preview *preview)
 
 unsigned preview_update(struct preview *preview)
 {
-    inbox_silence(preview->inbox);
+    inbox_clear_wake(preview->inbox);
     struct log *log = task_collect(preview->loader);
     if (log) {
         replace_shared(preview->log, log);
         replace_shared(preview->last_loaded, shared_ref(log));
     }
-    unsigned news = questions_collect(preview);
-    questions_put(preview);
-    return news | (log || inbox_has_message(preview->inbox) ? NEWS_LOG : 0);
+    unsigned changes = queries_collect(preview);
+    queries_start(preview);
+    return changes | (log || inbox_has_message(preview->inbox) ? CHANGED_LOG : 0);
 }
 
 bool preview_is_busy(const struct preview *preview, unsigned kinds)
 {
-    return kinds & (questions_open(preview) | (preview->log->loading ? NEWS_LOG : 0));
+    return kinds & (queries_open(preview) | (preview->log->loading ? CHANGED_LOG : 0));
 }
 
 void preview_cancel(struct preview *preview, unsigned kinds)
 {
-    if (kinds & NEWS_SEEK)
-        question_withdraw(preview, TOPIC_SEEK);
-    if (kinds & NEWS_EXPLANATION)
-        question_withdraw(preview, TOPIC_EXPLANATION);
-    if (kinds & NEWS_TABLE)
-        question_withdraw(preview, TOPIC_TABLE);
-    if (kinds & NEWS_SUGGESTIONS)
-        question_withdraw(preview, TOPIC_SUGGESTIONS);
+    if (kinds & CHANGED_SEEK)
+        query_cancel(preview, QUERY_SEEK);
+    if (kinds & CHANGED_DETAIL)
+        query_cancel(preview, QUERY_DETAIL);
+    if (kinds & CHANGED_TABLE)
+        query_cancel(preview, QUERY_TABLE);
+    if (kinds & CHANGED_SUGGESTIONS)
+        query_cancel(preview, QUERY_SUGGESTIONS);
 }
 
 struct log_status preview_status(const struct preview *preview)
@@ -152,11 +152,11 @@ void preview_report_cut_pipes(const struct preview *preview, struct report *repo
     }
 }
 
-static void start_counting(struct preview *preview, enum topic topic, const struct ruleset *rules,
-                           size_t draft_rule)
+static void start_counting(struct preview *preview, enum query_kind query_kind,
+                           const struct ruleset *rules, size_t draft_rule)
 {
-    question_raise(preview, topic);
-    replace_shared(preview->questions[topic].answer, count_result_new(rules, draft_rule));
+    query_renew(preview, query_kind);
+    replace_shared(preview->queries[query_kind].answer, count_result_new(rules, draft_rule));
 }
 
 static void take_effect(struct preview *preview)
@@ -164,18 +164,18 @@ static void take_effect(struct preview *preview)
     const struct ruleset *rules = routing_in_effect(preview)->rules, *old = preview->job.rules;
     if (!loader_reads_alike(&preview->job, rules)) {
         if (rules->unwrap != old->unwrap || g_strcmp0(rules->encoding, old->encoding) != 0) {
-            question_withdraw(preview, TOPIC_HINTS);
-            question_raise(preview, TOPIC_HINTS);
+            query_cancel(preview, QUERY_HINTS);
+            query_renew(preview, QUERY_HINTS);
         }
         load(preview, rules);
     }
-    questions_follow_rules(preview);
-    questions_put(preview);
+    queries_follow_rules(preview);
+    queries_start(preview);
 }
 
 static void drop_draft(struct preview *preview)
 {
-    question_withdraw(preview, TOPIC_DRAFT_COUNTS);
+    query_cancel(preview, QUERY_DRAFT_COUNTS);
     replace_shared(preview->draft, NULL);
 }
 
@@ -189,8 +189,8 @@ void preview_set_rules(struct preview *preview, const struct ruleset *rules)
 {
     if (!preview->routing || preview->routing->rules != rules) {
         replace_shared(preview->routing, routing_new(&preview->job, rules, ROUTING_WHOLE));
-        start_counting(preview, TOPIC_COUNTS, rules, SIZE_MAX);
-        question_withdraw(preview, TOPIC_EXAMPLES);
+        start_counting(preview, QUERY_COUNTS, rules, SIZE_MAX);
+        query_cancel(preview, QUERY_EXAMPLES);
     }
     drop_draft(preview);
     take_effect(preview);
@@ -205,19 +205,19 @@ void preview_set_draft(struct preview *preview, const struct ruleset *draft, siz
     preview->draft = routing;
     preview->draft_rule = rule;
     if (draft)
-        start_counting(preview, TOPIC_DRAFT_COUNTS, draft, rule);
+        start_counting(preview, QUERY_DRAFT_COUNTS, draft, rule);
     take_effect(preview);
 }
 
 /* A struct count_result begins with its counts. */
 const struct counts *preview_counts(const struct preview *preview)
 {
-    return preview->questions[TOPIC_COUNTS].answer;
+    return preview->queries[QUERY_COUNTS].answer;
 }
 
 const struct counts *preview_draft_counts(const struct preview *preview)
 {
-    return preview->questions[TOPIC_DRAFT_COUNTS].answer;
+    return preview->queries[QUERY_DRAFT_COUNTS].answer;
 }
 
 uint64_t preview_ask_window(struct preview *preview, const struct window_request *request)
@@ -226,41 +226,41 @@ uint64_t preview_ask_window(struct preview *preview, const struct window_request
     preview->window_request = *request;
     own_strings(&preview->window_request.filter, &preview->window_request.search);
     preview->window_serial++;
-    question_raise(preview, TOPIC_WINDOW);
+    query_renew(preview, QUERY_WINDOW);
     if (request->filter.kind == FILTER_ALL)
-        question_raise(preview, TOPIC_BARE_WINDOW);
+        query_renew(preview, QUERY_BARE_WINDOW);
     else
-        question_withdraw(preview, TOPIC_BARE_WINDOW);
-    questions_put(preview);
+        query_cancel(preview, QUERY_BARE_WINDOW);
+    queries_start(preview);
     return preview->window_serial;
 }
 
 const struct window *preview_window(const struct preview *preview)
 {
-    return preview->questions[TOPIC_WINDOW].answer;
+    return preview->queries[QUERY_WINDOW].answer;
 }
 
-static void ask_afresh(struct preview *preview, enum topic topic)
+static void ask_afresh(struct preview *preview, enum query_kind query_kind)
 {
-    question_withdraw(preview, topic);
-    question_raise(preview, topic);
-    questions_put(preview);
+    query_cancel(preview, query_kind);
+    query_renew(preview, query_kind);
+    queries_start(preview);
 }
 
 void preview_try_examples(struct preview *preview)
 {
-    ask_afresh(preview, TOPIC_EXAMPLES);
+    ask_afresh(preview, QUERY_EXAMPLES);
 }
 
-void preview_ask_explanation(struct preview *preview, log_position position)
+void preview_ask_detail(struct preview *preview, log_position position)
 {
-    preview->explained = position;
-    ask_afresh(preview, TOPIC_EXPLANATION);
+    preview->detail_position = position;
+    ask_afresh(preview, QUERY_DETAIL);
 }
 
-const struct explanation *preview_explanation(const struct preview *preview)
+const struct detail *preview_detail(const struct preview *preview)
 {
-    return preview->questions[TOPIC_EXPLANATION].answer;
+    return preview->queries[QUERY_DETAIL].answer;
 }
 
 void preview_ask_seek(struct preview *preview, const struct seek_request *request)
@@ -268,38 +268,38 @@ void preview_ask_seek(struct preview *preview, const struct seek_request *reques
     free_strings(&preview->seek_request.filter, &preview->seek_request.search);
     preview->seek_request = *request;
     own_strings(&preview->seek_request.filter, &preview->seek_request.search);
-    ask_afresh(preview, TOPIC_SEEK);
+    ask_afresh(preview, QUERY_SEEK);
 }
 
 struct seek_result preview_seek_result(const struct preview *preview)
 {
-    const struct seek_result *result = preview->questions[TOPIC_SEEK].answer;
+    const struct seek_result *result = preview->queries[QUERY_SEEK].answer;
     return result ? *result : (struct seek_result){ 0 };
 }
 
 void preview_ask_table(struct preview *preview, size_t rule)
 {
     preview->table_rule = rule;
-    ask_afresh(preview, TOPIC_TABLE);
+    ask_afresh(preview, QUERY_TABLE);
 }
 
 const struct reduced_table *preview_table(const struct preview *preview)
 {
-    return preview->questions[TOPIC_TABLE].answer;
+    return preview->queries[QUERY_TABLE].answer;
 }
 
 void preview_ask_suggestions(struct preview *preview, unsigned top)
 {
     preview->suggestion_count = top;
-    ask_afresh(preview, TOPIC_SUGGESTIONS);
+    ask_afresh(preview, QUERY_SUGGESTIONS);
 }
 
 const struct suggestions *preview_suggestions(const struct preview *preview)
 {
-    return preview->questions[TOPIC_SUGGESTIONS].answer;
+    return preview->queries[QUERY_SUGGESTIONS].answer;
 }
 
 const struct hints *preview_hints(const struct preview *preview)
 {
-    return preview->questions[TOPIC_HINTS].answer;
+    return preview->queries[QUERY_HINTS].answer;
 }

@@ -19,22 +19,22 @@ struct preview *preview_new(const struct job *job, const char *const *arguments,
 /* Accepts NULL. Work in progress is abandoned, not waited for. */
 void preview_free(struct preview *preview);
 
-enum preview_news {
-    NEWS_LOG = 1 << 0, /* the status, or a message */
-    NEWS_WINDOW = 1 << 1,
-    NEWS_EXPLANATION = 1 << 2,
-    NEWS_SEEK = 1 << 3,
-    NEWS_COUNTS = 1 << 4, /* of the rules or of the draft */
-    NEWS_TABLE = 1 << 5,
-    NEWS_SUGGESTIONS = 1 << 6,
-    NEWS_HINTS = 1 << 7,
-    NEWS_EXAMPLES = 1 << 8,
+enum preview_changes {
+    CHANGED_LOG = 1 << 0, /* the status, or a message */
+    CHANGED_WINDOW = 1 << 1,
+    CHANGED_DETAIL = 1 << 2,
+    CHANGED_SEEK = 1 << 3,
+    CHANGED_COUNTS = 1 << 4, /* of the rules or of the draft */
+    CHANGED_TABLE = 1 << 5,
+    CHANGED_SUGGESTIONS = 1 << 6,
+    CHANGED_HINTS = 1 << 7,
+    CHANGED_EXAMPLES = 1 << 8,
 };
 
 int preview_descriptor(const struct preview *preview);
-/* Takes in what has arrived, and returns its kinds as enum preview_news. */
+/* Takes in what has arrived, and returns its kinds as enum preview_changes. */
 unsigned preview_update(struct preview *preview);
-/* Is a result of any of these kinds being worked on? NEWS_LOG: is input being copied? */
+/* Is a result of any of these kinds being worked on? CHANGED_LOG: is input being copied? */
 bool preview_is_busy(const struct preview *preview, unsigned kinds);
 /* Withdraws the requests of these kinds: seek, explanation, table, suggestions. */
 void preview_cancel(struct preview *preview, unsigned kinds);
@@ -92,9 +92,9 @@ uint64_t preview_ask_window(struct preview *preview, const struct window_request
 /* The last window to arrive, which stays until the next does; NULL before the first. */
 const struct window *preview_window(const struct preview *preview);
 
-void preview_ask_explanation(struct preview *preview, log_position position);
+void preview_ask_detail(struct preview *preview, log_position position);
 /* NULL until it arrives, or if there is no record there. */
-const struct explanation *preview_explanation(const struct preview *preview);
+const struct detail *preview_detail(const struct preview *preview);
 
 /* Seeks */
 
@@ -122,7 +122,7 @@ struct seek_result {
 
 /* Copies request. */
 void preview_ask_seek(struct preview *preview, const struct seek_request *request);
-/* After NEWS_SEEK, which comes once for each seek that is not cancelled. */
+/* After CHANGED_SEEK, which comes once for each seek that is not cancelled. */
 struct seek_result preview_seek_result(const struct preview *preview);
 
 /* Reduced tables */

@@ -2,7 +2,7 @@
 
 #include "core/preview/log/blocks.h"
 
-enum { BLOCK_SIZE = 32 << 10, FIRST_PAGE_SIZE = 32 << 10, LARGEST_PAGE_SIZE = 4 << 20 };
+enum { BLOCK_SIZE = 32 << 10, FIRST_PAGE_SIZE = 32 << 10, MAX_PAGE_SIZE = 4 << 20 };
 
 void *request_new(size_t size, struct subject subject, GDestroyNotify clear)
 {
@@ -17,10 +17,10 @@ void subject_clear(struct subject *subject)
     shared_unref(subject->routing);
 }
 
-void reader_init(struct reader *reader, struct errand *errand, const struct subject *subject,
+void reader_init(struct reader *reader, struct task_run *task_run, const struct subject *subject,
                  enum routing_depth depth)
 {
-    *reader = (struct reader){ .errand = errand, .log = subject->log };
+    *reader = (struct reader){ .task_run = task_run, .log = subject->log };
     /* Compile a private plan, because a shared one blocks every reader while it compiles. Only a
      * plan with `related` values has to be shared. */
     struct routing *given = subject->routing;
@@ -28,10 +28,10 @@ void reader_init(struct reader *reader, struct errand *errand, const struct subj
         reader->routing = shared_ref(given);
     } else {
         reader->routing = routing_new(&given->job, given->rules, depth);
-        reader->routing->job.progress = errand_progress(errand);
+        reader->routing->job.progress = task_run_progress(task_run);
     }
     reader->job = reader->routing->job;
-    reader->job.progress = errand_progress(errand);
+    reader->job.progress = task_run_progress(task_run);
     reader->job.block_size = MIN(reader->job.block_size, BLOCK_SIZE);
     reader->scanner = scanner_new(reader->routing->plan);
     block_init(&reader->block);
@@ -69,7 +69,7 @@ static bool walk_block(struct reader *reader, struct walk *walk)
     const struct routed *routed = &visit.routed;
     scanner_load(reader->scanner, &reader->block);
     scanner_pass_clock(reader->scanner);
-    while (!walk->is_over && !errand_is_cancelled(reader->errand) &&
+    while (!walk->is_over && !task_run_is_cancelled(reader->task_run) &&
            scanner_next(reader->scanner, reader->allows_runs, &visit.routed)) {
         if (routed->is_context)
             continue;
@@ -87,24 +87,24 @@ static bool walk_block(struct reader *reader, struct walk *walk)
 
 static bool walk_part(struct reader *reader, struct walk *walk)
 {
-    struct errand *listener = reader->routing->depth == ROUTING_LINES ? NULL : reader->errand;
+    struct task_run *listener = reader->routing->depth == ROUTING_LINES ? NULL : reader->task_run;
     struct block_source *source = extent_blocks_in_context(
         &reader->log->extents[walk->part], position_offset(walk->from), &reader->job, listener);
     GError *error = NULL;
     bool goes_on = true;
     while (goes_on && !walk->is_over &&
            source->next(source, &reader->block, &error) == READ_BLOCK) {
-        goes_on = walk_block(reader, walk) && !errand_is_cancelled(reader->errand);
+        goes_on = walk_block(reader, walk) && !task_run_is_cancelled(reader->task_run);
         block_reset(&reader->block);
-        if (scanner_path_count(reader->scanner) > MOST_PATHS_PER_SCANNER) {
+        if (scanner_path_count(reader->scanner) > MAX_PATHS_PER_SCANNER) {
             scanner_free(reader->scanner);
             reader->scanner = scanner_new(reader->routing->plan);
         }
     }
-    errand_tell_error(reader->errand, &error);
+    task_run_post_error(reader->task_run, &error);
     block_reset(&reader->block);
     block_source_free(source);
-    return goes_on && !errand_is_cancelled(reader->errand);
+    return goes_on && !task_run_is_cancelled(reader->task_run);
 }
 
 bool reader_walk(struct reader *reader, log_position from, log_position until, visitor *visit,
@@ -137,10 +137,9 @@ log_position reader_record_at(struct reader *reader, log_position position)
 bool reader_turn_back(struct reader *reader, struct page *page)
 {
     uint64_t before = log_bytes_before(reader->log, page->from);
-    if (before == 0 || errand_is_cancelled(reader->errand))
+    if (before == 0 || task_run_is_cancelled(reader->task_run))
         return false;
-    page->size =
-        CLAMP(4 * page->size, MIN(FIRST_PAGE_SIZE, reader->job.block_size), LARGEST_PAGE_SIZE);
+    page->size = CLAMP(4 * page->size, MIN(FIRST_PAGE_SIZE, reader->job.block_size), MAX_PAGE_SIZE);
     page->until = page->from;
     page->from =
         reader_record_at(reader, log_position_after(reader->log, before - MIN(page->size, before)));

@@ -1,4 +1,4 @@
-/* Walks over part of a log, record by record, with the engine's verdicts. One per errand. */
+/* Walks over part of a log, record by record, with the engine's verdicts. One per task run. */
 #pragma once
 
 #include "core/preview/log/log.h"
@@ -7,7 +7,7 @@
 #include "core/scan/scanner.h"
 
 /* A scanner remembers every path it has met, so past this many it is replaced. */
-enum { MOST_PATHS_PER_SCANNER = 20000 };
+enum { MAX_PATHS_PER_SCANNER = 20000 };
 
 /* The log and the rules that a request is about. It is the request's first member, and holds a
  * reference to each. */
@@ -32,7 +32,7 @@ struct visit {
 typedef bool visitor(void *context, const struct visit *visit);
 
 struct reader {
-    struct errand *errand;
+    struct task_run *task_run;
     const struct log *log;
     struct routing *routing;
     struct job job;
@@ -41,8 +41,8 @@ struct reader {
     bool allows_runs;
 };
 
-/* Borrows errand and the subject's log. */
-void reader_init(struct reader *reader, struct errand *errand, const struct subject *subject,
+/* Borrows task run and the subject's log. */
+void reader_init(struct reader *reader, struct task_run *task_run, const struct subject *subject,
                  enum routing_depth depth);
 void reader_destroy(struct reader *reader);
 

@@ -1,6 +1,6 @@
 #include "core/preview/routing.h"
 
-enum { LONGEST_BARE_LINE = 1 << 20 };
+enum { MAX_BARE_LINE_LENGTH = 1 << 20 };
 
 static void routing_clear(void *object)
 {
@@ -43,7 +43,7 @@ struct routing *routing_new(const struct job *job, const struct ruleset *rules,
     routing->job.shows_times = true;
     if (depth == ROUTING_LINES) {
         routing->job.since = routing->job.until = (struct timestamp){ 0 };
-        routing->job.max_record = MIN(job->max_record, LONGEST_BARE_LINE);
+        routing->job.max_record = MIN(job->max_record, MAX_BARE_LINE_LENGTH);
     }
     routing->plan = plan_new(&routing->job, true);
     return routing;

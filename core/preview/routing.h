@@ -20,6 +20,6 @@ struct routing {
 };
 
 /* Keeps job's bounds and limits, but not its rules, inputs or progress. Before the routing is
- * shared, its job may be given the progress of the one errand that uses it. */
+ * shared, its job may be given the progress of the one task run that uses it. */
 struct routing *routing_new(const struct job *job, const struct ruleset *rules,
                             enum routing_depth depth);

@@ -3,7 +3,7 @@
 #include "core/preview/slots.h"
 #include "core/preview/task/arena.h"
 
-enum { LONGEST_VALUE = 1024, MOST_FOUND = 256 };
+enum { MAX_VALUE_LENGTH = 1024, MAX_FOUND = 256 };
 
 /* Returns value's place in text, or an empty span if it lies outside the first `kept` bytes. */
 static struct span span_of(struct bytes value, struct bytes text, size_t kept)
@@ -22,7 +22,7 @@ static void add_hits(struct row *row, const struct hit *hits, size_t count, bool
         struct row_group *groups = arena_array(row->memory, rule->group_count, sizeof *groups);
         for (size_t slot = 0; slot < rule->group_count; slot++)
             groups[slot] = (struct row_group){
-                .value = arena_bytes(row->memory, hit->groups[slot], LONGEST_VALUE),
+                .value = arena_bytes(row->memory, hit->groups[slot], MAX_VALUE_LENGTH),
                 .span = span_of(hit->groups[slot], text, row->text.len),
                 .is_whole = slot_is_whole_match(rule, slot),
             };
@@ -41,8 +41,8 @@ static void add_verdict(struct row *row, const struct routed *routed)
     add_hits(row, verdict->shadowed, verdict->shadowed_count, true, routed->text);
 }
 
-static void add_destinations(struct row *row, const struct visit *visit, struct scribe *scribe,
-                             size_t most_text)
+static void add_destinations(struct row *row, const struct visit *visit,
+                             struct output_preview *output_preview, size_t most_text)
 {
     row->destination_count = visit->routed.delivery_count;
     row->destinations = arena_array(row->memory, row->destination_count, sizeof *row->destinations);
@@ -52,22 +52,25 @@ static void add_destinations(struct row *row, const struct visit *visit, struct 
             .path = arena_string(row->memory, delivery->destination->path),
             .rule = delivery->destination->rule,
             .cause = delivery->cause,
-            .written = arena_bytes(row->memory, scribe_write(scribe, visit, delivery), most_text),
+            .written = arena_bytes(
+                row->memory, output_preview_write(output_preview, visit, delivery), most_text),
         };
     }
 }
 
-static void add_found(struct row *row, struct sieve *sieve)
+static void add_found(struct row *row, struct record_filter *record_filter)
 {
-    const struct pattern *pattern = sieve->has_search ? sieve->search : sieve->id;
+    const struct pattern *pattern =
+        record_filter->has_search ? record_filter->search : record_filter->id;
     if (!pattern)
         return;
-    struct span spans[MOST_FOUND];
-    matcher_aim(sieve->matcher, row->text);
-    for (enum match_result result = matcher_find(sieve->matcher, pattern);
-         result == MATCH_YES && row->found_count < MOST_FOUND;
-         result = matcher_find_next(sieve->matcher, pattern)) {
-        struct span span = span_of(matcher_group(sieve->matcher, 0), row->text, row->text.len);
+    struct span spans[MAX_FOUND];
+    matcher_aim(record_filter->matcher, row->text);
+    for (enum match_result result = matcher_find(record_filter->matcher, pattern);
+         result == MATCH_YES && row->found_count < MAX_FOUND;
+         result = matcher_find_next(record_filter->matcher, pattern)) {
+        struct span span =
+            span_of(matcher_group(record_filter->matcher, 0), row->text, row->text.len);
         if (span.from < span.until)
             spans[row->found_count++] = span;
     }
@@ -77,7 +80,7 @@ static void add_found(struct row *row, struct sieve *sieve)
 }
 
 static struct row make_row(struct row_maker *maker, const struct visit *visit,
-                           struct scribe *scribe)
+                           struct output_preview *output_preview)
 {
     const struct routed *routed = &visit->routed;
     struct part *part = maker->reader.log->extents[position_part(visit->position)].part;
@@ -89,7 +92,7 @@ static struct row make_row(struct row_maker *maker, const struct visit *visit,
         .text =
             arena_bytes(memory, routed->text.data ? routed->text : bytes_of(""), maker->most_text),
         .length = routed->text.len,
-        .line = part_line_at(part, position_offset(visit->position), &maker->finger),
+        .line = part_line_at(part, position_offset(visit->position), &maker->line_cache),
         .input = arena_string(memory, routed->input->name),
         .pending = maker->reader.routing->depth != ROUTING_WHOLE,
     };
@@ -97,8 +100,8 @@ static struct row make_row(struct row_maker *maker, const struct visit *visit,
         return row;
     row.time = scanner_time(visit->scanner, routed->first);
     add_verdict(&row, routed);
-    add_destinations(&row, visit, scribe, maker->most_text);
-    add_found(&row, &maker->sieve);
+    add_destinations(&row, visit, output_preview, maker->most_text);
+    add_found(&row, &maker->record_filter);
     return row;
 }
 
@@ -109,7 +112,7 @@ void row_clear(struct row *row)
 
 struct making {
     struct row_maker *maker;
-    struct scribe *scribe;
+    struct output_preview *output_preview;
     log_position from;
 };
 
@@ -117,23 +120,24 @@ static bool visit_record(void *context, const struct visit *visit)
 {
     struct making *making = context;
     struct row_maker *maker = making->maker;
-    if (visit->position >= making->from && sieve_passes(&maker->sieve, &visit->routed)) {
-        struct row row = make_row(maker, visit, making->scribe);
+    if (visit->position >= making->from &&
+        record_filter_passes(&maker->record_filter, &visit->routed)) {
+        struct row row = make_row(maker, visit, making->output_preview);
         return maker->take(maker->context, visit, &row);
     }
-    scribe_listen(making->scribe, visit);
+    output_preview_feed(making->output_preview, visit);
     return visit->position < making->from || maker->take(maker->context, visit, NULL);
 }
 
 bool row_maker_walk(struct row_maker *maker, log_position from, log_position until)
 {
     struct reader *reader = &maker->reader;
-    struct making making = { maker, scribe_new(), from };
+    struct making making = { maker, output_preview_new(), from };
     uint64_t before = log_bytes_before(reader->log, from);
-    uint64_t back = MIN(scribe_look_back(reader->job.rules), before);
+    uint64_t back = MIN(output_preview_look_back(reader->job.rules), before);
     log_position start = back ? log_position_after(reader->log, before - back) : from;
-    reader->allows_runs = filter_ignores_runs(maker->sieve.filter);
+    reader->allows_runs = filter_ignores_runs(maker->record_filter.filter);
     bool whole = reader_walk(reader, start, until, visit_record, &making);
-    scribe_free(making.scribe);
+    output_preview_free(making.output_preview);
     return whole;
 }

@@ -100,11 +100,11 @@ enum trial_result {
 
 struct trial {
     enum trial_result result;
-    const struct condition *obstacle;
+    const struct pattern_test *obstacle;
 };
 
 /* One record, and why it went where it did. */
-struct explanation {
+struct detail {
     const struct ruleset *rules;
     struct row row;       /* keeps far more of a long record than a window does */
     struct trial *trials; /* one for each rule */

@@ -1,6 +1,6 @@
 #include "core/preview/seek.h"
 
-#include "core/preview/sieve.h"
+#include "core/preview/record_filter.h"
 
 enum {
     LINE_COUNTING_BYTES = 16 << 20, /* between two checks for a cancellation */
@@ -15,7 +15,7 @@ struct order {
 struct seeker {
     const struct seek_request *request;
     struct reader reader;
-    struct sieve sieve;
+    struct record_filter record_filter;
     struct seek_result result;
     struct timestamp time; /* the last that a probe found */
 };
@@ -38,7 +38,8 @@ void *seek_order(struct subject subject, const struct seek_request *request)
 static bool note_match(void *context, const struct visit *visit)
 {
     struct seeker *seeker = context;
-    if (sieve_passes(&seeker->sieve, &visit->routed) && sieve_finds(&seeker->sieve, &visit->routed))
+    if (record_filter_passes(&seeker->record_filter, &visit->routed) &&
+        record_filter_finds(&seeker->record_filter, &visit->routed))
         seeker->result = (struct seek_result){ true, visit->position };
     return !seeker->result.found || seeker->request->kind == SEEK_PREVIOUS;
 }
@@ -70,7 +71,7 @@ static void seek_line(struct seeker *seeker)
     struct part *part = log->extents[index].part;
     uint64_t size = log->extents[index].input.size, offset, counted = 0;
     while ((offset = part_find_line(part, seeker->request->line, size)) == size && counted < size &&
-           !errand_is_cancelled(seeker->reader.errand))
+           !task_run_is_cancelled(seeker->reader.task_run))
         counted = part_count_lines(part, size, LINE_COUNTING_BYTES);
     if (offset == size && log->loading)
         return;
@@ -115,12 +116,12 @@ static void seek_time_in(struct seeker *seeker, size_t part)
 static void seek_time(struct seeker *seeker)
 {
     for (size_t part = 0; part < seeker->reader.log->count && !seeker->result.found &&
-                          !errand_is_cancelled(seeker->reader.errand);
+                          !task_run_is_cancelled(seeker->reader.task_run);
          part++)
         seek_time_in(seeker, part);
 }
 
-void seek_work(struct errand *errand, void *request)
+void seek_work(struct task_run *task_run, void *request)
 {
     static void (*const seeks[])(struct seeker *) = { [SEEK_NEXT] = seek_next,
                                                       [SEEK_PREVIOUS] = seek_previous,
@@ -130,15 +131,15 @@ void seek_work(struct errand *errand, void *request)
     const struct seek_request *asked = &order->request;
     bool sifts = asked->kind == SEEK_NEXT || asked->kind == SEEK_PREVIOUS;
     struct seeker seeker = { .request = asked };
-    reader_init(&seeker.reader, errand, &order->subject,
+    reader_init(&seeker.reader, task_run, &order->subject,
                 sifts && filter_needs_rules(asked->filter) ? ROUTING_WHOLE : ROUTING_RECORDS);
     seeker.reader.allows_runs = sifts && filter_ignores_runs(asked->filter);
-    sieve_init(&seeker.sieve, asked->filter, asked->search);
+    record_filter_init(&seeker.record_filter, asked->filter, asked->search);
     seeks[asked->kind](&seeker);
 
     struct seek_result *result = shared_new(sizeof *result, NULL);
     *result = seeker.result;
-    errand_publish(errand, result);
-    sieve_destroy(&seeker.sieve);
+    task_run_publish(task_run, result);
+    record_filter_destroy(&seeker.record_filter);
     reader_destroy(&seeker.reader);
 }

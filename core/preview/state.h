@@ -5,23 +5,23 @@
 #include "core/preview/log/loader.h"
 #include "core/preview/preview.h"
 
-enum topic {
-    TOPIC_COUNTS,
-    TOPIC_DRAFT_COUNTS,
-    TOPIC_WINDOW,
-    TOPIC_BARE_WINDOW, /* its results go to TOPIC_WINDOW */
-    TOPIC_EXPLANATION,
-    TOPIC_SEEK,
-    TOPIC_TABLE,
-    TOPIC_SUGGESTIONS,
-    TOPIC_HINTS,
-    TOPIC_EXAMPLES,
-    TOPIC_COUNT,
+enum query_kind {
+    QUERY_COUNTS,
+    QUERY_DRAFT_COUNTS,
+    QUERY_WINDOW,
+    QUERY_BARE_WINDOW, /* its results go to QUERY_WINDOW */
+    QUERY_DETAIL,
+    QUERY_SEEK,
+    QUERY_TABLE,
+    QUERY_SUGGESTIONS,
+    QUERY_HINTS,
+    QUERY_EXAMPLES,
+    QUERY_KIND_COUNT,
 };
 
-struct question {
+struct query {
     struct task *task;
-    bool stands;
+    bool is_active;
     struct log *asked_of; /* the log that the task was started on; NULL if it has to be started */
     void *answer;
 };
@@ -38,30 +38,30 @@ struct preview {
     struct routing *routing, *draft; /* draft may be NULL */
     size_t draft_rule;
 
-    struct question questions[TOPIC_COUNT];
+    struct query queries[QUERY_KIND_COUNT];
     struct window_request window_request;
     uint64_t window_serial;
-    log_position explained;
+    log_position detail_position;
     struct seek_request seek_request;
     size_t table_rule;
     unsigned suggestion_count;
 };
 
-void questions_init(struct preview *preview);
-void questions_destroy(struct preview *preview);
+void queries_init(struct preview *preview);
+void queries_destroy(struct preview *preview);
 
-/* Marks a question to be asked again, and cancels its task. Its last answer stays. */
-void question_raise(struct preview *preview, enum topic topic);
+/* Marks a query to be asked again, and cancels its task. Its last answer stays. */
+void query_renew(struct preview *preview, enum query_kind query_kind);
 /* Stops the work on it, and drops its answer. */
-void question_withdraw(struct preview *preview, enum topic topic);
-/* Raises each active question whose answer depends on the rules in effect. */
-void questions_follow_rules(struct preview *preview);
-/* Starts a task for each question that was raised, or whose log has grown since its answer. */
-void questions_put(struct preview *preview);
-/* Takes in the answers, and returns their kinds as enum preview_news. */
-unsigned questions_collect(struct preview *preview);
-/* Returns the kinds of the questions that are waiting or being worked on. */
-unsigned questions_open(const struct preview *preview);
+void query_cancel(struct preview *preview, enum query_kind query_kind);
+/* Raises each active query whose answer depends on the rules in effect. */
+void queries_follow_rules(struct preview *preview);
+/* Starts a task for each query that was raised, or whose log has grown since its answer. */
+void queries_start(struct preview *preview);
+/* Takes in the answers, and returns their kinds as enum preview_changes. */
+unsigned queries_collect(struct preview *preview);
+/* Returns the kinds of the queries that are waiting or being worked on. */
+unsigned queries_open(const struct preview *preview);
 
 static inline struct routing *routing_in_effect(const struct preview *preview)
 {

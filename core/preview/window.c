@@ -5,8 +5,8 @@
 enum {
     BARE_DELAY_MILLISECONDS = 50, /* wait this long for verdicts before showing bare lines */
     TEXT_PER_WINDOW = 12 << 20,
-    LEAST_TEXT_PER_ROW = 4 << 10,
-    MOST_TEXT_PER_ROW = 64 << 10,
+    MIN_TEXT_PER_ROW = 4 << 10,
+    MAX_TEXT_PER_ROW = 64 << 10,
 };
 
 struct order {
@@ -16,7 +16,7 @@ struct order {
     bool whole_only;
 };
 
-struct gathering {
+struct window_builder {
     const struct order *order;
     struct row_maker maker;
     bool shows_progress;
@@ -62,85 +62,86 @@ static void share_rows(struct window *window, const GArray *rows)
     }
 }
 
-static void publish(struct gathering *gathering, bool complete)
+static void publish(struct window_builder *window_builder, bool complete)
 {
     struct window *window = shared_new(sizeof *window, window_clear);
     *window = (struct window){
-        .rules = ruleset_ref(gathering->order->subject.routing->rules),
-        .serial = gathering->order->serial,
-        .rows = g_new(struct row, gathering->before->len + gathering->after->len),
-        .anchor = gathering->before->len,
-        .at_start = gathering->at_start,
-        .at_end = gathering->at_end,
+        .rules = ruleset_ref(window_builder->order->subject.routing->rules),
+        .serial = window_builder->order->serial,
+        .rows = g_new(struct row, window_builder->before->len + window_builder->after->len),
+        .anchor = window_builder->before->len,
+        .at_start = window_builder->at_start,
+        .at_end = window_builder->at_end,
         .complete = complete,
-        .reached = gathering->reached,
+        .reached = window_builder->reached,
     };
-    share_rows(window, gathering->before);
-    share_rows(window, gathering->after);
-    errand_publish(gathering->maker.reader.errand, window);
+    share_rows(window, window_builder->before);
+    share_rows(window, window_builder->after);
+    task_run_publish(window_builder->maker.reader.task_run, window);
 }
 
-static void show_progress(struct gathering *gathering, log_position reached)
+static void show_progress(struct window_builder *window_builder, log_position reached)
 {
-    gathering->reached = reached;
-    if (gathering->shows_progress && errand_is_due(gathering->maker.reader.errand))
-        publish(gathering, false);
+    window_builder->reached = reached;
+    if (window_builder->shows_progress && task_run_is_due(window_builder->maker.reader.task_run))
+        publish(window_builder, false);
 }
 
 static bool take_after(void *context, const struct visit *visit, struct row *row)
 {
-    struct gathering *gathering = context;
+    struct window_builder *window_builder = context;
     if (row)
-        g_array_append_val(gathering->after, *row);
-    show_progress(gathering, visit->end);
-    if (gathering->after->len < gathering->order->request.after)
+        g_array_append_val(window_builder->after, *row);
+    show_progress(window_builder, visit->end);
+    if (window_builder->after->len < window_builder->order->request.after)
         return true;
-    const struct log *log = gathering->maker.reader.log;
+    const struct log *log = window_builder->maker.reader.log;
     return log_bytes_before(log, visit->end) == log->size;
 }
 
 static bool take_before(void *context, const struct visit *visit G_GNUC_UNUSED, struct row *row)
 {
-    struct gathering *gathering = context;
-    size_t wanted = gathering->order->request.before - gathering->before->len;
+    struct window_builder *window_builder = context;
+    size_t wanted = window_builder->order->request.before - window_builder->before->len;
     if (!row)
         return true;
-    g_array_append_val(gathering->page, *row);
-    if (gathering->page->len > wanted) {
-        g_array_remove_index(gathering->page, 0);
-        gathering->at_start = false;
+    g_array_append_val(window_builder->page, *row);
+    if (window_builder->page->len > wanted) {
+        g_array_remove_index(window_builder->page, 0);
+        window_builder->at_start = false;
     }
     return true;
 }
 
-static void gather_before(struct gathering *gathering, log_position anchor)
+static void gather_before(struct window_builder *window_builder, log_position anchor)
 {
-    struct reader *reader = &gathering->maker.reader;
+    struct reader *reader = &window_builder->maker.reader;
     struct page page = { .from = anchor };
-    gathering->maker.take = take_before;
-    while (gathering->before->len < gathering->order->request.before &&
+    window_builder->maker.take = take_before;
+    while (window_builder->before->len < window_builder->order->request.before &&
            reader_turn_back(reader, &page)) {
-        gathering->at_start = log_bytes_before(reader->log, page.from) == 0;
-        row_maker_walk(&gathering->maker, page.from, page.until);
+        window_builder->at_start = log_bytes_before(reader->log, page.from) == 0;
+        row_maker_walk(&window_builder->maker, page.from, page.until);
         size_t count;
-        struct row *rows = g_array_steal(gathering->page, &count);
-        g_array_prepend_vals(gathering->before, rows, count);
+        struct row *rows = g_array_steal(window_builder->page, &count);
+        g_array_prepend_vals(window_builder->before, rows, count);
         g_free(rows);
-        show_progress(gathering, page.from);
+        show_progress(window_builder, page.from);
     }
 }
 
-static void gather(struct gathering *gathering)
+static void gather(struct window_builder *window_builder)
 {
-    const struct window_request *request = &gathering->order->request;
-    struct reader *reader = &gathering->maker.reader;
+    const struct window_request *request = &window_builder->order->request;
+    struct reader *reader = &window_builder->maker.reader;
     log_position anchor = reader_record_at(reader, request->position);
-    gathering->reached = anchor;
-    gathering->at_start = log_bytes_before(reader->log, anchor) == 0;
-    gathering->maker.take = take_after;
-    gathering->at_end = request->after ? row_maker_walk(&gathering->maker, anchor, LOG_END)
-                                       : log_bytes_before(reader->log, anchor) == reader->log->size;
-    gather_before(gathering, anchor);
+    window_builder->reached = anchor;
+    window_builder->at_start = log_bytes_before(reader->log, anchor) == 0;
+    window_builder->maker.take = take_after;
+    window_builder->at_end = request->after
+                                 ? row_maker_walk(&window_builder->maker, anchor, LOG_END)
+                                 : log_bytes_before(reader->log, anchor) == reader->log->size;
+    gather_before(window_builder, anchor);
 }
 
 static GArray *row_array(void)
@@ -151,44 +152,45 @@ static GArray *row_array(void)
 }
 
 /* Publishes a window. Returns false instead if every record is too long to be shown. */
-static bool make_window(struct errand *errand, const struct order *order, enum routing_depth depth,
-                        bool complete)
+static bool make_window(struct task_run *task_run, const struct order *order,
+                        enum routing_depth depth, bool complete)
 {
     const struct window_request *request = &order->request;
     size_t share = TEXT_PER_WINDOW / MAX(request->before + request->after, 1);
-    struct gathering gathering = {
+    struct window_builder window_builder = {
         .order = order,
-        .maker = { .most_text = CLAMP(share, LEAST_TEXT_PER_ROW, MOST_TEXT_PER_ROW),
-                   .context = &gathering },
+        .maker = { .most_text = CLAMP(share, MIN_TEXT_PER_ROW, MAX_TEXT_PER_ROW),
+                   .context = &window_builder },
         /* Without a filter, bare_window_work fills the screen meanwhile. */
         .shows_progress = request->filter.kind != FILTER_ALL && !order->whole_only,
         .before = row_array(),
         .after = row_array(),
         .page = row_array(),
     };
-    reader_init(&gathering.maker.reader, errand, &order->subject, depth);
-    sieve_init(&gathering.maker.sieve, request->filter, request->search);
-    gather(&gathering);
+    reader_init(&window_builder.maker.reader, task_run, &order->subject, depth);
+    record_filter_init(&window_builder.maker.record_filter, request->filter, request->search);
+    gather(&window_builder);
     bool is_void = depth == ROUTING_WHOLE && request->filter.kind == FILTER_ALL &&
-                   gathering.at_start && gathering.before->len + gathering.after->len == 0;
+                   window_builder.at_start &&
+                   window_builder.before->len + window_builder.after->len == 0;
     if (!is_void)
-        publish(&gathering, complete);
-    sieve_destroy(&gathering.maker.sieve);
-    reader_destroy(&gathering.maker.reader);
-    g_array_unref(gathering.before);
-    g_array_unref(gathering.after);
-    g_array_unref(gathering.page);
+        publish(&window_builder, complete);
+    record_filter_destroy(&window_builder.maker.record_filter);
+    reader_destroy(&window_builder.maker.reader);
+    g_array_unref(window_builder.before);
+    g_array_unref(window_builder.after);
+    g_array_unref(window_builder.page);
     return !is_void;
 }
 
-void window_work(struct errand *errand, void *request)
+void window_work(struct task_run *task_run, void *request)
 {
-    if (!make_window(errand, request, ROUTING_WHOLE, true))
-        make_window(errand, request, ROUTING_LINES, true);
+    if (!make_window(task_run, request, ROUTING_WHOLE, true))
+        make_window(task_run, request, ROUTING_LINES, true);
 }
 
-void bare_window_work(struct errand *errand, void *request)
+void bare_window_work(struct task_run *task_run, void *request)
 {
-    if (errand_pause(errand, BARE_DELAY_MILLISECONDS))
-        make_window(errand, request, ROUTING_LINES, false);
+    if (task_run_pause(task_run, BARE_DELAY_MILLISECONDS))
+        make_window(task_run, request, ROUTING_LINES, false);
 }

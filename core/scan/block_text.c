@@ -23,7 +23,7 @@ void block_text_init(struct block_text *text, const struct ruleset *rules)
 {
     *text = (struct block_text){ .withheld = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                                  .masker = rules->mask_count ? masker_new(rules) : NULL,
-                                 .nominator = nominator_new(),
+                                 .prefilter_scan = prefilter_scan_new(),
                                  .masked_copy = rewritten_new(),
                                  .colourless_copy = rewritten_new() };
 }
@@ -32,7 +32,7 @@ void block_text_destroy(struct block_text *text)
 {
     g_array_unref(text->withheld);
     masker_free(text->masker);
-    nominator_free(text->nominator);
+    prefilter_scan_free(text->prefilter_scan);
     rewritten_free(text->masked_copy);
     rewritten_free(text->colourless_copy);
 }
@@ -66,12 +66,12 @@ static void mask(struct block_text *text, size_t count, const struct prefilter *
     struct rewritten copy = text->masked_copy;
     uint32_t *starts = rewritten_begin(copy, count);
     size_t copied = 0;
-    nominator_scan(text->nominator, prefilter, text->colourless.text, text->colourless.starts,
-                   count);
-    for (uint32_t i = 0; (i = nominator_next(text->nominator, i)) < count; i++) {
+    prefilter_scan_run(text->prefilter_scan, prefilter, text->colourless.text,
+                       text->colourless.starts, count);
+    for (uint32_t i = 0; (i = prefilter_scan_next(text->prefilter_scan, i)) < count; i++) {
         struct bytes raw = run_records(original, i, 1);
         struct bytes masked =
-            masker_apply(text->masker, raw, nominator_nominees(text->nominator, i));
+            masker_apply(text->masker, raw, prefilter_scan_candidates(text->prefilter_scan, i));
         if (masked.data == raw.data)
             continue;
         copy_unchanged(copy, original, copied, i);

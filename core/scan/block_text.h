@@ -5,7 +5,7 @@
 
 #include "core/input/records/records.h"
 #include "rules/route/mask.h"
-#include "rules/route/prefilter/nominator.h"
+#include "rules/route/prefilter/prefilter_scan.h"
 
 struct record_run {
     struct bytes text;
@@ -24,7 +24,7 @@ struct block_text {
     size_t masked_count;
 
     struct masker *masker;
-    struct nominator *nominator;
+    struct prefilter_scan *prefilter_scan;
     struct rewritten masked_copy, colourless_copy;
 };
 

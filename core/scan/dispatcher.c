@@ -32,15 +32,15 @@ struct dispatcher {
 /* The groups of such a rule may be decoded text, which a key cannot take as it is. */
 static bool reads_json(const struct rule *rule)
 {
-    for (size_t i = 0; i < rule->condition_count; i++)
-        if (rule->conditions[i].kind == CONDITION_JSON)
+    for (size_t i = 0; i < rule->test_count; i++)
+        if (rule->tests[i].kind == TEST_JSON)
             return true;
     return false;
 }
 
 static struct route route_new(const struct rule *rule, const struct template *to)
 {
-    struct route route = { .rule = rule, .to = to, .fields = to ? template_fields(to) : 0 };
+    struct route route = { .rule = rule, .to = to, .fields = to ? template_uses(to) : 0 };
     route.is_fixed = !(route.fields & ~STEADY_FIELDS);
     route.sole_group = to ? template_sole_group(to) : SIZE_MAX;
     route.key_group =
@@ -49,11 +49,11 @@ static struct route route_new(const struct rule *rule, const struct template *to
             : SIZE_MAX;
     if (rule && rule->key) {
         route.key = g_string_new(NULL);
-        route.fields |= template_fields(rule->key);
+        route.fields |= template_uses(rule->key);
     }
     if (rule && rule->value) {
         route.value = g_string_new(NULL);
-        route.fields |= template_fields(rule->value);
+        route.fields |= template_uses(rule->value);
     }
     return route;
 }
@@ -147,11 +147,11 @@ static void render_delivery(struct dispatcher *dispatcher, struct route *route,
     const struct input *input = routed->is_tail ? routed->head_input : routed->input;
     values->input = input ? &input->names : &nameless;
     values->rule = rule ? rule->name : NULL;
-    if (route->fields & FIELD_TIME) {
+    if (route->fields & USES_TIME) {
         values->time = block_times_at(dispatcher->times, routed->first);
         dispatcher->undated += !values->time.known;
     }
-    if (rule && (rule->key || rule->value || route->fields & FIELD_PART))
+    if (rule && (rule->key || rule->value || route->fields & USES_PART))
         render_pair(dispatcher, route, delivery);
     if (!delivery->destination)
         delivery->destination =

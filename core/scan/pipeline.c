@@ -1,6 +1,6 @@
 #include "core/scan/pipeline.h"
 
-#include "core/base/turnstile.h"
+#include "core/base/ticket_lock.h"
 #include "rules/base/error.h"
 
 struct worker {
@@ -21,10 +21,10 @@ struct pipeline {
     struct ruleset_needs needs;
     struct worker *workers; /* job->threads of them, set up when first needed */
 
-    /* The rest is for one run. A block's number is its ticket at each turnstile. */
+    /* The rest is for one run. A block's number is its ticket at each ticket lock. */
     struct block_source *source;
     _Atomic uint64_t next_ticket;
-    struct turnstile reading, dating, delivering;
+    struct ticket_lock reading, dating, delivering;
     bool source_is_done; /* this and `running` belong to whoever is reading */
     unsigned running;
 
@@ -114,7 +114,7 @@ static bool read_block(struct worker *worker, uint64_t ticket)
 {
     struct pipeline *pipeline = worker->pipeline;
     GError *error = NULL;
-    turnstile_enter(&pipeline->reading, ticket);
+    ticket_lock_enter(&pipeline->reading, ticket);
     bool got = !pipeline->source_is_done && pipeline->failed_block == UINT64_MAX &&
                job_goes_on(pipeline->job, &error) &&
                pipeline->source->next(pipeline->source, &worker->block, &error) == READ_BLOCK;
@@ -122,7 +122,7 @@ static bool read_block(struct worker *worker, uint64_t ticket)
     pipeline->source_is_done = !got;
     if (got && ticket > 0 && may_add_thread(pipeline, &worker->block))
         add_thread(pipeline);
-    turnstile_leave(&pipeline->reading);
+    ticket_lock_leave(&pipeline->reading);
     return got;
 }
 
@@ -132,15 +132,15 @@ static void process_block(struct worker *worker, uint64_t ticket)
     const struct pipeline_steps *steps = pipeline->steps;
     scanner_load(worker->scanner, &worker->block);
     if (pipeline->passes_clock) {
-        turnstile_enter(&pipeline->dating, ticket);
+        ticket_lock_enter(&pipeline->dating, ticket);
         scanner_pass_clock(worker->scanner);
-        turnstile_leave(&pipeline->dating);
+        ticket_lock_leave(&pipeline->dating);
     }
     GError *error = NULL, *damage = NULL;
     if (steps->scan(worker->state, &worker->block, &error))
         job_goes_on(pipeline->job, &error); /* a cancel may have cut matches short */
 
-    turnstile_enter(&pipeline->delivering, ticket);
+    ticket_lock_enter(&pipeline->delivering, ticket);
     bool wanted = ticket < pipeline->failed_block;
     bool intact = block_check(&worker->block, &damage);
     bool delivers = wanted && intact && !error;
@@ -152,7 +152,7 @@ static void process_block(struct worker *worker, uint64_t ticket)
     if (delivers && steps->deliver)
         steps->deliver(worker->state, &error);
     note_failure(pipeline, ticket, g_steal_pointer(&error));
-    turnstile_leave(&pipeline->delivering);
+    ticket_lock_leave(&pipeline->delivering);
 
     if (delivers && steps->follow_up)
         steps->follow_up(worker->state, &error);
@@ -178,7 +178,7 @@ bool pipeline_run(struct pipeline *pipeline, struct block_source *source, GError
     pipeline->source = source;
     pipeline->source_is_done = false;
     pipeline->next_ticket = 0;
-    pipeline->reading = pipeline->dating = pipeline->delivering = TURNSTILE_INIT;
+    pipeline->reading = pipeline->dating = pipeline->delivering = TICKET_LOCK_INIT;
     pipeline->failed_block = UINT64_MAX;
     pipeline->running = 0;
     struct worker *first = next_worker(pipeline);

@@ -18,7 +18,7 @@ struct scanner {
     struct records records;
     struct block_text text;
     struct block_times times;
-    struct nominator *nominator;
+    struct prefilter_scan *prefilter_scan;
     struct router *router;
     struct dispatcher *dispatcher;
     struct neighbours neighbours;
@@ -44,7 +44,7 @@ struct scanner *scanner_new(struct plan *plan)
                                  .job = job,
                                  .needs = ruleset_needs(rules),
                                  .filters = job->since.known || job->until.known,
-                                 .nominator = nominator_new(),
+                                 .prefilter_scan = prefilter_scan_new(),
                                  .router = router_new(rules, plan_finds_shadowed(plan)),
                                  .matcher = matcher_new(),
                                  .time_reader = time_reader_new(&rules->time),
@@ -52,7 +52,7 @@ struct scanner *scanner_new(struct plan *plan)
                                  .restyled = g_string_new(NULL) };
     scanner->can_group =
         !scanner->filters &&
-        (!rules->unmatched || (!template_fields(rules->unmatched) && keeps_bytes(rules)));
+        (!rules->unmatched || (!template_uses(rules->unmatched) && keeps_bytes(rules)));
     records_init(&scanner->records, rules);
     block_text_init(&scanner->text, rules);
     block_times_init(&scanner->times, rules);
@@ -72,7 +72,7 @@ void scanner_free(struct scanner *scanner)
     block_times_destroy(&scanner->times);
     block_text_destroy(&scanner->text);
     records_destroy(&scanner->records);
-    nominator_free(scanner->nominator);
+    prefilter_scan_free(scanner->prefilter_scan);
     router_free(scanner->router);
     matcher_free(scanner->matcher);
     time_reader_free(scanner->time_reader);
@@ -89,8 +89,8 @@ void scanner_load(struct scanner *scanner, const struct block *block)
     records_load(&scanner->records, block);
     block_text_load(&scanner->text, records, prefilters.masks);
     block_times_load(&scanner->times, records, text->masked);
-    nominator_scan(scanner->nominator, prefilters.rules, text->colourless.text,
-                   text->colourless.starts, records->count);
+    prefilter_scan_run(scanner->prefilter_scan, prefilters.rules, text->colourless.text,
+                       text->colourless.starts, records->count);
 
     scanner->is_plain_lines = records->count == records->line_count && !block->heads;
     router_expect_lines(scanner->router, scanner->is_plain_lines);
@@ -160,8 +160,8 @@ static inline void judge(struct scanner *scanner, size_t index, struct routed *r
     if (G_UNLIKELY(scanner->filters) && is_filtered(scanner, index))
         routed->verdict = (struct verdict){ .outcome = OUTCOME_FILTERED };
     else
-        router_route(scanner->router, routed->text, nominator_nominees(scanner->nominator, index),
-                     &routed->verdict);
+        router_route(scanner->router, routed->text,
+                     prefilter_scan_candidates(scanner->prefilter_scan, index), &routed->verdict);
 }
 
 static void find_neighbours(struct scanner *scanner)
@@ -169,7 +169,8 @@ static void find_neighbours(struct scanner *scanner)
     size_t count = scanner->records.count;
     neighbours_clear(&scanner->neighbours);
     bool has_tails = scanner->records.block->heads;
-    for (size_t i = 0; (i = has_tails ? i : nominator_next(scanner->nominator, i)) < count; i++) {
+    for (size_t i = 0;
+         (i = has_tails ? i : prefilter_scan_next(scanner->prefilter_scan, i)) < count; i++) {
         struct routed routed;
         judge(scanner, i, &routed);
         for (size_t k = 0; k < routed.verdict.hit_count && !routed.is_tail; k++) {
@@ -262,7 +263,7 @@ size_t scanner_take_run(struct scanner *scanner, struct bytes *raw)
         find_neighbours(scanner);
     if (scanner->groups_now && first >= scanner->records.block->lead) {
         const struct neighbour_copy *copy = neighbours_peek(&scanner->neighbours, first);
-        end = MIN(nominator_next(scanner->nominator, first), scanner->end);
+        end = MIN(prefilter_scan_next(scanner->prefilter_scan, first), scanner->end);
         end = copy ? MIN(end, copy->record) : end;
     }
     *raw = run_records(scanner->text.masked, first, end - first);
@@ -305,7 +306,7 @@ bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *route
         add_copies(scanner, routed, 0);
     if (G_UNLIKELY(routed->is_tail))
         tails_finish(scanner->tails, routed);
-    if (G_UNLIKELY(scanner->filters) && !(scanner->needs.fields & FIELD_TIME))
+    if (G_UNLIKELY(scanner->filters) && !(scanner->needs.fields & USES_TIME))
         scanner->tallies[TALLY_UNDATED] += !block_times_at(&scanner->times, first).known;
     return true;
 }
@@ -352,7 +353,7 @@ struct destination *scanner_destination(struct scanner *scanner, const struct ro
 static bool needs_sql_masking(const struct scanner *scanner, const struct routed *routed,
                               const struct delivery *delivery)
 {
-    return format_of(delivery->destination->rule)->traits & TERM_WRITES_SQL &&
+    return format_of(delivery->destination->rule)->traits & CHOICE_WRITES_SQL &&
            !delivery->value.data && !block_head_at(scanner->records.block, routed->first);
 }
 

@@ -1,6 +1,6 @@
 #include "core/scan/value_memo.h"
 
-enum { LONGEST_VALUE = 3 * sizeof(uint64_t), FIRST_SLOT_COUNT = 64 };
+enum { MAX_VALUE_LENGTH = 3 * sizeof(uint64_t), FIRST_SLOT_COUNT = 64 };
 
 /* The value lies in the slot, so a look-up is one cache miss and no call. */
 struct memo_slot {
@@ -63,7 +63,7 @@ static void grow(struct value_memo *memo)
 
 struct destination **value_memo_place(struct value_memo *memo, struct bytes value)
 {
-    if (value.len > LONGEST_VALUE)
+    if (value.len > MAX_VALUE_LENGTH)
         return NULL;
     if (G_UNLIKELY(4 * memo->used >= 3 * memo->slot_count))
         grow(memo);

@@ -11,21 +11,21 @@
 #include <errno.h>
 #include <pthread.h>
 
-enum { LARGEST_RULE_FILE = 16 << 20 };
+enum { MAX_RULE_FILE_SIZE = 16 << 20 };
 static const char ending[] = ".rules";
 
 static struct vocabulary vocabulary;
 
 static void learn_vocabulary(void)
 {
-    GArray *formats = g_array_new(TRUE, TRUE, sizeof(struct term));
+    GArray *formats = g_array_new(TRUE, TRUE, sizeof(struct choice));
     for (const struct output_format *const *format = output_formats; *format; format++)
-        g_array_append_vals(formats, &(struct term){ (*format)->name, (*format)->traits }, 1);
-    GArray *terms = g_array_new(TRUE, TRUE, sizeof(struct term));
+        g_array_append_vals(formats, &(struct choice){ (*format)->name, (*format)->traits }, 1);
+    GArray *terms = g_array_new(TRUE, TRUE, sizeof(struct choice));
     for (const struct reducer *const *reducer = reducers; *reducer; reducer++)
-        g_array_append_vals(terms, &(struct term){ (*reducer)->name, (*reducer)->traits }, 1);
-    vocabulary.formats = (struct term *)g_array_free(formats, FALSE);
-    vocabulary.reducers = (struct term *)g_array_free(terms, FALSE);
+        g_array_append_vals(terms, &(struct choice){ (*reducer)->name, (*reducer)->traits }, 1);
+    vocabulary.formats = (struct choice *)g_array_free(formats, FALSE);
+    vocabulary.reducers = (struct choice *)g_array_free(terms, FALSE);
 }
 
 const struct vocabulary *rule_store_vocabulary(void)
@@ -61,7 +61,7 @@ static GBytes *read_rules(const char *path)
     g_autoptr(GString) text = g_string_new(NULL);
     char buffer[1 << 14];
     ssize_t got;
-    while ((got = os_read(fd, buffer, sizeof buffer)) > 0 && text->len + got <= LARGEST_RULE_FILE)
+    while ((got = os_read(fd, buffer, sizeof buffer)) > 0 && text->len + got <= MAX_RULE_FILE_SIZE)
         g_string_append_len(text, buffer, got);
     if (got > 0)
         errno = EFBIG;
@@ -161,7 +161,7 @@ static struct document *load(struct rule_source *source, bool may_be_new, GError
     errno = cause;
     if (cause == EFBIG) {
         fail(error, ERROR_USAGE, "%s: over %d MB, so not a rule file; a log goes after the options",
-             source->path, LARGEST_RULE_FILE >> 20);
+             source->path, MAX_RULE_FILE_SIZE >> 20);
     } else if (!is_missing) {
         fail_errno(error, ERROR_USAGE, "cannot read the rules in %s", source->path);
     } else if (preset_named(source->name)) {

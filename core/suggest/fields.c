@@ -4,17 +4,17 @@
 #include "rules/text/log_level.h"
 #include "rules/time/calendar.h"
 
-enum { MOST_FILES = 200, HEADER_REACH = 400 };
+enum { MAX_FILES = 200, HEADER_REACH = 400 };
 
 #define JSON_FIELD(keys, name) "\"(?:" keys ")\": ?\"(?<" name ">[^\"]+)"
 #define PAIR_FIELD(keys, name) "\\b(?:" keys ")=\"?(?<" name ">[^\\s\"]+)"
 #define AFTER_SYSLOG_TIME "\\d:\\d\\d:\\d\\d\\S* (?![A-Z]+ )"
 
 /* For each field, the ways in which logs write it. The first that fits the sample is offered. */
-static const struct field {
+static const struct split_candidate {
     const char *name;
     const char *patterns[8];
-} fields[] = {
+} split_candidates[] = {
     { "level",
       { JSON_FIELD("level|severity|levelname|log\\.level", "level"),
         PAIR_FIELD("level|lvl|severity", "level"),
@@ -125,22 +125,25 @@ static struct suggestion *offer(struct spread spread, size_t lines, size_t fewes
 }
 
 static void add_named(GPtrArray *suggestions, struct suggestion *suggestion, const char *name,
-                      const char *pattern, const char *field)
+                      const char *pattern, const char *group)
 {
     suggestion->name = g_strconcat("by-", name, NULL);
     suggestion->pattern = g_strdup(pattern);
-    suggestion->to = g_strdup_printf("%s/{%s}.log", name, field);
+    suggestion->to = g_strdup_printf("%s/{%s}.log", name, group);
     g_ptr_array_add(suggestions, suggestion);
 }
 
 void suggest_fields(GPtrArray *lines, const struct time_settings *time, GPtrArray *suggestions)
 {
-    for (const struct field *field = fields; field < fields + G_N_ELEMENTS(fields); field++) {
+    for (const struct split_candidate *split_candidate = split_candidates;
+         split_candidate < split_candidates + G_N_ELEMENTS(split_candidates); split_candidate++) {
         struct suggestion *found = NULL;
-        for (const char *const *source = field->patterns; *source && !found; source++) {
-            struct spread spread = spread_by_pattern(lines, *source, field == fields);
-            if ((found = offer(spread, lines->len, 2, MOST_FILES)))
-                add_named(suggestions, found, field->name, *source, field->name);
+        for (const char *const *source = split_candidate->patterns; *source && !found; source++) {
+            struct spread spread =
+                spread_by_pattern(lines, *source, split_candidate == split_candidates);
+            if ((found = offer(spread, lines->len, 2, MAX_FILES)))
+                add_named(suggestions, found, split_candidate->name, *source,
+                          split_candidate->name);
         }
     }
     /* Offer a split by day even for one day, because later logs will have others. */

@@ -6,7 +6,7 @@
 #include "rules/time/lead_in.h"
 #include "rules/time/parts.h"
 
-enum { MOST_COLUMNS = 12, AGREEING_PERCENT = 60, WORDS_OF_A_WORDING = 6 };
+enum { MAX_COLUMNS = 12, AGREEING_PERCENT = 60, WORDS_OF_A_WORDING = 6 };
 
 enum column_class {
     COLUMN_WORD,
@@ -24,15 +24,15 @@ enum column_class {
 
 struct columns {
     size_t count;
-    size_t start[MOST_COLUMNS + 1]; /* the last is where the rest of the line starts */
-    enum column_class class[MOST_COLUMNS];
+    size_t start[MAX_COLUMNS + 1]; /* the last is where the rest of the line starts */
+    enum column_class class[MAX_COLUMNS];
 };
 
 /* The lines whose timestamps have the same punctuation. */
-struct layout {
+struct header_votes {
     bool is_dated;
     GHashTable *wordings; /* each votes once, so that a common message is no header */
-    unsigned votes[MOST_COLUMNS][COLUMN_CLASSES];
+    unsigned votes[MAX_COLUMNS][COLUMN_CLASSES];
 };
 
 static bool is_gap(char c)
@@ -100,7 +100,7 @@ static struct columns columns_of(struct bytes text, size_t at)
     struct columns columns = { 0 };
     while (at < text.len && is_gap(text.data[at]))
         at++;
-    while (at < text.len && columns.count < MOST_COLUMNS && !strchr("\"{", text.data[at])) {
+    while (at < text.len && columns.count < MAX_COLUMNS && !strchr("\"{", text.data[at])) {
         size_t end = end_of_column(text, at), next = end;
         while (next < text.len && is_gap(text.data[next]))
             next++;
@@ -133,21 +133,21 @@ static unsigned hash_of_wording(struct bytes text)
     return hash;
 }
 
-static void vote(struct layout *layout, const struct sample_line *line)
+static void vote(struct header_votes *votes, const struct sample_line *line)
 {
     unsigned wording = hash_of_wording(bytes_slice(line->text, line->start, line->end));
-    if (!g_hash_table_add(layout->wordings, GUINT_TO_POINTER(wording)))
+    if (!g_hash_table_add(votes->wordings, GUINT_TO_POINTER(wording)))
         return;
     struct columns columns = columns_of(bytes_slice(line->text, 0, line->end), line->start);
     for (size_t i = 0; i < columns.count; i++)
-        layout->votes[i][columns.class[i]]++;
+        votes->votes[i][columns.class[i]]++;
 }
 
-static enum column_class agreed_class(const struct layout *layout, size_t column)
+static enum column_class agreed_class(const struct header_votes *votes, size_t column)
 {
-    unsigned voters = g_hash_table_size(layout->wordings);
+    unsigned voters = g_hash_table_size(votes->wordings);
     for (enum column_class class = 0; class < COLUMN_CLASSES; class += 1)
-        if (layout->votes[column][class] * 100 >= voters * AGREEING_PERCENT)
+        if (votes->votes[column][class] * 100 >= voters * AGREEING_PERCENT)
             return class;
     return COLUMN_MIXED;
 }
@@ -175,12 +175,12 @@ static size_t words_allowed_before(enum column_class class, bool after_level, bo
     }
 }
 
-static size_t header_width(const struct layout *layout)
+static size_t header_width(const struct header_votes *votes)
 {
     size_t width = 0, level_width = 0, words = 0;
-    for (size_t i = 0; i < MOST_COLUMNS; i++) {
-        enum column_class class = agreed_class(layout, i);
-        size_t allowed = words_allowed_before(class, level_width, layout->is_dated);
+    for (size_t i = 0; i < MAX_COLUMNS; i++) {
+        enum column_class class = agreed_class(votes, i);
+        size_t allowed = words_allowed_before(class, level_width, votes->is_dated);
         if (has_no_shape(class) || (allowed ? words > allowed : i > width)) {
             words += class == COLUMN_WORD;
             continue;
@@ -196,11 +196,11 @@ static size_t header_width(const struct layout *layout)
 }
 
 /* A line that strays from the layout keeps what follows the last column in which it agrees. */
-static size_t width_in_line(const struct layout *layout, const struct columns *columns)
+static size_t width_in_line(const struct header_votes *votes, const struct columns *columns)
 {
-    size_t limit = MIN(header_width(layout), columns->count), width = 0;
+    size_t limit = MIN(header_width(votes), columns->count), width = 0;
     for (size_t i = 0; i < limit; i++) {
-        enum column_class class = agreed_class(layout, i);
+        enum column_class class = agreed_class(votes, i);
         if (has_no_shape(class) ? width == i : columns->class[i] == class)
             width = i + 1;
     }
@@ -216,11 +216,11 @@ static bool has_word(struct sample_line *line)
     return false;
 }
 
-static void skip_header(const struct layout *layout, struct sample_line *line)
+static void skip_header(const struct header_votes *votes, struct sample_line *line)
 {
     struct bytes text = bytes_slice(line->text, 0, line->end);
     struct columns columns = columns_of(text, line->start);
-    size_t width = width_in_line(layout, &columns);
+    size_t width = width_in_line(votes, &columns);
     /* Keep a last column such as `login:` in the message, because it may name the event. */
     if (width && columns.class[width - 1] == COLUMN_SOURCE) {
         size_t start = columns.start[width - 1];
@@ -268,7 +268,7 @@ static unsigned skip_timestamp(struct sample_line *line)
 {
     struct bytes text = bytes_slice(line->text, line->start, line->end);
     struct stamp stamp;
-    if (!stamp_find(text, LONGEST_LEAD_IN, &stamp) ||
+    if (!stamp_find(text, MAX_LEAD_IN_LENGTH, &stamp) ||
         !(stamp.starts_record || lead_in_is_header(bytes_slice(text, 0, stamp.start))))
         return 0;
     unsigned hash = 1;
@@ -281,39 +281,39 @@ static unsigned skip_timestamp(struct sample_line *line)
     return hash;
 }
 
-static void layout_free(void *data)
+static void votes_free(void *data)
 {
-    struct layout *layout = data;
-    g_hash_table_unref(layout->wordings);
-    g_free(layout);
+    struct header_votes *votes = data;
+    g_hash_table_unref(votes->wordings);
+    g_free(votes);
 }
 
-static struct layout *layout_for(GHashTable *layouts, unsigned hash)
+static struct header_votes *votes_for(GHashTable *votes_by_shape, unsigned hash)
 {
-    struct layout *layout = g_hash_table_lookup(layouts, GUINT_TO_POINTER(hash));
-    if (!layout) {
-        layout = g_new0(struct layout, 1);
-        layout->is_dated = hash != 0;
-        layout->wordings = g_hash_table_new(NULL, NULL);
-        g_hash_table_insert(layouts, GUINT_TO_POINTER(hash), layout);
+    struct header_votes *votes = g_hash_table_lookup(votes_by_shape, GUINT_TO_POINTER(hash));
+    if (!votes) {
+        votes = g_new0(struct header_votes, 1);
+        votes->is_dated = hash != 0;
+        votes->wordings = g_hash_table_new(NULL, NULL);
+        g_hash_table_insert(votes_by_shape, GUINT_TO_POINTER(hash), votes);
     }
-    return layout;
+    return votes;
 }
 
 void find_messages(GPtrArray *lines)
 {
-    g_autoptr(GHashTable) layouts = g_hash_table_new_full(NULL, NULL, NULL, layout_free);
-    g_autoptr(GPtrArray) layout_of_line = g_ptr_array_new();
+    g_autoptr(GHashTable) votes_by_shape = g_hash_table_new_full(NULL, NULL, NULL, votes_free);
+    g_autoptr(GPtrArray) votes_of_line = g_ptr_array_new();
     for (size_t i = 0; i < lines->len; i++) {
         struct sample_line *line = lines->pdata[i];
         *line = (struct sample_line){ line->text, line->was_cut, line->secrets,
                                       .end = line->text.len, .tokens = line->tokens };
         if (line_is_structured(line->text))
             enter_message_field(line);
-        struct layout *layout = layout_for(layouts, skip_timestamp(line));
-        vote(layout, line);
-        g_ptr_array_add(layout_of_line, layout);
+        struct header_votes *votes = votes_for(votes_by_shape, skip_timestamp(line));
+        vote(votes, line);
+        g_ptr_array_add(votes_of_line, votes);
     }
     for (size_t i = 0; i < lines->len; i++)
-        skip_header(layout_of_line->pdata[i], lines->pdata[i]);
+        skip_header(votes_of_line->pdata[i], lines->pdata[i]);
 }

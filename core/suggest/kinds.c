@@ -6,8 +6,8 @@
 enum {
     VALUES_OF_A_VARIABLE = 4,
     VALUES_BEYOND_DOUBT = 12, /* for a first word, or words that look like states */
-    LONGEST_IDEOGRAPHIC_NAME = 6,
-    MOST_ROUNDS = 6,
+    MAX_IDEOGRAPHIC_NAME_LENGTH = 6,
+    MAX_ROUNDS = 6,
 };
 
 struct slot {
@@ -291,7 +291,7 @@ static bool adopt_name(struct grouping *grouping, const struct kind *model, size
                        const struct kind *other)
 {
     size_t len = other->slots->len, after = model->slots->len - slot - 1;
-    if (len < model->slots->len || len >= model->slots->len + LONGEST_IDEOGRAPHIC_NAME ||
+    if (len < model->slots->len || len >= model->slots->len + MAX_IDEOGRAPHIC_NAME_LENGTH ||
         !same_slots(model, 0, other, 0, slot) ||
         !same_slots(model, slot + 1, other, len - after, after))
         return false;
@@ -338,7 +338,7 @@ GPtrArray *group_into_kinds(GPtrArray *lines)
     g_autoptr(GHashTable) new_values = g_hash_table_new(NULL, NULL);
     struct grouping grouping = { words, known_values, new_values };
     /* New variables join the ones beside them, which brings rows of other lengths together. */
-    for (int round = 0; round < MOST_ROUNDS && run_round(&grouping, lines); round++)
+    for (int round = 0; round < MAX_ROUNDS && run_round(&grouping, lines); round++)
         continue;
 
     /* The last grouping compares only the words, because a line may lack a value. */

@@ -3,9 +3,9 @@
 #include "rules/pattern/pattern.h"
 
 enum {
-    MOST_WILDCARDS_IN_GAP = 4,
-    LONGEST_EDGE = 6, /* of punctuation, kept beside a wildcard */
-    MOST_OPEN_WILDCARDS = 3,
+    MAX_WILDCARDS_IN_GAP = 4,
+    MAX_EDGE_LENGTH = 6, /* of punctuation, kept beside a wildcard */
+    MAX_OPEN_WILDCARDS = 3,
 };
 
 #define ANYTHING ".*" /* no literal holds this: its star would be escaped */
@@ -95,7 +95,7 @@ static bool spell_gap(GString *out, const struct gap *gap)
         wildcards++;
     }
     append_literal(out, bytes_slice(text, at, gap->end));
-    return wildcards <= MOST_WILDCARDS_IN_GAP;
+    return wildcards <= MAX_WILDCARDS_IN_GAP;
 }
 
 /* For gaps that are spelled differently: the punctuation that all begin and end with, around one
@@ -103,7 +103,7 @@ static bool spell_gap(GString *out, const struct gap *gap)
 static char *blur_gaps(const struct gap *gaps, size_t count)
 {
     struct bytes model = gap_text(&gaps[0]);
-    size_t before = LONGEST_EDGE, after = LONGEST_EDGE;
+    size_t before = MAX_EDGE_LENGTH, after = MAX_EDGE_LENGTH;
     for (size_t i = 0; i < count; i++) {
         struct bytes text = gap_text(&gaps[i]);
         size_t same = 0;
@@ -321,7 +321,7 @@ char *outline_pattern(const struct outline *outline, struct selection selection)
         bool skipped = word == selection.tail && selection.tail > selection.head;
         const char *gap = word == 0 ? "" : skipped ? ANYTHING : outline->gaps->pdata[word];
         /* Limit the `.*` in a pattern, because each multiplies its backtracking. */
-        if (strstr(gap, ANYTHING) && ++open_wildcards > MOST_OPEN_WILDCARDS)
+        if (strstr(gap, ANYTHING) && ++open_wildcards > MAX_OPEN_WILDCARDS)
             break;
         g_string_append(pattern, gap);
         append_literal(pattern, bytes_of(outline->words->pdata[word]));

@@ -4,7 +4,7 @@
 
 #include "rules/route/mask.h"
 
-enum { LONGEST_SAMPLE_LINE = 2048 };
+enum { MAX_SAMPLE_LINE_LENGTH = 2048 };
 
 enum token_role {
     TOKEN_WORD,
@@ -21,7 +21,7 @@ struct token {
 
 struct sample_line {
     struct bytes text; /* the record's first line; owned */
-    bool was_cut;      /* at LONGEST_SAMPLE_LINE */
+    bool was_cut;      /* at MAX_SAMPLE_LINE_LENGTH */
     GArray *secrets;   /* struct span, in order; no pattern, name or example may show them */
 
     size_t start, end; /* of the message */

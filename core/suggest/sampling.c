@@ -10,7 +10,7 @@
 enum {
     BUDGET = 4 << 20,   /* bytes of text, for all inputs */
     STRETCH = 32 << 10, /* read from one place */
-    MOST_INPUTS = BUDGET / STRETCH,
+    MAX_INPUTS = BUDGET / STRETCH,
 };
 
 struct sampler {
@@ -30,7 +30,8 @@ static void keep_unmatched(struct sampler *sampler, const struct block *block)
             continue;
         /* One byte more than is used, so that the line is known to have been cut. */
         struct bytes line = bytes_first_line(routed.text);
-        bytes_append(sampler->text, bytes_slice(line, 0, MIN(line.len, LONGEST_SAMPLE_LINE + 1)));
+        bytes_append(sampler->text,
+                     bytes_slice(line, 0, MIN(line.len, MAX_SAMPLE_LINE_LENGTH + 1)));
         g_string_append_c(sampler->text, '\n');
     }
 }
@@ -103,7 +104,7 @@ static double weight_of(const struct input *input)
 static bool read_inputs(struct sampler *sampler, GError **error)
 {
     GPtrArray *inputs = sampler->job->inputs;
-    size_t chosen = MIN(inputs->len, MOST_INPUTS);
+    size_t chosen = MIN(inputs->len, MAX_INPUTS);
     double total = 0;
     for (size_t i = 0; i < chosen; i++)
         total += weight_of(chosen_input(inputs, i, chosen));

@@ -6,8 +6,8 @@
 #include "rules/presets/secrets.h"
 
 enum {
-    MOST_SAMPLE_LINES = 10000,
-    MOST_KINDS = 1000, /* each is tried on all the others */
+    MAX_SAMPLE_LINES = 10000,
+    MAX_KINDS = 1000, /* each is tried on all the others */
 };
 
 struct suggester {
@@ -42,8 +42,8 @@ static struct sample_line *line_new(struct bytes record)
 {
     struct bytes text = record.len ? bytes_first_line(record) : bytes_of("");
     struct sample_line *line = g_new0(struct sample_line, 1);
-    line->was_cut = text.len > LONGEST_SAMPLE_LINE;
-    text.len = MIN(text.len, LONGEST_SAMPLE_LINE);
+    line->was_cut = text.len > MAX_SAMPLE_LINE_LENGTH;
+    text.len = MIN(text.len, MAX_SAMPLE_LINE_LENGTH);
     line->text =
         (struct bytes){ g_string_free(g_string_new_len(text.data, (gssize)text.len), FALSE),
                         text.len };
@@ -83,7 +83,7 @@ void suggester_add(struct suggester *suggester, struct bytes record)
 {
     GPtrArray *lines = suggester->lines;
     suggester->offered++;
-    if (lines->len < MOST_SAMPLE_LINES) {
+    if (lines->len < MAX_SAMPLE_LINES) {
         g_ptr_array_add(lines, line_new(record));
         return;
     }
@@ -177,7 +177,7 @@ static char *example_for(const struct draft *draft)
     matcher_aim(matcher, bytes_of(example));
     if (draft->pattern && matcher_find(matcher, draft->pattern) != MATCH_YES) {
         g_free(example);
-        example = example_from(draft->example->text, LONGEST_SAMPLE_LINE);
+        example = example_from(draft->example->text, MAX_SAMPLE_LINE_LENGTH);
     }
     matcher_free(matcher);
     return example;
@@ -250,7 +250,7 @@ static void drafting_clear(struct drafting *drafting)
 static size_t count_candidates(GPtrArray *kinds)
 {
     size_t count = kinds->len;
-    while (kinds->len > MOST_KINDS && count > 0 &&
+    while (kinds->len > MAX_KINDS && count > 0 &&
            ((struct kind *)kinds->pdata[count - 1])->lines->len == 1)
         count--;
     return count;
@@ -260,7 +260,7 @@ GPtrArray *suggester_suggest(struct suggester *suggester, unsigned top, const at
 {
     __attribute__((cleanup(drafting_clear))) struct drafting drafting =
         drafting_for(suggester->lines);
-    size_t wanted = top ? MIN(top, MOST_KINDS) : MOST_KINDS;
+    size_t wanted = top ? MIN(top, MAX_KINDS) : MAX_KINDS;
     size_t candidates = count_candidates(drafting.kinds);
     while (wanted && drafting.drafts->len < candidates && !is_cancelled(cancel))
         wanted -= add_draft(&drafting);

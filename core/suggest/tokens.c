@@ -3,11 +3,11 @@
 #include "rules/time/parts.h"
 
 enum {
-    MOST_TOKENS = 80,
-    LONGEST_WORD = 64,
-    SHORTEST_HEX = 8,      /* no word this long is spelled with a to f alone */
-    LONGEST_EXTENSION = 3, /* .com, .exe */
-    SHORTEST_STEM = 4,     /* the `_init` that makes jk2_init a name and not an id */
+    MAX_TOKENS = 80,
+    MAX_WORD_LENGTH = 64,
+    MIN_HEX_LENGTH = 8,       /* no word this long is spelled with a to f alone */
+    MAX_EXTENSION_LENGTH = 3, /* .com, .exe */
+    MIN_STEM_LENGTH = 4,      /* the `_init` that makes jk2_init a name and not an id */
 };
 
 #define BREAKS ",;:=()[]{}<>\"'`|"
@@ -70,7 +70,7 @@ static bool has_extension(struct bytes word)
     size_t letters = 0;
     while (letters < word.len && g_ascii_islower(word.data[word.len - 1 - letters]))
         letters++;
-    return letters >= 2 && letters <= LONGEST_EXTENSION && letters < word.len &&
+    return letters >= 2 && letters <= MAX_EXTENSION_LENGTH && letters < word.len &&
            word.data[word.len - 1 - letters] == '.';
 }
 
@@ -87,10 +87,10 @@ static bool looks_variable(struct bytes word)
         slashes += c == '/';
         others += !g_ascii_isalnum(c) && c != '_';
     }
-    if (word.len > LONGEST_WORD || (hex == word.len && (numbers || hex >= SHORTEST_HEX)))
+    if (word.len > MAX_WORD_LENGTH || (hex == word.len && (numbers || hex >= MIN_HEX_LENGTH)))
         return true;
     if (numbers)
-        return numbers > 1 || others || is_digit(word.data[0]) || since_digit < SHORTEST_STEM;
+        return numbers > 1 || others || is_digit(word.data[0]) || since_digit < MIN_STEM_LENGTH;
     return slashes > 1 || word.data[0] == '/' || has_extension(word);
 }
 
@@ -264,7 +264,7 @@ void tokenise_message(struct sample_line *line)
 {
     struct lexer lexer = { line, bytes_slice(line->text, 0, line->end), line->start, false };
     g_array_set_size(line->tokens, 0);
-    while (lexer.at < line->end && line->tokens->len < MOST_TOKENS)
+    while (lexer.at < line->end && line->tokens->len < MAX_TOKENS)
         take_next(&lexer);
     for (guint i = 0; i < line->secrets->len; i++) {
         struct span secret = g_array_index(line->secrets, struct span, i);

@@ -5,9 +5,9 @@ enum {
     SCANT_TEXT = 12,  /* under this the words could turn up anywhere, so they are anchored */
     LONG_PATTERN = 90,
     TAIL_WORDS = 2,
-    MOST_RIVALS = 400, /* the commonest; every trial of a pattern runs on each */
+    MAX_RIVALS = 400, /* the commonest; every trial of a pattern runs on each */
     USUAL_NAME = 24,
-    LONGEST_NAME = 60,
+    MAX_NAME_LENGTH = 60,
 };
 
 struct trial {
@@ -122,7 +122,7 @@ struct pattern *word_pattern(const struct outline *outline, const struct kind *k
     struct trial trial = { outline, matcher_new(), rivals };
     count_taken(&trial, loosest, kinds, rivals);
     g_ptr_array_remove(rivals, (void *)kind);
-    g_ptr_array_set_size(rivals, (int)MIN(rivals->len, MOST_RIVALS));
+    g_ptr_array_set_size(rivals, (int)MIN(rivals->len, MAX_RIVALS));
     struct selection chosen = choose(&trial, loosest);
     count_taken(&trial, chosen, rivals, overlaps);
     matcher_free(trial.matcher);
@@ -158,7 +158,7 @@ static void append_name_part(GString *name, const char *word, bool joined, size_
         word = dot + 1;
     bool parted = !joined;
     gunichar previous = 0;
-    for (const char *at = word; *at && name->len < LONGEST_NAME; at = g_utf8_next_char(at)) {
+    for (const char *at = word; *at && name->len < MAX_NAME_LENGTH; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
         parted |= g_unichar_isupper(c) && g_unichar_islower(previous);
         if (parted && name->len >= limit)
@@ -201,7 +201,7 @@ char *word_name(const struct outline *outline, GHashTable *taken)
     size_t stem = name->len;
     for (size_t last = all; last > word && g_hash_table_contains(taken, name->str); last--)
         append_name_part(g_string_truncate(name, stem), outline->words->pdata[last - 1], false,
-                         LONGEST_NAME);
+                         MAX_NAME_LENGTH);
     for (unsigned number = 2; g_hash_table_contains(taken, name->str); number++)
         g_string_append_printf(g_string_truncate(name, stem), "-%u", number);
     g_hash_table_add(taken, g_strdup(name->str));

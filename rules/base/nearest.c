@@ -1,6 +1,6 @@
 #include "rules/base/nearest.h"
 
-enum { LONGEST = 40 };
+enum { MAX_LENGTH = 40 };
 
 static bool same_letter(char a, char b)
 {
@@ -10,7 +10,7 @@ static bool same_letter(char a, char b)
 /* Letters to add, drop, change, or swap with their neighbour. */
 static size_t edit_distance(struct bytes a, struct bytes b)
 {
-    size_t cost[LONGEST + 1][LONGEST + 1];
+    size_t cost[MAX_LENGTH + 1][MAX_LENGTH + 1];
     for (size_t i = 0; i <= a.len; i++) {
         for (size_t j = 0; j <= b.len; j++) {
             if (i == 0 || j == 0) {
@@ -32,8 +32,8 @@ const char *nearest_word(struct bytes typed, const char *const *words, size_t co
 {
     const char *nearest = NULL;
     size_t least = SIZE_MAX;
-    for (size_t i = 0; i < count && typed.len <= LONGEST; i++) {
-        if (!words[i] || strlen(words[i]) > LONGEST)
+    for (size_t i = 0; i < count && typed.len <= MAX_LENGTH; i++) {
+        if (!words[i] || strlen(words[i]) > MAX_LENGTH)
             continue;
         struct bytes word = bytes_of(words[i]);
         size_t distance = edit_distance(typed, word);

@@ -28,7 +28,7 @@ static bool exclude(struct reading *reading, enum rule_key first, enum rule_key 
 static bool require_trait(struct reading *reading, enum rule_key key, enum rule_key chooser,
                           unsigned trait)
 {
-    const struct term *terms = vocabulary_terms(reading->vocabulary, chooser);
+    const struct choice *terms = vocabulary_choices(reading->vocabulary, chooser);
     const struct entry *entry = in_effect(reading, key), *chosen = entry_of(reading, chooser);
     if (!entry || (chosen && terms[chosen->number].traits & trait))
         return true;
@@ -41,8 +41,8 @@ static bool check_reducer(struct reading *reading, const struct rule *rule)
 {
     if (rule->reducer == NO_REDUCER)
         return true;
-    const struct term *reducer = &reading->vocabulary->reducers[rule->reducer];
-    if (reducer->traits & TERM_IGNORES_VALUE && reducer->traits & TERM_RANKS && rule->value &&
+    const struct choice *reducer = &reading->vocabulary->reducers[rule->reducer];
+    if (reducer->traits & CHOICE_IGNORES_VALUE && reducer->traits & CHOICE_RANKS && rule->value &&
         !rule->key)
         return refuse_key(reading, entry_of(reading, RULEKEY_VALUE),
                           "reduce = %s looks at keys, not values; write `key` in place of `value`",
@@ -53,16 +53,16 @@ static bool check_reducer(struct reading *reading, const struct rule *rule)
 
 static bool check_numbered_files(struct reading *reading, const struct rule *rule)
 {
-    unsigned fields = template_fields(rule->to);
+    unsigned fields = template_uses(rule->to);
     const struct entry *partitions = entry_of(reading, RULEKEY_PARTITIONS);
-    if (rule->partitions > 1 && !(fields & FIELD_PART))
+    if (rule->partitions > 1 && !(fields & USES_PART))
         return refuse_key(reading, partitions,
                           "`partitions` needs a name for each file; put {part} into `to`");
     if (rule->partitions > 1 && !rule->key && rule->reducer == NO_REDUCER)
         return refuse_key(reading, partitions,
                           "`partitions` spreads keys, and the rule has none; add a line such as "
                           "key = {1}");
-    if (rule->max_size && !(fields & FIELD_INDEX))
+    if (rule->max_size && !(fields & USES_INDEX))
         return refuse_key(reading, entry_of(reading, RULEKEY_MAX_SIZE),
                           "`max-size` needs a name for each file; put {index} into `to`");
     return true;
@@ -78,12 +78,12 @@ bool check_combinations(struct reading *reading, const struct rule *rule)
         return refuse_key(reading, &reading->header,
                           "rule \"%s\" has no destination; add to = FILE, or drop = yes",
                           rule->name);
-    if (rule->format_traits & TERM_WRITES_SQL &&
+    if (rule->format_traits & CHOICE_WRITES_SQL &&
         !exclude(reading, RULEKEY_KEY, RULEKEY_REDUCE, RULEKEY_FORMAT,
                  "that format reads whole records, so delete one of the two"))
         return false;
-    return require_trait(reading, RULEKEY_SEPARATOR, RULEKEY_REDUCE, TERM_SEPARATES) &&
-           require_trait(reading, RULEKEY_TOP, RULEKEY_REDUCE, TERM_RANKS) &&
-           require_trait(reading, RULEKEY_DIALECT, RULEKEY_FORMAT, TERM_WRITES_SQL) &&
+    return require_trait(reading, RULEKEY_SEPARATOR, RULEKEY_REDUCE, CHOICE_SEPARATES) &&
+           require_trait(reading, RULEKEY_TOP, RULEKEY_REDUCE, CHOICE_RANKS) &&
+           require_trait(reading, RULEKEY_DIALECT, RULEKEY_FORMAT, CHOICE_WRITES_SQL) &&
            check_reducer(reading, rule) && check_numbered_files(reading, rule);
 }

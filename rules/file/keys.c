@@ -121,7 +121,7 @@ const char *rule_key_choice(enum rule_key key, size_t index, const struct vocabu
     static const char *const switches[] = { "no", "yes", NULL };
     const char *const *choices =
         rule_keys[key].kind == VALUE_SWITCH ? switches : rule_keys[key].choices;
-    const struct term *terms = vocabulary_terms(vocabulary, key);
+    const struct choice *terms = vocabulary_choices(vocabulary, key);
     for (size_t i = 0;; i++) {
         const char *choice = choices ? choices[i] : terms[i].name;
         if (!choice || i == index)

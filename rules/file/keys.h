@@ -91,25 +91,25 @@ extern const struct rule_key_info rule_keys[RULEKEY_COUNT];
 enum rule_key rule_key_named(struct bytes name);
 
 /* A format or a reducer, as far as the rule file must know it. */
-enum term_trait {
-    TERM_IGNORES_VALUE = 1 << 0, /* a reducer that looks at keys alone */
-    TERM_RANKS = 1 << 1,         /* a reducer whose results are numbers, for `top` */
-    TERM_SEPARATES = 1 << 2,     /* a reducer that reads `separator` */
-    TERM_WRITES_SQL = 1 << 3,    /* a format that reads `dialect` and needs whole records */
+enum choice_trait {
+    CHOICE_IGNORES_VALUE = 1 << 0, /* a reducer that looks at keys alone */
+    CHOICE_RANKS = 1 << 1,         /* a reducer whose results are numbers, for `top` */
+    CHOICE_SEPARATES = 1 << 2,     /* a reducer that reads `separator` */
+    CHOICE_WRITES_SQL = 1 << 3,    /* a format that reads `dialect` and needs whole records */
 };
-struct term {
+struct choice {
     const char *name;
     unsigned traits;
 };
 
 /* The names that core's registries supply. Each list ends with a NULL name. */
 struct vocabulary {
-    const struct term *formats, *reducers;
+    const struct choice *formats, *reducers;
 };
 
 /* key is `format` or `reduce`. */
-static inline const struct term *vocabulary_terms(const struct vocabulary *vocabulary,
-                                                  enum rule_key key)
+static inline const struct choice *vocabulary_choices(const struct vocabulary *vocabulary,
+                                                      enum rule_key key)
 {
     return key == RULEKEY_FORMAT ? vocabulary->formats : vocabulary->reducers;
 }

@@ -51,13 +51,13 @@ const char *pattern_likely_mistake(const struct pattern *pattern)
 
 const char *rule_likely_mistake(const struct rule *rule)
 {
-    for (size_t i = 0; i < rule->condition_count; i++) {
-        const struct condition *condition = &rule->conditions[i];
-        const char *path = condition->json_path;
+    for (size_t i = 0; i < rule->test_count; i++) {
+        const struct pattern_test *test = &rule->tests[i];
+        const char *path = test->json_path;
         if (path && (*path == '.' || g_str_has_prefix(path, "$.")))
             return "a JSON path begins with its first key, as in http.status";
-        const char *mistake = pattern_likely_mistake(condition->pattern);
-        if (mistake && condition->kind != CONDITION_UNLESS)
+        const char *mistake = pattern_likely_mistake(test->pattern);
+        if (mistake && test->kind != TEST_UNLESS)
             return mistake;
     }
     return NULL;

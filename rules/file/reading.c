@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_NEIGHBOURS = 1000000 };
+enum { MAX_NEIGHBOURS = 1000000 };
 
 const struct entry *nth_entry(const struct reading *reading, enum rule_key key, size_t nth)
 {
@@ -138,7 +138,7 @@ char *list_choices(const struct reading *reading, enum rule_key key, unsigned tr
     GString *list = g_string_new(NULL);
     const char *choice;
     for (size_t i = 0; (choice = rule_key_choice(key, i, reading->vocabulary)); i++)
-        if (!trait || vocabulary_terms(reading->vocabulary, key)[i].traits & trait)
+        if (!trait || vocabulary_choices(reading->vocabulary, key)[i].traits & trait)
             g_string_append_printf(list, "%s%s", list->len ? ", " : "", choice);
     const char *comma = strrchr(list->str, ',');
     if (comma) {
@@ -172,7 +172,7 @@ static bool read_number(struct reading *reading, struct entry *entry)
     if (key == RULEKEY_YEAR)
         least = 1000, most = 9999;
     else if (key == RULEKEY_BEFORE || key == RULEKEY_AFTER)
-        least = 0, most = MOST_NEIGHBOURS;
+        least = 0, most = MAX_NEIGHBOURS;
     return g_ascii_string_to_unsigned(entry->line->value, 10, least, most, &entry->number, NULL) ||
            refuse_value(reading, entry, 0,
                         "`%s` cannot be \"%s\"; write a whole number from %" PRIu64 " to %" PRIu64

@@ -1,11 +1,11 @@
 /* One [rule] section. */
 #include "rules/file/reading.h"
 
-static const enum rule_key condition_keys[] = {
-    [CONDITION_CONTAINS] = RULEKEY_CONTAINS,
-    [CONDITION_MATCH] = RULEKEY_MATCH,
-    [CONDITION_UNLESS] = RULEKEY_UNLESS,
-    [CONDITION_JSON] = RULEKEY_JSON,
+static const enum rule_key test_keys[] = {
+    [TEST_CONTAINS] = RULEKEY_CONTAINS,
+    [TEST_MATCH] = RULEKEY_MATCH,
+    [TEST_UNLESS] = RULEKEY_UNLESS,
+    [TEST_JSON] = RULEKEY_JSON,
 };
 
 static size_t count_entries(const struct reading *reading, const enum rule_key *keys, size_t count)
@@ -21,36 +21,36 @@ static unsigned case_flag(const struct reading *reading)
     return number_of(reading, RULEKEY_IGNORE_CASE, false) ? PATTERN_CASELESS : 0;
 }
 
-static bool build_condition(struct reading *reading, const struct entry *entry,
-                            struct condition *condition)
+static bool build_test(struct reading *reading, const struct entry *entry,
+                       struct pattern_test *test)
 {
     struct bytes value = bytes_of(entry->line->value), pattern = value;
-    if (condition->kind == CONDITION_JSON) {
+    if (test->kind == TEST_JSON) {
         struct bytes path;
         split_json_test(value, &path, &pattern);
         if (!pattern.len)
             return refuse_value(reading, entry, value.len,
                                 "`json` needs a field, a space and a pattern, such as "
                                 "level ^error$; the pattern ^ takes any value");
-        condition->json_path = g_strndup(path.data, path.len);
+        test->json_path = g_strndup(path.data, path.len);
     }
-    unsigned literal = condition->kind == CONDITION_CONTAINS ? PATTERN_LITERAL : 0;
-    condition->place = place_of(reading, entry);
-    condition->pattern =
+    unsigned literal = test->kind == TEST_CONTAINS ? PATTERN_LITERAL : 0;
+    test->place = place_of(reading, entry);
+    test->pattern =
         read_pattern(reading, entry, pattern.data - value.data, case_flag(reading) | literal);
-    return condition->pattern;
+    return test->pattern;
 }
 
-static bool build_conditions(struct reading *reading, struct rule *rule)
+static bool build_tests(struct reading *reading, struct rule *rule)
 {
-    size_t kinds = G_N_ELEMENTS(condition_keys);
-    rule->conditions = g_new0(struct condition, count_entries(reading, condition_keys, kinds));
-    for (enum condition_kind kind = 0; kind < kinds; kind++) {
+    size_t kinds = G_N_ELEMENTS(test_keys);
+    rule->tests = g_new0(struct pattern_test, count_entries(reading, test_keys, kinds));
+    for (enum test_kind kind = 0; kind < kinds; kind++) {
         const struct entry *entry;
-        for (size_t nth = 0; (entry = nth_entry(reading, condition_keys[kind], nth)); nth++) {
-            struct condition *condition = &rule->conditions[rule->condition_count++];
-            condition->kind = kind;
-            if (!build_condition(reading, entry, condition))
+        for (size_t nth = 0; (entry = nth_entry(reading, test_keys[kind], nth)); nth++) {
+            struct pattern_test *test = &rule->tests[rule->test_count++];
+            test->kind = kind;
+            if (!build_test(reading, entry, test))
                 return false;
         }
     }
@@ -60,18 +60,17 @@ static bool build_conditions(struct reading *reading, struct rule *rule)
 /* Returns how many of the slots have a number. */
 static size_t assign_slots(struct rule *rule)
 {
-    static const enum condition_kind order[] = { CONDITION_MATCH, CONDITION_JSON,
-                                                 CONDITION_CONTAINS };
+    static const enum test_kind order[] = { TEST_MATCH, TEST_JSON, TEST_CONTAINS };
     GPtrArray *names = g_ptr_array_new();
     size_t numbered = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
-        for (size_t j = 0; j < rule->condition_count; j++) {
-            struct condition *condition = &rule->conditions[j];
-            if (condition->kind != order[i])
+        for (size_t j = 0; j < rule->test_count; j++) {
+            struct pattern_test *test = &rule->tests[j];
+            if (test->kind != order[i])
                 continue;
-            condition->first_slot = names->len;
-            for (unsigned group = 0; group <= pattern_group_count(condition->pattern); group++)
-                g_ptr_array_add(names, (char *)pattern_group_name(condition->pattern, group));
+            test->first_slot = names->len;
+            for (unsigned group = 0; group <= pattern_group_count(test->pattern); group++)
+                g_ptr_array_add(names, (char *)pattern_group_name(test->pattern, group));
             numbered = numbered ? numbered : names->len;
         }
     }
@@ -98,16 +97,16 @@ static bool build_templates(struct reading *reading, struct rule *rule)
 {
     size_t numbered = assign_slots(rule);
     struct template_scope scope = {
-        .fields = FIELD_GROUP | FIELD_RECORD | FIELD_JSON | FIELD_INPUT | FIELD_RULE | FIELD_NOW |
-                  FIELD_TIME,
+        .fields =
+            USES_GROUP | USES_RECORD | USES_JSON | USES_INPUT | USES_RULE | USES_NOW | USES_TIME,
         .group_names = rule->group_names,
         .group_count = rule->group_count,
         .numbered_count = numbered,
     };
-    unsigned key = entry_of(reading, RULEKEY_KEY) ? FIELD_KEY : 0;
+    unsigned key = entry_of(reading, RULEKEY_KEY) ? USES_KEY : 0;
     return build_template(reading, RULEKEY_KEY, scope, 0, &rule->key) &&
            build_template(reading, RULEKEY_VALUE, scope, key, &rule->value) &&
-           build_template(reading, RULEKEY_TO, scope, key | FIELD_PART | FIELD_INDEX, &rule->to);
+           build_template(reading, RULEKEY_TO, scope, key | USES_PART | USES_INDEX, &rule->to);
 }
 
 static bool build_related(struct reading *reading, struct rule *rule)
@@ -166,6 +165,6 @@ bool build_rule(struct reading *reading, struct rule *rule)
     };
     rule->format_traits = reading->vocabulary->formats[rule->format].traits;
     build_examples(reading, rule);
-    return build_conditions(reading, rule) && build_templates(reading, rule) &&
+    return build_tests(reading, rule) && build_templates(reading, rule) &&
            build_related(reading, rule);
 }

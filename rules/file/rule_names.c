@@ -1,7 +1,7 @@
 /* Names for rules: finding, proposing, and keeping them distinct. */
 #include "rules/file/rule_names.h"
 
-enum { MOST_WORDS = 3, LONGEST_PROPOSAL = 24 };
+enum { MAX_WORDS = 3, MAX_PROPOSAL_LENGTH = 24 };
 
 /* Maps a name to the last number given to it. */
 GHashTable *rule_names_new(void)
@@ -54,7 +54,7 @@ static void append_words(GString *name, const char *source)
 {
     g_autofree char *valid = g_utf8_make_valid(source, -1);
     const char *at = valid;
-    for (unsigned words = 0; *at && words < MOST_WORDS && name->len < LONGEST_PROPOSAL;) {
+    for (unsigned words = 0; *at && words < MAX_WORDS && name->len < MAX_PROPOSAL_LENGTH;) {
         if (!g_unichar_isalnum(g_utf8_get_char(at))) {
             at = after_syntax(at);
             continue;
@@ -64,7 +64,7 @@ static void append_words(GString *name, const char *source)
         do {
             g_string_append_unichar(name, g_unichar_tolower(g_utf8_get_char(at)));
             at = g_utf8_next_char(at);
-        } while (g_unichar_isalnum(g_utf8_get_char(at)) && name->len < LONGEST_PROPOSAL);
+        } while (g_unichar_isalnum(g_utf8_get_char(at)) && name->len < MAX_PROPOSAL_LENGTH);
     }
 }
 

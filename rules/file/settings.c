@@ -101,7 +101,7 @@ static bool build_unmatched(struct reading *reading, struct ruleset *rules)
 {
     static const struct template_scope scope = {
         .is_path = true,
-        .fields = FIELD_RECORD | FIELD_JSON | FIELD_INPUT | FIELD_NOW | FIELD_TIME,
+        .fields = USES_RECORD | USES_JSON | USES_INPUT | USES_NOW | USES_TIME,
     };
     const struct entry *entry = entry_of(reading, RULEKEY_UNMATCHED);
     if (!entry)

@@ -3,7 +3,7 @@
 
 enum {
     USUAL_STACK = 1 << 20,
-    LARGEST_STACK = 1 << 30, /* reserved, and touched only as far as the match goes */
+    MAX_STACK_SIZE = 1 << 30, /* reserved, and touched only as far as the match goes */
     USUAL_MATCH_LIMIT = 10 * 1000 * 1000,
     STEPS_PER_BYTE = 16, /* so that a sound pattern never gives up just because a record is long */
 };
@@ -37,7 +37,7 @@ struct matcher *matcher_new(void)
     matcher->stack = pcre2_jit_stack_create(32 << 10, USUAL_STACK, NULL);
     pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
     pcre2_set_match_limit(matcher->context, USUAL_MATCH_LIMIT);
-    pcre2_set_heap_limit(matcher->context, LARGEST_STACK >> 10);
+    pcre2_set_heap_limit(matcher->context, MAX_STACK_SIZE >> 10);
     make_room_for_groups(matcher, 15);
     return matcher;
 }
@@ -109,7 +109,7 @@ static int run_with_more_room(struct matcher *matcher, const struct pattern *pat
     size_t steps = MIN(matcher->text.len * STEPS_PER_BYTE, UINT32_MAX);
     if (first_result != PCRE2_ERROR_JIT_STACKLIMIT && steps <= USUAL_MATCH_LIMIT)
         return first_result;
-    pcre2_jit_stack *large = pcre2_jit_stack_create(USUAL_STACK, LARGEST_STACK, NULL);
+    pcre2_jit_stack *large = pcre2_jit_stack_create(USUAL_STACK, MAX_STACK_SIZE, NULL);
     pcre2_jit_stack_assign(matcher->context, NULL, large);
     pcre2_set_match_limit(matcher->context, MAX(steps, USUAL_MATCH_LIMIT));
     int result = run(matcher, pattern, from, options);

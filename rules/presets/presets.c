@@ -36,7 +36,7 @@ static bool sorts_most_lines(const struct ruleset *rules, struct router *router,
 {
     struct time_reader *times = time_reader_new(&rules->time);
     const struct year_clues clues = { 0 };
-    bool needs_time = ruleset_needs(rules).fields & FIELD_TIME;
+    bool needs_time = ruleset_needs(rules).fields & USES_TIME;
     size_t lines = 0, sorted = 0;
     while (text.len) {
         struct bytes line = bytes_first_line(text);
@@ -60,8 +60,8 @@ static bool routes_well(const struct ruleset *rules, struct bytes sample)
     g_autoptr(GString) scratch = g_string_new(NULL);
     struct bytes text = visible_text(sample, scratch);
     struct router *router = router_new(rules, false);
-    const struct condition *obstacle;
-    bool fits = rules->unmatched || !rules->rules[0].condition_count
+    const struct pattern_test *obstacle;
+    bool fits = rules->unmatched || !rules->rules[0].test_count
                     ? sorts_most_lines(rules, router, text)
                     : router_try(router, &rules->rules[0], text, &obstacle) == MATCH_YES;
     router_free(router);

@@ -1,7 +1,7 @@
 #include "rules/route/examples.h"
 
 #include "rules/route/mask.h"
-#include "rules/route/prefilter/nominator.h"
+#include "rules/route/prefilter/prefilter_scan.h"
 #include "rules/route/router.h"
 #include "rules/text/visible.h"
 
@@ -12,19 +12,19 @@ struct example_runner {
     struct masker *masker;
     struct router *router;
     struct prefilter *prefilter; /* may be NULL */
-    struct nominator *nominator;
+    struct prefilter_scan *prefilter_scan;
 };
 
 static struct example_runner runner_new(const struct ruleset *rules, bool prefilters)
 {
     return (struct example_runner){ masker_new(rules), router_new(rules, false),
                                     prefilters ? prefilter_for_rules(rules, bytes_of("")) : NULL,
-                                    nominator_new() };
+                                    prefilter_scan_new() };
 }
 
 static void runner_destroy(struct example_runner *runner)
 {
-    nominator_free(runner->nominator);
+    prefilter_scan_free(runner->prefilter_scan);
     prefilter_free(runner->prefilter);
     router_free(runner->router);
     masker_free(runner->masker);
@@ -33,8 +33,9 @@ static void runner_destroy(struct example_runner *runner)
 static void route(struct example_runner *runner, struct bytes text, struct verdict *verdict)
 {
     const uint32_t starts[] = { 0, text.len };
-    nominator_scan(runner->nominator, runner->prefilter, text, starts, 1);
-    router_route(runner->router, text, nominator_nominees(runner->nominator, 0), verdict);
+    prefilter_scan_run(runner->prefilter_scan, runner->prefilter, text, starts, 1);
+    router_route(runner->router, text, prefilter_scan_candidates(runner->prefilter_scan, 0),
+                 verdict);
 }
 
 static bool took(const struct verdict *verdict, const struct rule *rule)
@@ -54,7 +55,7 @@ static void append_rule(GString *out, const struct rule *rule)
 static void explain_miss(GString *why, struct router *router, const struct rule *rule,
                          const struct rule *taker, struct bytes text)
 {
-    const struct condition *obstacle = NULL;
+    const struct pattern_test *obstacle = NULL;
     g_string_append_printf(why, "rule \"%s\" does not take its example: ", rule->name);
     if (router_try(router, rule, text, &obstacle) == MATCH_YES && taker) {
         append_rule(why, taker);
@@ -62,8 +63,8 @@ static void explain_miss(GString *why, struct router *router, const struct rule 
         return;
     }
     g_string_append_printf(
-        why, "the %s in line %u %s; ", obstacle->kind == CONDITION_CONTAINS ? "text" : "pattern",
-        obstacle->place.line, obstacle->kind == CONDITION_UNLESS ? "excludes it" : "is not found");
+        why, "the %s in line %u %s; ", obstacle->kind == TEST_CONTAINS ? "text" : "pattern",
+        obstacle->place.line, obstacle->kind == TEST_UNLESS ? "excludes it" : "is not found");
     if (taker)
         append_rule(why, taker);
     g_string_append(why, taker ? " takes it" : "no rule takes it");

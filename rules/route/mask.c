@@ -99,11 +99,11 @@ static bool find_secrets(struct masker *masker, const struct pattern *mask, stru
     return result == MATCH_NO;
 }
 
-static bool try_masks(struct masker *masker, struct bytes text, const uint64_t *nominees)
+static bool try_masks(struct masker *masker, struct bytes text, const uint64_t *candidates)
 {
     matcher_aim(masker->matcher, text);
     for (size_t i = 0; i < masker->rules->mask_count; i++)
-        if ((!nominees || bitset_has(nominees, i)) &&
+        if ((!candidates || bitset_has(candidates, i)) &&
             !find_secrets(masker, masker->rules->masks[i], text))
             return false;
     return true;
@@ -129,14 +129,15 @@ static size_t end_within_string(struct span span, struct bytes text)
 }
 
 /* `json` and {json:PATH} read a record with its escapes undone, so the masks must as well. */
-static bool try_masks_unescaped(struct masker *masker, struct bytes text, const uint64_t *nominees)
+static bool try_masks_unescaped(struct masker *masker, struct bytes text,
+                                const uint64_t *candidates)
 {
     if (!looks_like_json(text) || !memchr(text.data, '\\', text.len))
         return true;
 
     json_unescape(text, masker->unescaped, masker->origins);
     guint first = masker->secrets->len;
-    bool decided = try_masks(masker, bytes_in(masker->unescaped), nominees);
+    bool decided = try_masks(masker, bytes_in(masker->unescaped), candidates);
     const uint32_t *origins = (const uint32_t *)masker->origins->data;
     for (guint i = first; i < masker->secrets->len; i++) {
         struct span *span = &g_array_index(masker->secrets, struct span, i);
@@ -192,10 +193,10 @@ static void merge_overlaps(GArray *secrets)
     secrets->len = last + 1;
 }
 
-static bool find_all(struct masker *masker, struct bytes text, const uint64_t *nominees)
+static bool find_all(struct masker *masker, struct bytes text, const uint64_t *candidates)
 {
     masker->secrets->len = 0;
-    if (!try_masks(masker, text, nominees) || !try_masks_unescaped(masker, text, nominees))
+    if (!try_masks(masker, text, candidates) || !try_masks_unescaped(masker, text, candidates))
         return false;
     if (masker->secrets->len > 1)
         merge_overlaps(masker->secrets);
@@ -252,10 +253,10 @@ static const char *quote_for(struct span span, struct bytes text, struct json_pl
     return !place->in_string && place->last && strchr(":,[", place->last) ? "\"" : "";
 }
 
-struct bytes masker_apply(struct masker *masker, struct bytes raw, const uint64_t *nominees)
+struct bytes masker_apply(struct masker *masker, struct bytes raw, const uint64_t *candidates)
 {
     struct bytes text = visible_text(raw, masker->visible);
-    if (!find_all(masker, text, nominees))
+    if (!find_all(masker, text, candidates))
         return (struct bytes){ 0 };
     if (!masker->secrets->len)
         return raw;

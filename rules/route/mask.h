@@ -15,10 +15,10 @@ struct masker *masker_new(const struct ruleset *rules);
 void masker_free(struct masker *masker); /* accepts NULL */
 
 /* Every mask is tried on the record's visible text, so neither a colour code nor another mask can
- * hide a secret from it. nominees has a bit for each mask that may match; NULL tries them all.
+ * hide a secret from it. candidates has a bit for each mask that may match; NULL tries them all.
  * Returns raw itself if there is nothing to mask, a copy that is valid until the next call if
  * there is, and absent bytes if a mask gave up. Colour codes stay. */
-struct bytes masker_apply(struct masker *masker, struct bytes raw, const uint64_t *nominees);
+struct bytes masker_apply(struct masker *masker, struct bytes raw, const uint64_t *candidates);
 
 /* The visible text of an unmasked record, masked for a format that writes SQL: the types and commas
  * between MyBatis's values stay, and a mask with a group named `parameters` is left out, because

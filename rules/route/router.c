@@ -57,39 +57,39 @@ static void aim(struct router *router, struct bytes text)
     json_fields_aim(router->json, text);
 }
 
-static inline enum match_result test(struct router *router, const struct condition *condition,
+static inline enum match_result test(struct router *router, const struct pattern_test *test,
                                      struct bytes *groups)
 {
     struct matcher *matcher = router->matcher;
-    if (condition->kind == CONDITION_JSON) {
-        struct bytes value = json_fields_get(router->json, condition->json_path);
+    if (test->kind == TEST_JSON) {
+        struct bytes value = json_fields_get(router->json, test->json_path);
         if (!value.data)
             return MATCH_NO;
         matcher = router->field_matcher;
         matcher_aim(matcher, value);
     }
-    enum match_result result = matcher_find(matcher, condition->pattern);
+    enum match_result result = matcher_find(matcher, test->pattern);
     if (result == MATCH_GAVE_UP)
         return result;
-    if (condition->kind == CONDITION_UNLESS)
+    if (test->kind == TEST_UNLESS)
         return result == MATCH_YES ? MATCH_NO : MATCH_YES;
     if (result == MATCH_YES)
-        matcher_groups(matcher, condition->pattern, groups + condition->first_slot);
+        matcher_groups(matcher, test->pattern, groups + test->first_slot);
     return result;
 }
 
 /* One failed test rejects the record, even if another one gave up. */
 static inline enum match_result try_rule(struct router *router, const struct rule *rule,
-                                         const struct condition **obstacle)
+                                         const struct pattern_test **obstacle)
 {
     struct bytes *groups = router->groups[rule->index];
     groups[0] = router->text;
     enum match_result whole = MATCH_YES;
-    for (size_t i = 0; i < rule->condition_count && whole != MATCH_NO; i++) {
-        enum match_result result = test(router, &rule->conditions[i], groups);
+    for (size_t i = 0; i < rule->test_count && whole != MATCH_NO; i++) {
+        enum match_result result = test(router, &rule->tests[i], groups);
         if (result != MATCH_YES) {
             whole = result;
-            *obstacle = &rule->conditions[i];
+            *obstacle = &rule->tests[i];
         }
     }
     return whole;
@@ -106,7 +106,7 @@ static inline bool take(struct verdict *verdict, const struct rule *rule)
     return rule->continues;
 }
 
-void router_route(struct router *router, struct bytes text, const uint64_t *nominees,
+void router_route(struct router *router, struct bytes text, const uint64_t *candidates,
                   struct verdict *verdict)
 {
     aim(router, text);
@@ -115,10 +115,10 @@ void router_route(struct router *router, struct bytes text, const uint64_t *nomi
     bool open = true;
     size_t words = bitset_words(router->rules->rule_count);
     for (size_t word = 0; word < words; word++) {
-        uint64_t left = router->enabled[word] & (nominees ? nominees[word] : UINT64_MAX);
+        uint64_t left = router->enabled[word] & (candidates ? candidates[word] : UINT64_MAX);
         for (; left; left &= left - 1) {
             const struct rule *rule = &router->rules->rules[word * 64 + __builtin_ctzll(left)];
-            const struct condition *obstacle;
+            const struct pattern_test *obstacle;
             enum match_result result = try_rule(router, rule, &obstacle);
             if (result == MATCH_GAVE_UP && open) {
                 verdict->outcome = OUTCOME_UNDECIDED;
@@ -139,7 +139,7 @@ void router_route(struct router *router, struct bytes text, const uint64_t *nomi
 }
 
 enum match_result router_try(struct router *router, const struct rule *rule, struct bytes text,
-                             const struct condition **obstacle)
+                             const struct pattern_test **obstacle)
 {
     aim(router, text);
     return try_rule(router, rule, obstacle);

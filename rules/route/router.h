@@ -33,14 +33,14 @@ struct router;
 struct router *router_new(const struct ruleset *rules, bool finds_shadowed);
 void router_free(struct router *router); /* accepts NULL */
 
-/* nominees has a bit for each rule, clear if the rule cannot match; NULL tries every rule. The
+/* candidates has a bit for each rule, clear if the rule cannot match; NULL tries every rule. The
  * verdict is valid until the router's next call. */
-void router_route(struct router *router, struct bytes text, const uint64_t *nominees,
+void router_route(struct router *router, struct bytes text, const uint64_t *candidates,
                   struct verdict *verdict);
 /* Tries one rule by itself, enabled or not. Unless it matches, *obstacle is the condition that
  * failed or gave up. */
 enum match_result router_try(struct router *router, const struct rule *rule, struct bytes text,
-                             const struct condition **obstacle);
+                             const struct pattern_test **obstacle);
 /* The JSON fields of the text last routed or tried. */
 struct json_fields *router_json(struct router *router);
 /* Promises that the next texts hold no LF, which lets a pattern with ^ fail sooner. */

@@ -14,14 +14,14 @@ const struct ruleset *ruleset_ref(const struct ruleset *rules)
 
 static void rule_clear(struct rule *rule)
 {
-    for (size_t i = 0; i < rule->condition_count; i++) {
-        pattern_free(rule->conditions[i].pattern);
-        g_free(rule->conditions[i].json_path);
+    for (size_t i = 0; i < rule->test_count; i++) {
+        pattern_free(rule->tests[i].pattern);
+        g_free(rule->tests[i].json_path);
     }
     for (size_t i = 0; i < rule->example_count; i++)
         g_string_free(rule->examples[i].text, TRUE);
     g_free(rule->name);
-    g_free(rule->conditions);
+    g_free(rule->tests);
     g_free(rule->group_names);
     template_free(rule->to);
     template_free(rule->key);
@@ -61,7 +61,7 @@ static void add_destination(struct ruleset_needs *needs, const struct template *
     if (!to)
         return;
     bool is_stdout = strcmp(template_source(to), "-") == 0;
-    needs->fields |= template_fields(to);
+    needs->fields |= template_uses(to);
     needs->writes_stdout |= is_stdout;
     needs->writes_files |= !is_stdout;
 }
@@ -75,8 +75,8 @@ struct ruleset_needs ruleset_needs(const struct ruleset *rules)
         if (!rule->enabled)
             continue;
         add_destination(&needs, rule->to);
-        needs.fields |= rule->key ? template_fields(rule->key) : 0;
-        needs.fields |= rule->value ? template_fields(rule->value) : 0;
+        needs.fields |= rule->key ? template_uses(rule->key) : 0;
+        needs.fields |= rule->value ? template_uses(rule->value) : 0;
         needs.before = MAX(needs.before, rule->before);
         needs.after = MAX(needs.after, rule->after);
         needs.reduces |= rule->reducer != NO_REDUCER;

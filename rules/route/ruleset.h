@@ -14,12 +14,12 @@ struct place {
 /* "FILE:LINE:COLUMN", or the option. The caller frees it. */
 char *place_text(struct place place);
 
-enum condition_kind { CONDITION_CONTAINS, CONDITION_MATCH, CONDITION_UNLESS, CONDITION_JSON };
+enum test_kind { TEST_CONTAINS, TEST_MATCH, TEST_UNLESS, TEST_JSON };
 
-struct condition {
-    enum condition_kind kind;
+struct pattern_test {
+    enum test_kind kind;
     struct pattern *pattern;
-    char *json_path;   /* CONDITION_JSON only */
+    char *json_path;   /* TEST_JSON only */
     size_t first_slot; /* of its group 0 among the rule's groups; `unless` has no slots */
     struct place place;
 };
@@ -42,8 +42,8 @@ struct rule {
     bool optional; /* matching nothing deserves no warning */
 
     /* Ordered by kind, which is cheapest first, and then as written. */
-    struct condition *conditions;
-    size_t condition_count;
+    struct pattern_test *tests;
+    size_t test_count;
     /* Slots hold the groups of `match`, then of `json`, then of `contains`, each with its group 0,
      * so the numbered groups come first. A rule with none of these has one slot: the record. */
     const char **group_names;
@@ -52,7 +52,7 @@ struct rule {
     struct template *to;          /* NULL if the rule drops */
     struct template *key, *value; /* NULL if not given */
     unsigned format;              /* index into the vocabulary's formats; 0 is text */
-    unsigned format_traits;       /* enum term_trait */
+    unsigned format_traits;       /* enum choice_trait */
     enum sql_dialect dialect;
     int reducer; /* index into the vocabulary's reducers, or NO_REDUCER */
     char *separator;
@@ -95,7 +95,7 @@ void ruleset_unref(const struct ruleset *rules); /* accepts NULL */
 
 /* What the enabled rules and `unmatched` need, taken together. */
 struct ruleset_needs {
-    unsigned fields; /* enum template_field */
+    unsigned fields; /* enum template_use */
     unsigned before, after;
     bool reduces, relates;
     bool writes_files, writes_stdout;

@@ -1,7 +1,7 @@
 /* Rendering templates. This runs once per record, and allocates only while buffers grow. */
 #include "rules/template/template_pieces.h"
 
-#include "rules/template/harmless_name.h"
+#include "rules/template/safe_name.h"
 
 enum { REMEMBERED_TIMES = 64, PART_DIGITS = 5 };
 

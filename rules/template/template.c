@@ -2,27 +2,27 @@
 
 #include "rules/base/error.h"
 #include "rules/base/nearest.h"
-#include "rules/template/harmless_name.h"
+#include "rules/template/safe_name.h"
 
 static const char usual_time_format[] = "%Y-%m-%dT%H:%M:%S";
 
 static const struct builtin {
     const char *name;
     enum piece_kind kind;
-    enum template_field field;
+    enum template_use field;
     const char *needs; /* completes "{name} ..." where the scope lacks the field */
 } builtins[] = {
-    { "record", PIECE_RECORD, FIELD_RECORD, NULL },
-    { "json", PIECE_JSON, FIELD_JSON, NULL },
-    { "file", PIECE_FILE, FIELD_INPUT, NULL },
-    { "stem", PIECE_STEM, FIELD_INPUT, NULL },
-    { "path", PIECE_PATH, FIELD_INPUT, NULL },
-    { "rule", PIECE_RULE, FIELD_RULE, "works only in a rule" },
-    { "key", PIECE_KEY, FIELD_KEY, "works only in `to` and `value`, in a rule that has a `key`" },
-    { "part", PIECE_PART, FIELD_PART, "works only in a rule's `to`" },
-    { "index", PIECE_INDEX, FIELD_INDEX, "works only in a rule's `to`" },
-    { "now", PIECE_NOW, FIELD_NOW, NULL },
-    { "time", PIECE_TIME, FIELD_TIME, NULL },
+    { "record", PIECE_RECORD, USES_RECORD, NULL },
+    { "json", PIECE_JSON, USES_JSON, NULL },
+    { "file", PIECE_FILE, USES_INPUT, NULL },
+    { "stem", PIECE_STEM, USES_INPUT, NULL },
+    { "path", PIECE_PATH, USES_INPUT, NULL },
+    { "rule", PIECE_RULE, USES_RULE, "works only in a rule" },
+    { "key", PIECE_KEY, USES_KEY, "works only in `to` and `value`, in a rule that has a `key`" },
+    { "part", PIECE_PART, USES_PART, "works only in a rule's `to`" },
+    { "index", PIECE_INDEX, USES_INDEX, "works only in a rule's `to`" },
+    { "now", PIECE_NOW, USES_NOW, NULL },
+    { "time", PIECE_TIME, USES_TIME, NULL },
 };
 
 const char *template_builtin_name(size_t index)
@@ -53,7 +53,7 @@ static void end_literal(struct parser *parser)
     buffer_clear(parser->literal);
 }
 
-static bool add_field(struct parser *parser, struct piece piece, enum template_field field)
+static bool add_field(struct parser *parser, struct piece piece, enum template_use field)
 {
     end_literal(parser);
     g_array_append_val(parser->pieces, piece);
@@ -76,7 +76,7 @@ static bool add_numbered_group(struct parser *parser, const char *digits)
                     "part you want",
                     digits, count - 1);
     struct piece piece = { PIECE_GROUP, .slots = g_memdup2(&slot, sizeof slot), .slot_count = 1 };
-    return add_field(parser, piece, FIELD_GROUP);
+    return add_field(parser, piece, USES_GROUP);
 }
 
 /* False if no group has the name. */
@@ -89,7 +89,7 @@ static bool add_named_group(struct parser *parser, const char *name)
             piece.slots[piece.slot_count++] = slot;
         }
     }
-    return piece.slots && add_field(parser, piece, FIELD_GROUP);
+    return piece.slots && add_field(parser, piece, USES_GROUP);
 }
 
 static unsigned period_of(const char *format)
@@ -121,7 +121,7 @@ static bool add_builtin(struct parser *parser, const struct builtin *builtin, co
     if (!(parser->scope->fields & builtin->field))
         return fail(parser->error, ERROR_USAGE, "{%s} %s", name,
                     builtin->needs ? builtin->needs : "does not work here");
-    if (builtin->kind == PIECE_INDEX && parser->fields & FIELD_INDEX)
+    if (builtin->kind == PIECE_INDEX && parser->fields & USES_INDEX)
         return fail(parser->error, ERROR_USAGE, "a path can hold {index} only once; delete one");
     if (builtin->kind == PIECE_JSON && !(argument && *argument))
         return fail(parser->error, ERROR_USAGE, "{json} needs a field, as in {json:http.status}");
@@ -210,7 +210,7 @@ static bool end_name(struct parser *parser)
     struct bytes name = bytes_slice(
         bytes_in(literal), literal->len - (is_literal ? parser->name_len : 0), literal->len);
     const char *wrong = is_literal ? why_no_literal_name(parser, name, is_last) : NULL;
-    if (parser->name_len > LONGEST_NAME)
+    if (parser->name_len > MAX_NAME_LENGTH)
         wrong = "a file name can have at most 255 bytes; shorten this one";
     if (wrong) {
         parser->at = parser->name_source;
@@ -311,7 +311,7 @@ const char *template_source(const struct template *template)
     return template->source;
 }
 
-unsigned template_fields(const struct template *template)
+unsigned template_uses(const struct template *template)
 {
     return template->fields;
 }
@@ -326,7 +326,7 @@ const char *template_ending(const struct template *template)
 size_t template_sole_group(const struct template *template)
 {
     size_t slot = SIZE_MAX;
-    if ((template->fields & ~STEADY_FIELDS) != FIELD_GROUP)
+    if ((template->fields & ~STEADY_FIELDS) != USES_GROUP)
         return slot;
     for (size_t i = 0; i < template->piece_count; i++) {
         const struct piece *piece = &template->pieces[i];

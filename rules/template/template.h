@@ -6,21 +6,21 @@
 #include "rules/time/timestamp.h"
 
 /* What a template reads, as bits. */
-enum template_field {
-    FIELD_GROUP = 1 << 0,
-    FIELD_RECORD = 1 << 1,
-    FIELD_JSON = 1 << 2,
-    FIELD_INPUT = 1 << 3, /* {file}, {stem}, {path} */
-    FIELD_RULE = 1 << 4,
-    FIELD_KEY = 1 << 5,
-    FIELD_PART = 1 << 6,
-    FIELD_INDEX = 1 << 7,
-    FIELD_NOW = 1 << 8,
-    FIELD_TIME = 1 << 9,
+enum template_use {
+    USES_GROUP = 1 << 0,
+    USES_RECORD = 1 << 1,
+    USES_JSON = 1 << 2,
+    USES_INPUT = 1 << 3, /* {file}, {stem}, {path} */
+    USES_RULE = 1 << 4,
+    USES_KEY = 1 << 5,
+    USES_PART = 1 << 6,
+    USES_INDEX = 1 << 7,
+    USES_NOW = 1 << 8,
+    USES_TIME = 1 << 9,
 };
 
 /* Those that are the same for every record that one rule takes in one run. */
-enum { STEADY_FIELDS = FIELD_RULE | FIELD_NOW | FIELD_INDEX };
+enum { STEADY_FIELDS = USES_RULE | USES_NOW | USES_INDEX };
 
 /* A rendered path holds this byte where {index} stood, because only the sink knows the number. */
 #define TEMPLATE_INDEX_MARK '\001'
@@ -28,7 +28,7 @@ enum { STEADY_FIELDS = FIELD_RULE | FIELD_NOW | FIELD_INDEX };
 /* The fields that a template may name. */
 struct template_scope {
     bool is_path;
-    unsigned fields;                /* enum template_field */
+    unsigned fields;                /* enum template_use */
     const char *const *group_names; /* by slot; NULL for a group without a name */
     size_t group_count;             /* slots, {0} included */
     size_t numbered_count;          /* how many of the first slots have a number */
@@ -60,7 +60,7 @@ struct template *template_compile(const char *source, const struct template_scop
                                   size_t *error_offset, GError **error);
 void template_free(struct template *template); /* accepts NULL */
 const char *template_source(const struct template *template);
-unsigned template_fields(const struct template *template);
+unsigned template_uses(const struct template *template);
 /* The slot of the one group on which all that varies from record to record depends, else SIZE_MAX.
  */
 size_t template_sole_group(const struct template *template);

@@ -1,9 +1,9 @@
 #include "rules/text/log_level.h"
 
-enum { LONGEST_LEVEL = 15 };
+enum { MAX_LEVEL_LENGTH = 15 };
 
 struct level_word {
-    char word[LONGEST_LEVEL + 1];
+    char word[MAX_LEVEL_LENGTH + 1];
     enum log_level level;
 };
 
@@ -38,7 +38,7 @@ static const struct level_word placed_words[] = {
 
 static enum log_level look_up(struct bytes word, const struct level_word *table, size_t count)
 {
-    if (word.len == 0 || word.len > LONGEST_LEVEL || !word.data[word.len - 1])
+    if (word.len == 0 || word.len > MAX_LEVEL_LENGTH || !word.data[word.len - 1])
         return LEVEL_UNKNOWN;
     char lower[sizeof table->word] = { 0 };
     for (size_t i = 0; i < word.len; i++)

@@ -3,11 +3,12 @@
 #include "rules/text/log_level.h"
 #include "rules/time/parts.h"
 
-enum { MOST_CLIENT_WORDS = 6, LONGEST_KEY = 32, LONGEST_ASSIGNMENT = 6 };
+enum { MAX_CLIENT_WORDS = 6, MAX_KEY_LENGTH = 32, MAX_ASSIGNMENT_LENGTH = 6 };
 
 static bool may_lead(struct bytes before)
 {
-    return before.len <= LONGEST_LEAD_IN && (before.len == 0 || !g_ascii_isspace(before.data[0]));
+    return before.len <= MAX_LEAD_IN_LENGTH &&
+           (before.len == 0 || !g_ascii_isspace(before.data[0]));
 }
 
 bool lead_in_is_bare(struct bytes before)
@@ -97,7 +98,7 @@ bool lead_in_is_client(struct bytes before)
             return false;
         words++;
     }
-    return words <= MOST_CLIENT_WORDS;
+    return words <= MAX_CLIENT_WORDS;
 }
 
 static bool is_time_key(struct bytes key)
@@ -115,7 +116,7 @@ static bool is_time_key(struct bytes key)
         "timems",      "tsms",
         "timestampms", "realtimetimestamp",
     };
-    char plain[LONGEST_KEY + 1];
+    char plain[MAX_KEY_LENGTH + 1];
     size_t len = 0;
     for (size_t i = 0; i < key.len; i++)
         if (key.data[i] != '_')
@@ -131,7 +132,7 @@ bool lead_in_is_time_key(struct bytes before)
 {
     size_t end = before.len;
     bool assigns = false;
-    for (; end > 0 && before.len - end < LONGEST_ASSIGNMENT; end--) {
+    for (; end > 0 && before.len - end < MAX_ASSIGNMENT_LENGTH; end--) {
         char c = before.data[end - 1];
         if (c == ':' || c == '=' || c == '(')
             assigns = true;
@@ -139,7 +140,7 @@ bool lead_in_is_time_key(struct bytes before)
             break;
     }
     size_t start = end;
-    while (start > 0 && end - start < LONGEST_KEY &&
+    while (start > 0 && end - start < MAX_KEY_LENGTH &&
            (g_ascii_isalnum(before.data[start - 1]) || before.data[start - 1] == '_'))
         start--;
     return assigns && is_time_key(bytes_slice(before, start, end));
@@ -152,7 +153,7 @@ bool line_is_structured(struct bytes line)
         take(&cursor, ' ');
         return take(&cursor, '"');
     }
-    while (cursor.at < LONGEST_KEY &&
+    while (cursor.at < MAX_KEY_LENGTH &&
            (g_ascii_isalpha(peek(&cursor, 0)) || peek(&cursor, 0) == '_'))
         cursor.at++;
     return cursor.at > 0 && take(&cursor, '=');

@@ -5,7 +5,7 @@
 #include "rules/base/bytes.h"
 
 /* A timestamp that starts later than this does not begin its line. */
-enum { LONGEST_LEAD_IN = 200 };
+enum { MAX_LEAD_IN_LENGTH = 200 };
 
 /* Nothing but brackets and other punctuation, and no indentation. */
 bool lead_in_is_bare(struct bytes before);

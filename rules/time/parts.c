@@ -2,7 +2,7 @@
 
 #include "rules/time/calendar.h"
 
-enum { LARGEST_ZONE_HOURS = 14, A_LEAP_YEAR = 2000, FIRST_YEAR = 1900, LAST_YEAR = 2999 };
+enum { MAX_ZONE_HOURS = 14, A_LEAP_YEAR = 2000, FIRST_YEAR = 1900, LAST_YEAR = 2999 };
 
 /* The position, from 1, of the name that word spells out or cuts to three letters; else 0. */
 static int position_of(struct bytes word, const char names[][10], int count)
@@ -73,7 +73,7 @@ static bool take_offset(struct cursor *cursor, size_t fewest_digits, int32_t *of
     } else if (digits < fewest_digits) {
         return false;
     }
-    if (hours > LARGEST_ZONE_HOURS || minutes > 45 || minutes % 15 || !at_word_end(&ahead))
+    if (hours > MAX_ZONE_HOURS || minutes > 45 || minutes % 15 || !at_word_end(&ahead))
         return false;
     *offset = sign * (hours * HOUR + minutes * MINUTE);
     *cursor = ahead;

@@ -7,8 +7,8 @@
 
 enum {
     HALF_A_YEAR = 183 * DAY,
-    LATEST_STRAGGLER = 2 * DAY,    /* how far out of order a line from the old year may be */
-    LONGEST_DISORDER = 5 * MINUTE, /* and one with only a time of day */
+    LATEST_STRAGGLER = 2 * DAY,       /* how far out of order a line from the old year may be */
+    MAX_DISORDER_LENGTH = 5 * MINUTE, /* and one with only a time of day */
 };
 
 struct time_reader {
@@ -71,7 +71,7 @@ static bool find_leading_built_in(struct bytes line, struct stamp *stamp)
 {
     if (!g_ascii_isdigit(line.data[0]) && line_is_structured(line))
         return find_time_field(line, stamp);
-    return stamp_find(line, LONGEST_LEAD_IN, stamp) && begins_line(line, stamp);
+    return stamp_find(line, MAX_LEAD_IN_LENGTH, stamp) && begins_line(line, stamp);
 }
 
 static bool find_by_match(struct time_reader *reader, struct bytes line, struct stamp *stamp)
@@ -106,7 +106,7 @@ bool time_reader_starts_record(struct time_reader *reader, struct bytes line)
         if (find_by_match(reader, line, &stamp) && !is_stack_trace_line(line))
             return true;
     } else if (reader->format) {
-        size_t reach = line_is_structured(line) ? line.len : LONGEST_LEAD_IN;
+        size_t reach = line_is_structured(line) ? line.len : MAX_LEAD_IN_LENGTH;
         if (time_format_find(reader->format, line, reach, &stamp) && begins_line(line, &stamp))
             return true;
     }
@@ -164,15 +164,15 @@ int64_t time_reader_day_by_change(struct time_reader *reader, int32_t seconds, i
     int64_t change = reader->changed.wall % DAY, midnight = reader->changed.wall - change;
     if (seconds > change + DAY / 2)
         return midnight - DAY;
-    return seconds + DAY <= change + LONGEST_DISORDER ? midnight + DAY : midnight;
+    return seconds + DAY <= change + MAX_DISORDER_LENGTH ? midnight + DAY : midnight;
 }
 
 /* A clock that falls back by an hour has left summer time, not the day. */
 int64_t midnight_step(int32_t before, int32_t after)
 {
-    if (after < before - HOUR - LONGEST_DISORDER)
+    if (after < before - HOUR - MAX_DISORDER_LENGTH)
         return DAY;
-    return after - DAY >= before - LONGEST_DISORDER ? -DAY : 0;
+    return after - DAY >= before - MAX_DISORDER_LENGTH ? -DAY : 0;
 }
 
 static int64_t day_for(struct time_reader *reader, const struct stamp *stamp,
@@ -188,7 +188,7 @@ static int64_t day_for(struct time_reader *reader, const struct stamp *stamp,
 static bool may_have_time_of_day(struct bytes line)
 {
     size_t at = 0;
-    while (at < MIN(line.len, LONGEST_LEAD_IN) && !g_ascii_isdigit(line.data[at]))
+    while (at < MIN(line.len, MAX_LEAD_IN_LENGTH) && !g_ascii_isdigit(line.data[at]))
         at++;
     return at + 2 < line.len && line.data[at + 2] == ':';
 }

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <time.h>
 
-enum { LONGEST_STAMP = 127 };
+enum { MAX_STAMP_LENGTH = 127 };
 
 /* strptime has no fractions, and cannot be called piece by piece, because %p must meet its %I. So
  * the fraction is found, and cut out of the text, before the whole is read. */
@@ -109,8 +109,8 @@ static bool cut_fraction(const struct time_format *format, char *text, size_t *c
 static bool read_at(const struct time_format *format, struct bytes line, size_t at,
                     struct stamp *stamp)
 {
-    char text[LONGEST_STAMP + 1];
-    size_t len = MIN(line.len - at, LONGEST_STAMP), cut = 0;
+    char text[MAX_STAMP_LENGTH + 1];
+    size_t len = MIN(line.len - at, MAX_STAMP_LENGTH), cut = 0;
     memcpy(text, line.data + at, len);
     text[len] = '\0';
 

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { LONGEST_FORMATTED = 1 << 20, MOST_AGE_DIGITS = 9 };
+enum { MAX_FORMATTED_LENGTH = 1 << 20, MAX_AGE_DIGITS = 9 };
 
 /* strftime would work %s out in the local zone, whatever the offset. */
 static GString *with_epoch_filled_in(const char *format, int64_t seconds)
@@ -46,7 +46,7 @@ void timestamp_format(struct timestamp time, const char *format, GString *out)
     /* With a space in front, a result of 0 can only mean that there was too little room. */
     g_autoptr(GString) spaced = g_string_prepend_c(with_epoch_filled_in(format, time.seconds), ' ');
     size_t start = out->len, len = 0;
-    for (size_t room = 128; len == 0 && room <= LONGEST_FORMATTED; room *= 2) {
+    for (size_t room = 128; len == 0 && room <= MAX_FORMATTED_LENGTH; room *= 2) {
         g_string_set_size(out, start + room);
         len = strftime_l(out->str + start, room, spaced->str, &parts, time_locale());
     }
@@ -77,7 +77,7 @@ static bool parse_age(struct bytes text, int64_t *age)
     *age = 0;
     for (size_t parts = 0; parts < G_N_ELEMENTS(worth); parts++) {
         int count;
-        if (!take_number(&cursor, 1, MOST_AGE_DIGITS, &count) || !peek(&cursor, 0))
+        if (!take_number(&cursor, 1, MAX_AGE_DIGITS, &count) || !peek(&cursor, 0))
             return false;
         const char *unit = strchr(units, text.data[cursor.at++]);
         if (!unit)

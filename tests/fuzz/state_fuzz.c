@@ -5,15 +5,16 @@
 #include "core/engine/engine.h"
 #include "core/input/feed.h"
 #include "core/live/state_format.h"
-#include "core/live/trail.h"
+#include "core/live/tracked_log.h"
 
 #include <inttypes.h>
 
-static void go_on_from(struct trail *trail, struct engine *engine, const struct job *job)
+static void go_on_from(struct tracked_log *tracked_log, struct engine *engine,
+                       const struct job *job)
 {
     struct input *input = fuzz_input(bytes_of("first\n==> Parameters: 1(Integer)\nlast\n"));
-    trail_verify(trail, input->fd);
-    struct feed_options options = { .saved = trail->stored.saved };
+    tracked_log_verify(tracked_log, input->fd);
+    struct feed_options options = { .saved = tracked_log->stored.saved };
     struct block_source *feed = feed_new(job, input, input->fd, &options, NULL);
     engine_pump(engine, feed, NULL);
     block_source_free(feed);
@@ -39,10 +40,11 @@ static void load(struct bytes text)
             g_autoptr(GVariant) held = g_variant_get_variant(entry->value);
             sink_restore(engine_sink(engine), held);
         }
-        struct trail *trail = entry->kind == ENTRY_INPUT ? trail_load(entry->value) : NULL;
-        if (trail) {
-            go_on_from(trail, engine, &job);
-            trail_free(trail);
+        struct tracked_log *tracked_log =
+            entry->kind == ENTRY_INPUT ? tracked_log_load(entry->value) : NULL;
+        if (tracked_log) {
+            go_on_from(tracked_log, engine, &job);
+            tracked_log_free(tracked_log);
             has_read = true;
         }
     }

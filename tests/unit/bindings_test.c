@@ -8,7 +8,7 @@ START_TEST(no_key_is_bound_twice_in_one_place)
     for (const struct key_group *group = key_groups; group->title; group++) {
         for (const struct binding *binding = group->bindings; binding->help; binding++) {
             ck_assert(!binding->act != !binding->act_with);
-            for (size_t i = 0; i < MOST_KEYS && binding->keys[i]; i++)
+            for (size_t i = 0; i < MAX_KEYS && binding->keys[i]; i++)
                 ck_assert_msg(binding_for(group->context, binding->keys[i]) == binding,
                               "%s is taken in '%s'", key_name(binding->keys[i]).text, group->title);
         }

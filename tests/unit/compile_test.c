@@ -145,20 +145,20 @@ START_TEST(keys_reach_the_rule_set)
     const struct rule *rule = &rules->rules[0];
     ck_assert_str_eq(rule->name, "a b");
     ck_assert_uint_eq(rule->max_size, 1536);
-    for (enum condition_kind kind = 0; kind <= CONDITION_JSON; kind++) {
-        ck_assert_int_eq(rule->conditions[kind].kind, kind);
-        ck_assert(pattern_flags(rule->conditions[kind].pattern) & PATTERN_CASELESS);
+    for (enum test_kind kind = 0; kind <= TEST_JSON; kind++) {
+        ck_assert_int_eq(rule->tests[kind].kind, kind);
+        ck_assert(pattern_flags(rule->tests[kind].pattern) & PATTERN_CASELESS);
     }
     ck_assert(pattern_flags(rule->related) & PATTERN_CASELESS);
-    ck_assert_str_eq(rule->conditions[CONDITION_JSON].json_path, "x y");
+    ck_assert_str_eq(rule->tests[TEST_JSON].json_path, "x y");
     ck_assert_uint_eq(rule->group_count, 6);
     ck_assert_str_eq(rule->group_names[1], "m");
     ck_assert_str_eq(rule->group_names[4], "j");
-    ck_assert_uint_eq(rule->conditions[CONDITION_CONTAINS].first_slot, 5);
+    ck_assert_uint_eq(rule->tests[TEST_CONTAINS].first_slot, 5);
     ck_assert_str_eq(rules->rules[1].separator, ";");
 
     struct ruleset_needs needs = ruleset_needs(rules);
-    ck_assert(needs.fields == (FIELD_GROUP | FIELD_INDEX) && needs.after == 2 && needs.relates);
+    ck_assert(needs.fields == (USES_GROUP | USES_INDEX) && needs.after == 2 && needs.relates);
     ck_assert(needs.writes_files && !needs.writes_stdout && !needs.reduces);
     ruleset_unref(rules);
 }

@@ -3,7 +3,7 @@
 #include "core/input/listing/listing.h"
 #include "core/input/records/lines.h"
 #include "core/input/sequence.h"
-#include "rules/route/prefilter/nominator.h"
+#include "rules/route/prefilter/prefilter_scan.h"
 #include "tests/unit/preview_support.h"
 
 #include <unistd.h>
@@ -44,13 +44,13 @@ START_TEST(the_prefilter_nominates_only_where_a_fragment_stands)
     ck_assert(prefilter || !HAVE_LIBHS);
     if (_i) /* too many fragments for the pair search */
         ck_assert(HAVE_LIBHS ? prefilter && prefilter->many : !prefilter);
-    struct nominator *nominator = nominator_new();
+    struct prefilter_scan *prefilter_scan = prefilter_scan_new();
     const uint32_t starts[] = { 0, 5, 11, 22 };
     const uint64_t wanted[] = { 4, 5, 7 };
-    nominator_scan(nominator, prefilter, text, starts, 3);
+    prefilter_scan_run(prefilter_scan, prefilter, text, starts, 3);
     for (size_t record = 0; prefilter && record < 3; record++)
-        ck_assert_uint_eq(*nominator_nominees(nominator, record), wanted[record]);
-    nominator_free(nominator);
+        ck_assert_uint_eq(*prefilter_scan_candidates(prefilter_scan, record), wanted[record]);
+    prefilter_scan_free(prefilter_scan);
     prefilter_free(prefilter);
     ruleset_unref(rules);
 }

@@ -36,7 +36,7 @@ START_TEST(a_draft_is_counted_beside_the_rules)
     ck_assert_str_eq(words_at(0, 0, 9, (struct filter){ .kind = FILTER_UNMATCHED }), ">d");
 
     preview_set_draft(preview, NULL, 0);
-    wait_for(NEWS_WINDOW);
+    wait_for(CHANGED_WINDOW);
     ck_assert_ptr_null(preview_draft_counts(preview));
     ck_assert_str_eq(words_of(preview_window(preview)), ">b c d");
     close_preview();
@@ -91,13 +91,13 @@ START_TEST(a_reduced_table_is_previewed_and_follows_the_rules)
 #define REDUCING "[rule r]\nmatch = (\\w) (\\S+)\nkey = {1}\nvalue = {2}\nto = t\nreduce = "
     open_preview(REDUCING "sum\n", "a.log");
     preview_ask_table(preview, 0);
-    wait_for(NEWS_TABLE);
+    wait_for(CHANGED_TABLE);
     const struct reduced_table *table = preview_table(preview);
     ck_assert(table->complete && table->count == 2 && table->total == 2);
     assert_bytes(table->lines[1].key, "b");
     assert_bytes(table->lines[1].value, "4.5");
     change_rules(REDUCING "join\n");
-    wait_for(NEWS_TABLE);
+    wait_for(CHANGED_TABLE);
     assert_bytes(preview_table(preview)->lines[1].value, "1,3.5");
     close_preview();
 }
@@ -108,7 +108,7 @@ START_TEST(suggestions_are_for_what_is_unmatched)
         append_file("a.log", "cache miss for key\ncache miss for key\nuser logged in\n");
     open_preview("[rule c]\nmatch = cache\nto = c\n", "a.log");
     preview_ask_suggestions(preview, 5);
-    wait_for(NEWS_SUGGESTIONS);
+    wait_for(CHANGED_SUGGESTIONS);
     const struct suggestions *suggestions = preview_suggestions(preview);
     ck_assert(suggestions->sample_size == 30 && suggestions->scale == 1);
     ck_assert_str_eq(((struct suggestion *)suggestions->list->pdata[0])->example, "user logged in");
@@ -121,7 +121,7 @@ START_TEST(suggestions_for_a_large_log_are_scaled_from_a_sample)
     write_numbered("a.log", 100000, tail);
     open_preview("", "a.log");
     preview_ask_suggestions(preview, 5);
-    wait_for(NEWS_SUGGESTIONS);
+    wait_for(CHANGED_SUGGESTIONS);
     const struct suggestions *suggestions = preview_suggestions(preview);
     ck_assert_double_eq_tol(suggestions->scale * (double)suggestions->sample_size, 100000, 2000);
     close_preview();
@@ -135,11 +135,11 @@ START_TEST(hints_see_the_wrapping_and_then_the_traces_within)
                              "2024-01-01T00:00:00Z stdout F \tat a.B.c(B.java:1)\n"
                              "2024-01-01T00:00:00Z stdout F \tat a.B.d(B.java:2)\n");
     open_preview("", "a.log");
-    wait_for(NEWS_HINTS);
+    wait_for(CHANGED_HINTS);
     ck_assert(preview_hints(preview)->wrapping == UNWRAP_CRI);
     ck_assert(!preview_hints(preview)->has_stack_traces);
     change_rules("[input]\nunwrap = cri\n");
-    wait_for(NEWS_HINTS);
+    wait_for(CHANGED_HINTS);
     const struct hints *hints = preview_hints(preview);
     ck_assert(hints->wrapping == UNWRAP_NONE && hints->has_stack_traces);
     ck_assert(g_strv_contains((const char *const *)hints->presets, "java-errors"));

@@ -253,33 +253,33 @@ START_TEST(lines_are_shown_and_scrolled_while_a_regex_is_stuck)
 
 static sem_t started, released;
 
-static void stuck_work(struct errand *errand, void *request)
+static void stuck_work(struct task_run *task_run, void *request)
 {
     sem_post(&started);
     sem_wait(&released);
-    errand_publish(errand, shared_ref(request));
+    task_run_publish(task_run, shared_ref(request));
 }
 
-START_TEST(stuck_errands_are_bounded_and_only_the_latest_is_heard)
+START_TEST(stuck_task_runs_are_bounded_and_only_the_latest_is_heard)
 {
     sem_init(&started, 0, 0);
     sem_init(&released, 0, 0);
     struct inbox *inbox = inbox_new(NULL);
-    struct task *task = task_new(stuck_work, TASK_URGENT, inbox);
+    struct task *task = task_new(stuck_work, TASK_FOREGROUND, inbox);
     for (int i = 0; i < 20; i++) {
         int *request = shared_new(sizeof *request, NULL);
         *request = i;
         task_request(task, request);
-        if (i < TASK_MOST_THREADS)
+        if (i < TASK_MAX_THREADS)
             sem_wait(&started);
     }
     ck_assert(!task_collect(task) && task_is_busy(task));
-    for (int i = 0; i <= TASK_MOST_THREADS; i++)
+    for (int i = 0; i <= TASK_MAX_THREADS; i++)
         sem_post(&released);
     int *result;
     do {
         poll(&(struct pollfd){ .fd = inbox_descriptor(inbox), .events = POLLIN }, 1, -1);
-        inbox_silence(inbox);
+        inbox_clear_wake(inbox);
     } while (!(result = task_collect(task)));
     ck_assert_int_eq(*result, 19);
     int starts_since;
@@ -304,5 +304,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_damaged_input_shows_what_it_has_and_the_next_goes_on);
     tcase_add_test(tests, a_record_past_the_limit_is_a_message_and_is_passed_over);
     tcase_add_loop_test(tests, lines_are_shown_and_scrolled_while_a_regex_is_stuck, 0, 2);
-    tcase_add_test(tests, stuck_errands_are_bounded_and_only_the_latest_is_heard);
+    tcase_add_test(tests, stuck_task_runs_are_bounded_and_only_the_latest_is_heard);
 }

@@ -9,7 +9,7 @@ static const struct row *first_rows(void)
 static struct seek_result seek(struct seek_request request)
 {
     preview_ask_seek(preview, &request);
-    wait_for(NEWS_SEEK);
+    wait_for(CHANGED_SEEK);
     return preview_seek_result(preview);
 }
 
@@ -64,7 +64,7 @@ START_TEST(a_position_survives_a_change_of_record_start)
     open_preview("", "a.log");
     ck_assert_str_eq(words_at(10, 1, 2, EVERYTHING), "c >d A3");
     change_rules("[input]\nrecord-start = ^A\n");
-    wait_for(NEWS_WINDOW);
+    wait_for(CHANGED_WINDOW);
     ck_assert_str_eq(words_of(preview_window(preview)), "A1 >A2 A3");
     assert_bytes(preview_window(preview)->rows[1].text, "A2\nc\nd");
     close_preview();
@@ -148,23 +148,23 @@ START_TEST(sql_is_paired_with_a_statement_before_the_window)
     close_preview();
 }
 
-START_TEST(an_explanation_names_what_stopped_each_rule)
+START_TEST(an_detail_names_what_stopped_each_rule)
 {
     write_file("a.log", "x\n{\"level\":\"warn\",\"http\":{\"status\":503},\"trace_id\":\"t-9\"}\n");
     open_preview("[rule a]\nmatch = warn\nunless = 503\nto = a\n[rule off]\nenabled = no\nto = a\n"
                  "[rule b]\njson = http.status ^5\nto = b\n[rule c]\nto = c\n",
                  "a.log");
-    preview_ask_explanation(preview, 9);
-    wait_for(NEWS_EXPLANATION);
-    const struct explanation *explanation = preview_explanation(preview);
-    const struct trial *trials = explanation->trials;
-    ck_assert(trials[0].result == TRIAL_STOPPED && trials[0].obstacle->kind == CONDITION_UNLESS);
+    preview_ask_detail(preview, 9);
+    wait_for(CHANGED_DETAIL);
+    const struct detail *detail = preview_detail(preview);
+    const struct trial *trials = detail->trials;
+    ck_assert(trials[0].result == TRIAL_STOPPED && trials[0].obstacle->kind == TEST_UNLESS);
     ck_assert(trials[1].result == TRIAL_DISABLED && trials[2].result == TRIAL_TOOK &&
               trials[3].result == TRIAL_SHADOWED);
-    ck_assert_uint_eq(explanation->field_count, 4);
-    assert_bytes(explanation->fields[2].path, "http.status");
-    assert_bytes(explanation->fields[2].value, "503");
-    ck_assert_str_eq(explanation->ids[0], "t-9");
+    ck_assert_uint_eq(detail->field_count, 4);
+    assert_bytes(detail->fields[2].path, "http.status");
+    assert_bytes(detail->fields[2].value, "503");
+    ck_assert_str_eq(detail->ids[0], "t-9");
     close_preview();
 }
 
@@ -262,7 +262,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, filters_choose_their_records);
     tcase_add_test(tests, rows_show_what_would_be_written);
     tcase_add_test(tests, sql_is_paired_with_a_statement_before_the_window);
-    tcase_add_test(tests, an_explanation_names_what_stopped_each_rule);
+    tcase_add_test(tests, an_detail_names_what_stopped_each_rule);
     tcase_add_loop_test(tests, the_likeliest_id_comes_first, 0, G_N_ELEMENTS(likeliest_ids));
     tcase_add_test(tests, seeks_find_matches_and_hits_in_both_directions);
     tcase_add_test(tests, lines_are_numbered_and_found_far_into_a_file);

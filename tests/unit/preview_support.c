@@ -71,7 +71,7 @@ void wait_for(unsigned kinds)
 
 const struct counts *final_counts(void)
 {
-    wait_for(NEWS_LOG | NEWS_COUNTS);
+    wait_for(CHANGED_LOG | CHANGED_COUNTS);
     ck_assert(preview_counts(preview)->complete);
     return preview_counts(preview);
 }
@@ -79,7 +79,7 @@ const struct counts *final_counts(void)
 const struct window *window_for(struct window_request request)
 {
     uint64_t serial = preview_ask_window(preview, &request);
-    wait_for(NEWS_LOG | NEWS_WINDOW);
+    wait_for(CHANGED_LOG | CHANGED_WINDOW);
     const struct window *window = preview_window(preview);
     ck_assert(window && window->complete && window->serial == serial);
     return window;

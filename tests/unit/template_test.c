@@ -1,6 +1,6 @@
 #include "tests/unit/support.h"
 
-#include "rules/template/harmless_name.h"
+#include "rules/template/safe_name.h"
 #include "rules/template/template.h"
 
 static const char *const group_names[] = { NULL, "a", "b", "b", "file" };
@@ -120,7 +120,7 @@ START_TEST(long_names_stay_distinct_and_keep_their_ending)
         const char *name = render(sources[_i % 2], true, bytes_in(value));
         const char *mark = strchr(name, TEMPLATE_INDEX_MARK);
         ck_assert(mark && mark == strrchr(name, TEMPLATE_INDEX_MARK));
-        ck_assert_uint_le(strlen(name) - 1 + strlen("4294967295"), LONGEST_NAME);
+        ck_assert_uint_le(strlen(name) - 1 + strlen("4294967295"), MAX_NAME_LENGTH);
         ck_assert(g_str_has_suffix(name, ".log.gz") && g_utf8_validate(name, -1, NULL));
         ck_assert(g_hash_table_add(seen, g_strdup(name)));
     }
@@ -129,7 +129,7 @@ END_TEST
 
 START_TEST(a_name_is_shortened_only_past_the_limit)
 {
-    g_autofree char *value = g_strnfill(LONGEST_NAME, 'x');
+    g_autofree char *value = g_strnfill(MAX_NAME_LENGTH, 'x');
     ck_assert_str_eq(render("{1}", true, bytes_of(value)), value);
     /* The hash is the first half of what sha256sum gives for the whole name. */
     ck_assert_str_eq(render("{1}.a/b", true, bytes_of(value)) + 217,

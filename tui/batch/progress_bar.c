@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { USUAL_COLUMNS = 80, TEXT_COLUMNS = 62, SHORTEST_BAR = 8, LONGEST_BAR = 40 };
+enum { USUAL_COLUMNS = 80, TEXT_COLUMNS = 62, MIN_BAR_LENGTH = 8, MAX_BAR_LENGTH = 40 };
 
 /* The last column stays free: some terminals wrap as soon as it is written. */
 static size_t usable_columns(void)
@@ -37,8 +37,8 @@ static GString *describe(const struct progress *progress, double seconds, size_t
     }
 
     double done = (double)MIN(read, total) / (double)total;
-    if (columns >= TEXT_COLUMNS + SHORTEST_BAR)
-        append_bar(line, done, MIN(columns - TEXT_COLUMNS, LONGEST_BAR));
+    if (columns >= TEXT_COLUMNS + MIN_BAR_LENGTH)
+        append_bar(line, done, MIN(columns - TEXT_COLUMNS, MAX_BAR_LENGTH));
     g_string_append_printf(line, "%3d%%  %s of %s  %s/s", (int)(done * 100), text_size(read).text,
                            text_size(total).text, rate.text);
     if (read >= total)

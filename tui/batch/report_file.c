@@ -65,7 +65,7 @@ static bool refuse(const char *path, enum error_code code, const char *what, GEr
 
 static bool always_writes(const struct template *to, const char *name)
 {
-    return to && !template_fields(to) && strcmp(template_ending(to), name) == 0;
+    return to && !template_uses(to) && strcmp(template_ending(to), name) == 0;
 }
 
 static bool is_fixed_output(const char *path, const struct job *job)

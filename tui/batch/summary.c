@@ -7,11 +7,11 @@
 #include <stdio.h>
 
 enum {
-    WIDEST_RULE = 32,
-    WIDEST_PATH = 56,
-    MOST_RULES_IN_FULL = 30, /* past this, the rules that took nothing share a row */
-    MOST_FILES = 12,
-    MOST_WARNINGS = 20,
+    MAX_RULE_WIDTH = 32,
+    MAX_PATH_WIDTH = 56,
+    MAX_RULES_IN_FULL = 30, /* past this, the rules that took nothing share a row */
+    MAX_FILES = 12,
+    MAX_WARNINGS = 20,
 };
 
 static const char *destination_text(const struct template *to, const char *otherwise)
@@ -55,7 +55,7 @@ static void add_rules(struct grid *grid, const struct report *report, const stru
     for (size_t i = 0; i < report->rules->len; i++) {
         const struct rule_report *rule = &g_array_index(report->rules, struct rule_report, i);
         takings += rule->records;
-        if (!rule->records && report->rules->len > MOST_RULES_IN_FULL) {
+        if (!rule->records && report->rules->len > MAX_RULES_IN_FULL) {
             idle++;
             continue;
         }
@@ -77,7 +77,7 @@ static void add_rules(struct grid *grid, const struct report *report, const stru
 static void append_records(GString *out, const struct report *report, const struct ruleset *rules)
 {
     const uint64_t *outcomes = report->outcomes;
-    struct grid *grid = grid_new("<>><", WIDEST_RULE);
+    struct grid *grid = grid_new("<>><", MAX_RULE_WIDTH);
     grid_add(grid, "Rule", "Records", "Share", "Destination");
     add_rules(grid, report, rules);
     add_count(grid, report, "(unmatched)", outcomes[OUTCOME_UNMATCHED],
@@ -105,11 +105,11 @@ static void add_file(struct grid *grid, const char *name, const struct output_re
 /* A long list is cut down to its largest files. */
 static void append_files(GString *out, GArray *files)
 {
-    size_t shown = files->len > MOST_FILES ? MOST_FILES - 1 : files->len;
+    size_t shown = files->len > MAX_FILES ? MAX_FILES - 1 : files->len;
     if (shown < files->len)
         g_array_sort(files, largest_first);
 
-    struct grid *grid = grid_new("<>>", WIDEST_PATH);
+    struct grid *grid = grid_new("<>>", MAX_PATH_WIDTH);
     grid_add(grid, "File", "Records", "Size");
     struct output_report rest = { 0 };
     for (size_t i = 0; i < files->len; i++) {
@@ -185,7 +185,7 @@ void summary_print_notes(const struct report *report, bool quiet)
 {
     if (!quiet)
         print_notes(report, NOTE_HINT, SIZE_MAX);
-    size_t more = print_notes(report, NOTE_WARNING, MOST_WARNINGS);
+    size_t more = print_notes(report, NOTE_WARNING, MAX_WARNINGS);
     if (more)
         message_say("%s more warning%s; --report lists them all", text_count(more).text,
                     text_plural(more));

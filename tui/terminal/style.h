@@ -4,52 +4,52 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { RULE_INK_COUNT = 8 };
+enum { RULE_COLOUR_COUNT = 8 };
 
-enum ink {
-    INK_PLAIN,
-    INK_FAINT,
-    INK_ACCENT,
-    INK_GOOD,
-    INK_WARNING,
-    INK_BAD,
-    INK_FIRST_RULE,
-    INK_COUNT = INK_FIRST_RULE + RULE_INK_COUNT,
+enum colour {
+    COLOUR_PLAIN,
+    COLOUR_FAINT,
+    COLOUR_ACCENT,
+    COLOUR_GOOD,
+    COLOUR_WARNING,
+    COLOUR_BAD,
+    COLOUR_FIRST_RULE,
+    COLOUR_COUNT = COLOUR_FIRST_RULE + RULE_COLOUR_COUNT,
 };
 
-enum paper {
-    PAPER_NONE,
-    PAPER_CURSOR, /* the selected row, and the title */
-    PAPER_INK,    /* the ink's colour becomes the background */
-    PAPER_COUNT,
+enum background {
+    BACKGROUND_NONE,
+    BACKGROUND_CURSOR, /* the selected row, and the title */
+    BACKGROUND_COLOUR, /* the colour's colour becomes the background */
+    BACKGROUND_COUNT,
 };
 
 enum emphasis { EMPHASIS_BOLD = 1, EMPHASIS_UNDERLINE = 2 };
 
 struct style {
-    uint8_t ink, paper, emphasis;
+    uint8_t colour, background, emphasis;
 };
 
-#define PLAIN ((struct style){ .ink = INK_PLAIN })
-#define FAINT ((struct style){ .ink = INK_FAINT })
+#define PLAIN ((struct style){ .colour = COLOUR_PLAIN })
+#define FAINT ((struct style){ .colour = COLOUR_FAINT })
 #define STRONG ((struct style){ .emphasis = EMPHASIS_BOLD })
 
-static inline struct style inked(enum ink ink)
+static inline struct style in_colour(enum colour colour)
 {
-    return (struct style){ .ink = ink };
+    return (struct style){ .colour = colour };
 }
 
-static inline struct style bold(enum ink ink)
+static inline struct style bold(enum colour colour)
 {
-    return (struct style){ .ink = ink, .emphasis = EMPHASIS_BOLD };
+    return (struct style){ .colour = colour, .emphasis = EMPHASIS_BOLD };
 }
 
-static inline struct style marked(enum ink ink)
+static inline struct style marked(enum colour colour)
 {
-    return (struct style){ .ink = ink, .paper = PAPER_INK };
+    return (struct style){ .colour = colour, .background = BACKGROUND_COLOUR };
 }
 
-static inline enum ink rule_ink(size_t rule)
+static inline enum colour rule_colour(size_t rule)
 {
-    return INK_FIRST_RULE + rule % RULE_INK_COUNT;
+    return COLOUR_FIRST_RULE + rule % RULE_COLOUR_COUNT;
 }

@@ -1,8 +1,8 @@
 #include "tui/terminal/terminal.h"
 
 #include "rules/base/error.h"
+#include "tui/terminal/crash_handler.h"
 #include "tui/terminal/keyboard.h"
-#include "tui/terminal/rescue.h"
 #include "tui/terminal/theme.h"
 
 #include <poll.h>
@@ -87,7 +87,7 @@ struct terminal *terminal_open(GError **error)
     terminal->tty = tty;
     terminal->screen = screen;
     pthread_sigmask(SIG_BLOCK, NULL, &terminal->old_mask);
-    rescue_arm(fileno(tty), &modes);
+    crash_handler_arm(fileno(tty), &modes);
     keyboard_start(&terminal->keyboard);
     theme_start();
     set_bracketed_paste(terminal, true);
@@ -101,7 +101,7 @@ void terminal_close(struct terminal *terminal)
 {
     set_bracketed_paste(terminal, false);
     endwin();
-    rescue_disarm();
+    crash_handler_disarm();
     delscreen(terminal->screen);
     fclose(terminal->tty);
     keyboard_clear(&terminal->keyboard);
@@ -119,15 +119,15 @@ void terminal_size(int *width, int *height)
     getmaxyx(stdscr, *height, *width);
 }
 
-static void show_row(int y, const struct ribbon *row)
+static void show_row(int y, const struct styled_line *row)
 {
     int x = 0;
     for (guint i = 0; i < row->glyphs->len; i++) {
         const struct glyph *glyph = &g_array_index(row->glyphs, struct glyph, i);
         if (x + glyph->cells > getmaxx(stdscr))
             return;
-        wchar_t characters[MOST_ACCENTS + 2] = { (wchar_t)glyph->base };
-        for (size_t accent = 0; accent < MOST_ACCENTS; accent++)
+        wchar_t characters[MAX_ACCENTS + 2] = { (wchar_t)glyph->base };
+        for (size_t accent = 0; accent < MAX_ACCENTS; accent++)
             characters[accent + 1] = (wchar_t)glyph->accents[accent];
         attr_t attributes;
         short pair;

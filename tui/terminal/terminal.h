@@ -4,11 +4,11 @@
 #pragma once
 
 #include "tui/terminal/event.h"
-#include "tui/terminal/ribbon.h"
+#include "tui/terminal/styled_line.h"
 
 /* One screenful. */
 struct frame {
-    GPtrArray *rows;               /* struct ribbon *, from the top */
+    GPtrArray *rows;               /* struct styled_line *, from the top */
     int cursor_row, cursor_column; /* a negative row hides the cursor */
 };
 

@@ -1,5 +1,5 @@
 #include "tui/workbench/actions/actions.h"
-#include "tui/workbench/sheets/sheets.h"
+#include "tui/workbench/panels/panels.h"
 
 #define DO(function) .act = (function)
 #define WITH(function, value) .act_with = (function), .argument = (value)
@@ -152,7 +152,7 @@ const struct key_group key_groups[] = {
           DO(detail_split_by_field), BAR("split by field", 6) },
         { { 'i' }, "View all records that share the selected field's value, or the id",
           DO(detail_view_same), BAR("same id", 7) },
-        { { PRESS_ENTER }, "Close", DO(sheet_close) }) },
+        { { PRESS_ENTER }, "Close", DO(panel_close) }) },
 
     { "In the suggestions", IN_SUGGESTIONS, BINDINGS(
         { { PRESS_ENTER, 'a' }, "Make it a rule", DO(suggestion_adopt), BAR("add rule", 9) },
@@ -167,20 +167,20 @@ const struct key_group key_groups[] = {
         { { PRESS_ENTER }, "View this file's records", DO(files_keep_view), BAR("view", 9) }) },
 
     { "In the result of a run", IN_NOTICE, BINDINGS(
-        { { PRESS_ENTER }, "Close", DO(sheet_close) },
+        { { PRESS_ENTER }, "Close", DO(panel_close) },
         { { 's' }, "Save the rule set", DO(save_rules), BAR("save", 8) },
         { { 'q' }, "Quit", DO(quit), BAR("quit", 9) }) },
 
-    { "In any list or page", IN_SHEET, BINDINGS(
-        { { PRESS_DOWN, 'j', CONTROL('n') }, "Down", WITH(sheet_move, 1),
+    { "In any list or page", IN_PANEL, BINDINGS(
+        { { PRESS_DOWN, 'j', CONTROL('n') }, "Down", WITH(panel_move, 1),
           BAR("move", 2), PAIR("↑↓") },
-        { { PRESS_UP, 'k', CONTROL('p') }, "Up", WITH(sheet_move, -1) },
-        { { PRESS_PAGE_DOWN, ' ', CONTROL('f') }, "Down a page", WITH(sheet_turn_pages, 1) },
-        { { PRESS_PAGE_UP, 'b', CONTROL('b') }, "Up a page", WITH(sheet_turn_pages, -1) },
-        { { PRESS_HOME, 'g' }, "To the top", WITH(sheet_move, -FAR) },
-        { { PRESS_END, 'G' }, "To the bottom", WITH(sheet_move, FAR) },
+        { { PRESS_UP, 'k', CONTROL('p') }, "Up", WITH(panel_move, -1) },
+        { { PRESS_PAGE_DOWN, ' ', CONTROL('f') }, "Down a page", WITH(panel_turn_pages, 1) },
+        { { PRESS_PAGE_UP, 'b', CONTROL('b') }, "Up a page", WITH(panel_turn_pages, -1) },
+        { { PRESS_HOME, 'g' }, "To the top", WITH(panel_move, -FAR) },
+        { { PRESS_END, 'G' }, "To the bottom", WITH(panel_move, FAR) },
         { { '?', PRESS_F1 }, "Open or close the help", DO(show_help) },
-        { { PRESS_ESCAPE, 'q', CONTROL('c') }, "Close", DO(sheet_close), BAR("close", 10) }) },
+        { { PRESS_ESCAPE, 'q', CONTROL('c') }, "Close", DO(panel_close), BAR("close", 10) }) },
 
     { "Anywhere", ANYWHERE, BINDINGS(
         { { PRESS_WHEEL_DOWN }, "Scroll down", WITH(turn_wheel, 1) },

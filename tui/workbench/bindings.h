@@ -3,7 +3,7 @@
 
 #include "tui/terminal/event.h"
 
-struct bench;
+struct workbench;
 
 /* Where a key works. Several hold at once, and the lowest bit that binds a key wins. */
 enum context {
@@ -17,19 +17,19 @@ enum context {
     IN_LIBRARY = 1 << 7,
     IN_FILES = 1 << 8,
     IN_NOTICE = 1 << 9,
-    IN_SHEET = 1 << 10,
+    IN_PANEL = 1 << 10,
     IN_RULES = 1 << 11,
     IN_MAIN = 1 << 12,
     ANYWHERE = 1 << 13,
 };
 
-enum { MOST_KEYS = 4, ANY_DIGIT = '0' };
+enum { MAX_KEYS = 4, ANY_DIGIT = '0' };
 
 struct binding {
-    uint32_t keys[MOST_KEYS]; /* the first is the one to advertise */
+    uint32_t keys[MAX_KEYS]; /* the first is the one to advertise */
     const char *help;
-    void (*act)(struct bench *bench);
-    void (*act_with)(struct bench *bench, int argument);
+    void (*act)(struct workbench *workbench);
+    void (*act_with)(struct workbench *workbench, int argument);
     int argument;
     const char *label; /* for the key bar, or NULL */
     const char *pair;  /* shown in the bar in place of the key, to cover its opposite too */
@@ -46,7 +46,7 @@ struct key_group {
 extern const struct key_group key_groups[];
 
 /* The contexts that hold now, as bits. */
-unsigned contexts_of(const struct bench *bench);
+unsigned contexts_of(const struct workbench *workbench);
 /* NULL if the key does nothing there. */
 const struct binding *binding_for(unsigned contexts, uint32_t key);
 

@@ -1,4 +1,4 @@
-#include "tui/workbench/bench.h"
+#include "tui/workbench/state.h"
 
 static const struct {
     uint32_t key;
@@ -46,26 +46,26 @@ struct key_name key_name(uint32_t key)
 char *binding_key_names(const struct binding *binding)
 {
     GString *names = g_string_new(NULL);
-    for (size_t i = 0; i < MOST_KEYS && binding->keys[i]; i++)
+    for (size_t i = 0; i < MAX_KEYS && binding->keys[i]; i++)
         g_string_append_printf(names, "%s%s", i ? " " : "", key_name(binding->keys[i]).text);
     return g_string_free(names, FALSE);
 }
 
-unsigned contexts_of(const struct bench *bench)
+unsigned contexts_of(const struct workbench *workbench)
 {
-    if (bench->question)
+    if (workbench->question)
         return ANYWHERE;
-    if (bench->prompt.kind)
-        return ANYWHERE | IN_PROMPT | bench->prompt.contexts;
-    if (bench->sheet.kind)
-        return ANYWHERE | IN_SHEET | bench->sheet.kind->contexts;
-    return ANYWHERE | IN_MAIN | (bench->rules_have_focus ? IN_RULES : 0);
+    if (workbench->prompt.kind)
+        return ANYWHERE | IN_PROMPT | workbench->prompt.contexts;
+    if (workbench->panel.kind)
+        return ANYWHERE | IN_PANEL | workbench->panel.kind->contexts;
+    return ANYWHERE | IN_MAIN | (workbench->rules_have_focus ? IN_RULES : 0);
 }
 
 static const struct binding *binding_in(const struct key_group *group, uint32_t key)
 {
     for (const struct binding *binding = group->bindings; binding->help; binding++)
-        for (size_t i = 0; i < MOST_KEYS; i++)
+        for (size_t i = 0; i < MAX_KEYS; i++)
             if (binding->keys[i] == key)
                 return binding;
     return NULL;
@@ -88,49 +88,50 @@ const struct binding *binding_for(unsigned contexts, uint32_t key)
     return best;
 }
 
-static void type(struct bench *bench, struct event event)
+static void type(struct workbench *workbench, struct event event)
 {
     char character[8] = { 0 };
     if (event.key == PRESS_PASTE) {
-        prompt_insert(bench, event.text);
+        prompt_insert(workbench, event.text);
     } else if (key_is_text(event.key)) {
         g_unichar_to_utf8(event.key, character);
-        prompt_insert(bench, character);
+        prompt_insert(workbench, character);
     }
 }
 
-static void press_unbound(struct bench *bench, struct event event)
+static void press_unbound(struct workbench *workbench, struct event event)
 {
     if (event.key & PRESS_WITH_ALT) {
         /* An unbound Alt key is Esc and another key, typed so fast that they arrived together. */
-        bench_press(bench, (struct event){ .key = PRESS_ESCAPE });
-        bench_press(bench, (struct event){ .key = event.key & ~(uint32_t)PRESS_WITH_ALT });
-    } else if (bench->question) {
-        question_answer(bench, event.key);
-    } else if (bench->prompt.kind) {
-        type(bench, event);
-    } else if (bench->sheet.kind && bench->sheet.kind->is_notice) {
-        sheet_close(bench);
-        bench_press(bench, event);
+        workbench_press(workbench, (struct event){ .key = PRESS_ESCAPE });
+        workbench_press(workbench, (struct event){ .key = event.key & ~(uint32_t)PRESS_WITH_ALT });
+    } else if (workbench->question) {
+        question_answer(workbench, event.key);
+    } else if (workbench->prompt.kind) {
+        type(workbench, event);
+    } else if (workbench->panel.kind && workbench->panel.kind->is_notice) {
+        panel_close(workbench);
+        workbench_press(workbench, event);
     } else if (event.key == PRESS_PASTE) {
-        bench_say(bench, INK_WARNING, "Pasted text needs a prompt: press a or / first");
-    } else if (bench->sheet.kind) {
-        bench_say(bench, INK_PLAIN, "That key does nothing here; Esc goes back to the log");
+        workbench_say(workbench, COLOUR_WARNING, "Pasted text needs a prompt: press a or / first");
+    } else if (workbench->panel.kind) {
+        workbench_say(workbench, COLOUR_PLAIN,
+                      "That key does nothing here; Esc goes back to the log");
     } else {
-        bench_say(bench, INK_PLAIN, "That key does nothing; ? lists the keys");
+        workbench_say(workbench, COLOUR_PLAIN, "That key does nothing; ? lists the keys");
     }
 }
 
-void bench_press(struct bench *bench, struct event event)
+void workbench_press(struct workbench *workbench, struct event event)
 {
-    g_clear_pointer(&bench->message.text, g_free);
-    bench->event = event;
-    const struct binding *binding = binding_for(contexts_of(bench), event.key);
+    g_clear_pointer(&workbench->message.text, g_free);
+    workbench->event = event;
+    const struct binding *binding = binding_for(contexts_of(workbench), event.key);
     if (!binding)
-        press_unbound(bench, event);
+        press_unbound(workbench, event);
     else if (binding->act)
-        binding->act(bench);
+        binding->act(workbench);
     else
-        binding->act_with(bench, binding->argument);
-    bench_aim(bench);
+        binding->act_with(workbench, binding->argument);
+    workbench_update_view(workbench);
 }

@@ -1,4 +1,4 @@
-#include "tui/workbench/bench.h"
+#include "tui/workbench/state.h"
 
 void prompt_init(struct prompt *prompt)
 {
@@ -13,107 +13,109 @@ void prompt_clear(struct prompt *prompt)
     line_editor_clear(&prompt->editor);
     for (size_t i = 0; i < HISTORY_COUNT; i++)
         g_ptr_array_unref(prompt->histories[i]);
-    g_free(prompt->objection);
+    g_free(prompt->error_text);
 }
 
-void prompt_open(struct bench *bench, struct prompt_request request)
+void prompt_open(struct workbench *workbench, struct prompt_request request)
 {
-    struct prompt *prompt = &bench->prompt;
+    struct prompt *prompt = &workbench->prompt;
     prompt->kind = request.kind;
     prompt->label = request.label;
     prompt->contexts = request.contexts;
     prompt->has_changed = true;
     prompt->is_literal = false;
-    prompt->origin = bench->viewport.cursor;
-    if (bench->viewport.is_jumping)
-        prompt->origin = (struct cursor){ .position = bench->viewport.jump.position };
+    prompt->origin = workbench->viewport.cursor;
+    if (workbench->viewport.is_jumping)
+        prompt->origin = (struct cursor){ .position = workbench->viewport.jump.position };
     line_editor_begin(&prompt->editor, request.text ? request.text : "",
                       prompt->histories[request.history]);
     prompt->editor.is_proposal = request.is_proposal && prompt->editor.text->len;
 }
 
-void prompt_object(struct bench *bench, const char *reason, size_t offset)
+void prompt_reject(struct workbench *workbench, const char *reason, size_t offset)
 {
-    g_free(bench->prompt.objection);
-    bench->prompt.objection = g_strdup(reason);
-    bench->prompt.objection_offset = offset;
+    g_free(workbench->prompt.error_text);
+    workbench->prompt.error_text = g_strdup(reason);
+    workbench->prompt.objection_offset = offset;
 }
 
-bool prompt_check_pattern(struct bench *bench, size_t from)
+bool prompt_check_pattern(struct workbench *workbench, size_t from)
 {
     g_autoptr(GError) error = NULL;
     size_t offset;
-    pattern_free(pattern_compile(bench->prompt.editor.text->str + from, 0, &offset, &error));
+    pattern_free(pattern_compile(workbench->prompt.editor.text->str + from, 0, &offset, &error));
     if (error)
-        prompt_object(bench, error->message, from + offset);
+        prompt_reject(workbench, error->message, from + offset);
     return !error;
 }
 
-void prompt_refresh(struct bench *bench)
+void prompt_refresh(struct workbench *workbench)
 {
-    struct prompt *prompt = &bench->prompt;
+    struct prompt *prompt = &workbench->prompt;
     if (!prompt->kind || !prompt->has_changed)
         return;
     prompt->has_changed = false;
-    g_clear_pointer(&prompt->objection, g_free);
+    g_clear_pointer(&prompt->error_text, g_free);
     if (prompt->kind->change)
-        prompt->kind->change(bench, prompt->editor.text->str);
+        prompt->kind->change(workbench, prompt->editor.text->str);
 }
 
-void prompt_insert(struct bench *bench, const char *text)
+void prompt_insert(struct workbench *workbench, const char *text)
 {
-    line_editor_insert(&bench->prompt.editor, text);
-    bench->prompt.has_changed = true;
+    line_editor_insert(&workbench->prompt.editor, text);
+    workbench->prompt.has_changed = true;
 }
 
-void prompt_edit(struct bench *bench, int edit)
+void prompt_edit(struct workbench *workbench, int edit)
 {
-    line_editor_apply(&bench->prompt.editor, edit);
-    bench->prompt.has_changed |= edit > EDIT_END;
+    line_editor_apply(&workbench->prompt.editor, edit);
+    workbench->prompt.has_changed |= edit > EDIT_END;
 }
 
-void prompt_toggle_literal(struct bench *bench)
+void prompt_toggle_literal(struct workbench *workbench)
 {
-    bench->prompt.is_literal = !bench->prompt.is_literal;
-    bench->prompt.has_changed = true;
+    workbench->prompt.is_literal = !workbench->prompt.is_literal;
+    workbench->prompt.has_changed = true;
 }
 
-void prompt_accept(struct bench *bench)
+void prompt_accept(struct workbench *workbench)
 {
-    prompt_refresh(bench);
-    if (bench->prompt.objection)
+    prompt_refresh(workbench);
+    if (workbench->prompt.error_text)
         return;
-    line_editor_remember(&bench->prompt.editor);
-    g_autofree char *text = g_strdup(bench->prompt.editor.text->str);
-    g_steal_pointer(&bench->prompt.kind)->accept(bench, text);
+    line_editor_remember(&workbench->prompt.editor);
+    g_autofree char *text = g_strdup(workbench->prompt.editor.text->str);
+    g_steal_pointer(&workbench->prompt.kind)->accept(workbench, text);
 }
 
-void prompt_cancel(struct bench *bench)
+void prompt_cancel(struct workbench *workbench)
 {
-    const struct prompt_kind *kind = g_steal_pointer(&bench->prompt.kind);
+    const struct prompt_kind *kind = g_steal_pointer(&workbench->prompt.kind);
     if (kind && kind->cancel)
-        kind->cancel(bench);
+        kind->cancel(workbench);
 }
 
-void question_ask(struct bench *bench, const struct question *question, const char *format, ...)
+void question_ask(struct workbench *workbench, const struct question *question, const char *format,
+                  ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_free(bench->question_text);
-    bench->question_text = g_strdup_vprintf(format, arguments);
+    g_free(workbench->question_text);
+    workbench->question_text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    bench->question = question;
+    workbench->question = question;
 }
 
-void question_answer(struct bench *bench, uint32_t key)
+void question_answer(struct workbench *workbench, uint32_t key)
 {
-    const struct answer *answer = bench->question->answers;
+    const struct answer *answer = workbench->question->answers;
     while (answer->key && (uint32_t)answer->key != key)
         answer++;
     if (!answer->key && key != PRESS_ESCAPE && key != CONTROL('c'))
         return;
-    void (*act)(struct bench *) = key == CONTROL('c') ? bench->question->interrupt : answer->act;
-    bench->question = NULL;
+    void (*act)(struct workbench *) =
+        key == CONTROL('c') ? workbench->question->interrupt : answer->act;
+    workbench->question = NULL;
     if (act)
-        act(bench);
+        act(workbench);
 }

@@ -1,7 +1,7 @@
 /* Asking the user: for a line of text, or for one key. Esc cancels either. */
 #pragma once
 
-#include "tui/terminal/ribbon.h"
+#include "tui/terminal/styled_line.h"
 #include "tui/workbench/bindings.h"
 #include "tui/workbench/line_editor.h"
 #include "tui/workbench/viewport.h"
@@ -10,13 +10,13 @@ enum history { HISTORY_PATTERN, HISTORY_PATH, HISTORY_PLACE, HISTORY_OTHER, HIST
 
 /* All but accept may be NULL. */
 struct prompt_kind {
-    /* After the text has changed, once for a burst of keys. May call prompt_object. */
-    void (*change)(struct bench *bench, const char *text);
+    /* After the text has changed, once for a burst of keys. May call prompt_reject. */
+    void (*change)(struct workbench *workbench, const char *text);
     /* These two are called with the prompt closed, so they may open another. */
-    void (*accept)(struct bench *bench, const char *text);
-    void (*cancel)(struct bench *bench);
+    void (*accept)(struct workbench *workbench, const char *text);
+    void (*cancel)(struct workbench *workbench);
     /* Adds the rows that go under the text while there is no objection. */
-    void (*describe)(const struct bench *bench, GPtrArray *rows);
+    void (*describe)(const struct workbench *workbench, GPtrArray *rows);
 };
 
 struct prompt_request {
@@ -36,7 +36,7 @@ struct prompt {
     bool has_changed;
     bool is_literal;
     struct cursor origin; /* where the log was when the prompt opened */
-    char *objection;      /* why the text cannot be accepted, or NULL */
+    char *error_text;     /* why the text cannot be accepted, or NULL */
     size_t objection_offset;
     GPtrArray *histories[HISTORY_COUNT];
 };
@@ -44,32 +44,32 @@ struct prompt {
 void prompt_init(struct prompt *prompt);
 void prompt_clear(struct prompt *prompt);
 
-void prompt_open(struct bench *bench, struct prompt_request request);
+void prompt_open(struct workbench *workbench, struct prompt_request request);
 /* offset is the byte of the text that is at fault, or SIZE_MAX. */
-void prompt_object(struct bench *bench, const char *reason, size_t offset);
-/* Calls prompt_object, and returns false, unless the text from the byte `from` on is a valid
+void prompt_reject(struct workbench *workbench, const char *reason, size_t offset);
+/* Calls prompt_reject, and returns false, unless the text from the byte `from` on is a valid
  * pattern. */
-bool prompt_check_pattern(struct bench *bench, size_t from);
-void prompt_refresh(struct bench *bench);
+bool prompt_check_pattern(struct workbench *workbench, size_t from);
+void prompt_refresh(struct workbench *workbench);
 
-void prompt_insert(struct bench *bench, const char *text);
-void prompt_edit(struct bench *bench, int edit);
-void prompt_toggle_literal(struct bench *bench);
-void prompt_accept(struct bench *bench);
-void prompt_cancel(struct bench *bench);
+void prompt_insert(struct workbench *workbench, const char *text);
+void prompt_edit(struct workbench *workbench, int edit);
+void prompt_toggle_literal(struct workbench *workbench);
+void prompt_accept(struct workbench *workbench);
+void prompt_cancel(struct workbench *workbench);
 
 struct answer {
     char key;
     const char *label;
-    void (*act)(struct bench *bench); /* NULL: the same as Esc */
+    void (*act)(struct workbench *workbench); /* NULL: the same as Esc */
 };
 
 struct question {
-    struct answer answers[4];               /* ended by a key of 0 */
-    void (*interrupt)(struct bench *bench); /* for Ctrl-C; NULL: the same as Esc */
+    struct answer answers[4];                       /* ended by a key of 0 */
+    void (*interrupt)(struct workbench *workbench); /* for Ctrl-C; NULL: the same as Esc */
 };
 
-void question_ask(struct bench *bench, const struct question *question, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+void question_ask(struct workbench *workbench, const struct question *question, const char *format,
+                  ...) G_GNUC_PRINTF(3, 4);
 /* Other keys than the answers, Esc and Ctrl-C leave the question standing. */
-void question_answer(struct bench *bench, uint32_t key);
+void question_answer(struct workbench *workbench, uint32_t key);

@@ -1,15 +1,15 @@
 #include "tui/workbench/record_lines.h"
 
-#include "tui/terminal/ribbon.h"
+#include "tui/terminal/styled_line.h"
 
-/* A record longer than LONGEST_UNFOLDED keeps its head, and a few lines that hold a match. */
-enum { LONGEST_UNFOLDED = 7, HEAD_LINES = 3, MOST_MARKED_LINES = 3 };
+/* A record longer than MAX_UNFOLDED_LENGTH keeps its head, and a few lines that hold a match. */
+enum { MAX_UNFOLDED_LENGTH = 7, HEAD_LINES = 3, MAX_MARKED_LINES = 3 };
 
 bool group_is_mark(const struct row_hit *hit, size_t slot)
 {
     bool has_pattern = false;
-    for (size_t i = 0; i < hit->rule->condition_count; i++)
-        has_pattern |= hit->rule->conditions[i].kind != CONDITION_UNLESS;
+    for (size_t i = 0; i < hit->rule->test_count; i++)
+        has_pattern |= hit->rule->tests[i].kind != TEST_UNLESS;
     return has_pattern && hit->groups[slot].span.from < hit->groups[slot].span.until;
 }
 
@@ -23,7 +23,7 @@ static struct span first_of_hit(const struct row_hit *hit, size_t from, size_t u
     return (struct span){ 0 };
 }
 
-struct span record_first_mark(const struct row *row, struct bytes part, size_t lit)
+struct span record_first_mark(const struct row *row, struct bytes part, size_t highlighted_rule)
 {
     size_t from = (size_t)(part.data - row->text.data), until = from + part.len;
     for (size_t i = 0; i < row->found_count; i++)
@@ -33,7 +33,8 @@ struct span record_first_mark(const struct row *row, struct bytes part, size_t l
     for (size_t i = 0; i < row->hit_count; i++) {
         const struct row_hit *hit = &row->hits[i];
         struct span span = first_of_hit(hit, from, until);
-        if (span.until && (hit->rule->index == lit || (!first.until && !hit->shadowed)))
+        if (span.until &&
+            (hit->rule->index == highlighted_rule || (!first.until && !hit->shadowed)))
             first = span;
     }
     return first;
@@ -44,7 +45,7 @@ static void add_wrapped(GArray *lines, struct record_line line, const struct loo
     struct bytes rest = line.whole;
     int width = look->width - (line.kind == LINE_WRITTEN ? 2 : 0);
     do {
-        size_t len = look->wraps ? ribbon_bytes_that_fit(rest, width) : rest.len;
+        size_t len = look->wraps ? styled_line_bytes_that_fit(rest, width) : rest.len;
         line.text = bytes_slice(rest, 0, len);
         g_array_append_val(lines, line);
         rest = bytes_slice(rest, len, rest.len);
@@ -76,13 +77,13 @@ static size_t count_lines(struct bytes text)
 static void add_text(GArray *lines, struct record_line line, struct bytes text,
                      const struct look *look)
 {
-    bool folds = look->folds && count_lines(text) > LONGEST_UNFOLDED;
+    bool folds = look->folds && count_lines(text) > MAX_UNFOLDED_LENGTH;
     size_t marked_lines = 0;
     for (size_t at = 0; at <= text.len; at += line.whole.len + 1) {
         line.whole = bytes_first_line(bytes_slice(text, at, text.len));
         bool shows = !folds || line.number < HEAD_LINES;
-        if (!shows && line.kind == LINE_TEXT && marked_lines < MOST_MARKED_LINES) {
-            shows = record_first_mark(line.row, line.whole, look->lit).until > 0;
+        if (!shows && line.kind == LINE_TEXT && marked_lines < MAX_MARKED_LINES) {
+            shows = record_first_mark(line.row, line.whole, look->highlighted_rule).until > 0;
             marked_lines += shows;
         }
         if (shows)

@@ -8,7 +8,7 @@ struct look {
     int width; /* cells for the text */
     int shift; /* cells scrolled off to the left */
     bool wraps, folds;
-    size_t lit; /* the rule that is being tried out, or SIZE_MAX */
+    size_t highlighted_rule; /* the rule that is being tried out, or SIZE_MAX */
 };
 
 enum line_kind { LINE_TEXT, LINE_FOLD, LINE_WRITTEN };
@@ -28,7 +28,7 @@ GArray *record_lines(const struct row *row, const struct look *look);
 
 /* Returns the most important highlight that begins in this part of the row's text: the search's,
  * else that of the rule `lit`, else that of a rule that took the record. Empty if there is none. */
-struct span record_first_mark(const struct row *row, struct bytes part, size_t lit);
+struct span record_first_mark(const struct row *row, struct bytes part, size_t highlighted_rule);
 /* Should this group be highlighted? Not in a rule without a pattern, where it is the whole
  * record. */
 bool group_is_mark(const struct row_hit *hit, size_t slot);

@@ -112,7 +112,7 @@ bool rulebook_change(struct rulebook *book, struct document *document, const cha
     return true;
 }
 
-static const char *travel(struct rulebook *book, GPtrArray *from, GPtrArray *to)
+static const char *step_history(struct rulebook *book, GPtrArray *from, GPtrArray *to)
 {
     if (from->len == 0)
         return NULL;
@@ -126,12 +126,12 @@ static const char *travel(struct rulebook *book, GPtrArray *from, GPtrArray *to)
 
 const char *rulebook_undo(struct rulebook *book)
 {
-    return travel(book, book->undo, book->redo);
+    return step_history(book, book->undo, book->redo);
 }
 
 const char *rulebook_redo(struct rulebook *book)
 {
-    return travel(book, book->redo, book->undo);
+    return step_history(book, book->redo, book->undo);
 }
 
 static void set_in_steps(GPtrArray *steps, enum rule_key key, const char *value)

@@ -1,6 +1,6 @@
 #include "tui/workbench/shell_command.h"
 
-#include "tui/terminal/ribbon.h"
+#include "tui/terminal/styled_line.h"
 
 #include <wctype.h>
 
@@ -37,7 +37,7 @@ static char *quote(struct bytes word)
 static int quoted_cells(struct bytes word)
 {
     g_autofree char *quoted = quote(word);
-    return ribbon_cells_for(bytes_of(quoted));
+    return styled_line_cells_for(bytes_of(quoted));
 }
 
 /* How many bytes of word fit into that many cells once quoted; at least one character. */
@@ -64,7 +64,7 @@ static int add_word(GString *command, struct bytes word, int room)
         g_autofree char *piece = quote(bytes_slice(word, 0, len));
         g_string_append(command, piece);
         if (len == word.len)
-            return ribbon_cells_for(bytes_of(piece));
+            return styled_line_cells_for(bytes_of(piece));
         word = bytes_slice(word, len, word.len);
     }
 }

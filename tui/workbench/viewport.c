@@ -1,6 +1,6 @@
 #include "tui/workbench/viewport.h"
 
-#include "tui/terminal/ribbon.h"
+#include "tui/terminal/styled_line.h"
 
 enum { SPARE_RECORDS = 40 };
 
@@ -24,15 +24,16 @@ static log_position goal(const struct viewport *view)
 
 static void ask_anew(struct viewport *view)
 {
-    view->owed_lines = view->owed_rows = 0;
+    view->pending_lines = view->pending_rows = 0;
     ask(view, goal(view));
     view->needed = view->asked;
 }
 
 void viewport_init(struct viewport *view, struct preview *preview)
 {
-    *view = (struct viewport){ .preview = preview,
-                               .look = { .width = 1, .folds = true, .lit = SIZE_MAX } };
+    *view =
+        (struct viewport){ .preview = preview,
+                           .look = { .width = 1, .folds = true, .highlighted_rule = SIZE_MAX } };
     ask_anew(view);
 }
 
@@ -199,8 +200,9 @@ void viewport_adopt_record(struct viewport *view)
 static int landing_line(const struct viewport *view, const struct row *row)
 {
     g_autoptr(GArray) lines = record_lines(row, &view->look);
-    struct span match = view->jump.to_match ? record_first_mark(row, row->text, view->look.lit)
-                                            : (struct span){ 0 };
+    struct span match = view->jump.to_match
+                            ? record_first_mark(row, row->text, view->look.highlighted_rule)
+                            : (struct span){ 0 };
     uint64_t number = row->line && view->jump.line > row->line ? view->jump.line - row->line : 0;
     int landing = 0;
     for (guint i = 1; i < lines->len; i++) {
@@ -238,17 +240,17 @@ static void land(struct viewport *view, const struct window *window)
     view->is_jumping = false;
 }
 
-static void pay_owed(struct viewport *view, const struct window *window)
+static void apply_pending_move(struct viewport *view, const struct window *window)
 {
     struct spot spot = locate(view, window, view->cursor);
-    int walked = walk(view, window, &spot, view->owed_lines);
+    int walked = walk(view, window, &spot, view->pending_lines);
     if (walked)
         view->cursor = (struct cursor){ window->rows[spot.index].position, spot.line,
-                                        view->cursor.row + view->owed_rows };
-    view->owed_rows = 0;
-    view->owed_lines -= walked;
-    if (view->owed_lines < 0 ? window->at_start : window->at_end)
-        view->owed_lines = 0;
+                                        view->cursor.row + view->pending_rows };
+    view->pending_rows = 0;
+    view->pending_lines -= walked;
+    if (view->pending_lines < 0 ? window->at_start : window->at_end)
+        view->pending_lines = 0;
 }
 
 static bool nears_edge(const struct viewport *view, const struct window *window)
@@ -265,12 +267,12 @@ void viewport_settle(struct viewport *view)
     if (window) {
         if (view->is_jumping)
             land(view, window);
-        pay_owed(view, window);
+        apply_pending_move(view, window);
         if (window->complete)
             view->cursor.row = fitting_row(view, window, locate(view, window, view->cursor));
     }
     bool is_answered =
-        window && window->serial == view->asked && (window->complete || view->owed_lines);
+        window && window->serial == view->asked && (window->complete || view->pending_lines);
     bool would_differ =
         view->request.position != goal(view) || view->request.after < 2 * (size_t)view->height;
     bool leaves_end = (view->request.position == LOG_END) != viewport_is_at_end(view);
@@ -280,13 +282,13 @@ void viewport_settle(struct viewport *view)
 
 void viewport_move(struct viewport *view, int lines)
 {
-    view->owed_rows += lines;
+    view->pending_rows += lines;
     viewport_scroll(view, lines);
 }
 
 void viewport_scroll(struct viewport *view, int lines)
 {
-    view->owed_lines += lines;
+    view->pending_lines += lines;
     viewport_settle(view);
 }
 
@@ -294,7 +296,7 @@ void viewport_jump(struct viewport *view, struct jump jump)
 {
     view->jump = jump;
     view->is_jumping = true;
-    view->owed_lines = view->owed_rows = 0;
+    view->pending_lines = view->pending_rows = 0;
     viewport_settle(view);
 }
 
@@ -302,7 +304,7 @@ void viewport_return_to(struct viewport *view, struct cursor cursor)
 {
     view->cursor = cursor;
     view->is_jumping = false;
-    view->owed_lines = view->owed_rows = 0;
+    view->pending_lines = view->pending_rows = 0;
 }
 
 void viewport_step_record(struct viewport *view, int direction)

@@ -1,6 +1,6 @@
 /* The cursor's place in the log, and the rows around it. A move within the preview's last window
- * takes effect at once. The part of a move that leads beyond it is kept (owed_lines) until the next
- * window arrives. */
+ * takes effect at once. The part of a move that leads beyond it is kept (pending_lines) until the
+ * next window arrives. */
 #pragma once
 
 #include "core/preview/preview.h"
@@ -30,7 +30,7 @@ struct viewport {
     uint64_t needed;               /* the first serial with this filter and this search */
     bool is_jumping;
     struct jump jump;
-    int owed_lines, owed_rows;
+    int pending_lines, pending_rows;
 };
 
 void viewport_init(struct viewport *view, struct preview *preview);

@@ -17,7 +17,7 @@ struct sorter *sorter_new(const struct job *job, size_t memory, unsigned table_c
     *sorter = (struct sorter){
         .job = job,
         .memory = memory,
-        .table_share = MIN(memory / table_count, LARGEST_TABLE),
+        .table_share = MIN(memory / table_count, MAX_TABLE_SIZE),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .tables = g_ptr_array_new_with_free_func((GDestroyNotify)key_table_free),
         .runs = runs_new(job),

@@ -7,8 +7,8 @@
 enum {
     WORD = sizeof(uint64_t),
     FIRST_SLOT_COUNT = 64,
-    MOST_WAITING = 16,
-    LONGEST_WAITING_KEY = 128
+    MAX_WAITING = 16,
+    MAX_WAITING_KEY_LENGTH = 128
 };
 /* Below this size realloc may copy, and keep the old pages too. Untouched pages cost nothing. */
 enum { GROWS_IN_PLACE = 32 << 20 };
@@ -44,7 +44,7 @@ struct waiting {
     struct partial partial;
     uint32_t hash;
     struct reducer_state state;
-    char key[LONGEST_WAITING_KEY];
+    char key[MAX_WAITING_KEY_LENGTH];
 };
 
 struct key_table {
@@ -53,7 +53,7 @@ struct key_table {
     struct slot *slots; /* a power of two, at most half in use */
     size_t slot_count, entry_count;
     uint64_t seed; /* keys come from the log, whose writer must not be able to make them collide */
-    struct waiting waiting[MOST_WAITING];
+    struct waiting waiting[MAX_WAITING];
     size_t waiting_count;
 };
 
@@ -250,7 +250,7 @@ static void insert_waiting(struct key_table *table)
 void key_table_add(struct key_table *table, const struct partial *partial)
 {
     uint32_t hash = hash_of(table, partial->group, partial->key);
-    if (partial->key.len > LONGEST_WAITING_KEY || group_joins(partial->group)) {
+    if (partial->key.len > MAX_WAITING_KEY_LENGTH || group_joins(partial->group)) {
         insert(table, partial, hash);
         return;
     }
@@ -260,7 +260,7 @@ void key_table_add(struct key_table *table, const struct partial *partial)
     copy->partial = *partial;
     copy->partial.key.data = memcpy(copy->key, partial->key.data, partial->key.len);
     copy->partial.state.data = memcpy(&copy->state, partial->state.data, partial->state.len);
-    if (table->waiting_count == MOST_WAITING)
+    if (table->waiting_count == MAX_WAITING)
         insert_waiting(table);
 }
 

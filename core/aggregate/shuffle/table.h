@@ -4,7 +4,7 @@
 #include "core/aggregate/shuffle/partial.h"
 
 /* A table must be cleared once key_table_memory passes this. */
-#define LARGEST_TABLE ((size_t)8 << 30)
+#define MAX_TABLE_SIZE ((size_t)8 << 30)
 
 struct key_table;
 /* expected_size is what key_table_memory may grow to. */

@@ -312,7 +312,7 @@ static void writer_restore(void *state, GVariant *saved)
 const struct output_format mybatis_format = {
     .name = "mybatis",
     .help = "runnable SQL from MyBatis's Preparing and Parameters lines",
-    .traits = TERM_WRITES_SQL,
+    .traits = CHOICE_WRITES_SQL,
     .encode = mybatis_encode,
     .writer = &(const struct record_writer){ .new = writer_new,
                                              .free = writer_free,

@@ -157,8 +157,8 @@ static size_t block_buffered(const void *state)
 /* The most that a block can take in the file, were len bytes not to compress at all. */
 static size_t block_bound(size_t len)
 {
-    return SYNC_SIZE + VINT_MOST_BYTES + deflate_bound(DEFLATE_ZLIB, len) +
-           SECTION_COUNT * (VINT_MOST_BYTES + deflate_bound(DEFLATE_ZLIB, 0));
+    return SYNC_SIZE + VINT_MAX_BYTES + deflate_bound(DEFLATE_ZLIB, len) +
+           SECTION_COUNT * (VINT_MAX_BYTES + deflate_bound(DEFLATE_ZLIB, 0));
 }
 
 static void block_flush(void *state, bool final G_GNUC_UNUSED, const struct unit_output *out)

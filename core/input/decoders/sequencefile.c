@@ -9,7 +9,7 @@
 enum {
     HEADER_LIMIT = 1 << 20,
     BLOCK_SLACK = 16 << 20, /* Hadoop closes a block after 1 MB, unless it is told otherwise */
-    LONGEST_NAME_SHOWN = 200,
+    MAX_NAME_SHOWN_LENGTH = 200,
 };
 
 enum writable { TEXT, LONG, INT, NOTHING, WRITABLE_COUNT };
@@ -49,7 +49,7 @@ static bool damaged(struct reader *reader, const char *reason)
 
 static bool refuse(struct reader *reader, const char *what, struct bytes name, const char *known)
 {
-    g_autofree char *start = g_strndup(name.data, MIN(name.len, LONGEST_NAME_SHOWN));
+    g_autofree char *start = g_strndup(name.data, MIN(name.len, MAX_NAME_SHOWN_LENGTH));
     g_autofree char *shown = g_strescape(start, NULL);
     return stop(reader, DECODE_REFUSED,
                 g_strdup_printf("this SequenceFile uses the %s %s, and only %s are read; pipe it "
@@ -270,7 +270,7 @@ static enum magic sequencefile_recognise(struct bytes head)
 static void *sequencefile_new(const struct stream_options *options)
 {
     struct reader *reader = g_new0(struct reader, 1);
-    reader->record_limit = MIN(options->max_record, INT32_MAX) + 2 * (size_t)VINT_MOST_BYTES;
+    reader->record_limit = MIN(options->max_record, INT32_MAX) + 2 * (size_t)VINT_MAX_BYTES;
     for (enum block_section i = 0; i < SECTION_COUNT; i++)
         reader->inflated[i] = g_string_new(NULL);
     return reader;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { READ_SIZE = 256 << 10, MOST_PER_CALL = 1 << 30 };
+enum { READ_SIZE = 256 << 10, MAX_PER_CALL = 1 << 30 };
 
 enum phase { IN_MEMBER, BETWEEN_MEMBERS, ENDED, FAILED };
 
@@ -150,7 +150,7 @@ static void give_pieces(struct stage *stage)
 
 ssize_t stage_read(struct source *source, struct stage *stage, char *buffer, size_t size)
 {
-    size = MIN(size, MOST_PER_CALL);
+    size = MIN(size, MAX_PER_CALL);
     if (!stage)
         return source_read(source, buffer, size);
 

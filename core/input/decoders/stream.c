@@ -6,7 +6,7 @@
 
 enum {
     HEAD_SIZE = 512, /* holds every magic number */
-    MOST_STAGES = 4, /* bounds the stack, since a crafted file can unpack to itself */
+    MAX_STAGES = 4,  /* bounds the stack, since a crafted file can unpack to itself */
 };
 
 struct stream {
@@ -188,9 +188,9 @@ static void sniff(struct stream *stream, struct bytes head, bool is_all)
         decoder = decoder_for(head, &undecided);
         undecided |= archive == MAGIC_MAYBE;
     }
-    if (decoder && stream->stage_count == MOST_STAGES) {
+    if (decoder && stream->stage_count == MAX_STAGES) {
         source_fail(&stream->source, "it is packed more than %d times over; unpack it first",
-                    MOST_STAGES);
+                    MAX_STAGES);
         stream->phase = REFUSED;
     } else if (decoder) {
         push_stage(stream, decoder, head);

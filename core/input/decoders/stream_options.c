@@ -13,9 +13,9 @@ static bool needs_utf8(const struct pattern *pattern)
 /* SQL does because the second byte of a GBK or Shift JIS character may be a backslash. */
 static bool rule_needs_utf8(const struct rule *rule)
 {
-    bool needs = needs_utf8(rule->related) || rule->format_traits & TERM_WRITES_SQL;
-    for (size_t i = 0; i < rule->condition_count && !needs; i++)
-        needs = needs_utf8(rule->conditions[i].pattern);
+    bool needs = needs_utf8(rule->related) || rule->format_traits & CHOICE_WRITES_SQL;
+    for (size_t i = 0; i < rule->test_count && !needs; i++)
+        needs = needs_utf8(rule->tests[i].pattern);
     return needs;
 }
 

@@ -6,7 +6,7 @@
 #include "rules/base/error.h"
 
 /* Storage that one huge record has inflated is not kept. */
-enum { LARGEST_KEPT_STORAGE = 8 << 20 };
+enum { MAX_KEPT_STORAGE_SIZE = 8 << 20 };
 
 void block_init(struct block *block)
 {
@@ -27,7 +27,7 @@ void block_reset(struct block *block)
         mapping_unref(block->mapping);
     }
     midnights_unref(block->midnights);
-    if (block->storage->allocated_len > LARGEST_KEPT_STORAGE) {
+    if (block->storage->allocated_len > MAX_KEPT_STORAGE_SIZE) {
         g_string_free(block->storage, TRUE);
         block->storage = g_string_new(NULL);
     }

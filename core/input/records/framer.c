@@ -41,7 +41,7 @@ enum match_result framer_test_visible(struct framer *framer, struct bytes text)
 
 enum match_result framer_test(struct framer *framer, struct bytes line)
 {
-    return framer_test_visible(framer, visible_text(without_hole(line), framer->scratch));
+    return framer_test_visible(framer, visible_text(without_leading_nuls(line), framer->scratch));
 }
 
 bool framer_first_line_continues(struct framer *framer, struct bytes text)
@@ -61,11 +61,11 @@ size_t framer_last_start(struct framer *framer, struct bytes text)
     return text.len;
 }
 
-void append_without_holes(GString *out, struct bytes lines)
+void append_without_leading_nuls(GString *out, struct bytes lines)
 {
     while (lines.len) {
         size_t len = MIN(bytes_first_line(lines).len + 1, lines.len);
-        bytes_append(out, without_hole(bytes_slice(lines, 0, len)));
+        bytes_append(out, without_leading_nuls(bytes_slice(lines, 0, len)));
         lines = bytes_slice(lines, len, lines.len);
     }
 }

@@ -18,11 +18,11 @@ enum match_result framer_test(struct framer *framer, struct bytes line);
 bool framer_first_line_continues(struct framer *framer, struct bytes text);
 size_t framer_last_start(struct framer *framer, struct bytes text);
 
-/* Appends lines, each as without_hole gives it. */
-void append_without_holes(GString *out, struct bytes lines);
+/* Appends lines, each as without_leading_nuls gives it. */
+void append_without_leading_nuls(GString *out, struct bytes lines);
 
 /* Without the run of NUL that copytruncate leaves at the start of a line. */
-static inline struct bytes without_hole(struct bytes line)
+static inline struct bytes without_leading_nuls(struct bytes line)
 {
     size_t hole = 0;
     while (hole < line.len && !line.data[hole])

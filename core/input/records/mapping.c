@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_MAPPINGS = 64, RELEASE_STEP = 4 << 20 };
+enum { MAX_MAPPINGS = 64, RELEASE_STEP = 4 << 20 };
 
 /* Static, so that the signal handler never meets freed memory. */
 static struct mapping {
@@ -19,14 +19,14 @@ static struct mapping {
     atomic_uint references;
     int fd;
     struct snapshot snapshot;
-} mappings[MOST_MAPPINGS];
+} mappings[MAX_MAPPINGS];
 
 static struct sigaction earlier_handler;
 static size_t page_size;
 
 static void on_bus_error(int signal_number, siginfo_t *info, void *context G_GNUC_UNUSED)
 {
-    for (struct mapping *mapping = mappings; mapping < mappings + MOST_MAPPINGS; mapping++) {
+    for (struct mapping *mapping = mappings; mapping < mappings + MAX_MAPPINGS; mapping++) {
         char *start = mapping->start;
         size_t at = (uintptr_t)info->si_addr - (uintptr_t)start;
         if (!start || at >= mapping->size)
@@ -55,7 +55,7 @@ struct mapping *mapping_new(int fd, uint64_t size)
 
     struct mapping *mapping = mappings;
     while (atomic_exchange(&mapping->taken, true))
-        if (++mapping == mappings + MOST_MAPPINGS)
+        if (++mapping == mappings + MAX_MAPPINGS)
             return NULL;
     mapping->references = 1;
     mapping->broken = false;

@@ -66,7 +66,7 @@ static void drop_holes(struct records *records)
     GString *copy = records->without_holes;
     buffer_clear(copy);
     for (size_t i = 0; i < records->count; i++) {
-        append_without_holes(copy, bytes_slice(records->text, offsets[i], offsets[i + 1]));
+        append_without_leading_nuls(copy, bytes_slice(records->text, offsets[i], offsets[i + 1]));
         records->starts[i + 1] = copy->len;
     }
     records->nuls_skipped = offsets[records->count] - copy->len;

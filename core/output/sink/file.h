@@ -1,7 +1,7 @@
 /* What files.c, which fills buffers, shares with writes.c, which empties them. */
 #pragma once
 
-#include "core/base/turnstile.h"
+#include "core/base/ticket_lock.h"
 #include "core/output/sink/files.h"
 #include "core/output/sink/pages.h"
 
@@ -17,7 +17,7 @@ struct file {
     struct folder_file *claim; /* NULL for standard output, and without a folder */
 
     uint64_t writes_queued;
-    struct turnstile order;
+    struct ticket_lock order;
     uint64_t bytes_written;
 
     bool is_stdout;

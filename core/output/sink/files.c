@@ -152,7 +152,7 @@ struct file *files_open(struct files *files, const char *path, const struct outp
     size_t path_size = strlen(path) + 1;
     file = g_malloc(sizeof *file + path_size);
     *file = (struct file){ .codec = codec,
-                           .order = TURNSTILE_INIT,
+                           .order = TICKET_LOCK_INIT,
                            .is_stdout = strcmp(path, "-") == 0,
                            .format = format };
     memcpy(file->path, path, path_size);

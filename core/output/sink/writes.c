@@ -1,9 +1,9 @@
 #include "core/output/sink/file.h"
 
-#include "core/base/crew.h"
+#include "core/base/thread_group.h"
 #include "core/output/print.h"
 
-enum { FEWEST_WRITES_PER_HELPER = 256 };
+enum { MIN_WRITES_PER_HELPER = 256 };
 
 static size_t codec_position(const struct codec *codec)
 {
@@ -77,12 +77,12 @@ static void perform(struct files *files, const struct write *write, struct write
     if (file->codec && !files->failure)
         compress_parts(queue, file->codec);
 
-    turnstile_enter(&file->order, write->ticket);
+    ticket_lock_enter(&file->order, write->ticket);
     GError *failure = NULL, *none = NULL;
     if (!files->failure && !write_parts(files, file, queue->parts, &failure) &&
         !atomic_compare_exchange_strong(&files->failure, &none, failure))
         g_error_free(failure);
-    turnstile_leave(&file->order);
+    ticket_lock_leave(&file->order);
     buffer_give_back(files->pool, write->buffer);
 }
 
@@ -105,8 +105,8 @@ static void take_writes(void *context, size_t member)
 
 bool files_drain(struct files *files, struct write_queue *queue, GError **error)
 {
-    crew_run(MIN(1 + queue->writes->len / FEWEST_WRITES_PER_HELPER, files->job->threads),
-             take_writes, &(struct drain){ files, queue, 0 });
+    thread_group_run(MIN(1 + queue->writes->len / MIN_WRITES_PER_HELPER, files->job->threads),
+                     take_writes, &(struct drain){ files, queue, 0 });
     g_array_set_size(queue->writes, 0);
     const GError *failure = files->failure;
     if (failure)

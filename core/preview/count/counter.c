@@ -1,6 +1,6 @@
 #include "core/preview/count/counter.h"
 
-#include "core/preview/count/ledger.h"
+#include "core/preview/count/accumulator.h"
 #include "core/preview/log/blocks.h"
 #include "core/preview/task/arena.h"
 #include "core/scan/pipeline.h"
@@ -9,11 +9,11 @@ enum {
     SLICE_BYTES = 64 << 20,
 };
 
-/* The totals so far. They pass from one errand to the next, and only one uses them at a time. */
+/* The totals so far. They pass from one task run to the next, and only one uses them at a time. */
 struct counter {
     const struct ruleset *rules;
-    uint64_t edition;
-    struct ledger *sums;
+    uint64_t epoch;
+    struct accumulator *sums;
     GArray *counted; /* uint64_t, for each extent: records that start before this are in the sums */
 };
 
@@ -26,7 +26,7 @@ struct order {
 
 struct pass {
     struct block_source slices; /* gives READ_END after each slice; the next read continues */
-    struct errand *errand;
+    struct task_run *task_run;
     const struct order *order;
     struct routing *routing;
     struct job job;
@@ -45,13 +45,13 @@ struct pass {
 struct worker {
     struct pass *pass;
     struct scanner *scanner;
-    struct ledger *ledger;
+    struct accumulator *accumulator;
 };
 
 static void counter_clear(void *object)
 {
     struct counter *counter = object;
-    ledger_free(counter->sums);
+    accumulator_free(counter->sums);
     g_array_unref(counter->counted);
     ruleset_unref(counter->rules);
 }
@@ -60,8 +60,8 @@ static struct counter *counter_new(const struct order *order)
 {
     struct counter *counter = shared_new(sizeof *counter, counter_clear);
     counter->rules = ruleset_ref(order->subject.routing->rules);
-    counter->edition = order->subject.log->edition;
-    counter->sums = ledger_new(counter->rules, order->draft_rule);
+    counter->epoch = order->subject.log->epoch;
+    counter->sums = accumulator_new(counter->rules, order->draft_rule);
     counter->counted = g_array_new(false, true, sizeof(uint64_t));
     return counter;
 }
@@ -69,27 +69,27 @@ static struct counter *counter_new(const struct order *order)
 static void result_clear(void *object)
 {
     struct count_result *result = object;
-    g_array_unref(result->counts.moments);
+    g_array_unref(result->counts.time_buckets);
     ruleset_unref(result->counts.rules);
     shared_unref(result->related);
     shared_unref(result->counter);
     shared_unref(result->memory);
 }
 
-static struct count_result *result_of(const struct ledger *sums, const struct ruleset *rules)
+static struct count_result *result_of(const struct accumulator *sums, const struct ruleset *rules)
 {
     struct count_result *result = shared_new(sizeof *result, result_clear);
     result->memory = arena_new();
     result->counts.rules = ruleset_ref(rules);
-    ledger_report(sums, &result->counts, result->memory);
+    accumulator_report(sums, &result->counts, result->memory);
     return result;
 }
 
 struct count_result *count_result_new(const struct ruleset *rules, size_t draft_rule)
 {
-    struct ledger *nothing = ledger_new(rules, draft_rule);
+    struct accumulator *nothing = accumulator_new(rules, draft_rule);
     struct count_result *result = result_of(nothing, rules);
-    ledger_free(nothing);
+    accumulator_free(nothing);
     return result;
 }
 
@@ -104,7 +104,7 @@ void *count_order(struct subject subject, size_t draft_rule, const struct count_
 {
     struct order *order = request_new(sizeof *order, subject, order_clear);
     order->draft_rule = draft_rule;
-    if (earlier->counter && earlier->counter->edition == subject.log->edition) {
+    if (earlier->counter && earlier->counter->epoch == subject.log->epoch) {
         /* With `related`, count from the start: a new value can select records that are already
          * counted. */
         order->whole_only = earlier->related != NULL;
@@ -127,15 +127,15 @@ static void publish(struct pass *pass, bool is_last)
         result->related = shared_ref(pass->routing);
     if (is_last)
         result->counter = shared_ref(pass->counter);
-    errand_publish(pass->errand, result);
+    task_run_publish(pass->task_run, result);
 }
 
 static void *worker_new(void *context, struct scanner *scanner)
 {
     struct pass *pass = context;
     struct worker *worker = g_new(struct worker, 1);
-    *worker =
-        (struct worker){ pass, scanner, ledger_new(pass->routing->rules, pass->order->draft_rule) };
+    *worker = (struct worker){ pass, scanner,
+                               accumulator_new(pass->routing->rules, pass->order->draft_rule) };
     g_ptr_array_add(pass->workers, worker);
     return worker;
 }
@@ -144,7 +144,7 @@ static void worker_free(void *object)
 {
     struct worker *worker = object;
     g_ptr_array_remove(worker->pass->workers, worker);
-    ledger_free(worker->ledger);
+    accumulator_free(worker->accumulator);
     g_free(worker);
 }
 
@@ -162,9 +162,9 @@ static bool scan(void *object, const struct block *block, GError **error)
         uint64_t offset = record_offset(scanner, block, routed.first);
         if (routed.is_context || offset < pass->from || offset >= pass->until)
             continue;
-        ledger_enter(worker->ledger, scanner, &routed, position_in(pass->part, offset));
+        accumulator_enter(worker->accumulator, scanner, &routed, position_in(pass->part, offset));
     }
-    if (scanner_path_count(scanner) > MOST_PATHS_PER_SCANNER)
+    if (scanner_path_count(scanner) > MAX_PATHS_PER_SCANNER)
         pass->is_crowded = true;
     return true;
 }
@@ -185,7 +185,7 @@ static enum read_status next_in_slice(struct block_source *slices, struct block 
     bool has_begun = pass->reached > pass->slice_start;
     if (pass->reached >= pass->until ||
         (has_begun && (pass->is_crowded || pass->reached - pass->slice_start >= SLICE_BYTES ||
-                       (!pass->order->whole_only && errand_is_due(pass->errand)))))
+                       (!pass->order->whole_only && task_run_is_due(pass->task_run)))))
         return READ_END;
     enum read_status status = pass->source->next(pass->source, block, error);
     pass->reached = status == READ_BLOCK ? MAX(own_end(block), pass->reached) : pass->until;
@@ -203,10 +203,11 @@ static void count_slice(struct pass *pass)
     GError *error = NULL;
     if (!pipeline_run(pass->pipeline, &pass->slices, &error))
         pass->reached = pass->until;
-    errand_tell_error(pass->errand, &error);
+    task_run_post_error(pass->task_run, &error);
 
     for (size_t i = 0; i < pass->workers->len; i++)
-        ledger_absorb(pass->counter->sums, ((struct worker *)pass->workers->pdata[i])->ledger);
+        accumulator_absorb(pass->counter->sums,
+                           ((struct worker *)pass->workers->pdata[i])->accumulator);
     if (atomic_exchange(&pass->is_crowded, false))
         g_clear_pointer(&pass->pipeline, pipeline_free);
 }
@@ -229,51 +230,51 @@ static void count_extent(struct pass *pass, size_t part)
     pass->part = part;
     pass->from = pass->reached = *counted;
     pass->until = countable_size(pass, extent);
-    pass->source = extent_blocks_in_context(extent, pass->from, &pass->job, pass->errand);
-    while (pass->reached < pass->until && !errand_is_cancelled(pass->errand)) {
+    pass->source = extent_blocks_in_context(extent, pass->from, &pass->job, pass->task_run);
+    while (pass->reached < pass->until && !task_run_is_cancelled(pass->task_run)) {
         count_slice(pass);
         *counted = MIN(pass->reached, pass->until);
-        if (!pass->order->whole_only && errand_is_due(pass->errand))
+        if (!pass->order->whole_only && task_run_is_due(pass->task_run))
             publish(pass, false);
     }
     block_source_free(pass->source);
 }
 
-/* Collects the `related` values. The rows reuse this routing after the errand has ended, so it must
- * drop the errand's progress. */
+/* Collects the `related` values. The rows reuse this routing after the task run has ended, so it
+ * must drop the task run's progress. */
 static void gather_related(struct pass *pass)
 {
     const struct log *log = pass->order->subject.log;
     GError *error = NULL;
-    struct block_source *source = log_blocks(log, &pass->job, pass->errand);
+    struct block_source *source = log_blocks(log, &pass->job, pass->task_run);
     plan_gather_related(pass->routing->plan, source, &error);
-    errand_tell_error(pass->errand, &error);
+    task_run_post_error(pass->task_run, &error);
     block_source_free(source);
     pass->routing->job.progress = NULL;
     if (log->size > 0 && !pass->order->whole_only)
         publish(pass, false);
 }
 
-void count_work(struct errand *errand, void *request)
+void count_work(struct task_run *task_run, void *request)
 {
     const struct order *order = request;
     const struct log *log = order->subject.log;
     struct routing *given = order->subject.routing;
     struct pass pass = {
         .slices = { .next = next_in_slice },
-        .errand = errand,
+        .task_run = task_run,
         .order = order,
         .routing = routing_new(&given->job, given->rules, ROUTING_WHOLE),
         .counter = order->counter ? shared_ref(order->counter) : counter_new(order),
         .workers = g_ptr_array_new(),
     };
-    pass.routing->job.progress = errand_progress(errand);
+    pass.routing->job.progress = task_run_progress(task_run);
     pass.job = pass.routing->job;
     g_array_set_size(pass.counter->counted, log->count);
 
     if (ruleset_needs(given->rules).relates)
         gather_related(&pass);
-    for (size_t i = 0; i < log->count && !errand_is_cancelled(errand); i++)
+    for (size_t i = 0; i < log->count && !task_run_is_cancelled(task_run); i++)
         count_extent(&pass, i);
     pipeline_free(pass.pipeline);
     publish(&pass, true);

@@ -20,6 +20,6 @@ struct count_result {
 struct count_result *count_result_new(const struct ruleset *rules, size_t draft_rule);
 
 /* earlier is the last result for the same rules. If the log has only grown since, counting
- * continues from there; no errand may still be using its counter. */
+ * continues from there; no task run may still be using its counter. */
 void *count_order(struct subject subject, size_t draft_rule, const struct count_result *earlier);
 task_work count_work;

@@ -1,7 +1,7 @@
 #include "core/preview/count/table.h"
 
 #include "core/aggregate/reduction.h"
-#include "core/preview/count/census.h"
+#include "core/preview/count/capped_counts.h"
 #include "core/preview/counts.h"
 #include "core/preview/task/arena.h"
 
@@ -9,9 +9,9 @@ enum {
     FIRST_BYTES = 4 << 20,
     GROWTH = 16,
     MEMORY = 24 << 20,
-    MOST_PATHS = 10000,
-    MOST_LINES = 2000,
-    LONGEST_TEXT = 1024,
+    MAX_PATHS = 10000,
+    MAX_LINES = 2000,
+    MAX_TEXT_LENGTH = 1024,
 };
 
 struct order {
@@ -29,7 +29,7 @@ struct reducing {
     const struct rule *rule;
     struct reduction *reduction;
     struct reduce_table *table;
-    struct census paths;
+    struct capped_counts paths;
     struct result *result;
     GString *value; /* the start of a result that comes in pieces */
     GError *error;
@@ -52,7 +52,7 @@ static struct result *result_new(void)
 {
     struct result *result = shared_new(sizeof *result, result_clear);
     result->memory = arena_new();
-    result->table.lines = arena_array(result->memory, MOST_LINES, sizeof(struct table_line));
+    result->table.lines = arena_array(result->memory, MAX_LINES, sizeof(struct table_line));
     return result;
 }
 
@@ -61,7 +61,7 @@ static bool adds_to(const struct rule *other, const struct rule *rule)
 {
     return other == rule || (other && other->reducer != NO_REDUCER &&
                              g_str_equal(template_source(other->to), template_source(rule->to)) &&
-                             !(template_fields(rule->to) & FIELD_RULE));
+                             !(template_uses(rule->to) & USES_RULE));
 }
 
 static bool add_record(void *context, const struct visit *visit)
@@ -72,8 +72,8 @@ static bool add_record(void *context, const struct visit *visit)
         const struct destination *to = delivery->destination;
         if (!adds_to(to->rule, reducing->rule))
             continue;
-        census_add(&reducing->paths, bytes_of(to->path), 1, MOST_PATHS);
-        if (reducing->paths.has_more && !census_has(&reducing->paths, bytes_of(to->path)))
+        capped_counts_add(&reducing->paths, bytes_of(to->path), 1, MAX_PATHS);
+        if (reducing->paths.has_more && !capped_counts_has(&reducing->paths, bytes_of(to->path)))
             continue;
         struct output_record record;
         scanner_output_record(visit->scanner, &visit->routed, delivery, &record);
@@ -89,19 +89,20 @@ static bool take_result(void *context, const struct reduced *piece, GError **err
     struct reduced_table *table = &reducing->result->table;
     struct arena *memory = reducing->result->memory;
     table->total += piece->is_last_piece;
-    if (table->count == MOST_LINES)
+    if (table->count == MAX_LINES)
         return true;
     if (piece->is_first_piece)
         buffer_clear(reducing->value);
-    if (piece->value.data && reducing->value->len <= LONGEST_TEXT)
+    if (piece->value.data && reducing->value->len <= MAX_TEXT_LENGTH)
         bytes_append(reducing->value,
-                     bytes_slice(piece->value, 0, MIN(piece->value.len, LONGEST_TEXT + 1)));
+                     bytes_slice(piece->value, 0, MIN(piece->value.len, MAX_TEXT_LENGTH + 1)));
     if (piece->is_last_piece)
         table->lines[table->count++] = (struct table_line){
             .path = arena_string(memory, piece->group->path),
-            .key = arena_bytes(memory, piece->key, LONGEST_TEXT),
-            .value = arena_bytes(
-                memory, piece->value.data ? bytes_in(reducing->value) : piece->value, LONGEST_TEXT),
+            .key = arena_bytes(memory, piece->key, MAX_TEXT_LENGTH),
+            .value =
+                arena_bytes(memory, piece->value.data ? bytes_in(reducing->value) : piece->value,
+                            MAX_TEXT_LENGTH),
         };
     return true;
 }
@@ -117,14 +118,14 @@ static bool reduce_until(struct reader *reader, const struct rule *rule, log_pos
     reducing.table = reduction_table(reducing.reduction);
     bool ok = reader_walk(reader, LOG_START, until, add_record, &reducing) &&
               reduction_finish(reducing.reduction, take_result, &reducing, &reducing.error);
-    errand_tell_error(reader->errand, &reducing.error);
+    task_run_post_error(reader->task_run, &reducing.error);
     reduction_free(reducing.reduction);
-    census_clear(&reducing.paths);
+    capped_counts_clear(&reducing.paths);
     g_string_free(reducing.value, true);
     return ok;
 }
 
-void table_work(struct errand *errand, void *request)
+void table_work(struct task_run *task_run, void *request)
 {
     const struct order *order = request;
     const struct log *log = order->subject.log;
@@ -132,7 +133,7 @@ void table_work(struct errand *errand, void *request)
     const struct rule *rule = order->rule < rules->rule_count ? &rules->rules[order->rule] : NULL;
     bool reduces = rule && rule->reducer != NO_REDUCER;
     struct reader reader;
-    reader_init(&reader, errand, &order->subject, ROUTING_WHOLE);
+    reader_init(&reader, task_run, &order->subject, ROUTING_WHOLE);
     reader.job.threads = 1;
     reader.allows_runs = true;
 
@@ -147,7 +148,7 @@ void table_work(struct errand *errand, void *request)
         }
         result->table.progress = log->loaded * (is_all ? 1 : (double)bytes / (double)log->size);
         result->table.complete = is_all && !log->loading;
-        errand_publish(errand, result);
+        task_run_publish(task_run, result);
     }
     reader_destroy(&reader);
 }

@@ -13,7 +13,7 @@ struct blocks {
     struct block_source base;
     const struct extent *extent;
     const struct job *job;
-    struct errand *errand;
+    struct task_run *task_run;
     uint64_t offset; /* the records that start before this have been returned */
     struct block_source *feed;
     struct clock clock; /* kept here because blocks point to it after their feed is freed */
@@ -25,9 +25,9 @@ static enum read_status give_up(struct blocks *blocks, GError *error)
 {
     const struct extent *extent = blocks->extent;
     char last;
-    if (blocks->errand && error->code == ERROR_DAMAGED &&
+    if (blocks->task_run && error->code == ERROR_DAMAGED &&
         part_read(extent->part, &last, 1, extent->input.size - 1) != 0)
-        errand_tell(blocks->errand, "%s", error->message);
+        task_run_post(blocks->task_run, "%s", error->message);
     g_error_free(error);
     blocks->offset = extent->input.size;
     return READ_END;
@@ -36,12 +36,13 @@ static enum read_status give_up(struct blocks *blocks, GError *error)
 static void skip_long_record(struct blocks *blocks)
 {
     const struct job *job = blocks->job;
-    if (blocks->errand)
-        errand_tell(blocks->errand,
-                    "%s: a record longer than %zu bytes is left out, and would stop a run; %sraise "
-                    "--max-record",
-                    blocks->extent->input.name, job->max_record,
-                    ruleset_groups_lines(job->rules) ? "check what starts a record, or " : "");
+    if (blocks->task_run)
+        task_run_post(
+            blocks->task_run,
+            "%s: a record longer than %zu bytes is left out, and would stop a run; %sraise "
+            "--max-record",
+            blocks->extent->input.name, job->max_record,
+            ruleset_groups_lines(job->rules) ? "check what starts a record, or " : "");
     g_clear_pointer(&blocks->feed, block_source_free);
     blocks->offset += job->max_record;
 }
@@ -153,14 +154,14 @@ static void blocks_free(struct block_source *base)
 }
 
 struct block_source *extent_blocks(const struct extent *extent, uint64_t from,
-                                   const struct job *job, struct errand *errand)
+                                   const struct job *job, struct task_run *task_run)
 {
     bool has_marks = extent->part->marks_fd >= 0;
     struct blocks *blocks = g_new(struct blocks, 1);
     *blocks = (struct blocks){ .base = { has_marks ? next_of_records : next_of_text, blocks_free },
                                .extent = extent,
                                .job = job,
-                               .errand = errand,
+                               .task_run = task_run,
                                .offset = from,
                                .next_mark = find_mark(extent, from) };
     return &blocks->base;
@@ -206,10 +207,10 @@ uint64_t extent_step_back(const struct extent *extent, uint64_t offset, size_t c
 }
 
 struct block_source *extent_blocks_in_context(const struct extent *extent, uint64_t from,
-                                              const struct job *job, struct errand *errand)
+                                              const struct job *job, struct task_run *task_run)
 {
     from = extent_step_back(extent, from, ruleset_needs(job->rules).after, job);
-    return context_add_if_needed(job, extent_blocks(extent, from, job, errand), NULL);
+    return context_add_if_needed(job, extent_blocks(extent, from, job, task_run), NULL);
 }
 
 struct chain {
@@ -237,12 +238,13 @@ static void chain_free(struct block_source *base)
     g_free(base);
 }
 
-struct block_source *log_blocks(const struct log *log, const struct job *job, struct errand *errand)
+struct block_source *log_blocks(const struct log *log, const struct job *job,
+                                struct task_run *task_run)
 {
     struct chain *chain = g_new0(struct chain, 1);
     chain->base = (struct block_source){ next_of_chain, chain_free };
     chain->sources = g_ptr_array_new_with_free_func((GDestroyNotify)block_source_free);
     for (size_t i = 0; i < log->count; i++)
-        g_ptr_array_add(chain->sources, extent_blocks(&log->extents[i], 0, job, errand));
+        g_ptr_array_add(chain->sources, extent_blocks(&log->extents[i], 0, job, task_run));
     return &chain->base;
 }

@@ -7,10 +7,10 @@
 
 /* Returns a source of the records that start at or after `from`; if the file has grown, some may
  * lie past the extent's size. The source never fails: it skips a record that is too long, ends
- * early on a read error or a cancellation, and posts the reason to errand, which may be NULL.
+ * early on a read error or a cancellation, and posts the reason to task run, which may be NULL.
  * Borrows its arguments. The text is decoded already, so the job's rules must not ask for that. */
 struct block_source *extent_blocks(const struct extent *extent, uint64_t from,
-                                   const struct job *job, struct errand *errand);
+                                   const struct job *job, struct task_run *task_run);
 
 /* Steps back `count` record starts from offset, and returns that start; 0 if there are fewer. */
 uint64_t extent_step_back(const struct extent *extent, uint64_t offset, size_t count,
@@ -19,8 +19,8 @@ uint64_t extent_step_back(const struct extent *extent, uint64_t offset, size_t c
 /* As extent_blocks, with the context that `before` and `after` need. For that it may begin with
  * some records before `from`, whose verdicts are not to be trusted. */
 struct block_source *extent_blocks_in_context(const struct extent *extent, uint64_t from,
-                                              const struct job *job, struct errand *errand);
+                                              const struct job *job, struct task_run *task_run);
 
 /* As extent_blocks, for each extent of the log in turn. */
 struct block_source *log_blocks(const struct log *log, const struct job *job,
-                                struct errand *errand);
+                                struct task_run *task_run);

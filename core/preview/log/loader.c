@@ -4,7 +4,7 @@
 #include "core/input/decoders/stream.h"
 #include "core/input/listing/listing.h"
 #include "core/preview/log/inheritance.h"
-#include "core/preview/log/origin.h"
+#include "core/preview/log/loaded_input.h"
 
 enum {
     LIVE_PAUSE_MILLISECONDS = 40,
@@ -21,14 +21,15 @@ struct request {
 };
 
 struct loader {
-    struct errand *errand;
+    struct task_run *task_run;
     struct log_sources *sources;
     struct job job;
-    GPtrArray *origins;
-    GHashTable *identities; /* every file seen so far: its origin, or NULL if it was skipped */
+    GPtrArray *loaded_inputs;
+    GHashTable
+        *identities; /* every file seen so far: its loaded input, or NULL if it was skipped */
     int64_t listed_at;
     bool has_looked; /* every input has been examined once */
-    uint64_t edition;
+    uint64_t epoch;
     log_position numbered;
     bool changed;
     struct log *last;
@@ -104,38 +105,39 @@ bool loader_reads_alike(const struct job *job, const struct ruleset *rules)
            (!spool_forms_records(job) || g_str_equal(before, after));
 }
 
-static void start_edition(struct loader *loader)
+static void start_epoch(struct loader *loader)
 {
-    static _Atomic uint64_t editions;
-    loader->edition = ++editions;
+    static _Atomic uint64_t epochs;
+    loader->epoch = ++epochs;
     loader->changed = true;
 }
 
 static void publish(struct loader *loader)
 {
-    struct log *log = log_new(loader->origins->len);
+    struct log *log = log_new(loader->loaded_inputs->len);
     uint64_t total = 0, consumed = 0;
-    for (size_t i = 0; i < loader->origins->len; i++) {
-        const struct origin *origin = loader->origins->pdata[i];
-        origin_add_to(origin, log);
-        total += origin->size;
-        consumed += origin->stage == STAGE_IN_PLACE ? origin->size : origin->text.consumed;
+    for (size_t i = 0; i < loader->loaded_inputs->len; i++) {
+        const struct loaded_input *loaded_input = loader->loaded_inputs->pdata[i];
+        loaded_input_add_to(loaded_input, log);
+        total += loaded_input->size;
+        consumed += loaded_input->stage == STAGE_IN_PLACE ? loaded_input->size
+                                                          : loaded_input->text.consumed;
     }
     log->loading |= !loader->has_looked;
     log->loaded = log->loading && consumed < total ? (double)consumed / (double)total : 1;
-    log->edition = loader->edition;
+    log->epoch = loader->epoch;
     log->numbered = loader->numbered;
     shared_unref(loader->last);
     loader->last = log;
     loader->changed = false;
-    errand_publish(loader->errand, shared_ref(log));
+    task_run_publish(loader->task_run, shared_ref(log));
 }
 
 /* Publishes at intervals during long work, and at once when the first screenful is ready. */
 static void publish_if_due(struct loader *loader, uint64_t bytes_at_hand)
 {
     loader->changed = true;
-    if (errand_is_due(loader->errand) || (!loader->last && bytes_at_hand >= FIRST_SCREEN_BYTES))
+    if (task_run_is_due(loader->task_run) || (!loader->last && bytes_at_hand >= FIRST_SCREEN_BYTES))
         publish(loader);
 }
 
@@ -145,28 +147,30 @@ static char *identity_of(const struct input *input)
     return g_strdup_printf("%ju:%ju", (uintmax_t)input->device, (uintmax_t)input->inode);
 }
 
-static void add_origin(struct loader *loader, struct origin *origin, struct origin *earlier)
+static void add_loaded_input(struct loader *loader, struct loaded_input *loaded_input,
+                             struct loaded_input *earlier)
 {
-    origin->index = loader->origins->len;
-    g_ptr_array_add(loader->origins, origin);
-    g_hash_table_insert(loader->identities, identity_of(origin->file->input), origin);
-    if (origin_continue(origin, earlier, &loader->job) == ORIGIN_REWRITTEN)
-        start_edition(loader);
+    loaded_input->index = loader->loaded_inputs->len;
+    g_ptr_array_add(loader->loaded_inputs, loaded_input);
+    g_hash_table_insert(loader->identities, identity_of(loaded_input->file->input), loaded_input);
+    if (loaded_input_continue(loaded_input, earlier, &loader->job) == LOADED_INPUT_REWRITTEN)
+        start_epoch(loader);
 }
 
 /* The generation before a new file: the one that the listing puts before it, or else the last
- * origin that had its name. NULL if there is none. */
-static struct origin *find_earlier(const struct loader *loader, const GPtrArray *inputs,
-                                   size_t index)
+ * loaded input that had its name. NULL if there is none. */
+static struct loaded_input *find_earlier(const struct loader *loader, const GPtrArray *inputs,
+                                         size_t index)
 {
     const struct input *input = inputs->pdata[index];
     g_autofree char *listed =
         index > 0 && input->continues_family ? identity_of(inputs->pdata[index - 1]) : NULL;
-    struct origin *earlier = listed ? g_hash_table_lookup(loader->identities, listed) : NULL;
-    for (size_t i = 0; i < loader->origins->len && !earlier; i++) {
-        struct origin *origin = loader->origins->pdata[i];
-        if (!origin->has_successor && g_str_equal(origin->file->input->name, input->name))
-            earlier = origin;
+    struct loaded_input *earlier = listed ? g_hash_table_lookup(loader->identities, listed) : NULL;
+    for (size_t i = 0; i < loader->loaded_inputs->len && !earlier; i++) {
+        struct loaded_input *loaded_input = loader->loaded_inputs->pdata[i];
+        if (!loaded_input->has_successor &&
+            g_str_equal(loaded_input->file->input->name, input->name))
+            earlier = loaded_input;
     }
     return earlier && !earlier->has_successor ? earlier : NULL;
 }
@@ -187,39 +191,42 @@ static void add_new_files(struct loader *loader)
         if (!input->is_regular || input->size == 0 ||
             g_hash_table_contains(loader->identities, identity))
             continue;
-        struct origin *origin = origin_new(loader->errand, input, NULL);
-        if (origin_is_packed(origin)) {
-            origin_free(origin);
+        struct loaded_input *loaded_input = loaded_input_new(loader->task_run, input, NULL);
+        if (loaded_input_is_packed(loaded_input)) {
+            loaded_input_free(loaded_input);
             g_hash_table_insert(loader->identities, g_steal_pointer(&identity), NULL);
             continue;
         }
-        add_origin(loader, origin, find_earlier(loader, inputs, i));
+        add_loaded_input(loader, loaded_input, find_earlier(loader, inputs, i));
         loader->changed = true;
     }
     g_clear_pointer(&inputs, g_ptr_array_unref);
 }
 
-static void watch_origins(struct loader *loader, bool following)
+static void watch_loaded_inputs(struct loader *loader, bool following)
 {
-    for (size_t i = 0; i < loader->origins->len && !errand_is_cancelled(loader->errand); i++) {
-        struct origin *origin = loader->origins->pdata[i];
-        enum origin_change change = origin_watch(origin, following);
-        loader->changed |= change != ORIGIN_SAME;
-        if (origin_judge(origin, &loader->job) == ORIGIN_REWRITTEN || change == ORIGIN_REWRITTEN)
-            start_edition(loader);
-        if (loader->job.merge || origin->stage != STAGE_UNSEEN)
+    for (size_t i = 0; i < loader->loaded_inputs->len && !task_run_is_cancelled(loader->task_run);
+         i++) {
+        struct loaded_input *loaded_input = loader->loaded_inputs->pdata[i];
+        enum loaded_input_change change = loaded_input_watch(loaded_input, following);
+        loader->changed |= change != LOADED_INPUT_SAME;
+        if (loaded_input_judge(loaded_input, &loader->job) == LOADED_INPUT_REWRITTEN ||
+            change == LOADED_INPUT_REWRITTEN)
+            start_epoch(loader);
+        if (loader->job.merge || loaded_input->stage != STAGE_UNSEEN)
             continue;
-        origin_sniff(origin, &loader->job);
-        if (origin->stage != STAGE_UNSEEN)
+        loaded_input_classify(loaded_input, &loader->job);
+        if (loaded_input->stage != STAGE_UNSEEN)
             publish_if_due(loader, 0);
     }
     loader->has_looked = true;
 }
 
-static void copy_origin(struct loader *loader, struct origin *origin)
+static void copy_loaded_input(struct loader *loader, struct loaded_input *loaded_input)
 {
-    while (!errand_is_cancelled(loader->errand) && origin_copy(origin, &loader->job))
-        publish_if_due(loader, origin->text.size);
+    while (!task_run_is_cancelled(loader->task_run) &&
+           loaded_input_copy(loaded_input, &loader->job))
+        publish_if_due(loader, loaded_input->text.size);
 }
 
 /* Counts some more lines. Returns false when all are counted. */
@@ -234,60 +241,60 @@ static bool count_lines(struct loader *loader)
     }
     bool moved = numbered != loader->numbered;
     loader->numbered = numbered;
-    if (moved && (numbered == LOG_END || errand_is_due(loader->errand)))
+    if (moved && (numbered == LOG_END || task_run_is_due(loader->task_run)))
         publish(loader);
     return numbered != LOG_END;
 }
 
 /* Sleeps longer the more files there are, so that polling thousands stays cheap. False if
  * cancelled. */
-static bool rest(struct loader *loader, bool is_live)
+static bool pause_polling(struct loader *loader, bool is_live)
 {
     int pause = is_live ? LIVE_PAUSE_MILLISECONDS : QUIET_PAUSE_MILLISECONDS;
-    return errand_pause(loader->errand, pause + (int)(loader->origins->len / 10));
+    return task_run_pause(loader->task_run, pause + (int)(loader->loaded_inputs->len / 10));
 }
 
 static void keep_up(struct loader *loader)
 {
     for (bool goes_on = true; goes_on;) {
         bool following = loader->sources->following;
-        watch_origins(loader, following);
-        for (size_t i = 0; i < loader->origins->len; i++)
-            copy_origin(loader, loader->origins->pdata[i]);
+        watch_loaded_inputs(loader, following);
+        for (size_t i = 0; i < loader->loaded_inputs->len; i++)
+            copy_loaded_input(loader, loader->loaded_inputs->pdata[i]);
         if (following)
             add_new_files(loader);
         if (loader->changed)
             publish(loader);
-        goes_on = count_lines(loader) ? !errand_is_cancelled(loader->errand)
-                                      : rest(loader, following || loader->last->pipe_open);
+        goes_on = count_lines(loader) ? !task_run_is_cancelled(loader->task_run)
+                                      : pause_polling(loader, following || loader->last->pipe_open);
     }
 }
 
-/* Waits for every pipe to end, because merging needs whole inputs. The first origin holds the
+/* Waits for every pipe to end, because merging needs whole inputs. The first loaded input holds the
  * merged part. */
 static void merge(struct loader *loader)
 {
     do {
-        watch_origins(loader, false);
+        watch_loaded_inputs(loader, false);
         loader->has_looked = false;
         if (loader->changed)
             publish(loader);
-    } while (loader->last->pipe_open && rest(loader, true));
+    } while (loader->last->pipe_open && pause_polling(loader, true));
 
     loader->job.inputs = log_inputs(loader->last);
-    for (guint i = loader->origins->len; i-- > 0;)
-        if (((struct origin *)loader->origins->pdata[i])->refusal)
+    for (guint i = loader->loaded_inputs->len; i-- > 0;)
+        if (((struct loaded_input *)loader->loaded_inputs->pdata[i])->refusal)
             g_ptr_array_remove_index(loader->job.inputs, i);
     loader->has_looked = true;
-    struct origin *first = loader->origins->pdata[0];
+    struct loaded_input *first = loader->loaded_inputs->pdata[0];
     first->stage = loader->job.inputs->len ? STAGE_QUEUED : STAGE_COPIED;
-    copy_origin(loader, first);
+    copy_loaded_input(loader, first);
     publish(loader);
-    while (count_lines(loader) || rest(loader, false)) {
-        if (errand_is_cancelled(loader->errand))
+    while (count_lines(loader) || pause_polling(loader, false)) {
+        if (task_run_is_cancelled(loader->task_run))
             break;
         if (loader->sources->following)
-            errand_tell(loader->errand, "merged inputs are not followed; leave out --merge");
+            task_run_post(loader->task_run, "merged inputs are not followed; leave out --merge");
     }
     g_clear_pointer(&first->spool, spool_free);
     g_ptr_array_unref(loader->job.inputs);
@@ -298,9 +305,10 @@ static void open_listed(struct loader *loader)
     const struct log_sources *sources = loader->sources;
     for (size_t i = 0; i < sources->inputs->len; i++) {
         bool continues = i > 0 && has_successor(sources->inputs, i - 1);
-        add_origin(loader,
-                   origin_new(loader->errand, sources->inputs->pdata[i], sources->pipes->pdata[i]),
-                   continues ? loader->origins->pdata[i - 1] : NULL);
+        add_loaded_input(
+            loader,
+            loaded_input_new(loader->task_run, sources->inputs->pdata[i], sources->pipes->pdata[i]),
+            continues ? loader->loaded_inputs->pdata[i - 1] : NULL);
     }
 }
 
@@ -310,25 +318,26 @@ static void open_again(struct loader *loader, const struct log *log)
     for (size_t i = 0; i < log->count; i++) {
         const struct input *input = ((const struct part *)log->files->pdata[i])->input;
         const struct extent *earlier = log->extents[i].earlier;
-        struct origin *origin =
-            origin_new(loader->errand, input, i < pipes->len ? pipes->pdata[i] : NULL);
-        origin->is_gone =
-            origin->is_gone && !(input->fd >= 0 && is_still_at(input->fd, input->name));
-        add_origin(loader, origin, earlier ? loader->origins->pdata[earlier - log->extents] : NULL);
+        struct loaded_input *loaded_input =
+            loaded_input_new(loader->task_run, input, i < pipes->len ? pipes->pdata[i] : NULL);
+        loaded_input->is_gone =
+            loaded_input->is_gone && !(input->fd >= 0 && is_still_at(input->fd, input->name));
+        add_loaded_input(loader, loaded_input,
+                         earlier ? loader->loaded_inputs->pdata[earlier - log->extents] : NULL);
     }
 }
 
-void loader_work(struct errand *errand, void *request)
+void loader_work(struct task_run *task_run, void *request)
 {
     const struct request *asked = request;
     struct loader loader = {
-        .errand = errand,
+        .task_run = task_run,
         .sources = asked->sources,
         .job = asked->job,
-        .origins = g_ptr_array_new_with_free_func((GDestroyNotify)origin_free),
+        .loaded_inputs = g_ptr_array_new_with_free_func((GDestroyNotify)loaded_input_free),
         .identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
-    start_edition(&loader);
+    start_epoch(&loader);
     if (asked->previous)
         open_again(&loader, asked->previous);
     else
@@ -336,5 +345,5 @@ void loader_work(struct errand *errand, void *request)
     (loader.job.merge ? merge : keep_up)(&loader);
     shared_unref(loader.last);
     g_hash_table_unref(loader.identities);
-    g_ptr_array_unref(loader.origins);
+    g_ptr_array_unref(loader.loaded_inputs);
 }

@@ -16,8 +16,8 @@ struct extent {
 };
 
 struct log {
-    /* Changes when an input is read anew. Within one edition, a later log only appends. */
-    uint64_t edition;
+    /* Changes when an input is read anew. Within one epoch, a later log only appends. */
+    uint64_t epoch;
     uint64_t size;
     double loaded;   /* the fraction of the inputs that has been read; 1 unless loading */
     bool loading;    /* there is more to copy */

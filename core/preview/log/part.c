@@ -114,21 +114,23 @@ uint64_t part_count_lines(struct part *part, uint64_t until, uint64_t budget)
     return until;
 }
 
-uint64_t part_line_at(struct part *part, uint64_t offset, struct line_finger *finger)
+uint64_t part_line_at(struct part *part, uint64_t offset, struct line_cache *line_cache)
 {
-    if (finger->part != part || offset < finger->offset || offset - finger->offset > STEP) {
+    if (line_cache->part != part || offset < line_cache->offset ||
+        offset - line_cache->offset > STEP) {
         size_t step = offset / STEP;
         if (offset <= (uint64_t)steps_counted(part) * STEP + COUNTED_ON_DEMAND)
             part_count_lines(part, offset, COUNTED_ON_DEMAND);
         if (step > steps_counted(part))
             return 0;
-        *finger = (struct line_finger){ part, (uint64_t)step * STEP, lines_before(part, step) + 1 };
+        *line_cache =
+            (struct line_cache){ part, (uint64_t)step * STEP, lines_before(part, step) + 1 };
     }
     uint64_t lines = UINT64_MAX;
-    if (pass_lines(part, finger->offset, offset - finger->offset, &lines) < 0)
+    if (pass_lines(part, line_cache->offset, offset - line_cache->offset, &lines) < 0)
         return 0;
-    finger->offset = offset;
-    return finger->line += lines;
+    line_cache->offset = offset;
+    return line_cache->line += lines;
 }
 
 uint64_t part_find_line(struct part *part, uint64_t line, uint64_t size)

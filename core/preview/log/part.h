@@ -43,13 +43,13 @@ ssize_t part_read(const struct part *part, void *buffer, size_t size, uint64_t o
 uint64_t part_count_lines(struct part *part, uint64_t until, uint64_t budget);
 
 /* Caches the last result of part_line_at, so that a nearby offset is quick. It starts zeroed. */
-struct line_finger {
+struct line_cache {
     const struct part *part;
     uint64_t offset, line;
 };
 
 /* The number, from 1, of the line at offset; 0 if counting has not come near it. */
-uint64_t part_line_at(struct part *part, uint64_t offset, struct line_finger *finger);
+uint64_t part_line_at(struct part *part, uint64_t offset, struct line_cache *line_cache);
 /* Returns the offset of a line, or size if it is not among the lines counted in the first `size`
  * bytes. */
 uint64_t part_find_line(struct part *part, uint64_t line, uint64_t size);

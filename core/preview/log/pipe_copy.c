@@ -28,10 +28,10 @@ struct pipe_copy *pipe_copy_new(const struct input *pipe, GError **error)
     return copy;
 }
 
-static bool copy_until_end(struct errand *errand, const struct pipe_copy *copy, int fd,
+static bool copy_until_end(struct task_run *task_run, const struct pipe_copy *copy, int fd,
                            char *buffer, GError **error)
 {
-    while (!errand_is_cancelled(errand)) {
+    while (!task_run_is_cancelled(task_run)) {
         if (poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, CANCEL_CHECK_MILLISECONDS) <= 0)
             continue;
         ssize_t got = os_read(fd, buffer, BUFFER_SIZE);
@@ -46,14 +46,14 @@ static bool copy_until_end(struct errand *errand, const struct pipe_copy *copy, 
     return true;
 }
 
-void pipe_copy_work(struct errand *errand, void *request)
+void pipe_copy_work(struct task_run *task_run, void *request)
 {
     struct pipe_copy *copy = request;
     g_autoptr(GError) error = NULL;
     int fd = input_open(copy->pipe, &error);
     if (fd >= 0) {
         char *buffer = g_malloc(BUFFER_SIZE);
-        copy_until_end(errand, copy, fd, buffer, &error);
+        copy_until_end(task_run, copy, fd, buffer, &error);
         g_free(buffer);
         os_close(fd);
     }

@@ -171,16 +171,16 @@ static bool store(struct spool *spool, GError **error)
     return true;
 }
 
-enum read_status spool_step(struct spool *spool, struct errand *errand, GError **error)
+enum read_status spool_step(struct spool *spool, struct task_run *task_run, GError **error)
 {
     GError *damage = NULL;
     enum read_status status = (spool->stream ? read_text : read_records)(spool, &damage);
     if (status == READ_BLOCK && !store(spool, error))
         status = READ_FAILED;
-    errand_tell_error(errand, &damage);
+    task_run_post_error(task_run, &damage);
     while (spool->report && spool->notes_told < spool->report->notes->len)
-        errand_tell(errand, "%s",
-                    g_array_index(spool->report->notes, struct note, spool->notes_told++).text);
+        task_run_post(task_run, "%s",
+                      g_array_index(spool->report->notes, struct note, spool->notes_told++).text);
     return status;
 }
 

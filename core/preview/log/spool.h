@@ -18,8 +18,8 @@ struct spool *spool_new(const struct job *job, const struct feed_options *option
 void spool_free(struct spool *spool); /* accepts NULL */
 
 /* READ_BLOCK if there may be more to do at once, READ_IDLE or READ_END. Damage to an input is a
- * message to errand. READ_FAILED means that the copy could not be written. */
-enum read_status spool_step(struct spool *spool, struct errand *errand, GError **error);
+ * message to task run. READ_FAILED means that the copy could not be written. */
+enum read_status spool_step(struct spool *spool, struct task_run *task_run, GError **error);
 /* For a growing input. Call the first when it has paused, to copy the record held back, and the
  * second when it has ended. */
 void spool_release_records(struct spool *spool);

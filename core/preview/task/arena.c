@@ -1,6 +1,6 @@
 #include "core/preview/task/arena.h"
 
-enum { LONGEST_CHARACTER = 4 };
+enum { MAX_CHARACTER_LENGTH = 4 };
 
 struct arena {
     GPtrArray *pieces;
@@ -31,7 +31,7 @@ struct bytes arena_bytes(struct arena *arena, struct bytes text, size_t most)
     if (!text.data)
         return text;
     size_t len = MIN(text.len, most);
-    while (len < text.len && len + LONGEST_CHARACTER > most + 1 && len > 0 &&
+    while (len < text.len && len + MAX_CHARACTER_LENGTH > most + 1 && len > 0 &&
            (text.data[len] & 0xc0) == 0x80)
         len--;
     return (struct bytes){ memcpy(arena_array(arena, len + 1, 1), text.data, len), len };

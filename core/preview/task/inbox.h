@@ -8,10 +8,10 @@
 struct inbox;
 struct inbox *inbox_new(GError **error);
 
-/* inbox_ring makes the descriptor readable until the next inbox_silence. */
+/* inbox_wake makes the descriptor readable until the next inbox_clear_wake. */
 int inbox_descriptor(const struct inbox *inbox);
-void inbox_ring(struct inbox *inbox);
-void inbox_silence(struct inbox *inbox);
+void inbox_wake(struct inbox *inbox);
+void inbox_clear_wake(struct inbox *inbox);
 
 /* Queues a message and rings, unless it repeats a recent one. */
 void inbox_post(struct inbox *inbox, const char *message);

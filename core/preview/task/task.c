@@ -10,7 +10,7 @@ enum {
     PATIENT_NICENESS = 5,
 };
 
-struct errand {
+struct task_run {
     task_work *work;
     enum task_priority priority;
     struct inbox *inbox;
@@ -27,9 +27,9 @@ struct task {
     task_work *work;
     enum task_priority priority;
     struct inbox *inbox;
-    void *waiting;          /* a request that waits for a free thread */
-    struct errand *current; /* NULL if there is a waiting request */
-    GPtrArray *abandoned;   /* errands that are cancelled, and may still run */
+    void *waiting;            /* a request that waits for a free thread */
+    struct task_run *current; /* NULL if there is a waiting request */
+    GPtrArray *abandoned;     /* task runs that are cancelled, and may still run */
 };
 
 /* Blocks signals in the new thread, so that they reach the owner's thread and interrupt its
@@ -51,55 +51,55 @@ static int start_thread(void *(*run)(void *), void *argument)
     return failure;
 }
 
-static void errand_clear(void *object)
+static void task_run_clear(void *object)
 {
-    struct errand *errand = object;
-    shared_unref(errand->result);
-    shared_unref(errand->inbox);
-    sem_destroy(&errand->cancelled);
+    struct task_run *task_run = object;
+    shared_unref(task_run->result);
+    shared_unref(task_run->inbox);
+    sem_destroy(&task_run->cancelled);
 }
 
-static void errand_finish(struct errand *errand)
+static void task_run_finish(struct task_run *task_run)
 {
-    shared_unref(errand->request);
-    errand->done = true;
-    inbox_ring(errand->inbox);
-    shared_unref(errand);
+    shared_unref(task_run->request);
+    task_run->done = true;
+    inbox_wake(task_run->inbox);
+    shared_unref(task_run);
 }
 
-static void *errand_run(void *argument)
+static void *task_run_run(void *argument)
 {
-    struct errand *errand = argument;
+    struct task_run *task_run = argument;
     /* On Linux, niceness belongs to a thread, and passes to the threads that it starts. */
-    if (errand->priority == TASK_PATIENT)
+    if (task_run->priority == TASK_BACKGROUND)
         setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + PATIENT_NICENESS);
-    matchers_heed(&errand->progress.cancel);
-    if (!errand_is_cancelled(errand))
-        errand->work(errand, errand->request);
-    errand_finish(errand);
+    matchers_heed(&task_run->progress.cancel);
+    if (!task_run_is_cancelled(task_run))
+        task_run->work(task_run, task_run->request);
+    task_run_finish(task_run);
     return NULL;
 }
 
 static void start_waiting(struct task *task)
 {
     for (size_t i = task->abandoned->len; i-- > 0;)
-        if (((struct errand *)task->abandoned->pdata[i])->done)
+        if (((struct task_run *)task->abandoned->pdata[i])->done)
             g_ptr_array_remove_index_fast(task->abandoned, i);
-    if (!task->waiting || task->abandoned->len >= TASK_MOST_THREADS)
+    if (!task->waiting || task->abandoned->len >= TASK_MAX_THREADS)
         return;
 
-    struct errand *errand = shared_new(sizeof *errand, errand_clear);
-    errand->work = task->work;
-    errand->priority = task->priority;
-    errand->inbox = shared_ref(task->inbox);
-    errand->request = g_steal_pointer(&task->waiting);
-    errand->published_at = g_get_monotonic_time();
-    sem_init(&errand->cancelled, 0, 0);
-    task->current = shared_ref(errand);
-    int failure = start_thread(errand_run, errand);
+    struct task_run *task_run = shared_new(sizeof *task_run, task_run_clear);
+    task_run->work = task->work;
+    task_run->priority = task->priority;
+    task_run->inbox = shared_ref(task->inbox);
+    task_run->request = g_steal_pointer(&task->waiting);
+    task_run->published_at = g_get_monotonic_time();
+    sem_init(&task_run->cancelled, 0, 0);
+    task->current = shared_ref(task_run);
+    int failure = start_thread(task_run_run, task_run);
     if (failure) {
-        errand_tell(errand, "cannot start a thread: %s", g_strerror(failure));
-        errand_finish(errand);
+        task_run_post(task_run, "cannot start a thread: %s", g_strerror(failure));
+        task_run_finish(task_run);
     }
 }
 
@@ -165,55 +165,55 @@ void task_discard(void *object)
         shared_unref(object);
 }
 
-struct progress *errand_progress(struct errand *errand)
+struct progress *task_run_progress(struct task_run *task_run)
 {
-    return &errand->progress;
+    return &task_run->progress;
 }
 
-bool errand_is_cancelled(const struct errand *errand)
+bool task_run_is_cancelled(const struct task_run *task_run)
 {
-    return errand->progress.cancel;
+    return task_run->progress.cancel;
 }
 
-void errand_publish(struct errand *errand, void *result)
+void task_run_publish(struct task_run *task_run, void *result)
 {
-    if (errand_is_cancelled(errand)) {
+    if (task_run_is_cancelled(task_run)) {
         shared_unref(result);
         return;
     }
-    shared_unref(atomic_exchange(&errand->result, result));
-    errand->published_at = g_get_monotonic_time();
-    inbox_ring(errand->inbox);
+    shared_unref(atomic_exchange(&task_run->result, result));
+    task_run->published_at = g_get_monotonic_time();
+    inbox_wake(task_run->inbox);
 }
 
-bool errand_is_due(const struct errand *errand)
+bool task_run_is_due(const struct task_run *task_run)
 {
-    return g_get_monotonic_time() - errand->published_at >= PARTIAL_RESULT_MICROSECONDS;
+    return g_get_monotonic_time() - task_run->published_at >= PARTIAL_RESULT_MICROSECONDS;
 }
 
-bool errand_pause(struct errand *errand, int milliseconds)
+bool task_run_pause(struct task_run *task_run, int milliseconds)
 {
     int64_t end = g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND;
     struct timespec deadline = { end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000 };
-    if (!errand_is_cancelled(errand))
-        sem_clockwait(&errand->cancelled, CLOCK_MONOTONIC, &deadline);
-    return !errand_is_cancelled(errand);
+    if (!task_run_is_cancelled(task_run))
+        sem_clockwait(&task_run->cancelled, CLOCK_MONOTONIC, &deadline);
+    return !task_run_is_cancelled(task_run);
 }
 
-void errand_tell(struct errand *errand, const char *format, ...)
+void task_run_post(struct task_run *task_run, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (!errand_is_cancelled(errand))
-        inbox_post(errand->inbox, message);
+    if (!task_run_is_cancelled(task_run))
+        inbox_post(task_run->inbox, message);
     g_free(message);
 }
 
-void errand_tell_error(struct errand *errand, GError **error)
+void task_run_post_error(struct task_run *task_run, GError **error)
 {
     if (*error)
-        errand_tell(errand, "%s", (*error)->message);
+        task_run_post(task_run, "%s", (*error)->message);
     g_clear_error(error);
 }

@@ -1,8 +1,8 @@
-/* Background work in which the latest request wins. Each request becomes an errand, with a thread
- * of its own. A newer request cancels it without waiting, so an errand that is stuck in a regex
- * runs on and its result is dropped. Once TASK_MOST_THREADS are stuck, the newest request waits.
+/* Background work in which the latest request wins. Each request becomes a task run, with a thread
+ * of its own. A newer request cancels it without waiting, so a task run that is stuck in a regex
+ * runs on and its result is dropped. Once TASK_MAX_THREADS are stuck, the newest request waits.
  *
- * The owner and an errand share only the cancel flag and the newest result. Requests and results
+ * The owner and a task run share only the cancel flag and the newest result. Requests and results
  * are shared objects (shared.h). */
 #pragma once
 
@@ -10,13 +10,13 @@
 #include "core/preview/task/inbox.h"
 #include "core/preview/task/shared.h"
 
-enum { TASK_MOST_THREADS = 4 };
+enum { TASK_MAX_THREADS = 4 };
 
 struct task;
-struct errand;
+struct task_run;
 
-typedef void task_work(struct errand *errand, void *request);
-enum task_priority { TASK_URGENT, TASK_PATIENT };
+typedef void task_work(struct task_run *task_run, void *request);
+enum task_priority { TASK_FOREGROUND, TASK_BACKGROUND };
 
 /* For the owner: one thread, which never waits. */
 
@@ -35,15 +35,15 @@ void task_discard(void *object);
 /* For the task's own thread. */
 
 /* Put this in a job, so that the engine too sees the cancel flag. */
-struct progress *errand_progress(struct errand *errand);
-bool errand_is_cancelled(const struct errand *errand);
+struct progress *task_run_progress(struct task_run *task_run);
+bool task_run_is_cancelled(const struct task_run *task_run);
 /* Takes over the reference to result, which replaces one that has not been collected. */
-void errand_publish(struct errand *errand, void *result);
+void task_run_publish(struct task_run *task_run, void *result);
 /* Is it time to publish a partial result? */
-bool errand_is_due(const struct errand *errand);
-/* Sleeps. Returns false, at once, when the errand is cancelled. */
-bool errand_pause(struct errand *errand, int milliseconds);
-/* These post a message for the user, unless the errand is cancelled. The second frees *error, if
+bool task_run_is_due(const struct task_run *task_run);
+/* Sleeps. Returns false, at once, when the task run is cancelled. */
+bool task_run_pause(struct task_run *task_run, int milliseconds);
+/* These post a message for the user, unless the task run is cancelled. The second frees *error, if
  * there is one. */
-void errand_tell(struct errand *errand, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void errand_tell_error(struct errand *errand, GError **error);
+void task_run_post(struct task_run *task_run, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void task_run_post_error(struct task_run *task_run, GError **error);

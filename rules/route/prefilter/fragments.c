@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_IN_A_CLASS = 5, MOST_IN_A_PRODUCT = 16, MOST_IN_A_SET = 1024 };
+enum { MAX_IN_A_CLASS = 5, MAX_IN_A_PRODUCT = 16, MAX_IN_A_SET = 1024 };
 
 /* What is known of a part of a pattern. */
 struct part {
@@ -168,7 +168,7 @@ static void add_range(const struct parser *parser, struct part *class, struct pa
             g_ptr_array_add(class->exact, g_strndup(&character, 1));
         }
     }
-    if (!listed || class->exact->len > MOST_IN_A_CLASS)
+    if (!listed || class->exact->len > MAX_IN_A_CLASS)
         g_clear_pointer(&class->exact, g_ptr_array_unref);
 }
 
@@ -308,7 +308,7 @@ static void break_sequence(struct sequence *sequence)
 
 static void extend(struct sequence *sequence, const GPtrArray *next)
 {
-    if (!next || (next->len > 1 && sequence->part.exact->len * next->len > MOST_IN_A_PRODUCT))
+    if (!next || (next->len > 1 && sequence->part.exact->len * next->len > MAX_IN_A_PRODUCT))
         break_sequence(sequence);
     if (!next)
         return;
@@ -351,7 +351,7 @@ static void add_branch(GPtrArray **any, struct part branch)
     for (guint i = 0; i < branch.required->len; i++)
         if (!best || shortest(branch.required->pdata[i]) > shortest(best))
             best = branch.required->pdata[i];
-    if (*any && best && (*any)->len + best->len <= MOST_IN_A_SET)
+    if (*any && best && (*any)->len + best->len <= MAX_IN_A_SET)
         strings_add_all(*any, best);
     else
         g_clear_pointer(any, g_ptr_array_unref);
@@ -367,7 +367,7 @@ static struct part parse_alternatives(struct parser *parser)
     struct part whole = part_new(strings_new());
     GPtrArray *any = strings_new();
     for (;; branch = parse_sequence(parser)) {
-        if (whole.exact && branch.exact && whole.exact->len < MOST_IN_A_PRODUCT)
+        if (whole.exact && branch.exact && whole.exact->len < MAX_IN_A_PRODUCT)
             strings_add_all(whole.exact, branch.exact);
         else
             g_clear_pointer(&whole.exact, g_ptr_array_unref);

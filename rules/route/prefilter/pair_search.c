@@ -5,10 +5,10 @@
 #endif
 
 enum {
-    MOST_LITERALS = 4,
-    MOST_CANDIDATES = 64, /* of a literal's bytes, to be its probes */
+    MAX_LITERALS = 4,
+    MAX_CANDIDATES = 64, /* of a literal's bytes, to be its probes */
     /* With more than one false match in this many bytes, libhs is the faster search. */
-    FEWEST_BYTES_PER_FALSE_LEAD = 400,
+    MIN_BYTES_PER_FALSE_LEAD = 400,
     CASE_BIT = 0x20,
 };
 
@@ -27,7 +27,7 @@ struct needle {
 };
 
 struct pair_search {
-    struct needle needles[MOST_LITERALS];
+    struct needle needles[MAX_LITERALS];
     size_t count, longest;
 };
 
@@ -60,8 +60,8 @@ static size_t index_of_least(const size_t *values, size_t count)
  * those remain. */
 static size_t choose_probes(struct needle *needle, struct bytes sample, const size_t *histogram)
 {
-    size_t costs[MOST_CANDIDATES] = { 0 };
-    size_t candidates = MIN(needle->len, MOST_CANDIDATES);
+    size_t costs[MAX_CANDIDATES] = { 0 };
+    size_t candidates = MIN(needle->len, MAX_CANDIDATES);
     for (size_t i = 0; i < candidates; i++) {
         struct probe probe = probe_at(needle, i);
         costs[i] = histogram[(guchar)probe.byte];
@@ -94,7 +94,7 @@ static bool has_wide_registers(void)
 struct pair_search *pair_search_new(const struct literal *literals, size_t count,
                                     struct bytes sample)
 {
-    if (!count || count > MOST_LITERALS || !has_wide_registers())
+    if (!count || count > MAX_LITERALS || !has_wide_registers())
         return NULL;
     size_t histogram[256] = { 0 };
     for (size_t at = 0; at < sample.len; at++)
@@ -111,7 +111,7 @@ struct pair_search *pair_search_new(const struct literal *literals, size_t count
         search->longest = MAX(search->longest, needle->len);
         false_leads += choose_probes(needle, sample, histogram);
     }
-    if (false_leads > sample.len / FEWEST_BYTES_PER_FALSE_LEAD)
+    if (false_leads > sample.len / MIN_BYTES_PER_FALSE_LEAD)
         g_clear_pointer(&search, pair_search_free);
     return search;
 }

@@ -6,10 +6,10 @@
 enum {
     SAMPLE_SIZE = 32 << 10,
     /* A longer fragment is no more selective, and takes longer to compile. */
-    LONGEST_FRAGMENT = 48,
+    MAX_FRAGMENT_LENGTH = 48,
     /* Reporting an occurrence costs about as much as PCRE2 takes to reject a line, so a fragment
      * that occurs more often than this is no help. */
-    FEWEST_BYTES_PER_OCCURRENCE = 200,
+    MIN_BYTES_PER_OCCURRENCE = 200,
 };
 
 struct builder {
@@ -60,7 +60,7 @@ static void add_member(struct builder *builder, size_t member, GArray *sets)
 {
     g_array_sort(sets, longest_first);
     const struct fragment_set *best = NULL;
-    size_t fewest = builder->sample.len / FEWEST_BYTES_PER_OCCURRENCE + 8;
+    size_t fewest = builder->sample.len / MIN_BYTES_PER_OCCURRENCE + 8;
     /* A shorter fragment wins only if it is twice as rare, since the sample is small. */
     for (guint i = 0; i < sets->len && fewest > 0; i++) {
         const struct fragment_set *set = &g_array_index(sets, struct fragment_set, i);
@@ -72,7 +72,7 @@ static void add_member(struct builder *builder, size_t member, GArray *sets)
     }
     for (guint i = 0; best && i < best->strings->len; i++) {
         const char *text = best->strings->pdata[i];
-        text += strlen(text) - MIN(strlen(text), LONGEST_FRAGMENT);
+        text += strlen(text) - MIN(strlen(text), MAX_FRAGMENT_LENGTH);
         struct literal literal = { g_string_chunk_insert(builder->texts, text), best->caseless,
                                    member };
         g_array_append_val(builder->literals, literal);
@@ -121,12 +121,12 @@ struct prefilter *prefilter_for_rules(const struct ruleset *rules, struct bytes 
         if (!rule->enabled)
             continue;
         GArray *sets = fragment_sets_new();
-        for (size_t i = 0; i < rule->condition_count; i++) {
-            const struct condition *condition = &rule->conditions[i];
-            if (condition->kind == CONDITION_JSON)
-                add_json_sets(sets, condition->pattern);
-            else if (condition->kind != CONDITION_UNLESS)
-                fragment_sets_add(sets, condition->pattern);
+        for (size_t i = 0; i < rule->test_count; i++) {
+            const struct pattern_test *test = &rule->tests[i];
+            if (test->kind == TEST_JSON)
+                add_json_sets(sets, test->pattern);
+            else if (test->kind != TEST_UNLESS)
+                fragment_sets_add(sets, test->pattern);
         }
         add_member(&builder, rule->index, sets);
     }

@@ -1,5 +1,5 @@
 /* One pass over a block nominates, for each record, the rules or masks that might match it.
- * It looks only for required fragments, and PCRE2 judges every nominee. A prefilter is immutable
+ * It looks only for required fragments, and PCRE2 judges every candidate. A prefilter is immutable
  * and shared between threads. */
 #pragma once
 

@@ -1,5 +1,5 @@
 #include "tui/workbench/actions/actions.h"
-#include "tui/workbench/sheets/sheets.h"
+#include "tui/workbench/panels/panels.h"
 
 static bool can_be_either(enum rule_key key)
 {
@@ -11,36 +11,37 @@ static bool is_condition(enum rule_key key)
     return can_be_either(key) || key == RULEKEY_JSON;
 }
 
-static enum rule_key typed_key(const struct bench *bench)
+static enum rule_key typed_key(const struct workbench *workbench)
 {
-    if (!can_be_either(bench->entry.key))
-        return bench->entry.key;
-    return bench->prompt.is_literal ? RULEKEY_CONTAINS : RULEKEY_MATCH;
+    if (!can_be_either(workbench->entry.key))
+        return workbench->entry.key;
+    return workbench->prompt.is_literal ? RULEKEY_CONTAINS : RULEKEY_MATCH;
 }
 
 /* Proposes one file for each value if the pattern has a named group, and else a single file. */
-static char *propose_destination(const struct bench *bench, const char *text)
+static char *propose_destination(const struct workbench *workbench, const char *text)
 {
-    if (bench->entry.destination)
-        return g_strdup(bench->entry.destination);
+    if (workbench->entry.destination)
+        return g_strdup(workbench->entry.destination);
     struct pattern *pattern =
-        typed_key(bench) == RULEKEY_MATCH ? pattern_compile(text, 0, NULL, NULL) : NULL;
+        typed_key(workbench) == RULEKEY_MATCH ? pattern_compile(text, 0, NULL, NULL) : NULL;
     const char *group = NULL;
     for (unsigned n = pattern ? pattern_group_count(pattern) : 0; n > 0; n--)
         if (pattern_group_name(pattern, n))
             group = pattern_group_name(pattern, n);
-    g_autofree char *name = document_propose_name(bench->book.document, *text ? text : "all", NULL);
+    g_autofree char *name =
+        document_propose_name(workbench->book.document, *text ? text : "all", NULL);
     char *destination =
         group ? g_strdup_printf("%s/{%s}.log", group, group) : g_strconcat(name, ".log", NULL);
     pattern_free(pattern);
     return destination;
 }
 
-static struct document *document_with(const struct bench *bench, const char *text)
+static struct document *document_with(const struct workbench *workbench, const char *text)
 {
-    const struct entry *entry = &bench->entry;
+    const struct entry *entry = &workbench->entry;
     struct document *document = document_copy(entry->base);
-    enum rule_key key = typed_key(bench);
+    enum rule_key key = typed_key(workbench);
     if (!*text || key != entry->key)
         document_remove(document, entry->rule, entry->key, entry->nth);
     if (*text)
@@ -51,105 +52,105 @@ static struct document *document_with(const struct bench *bench, const char *tex
     } else if (key == RULEKEY_TO) {
         document_set(document, entry->rule, RULEKEY_DROP, 0, "yes");
     } else if (entry->is_new_rule) {
-        g_autofree char *destination = propose_destination(bench, text);
+        g_autofree char *destination = propose_destination(workbench, text);
         document_set(document, entry->rule, RULEKEY_TO, 0, destination);
     }
     return document;
 }
 
-static void show_first_hit(struct bench *bench)
+static void show_first_hit(struct workbench *workbench)
 {
-    seek_start(bench,
+    seek_start(workbench,
                (struct seek_request){ .kind = SEEK_NEXT,
-                                      .from = bench->entry.top,
+                                      .from = workbench->entry.top,
                                       .inclusive = true,
-                                      .filter = { FILTER_MATCHES, bench->entry.rule, NULL } },
+                                      .filter = { FILTER_MATCHES, workbench->entry.rule, NULL } },
                true);
 }
 
-static void try_text(struct bench *bench, const char *text)
+static void try_text(struct workbench *workbench, const char *text)
 {
-    const struct entry *entry = &bench->entry;
-    enum rule_key key = typed_key(bench);
-    bench->prompt.label = rule_keys[key].name;
-    if (rule_keys[key].kind == VALUE_PATTERN && !prompt_check_pattern(bench, 0))
+    const struct entry *entry = &workbench->entry;
+    enum rule_key key = typed_key(workbench);
+    workbench->prompt.label = rule_keys[key].name;
+    if (rule_keys[key].kind == VALUE_PATTERN && !prompt_check_pattern(workbench, 0))
         return;
     if (entry->is_new_rule && is_condition(key) && !*text) {
-        seek_cancel(bench);
-        bench_set_draft(bench, NULL, NO_RULE);
-        viewport_return_to(&bench->viewport, bench->prompt.origin);
+        seek_cancel(workbench);
+        workbench_set_draft(workbench, NULL, NO_RULE);
+        viewport_return_to(&workbench->viewport, workbench->prompt.origin);
         return;
     }
     struct rule_fault fault;
-    struct document *document = document_with(bench, text);
+    struct document *document = document_with(workbench, text);
     const struct ruleset *rules = rulebook_compile(document, &fault);
     document_free(document);
     if (rules) {
-        bench_set_draft(bench, rules, entry->rule);
-        if (is_condition(key) && !bench->follows)
-            show_first_hit(bench);
-    } else if (!form_is_open(bench)) {
-        prompt_object(bench, fault.reason, fault.key == key ? fault.offset : SIZE_MAX);
+        workbench_set_draft(workbench, rules, entry->rule);
+        if (is_condition(key) && !workbench->follows)
+            show_first_hit(workbench);
+    } else if (!form_is_open(workbench)) {
+        prompt_reject(workbench, fault.reason, fault.key == key ? fault.offset : SIZE_MAX);
     } else {
         /* In a form, only warn: setting another key may make this value valid. */
-        bench_say(bench, INK_WARNING, "%s", fault.reason);
+        workbench_say(workbench, COLOUR_WARNING, "%s", fault.reason);
     }
 }
 
-static void end_entry(struct bench *bench)
+static void end_entry(struct workbench *workbench)
 {
-    document_free(bench->entry.base);
-    g_free(bench->entry.destination);
-    bench->entry = (struct entry){ 0 };
+    document_free(workbench->entry.base);
+    g_free(workbench->entry.destination);
+    workbench->entry = (struct entry){ 0 };
 }
 
-static void cancel_entry(struct bench *bench)
+static void cancel_entry(struct workbench *workbench)
 {
-    seek_cancel(bench);
-    end_entry(bench);
-    bench_end_draft(bench);
-    viewport_return_to(&bench->viewport, bench->prompt.origin);
+    seek_cancel(workbench);
+    end_entry(workbench);
+    workbench_end_draft(workbench);
+    viewport_return_to(&workbench->viewport, workbench->prompt.origin);
 }
 
-static void ask_destination(struct bench *bench, struct document *document, size_t rule)
+static void ask_destination(struct workbench *workbench, struct document *document, size_t rule)
 {
-    struct cursor origin = bench->prompt.origin;
-    entry_begin(bench, (struct entry_request){ document, rule, .key = RULEKEY_TO,
-                                               .is_proposal = true, .is_new_rule = true });
-    bench->prompt.origin = origin;
+    struct cursor origin = workbench->prompt.origin;
+    entry_begin(workbench, (struct entry_request){ document, rule, .key = RULEKEY_TO,
+                                                   .is_proposal = true, .is_new_rule = true });
+    workbench->prompt.origin = origin;
 }
 
-static void add_finished_rule(struct bench *bench, struct document *document, size_t rule)
+static void add_finished_rule(struct workbench *workbench, struct document *document, size_t rule)
 {
     const char *pattern = document_value(document, rule, RULEKEY_MATCH, 0);
     if (!pattern)
         pattern = document_value(document, rule, RULEKEY_CONTAINS, 0);
-    g_autofree char *name = document_propose_name(bench->book.document, pattern,
+    g_autofree char *name = document_propose_name(workbench->book.document, pattern,
                                                   document_value(document, rule, RULEKEY_TO, 0));
     g_autofree char *what = g_strdup_printf("adding rule %s", name);
     document_rename_rule(document, rule, name);
-    if (bench_change(bench, document, what))
-        bench->selected = rule;
+    if (workbench_change(workbench, document, what))
+        workbench->selected = rule;
 }
 
-static void accept_entry(struct bench *bench, const char *text)
+static void accept_entry(struct workbench *workbench, const char *text)
 {
-    struct entry entry = bench->entry;
-    struct document *document = document_with(bench, text);
-    g_autofree char *what = g_strdup_printf("setting %s", rule_keys[typed_key(bench)].name);
-    end_entry(bench);
+    struct entry entry = workbench->entry;
+    struct document *document = document_with(workbench, text);
+    g_autofree char *what = g_strdup_printf("setting %s", rule_keys[typed_key(workbench)].name);
+    end_entry(workbench);
     if (entry.is_new_rule && entry.key != RULEKEY_TO) {
-        ask_destination(bench, document, entry.rule);
+        ask_destination(workbench, document, entry.rule);
         return;
     }
-    seek_cancel(bench);
+    seek_cancel(workbench);
     if (entry.is_new_rule)
-        add_finished_rule(bench, document, entry.rule);
-    else if (form_is_open(bench))
-        form_take(bench, document, what);
+        add_finished_rule(workbench, document, entry.rule);
+    else if (form_is_open(workbench))
+        form_take(workbench, document, what);
     else
-        bench_change(bench, document, what);
-    bench_end_draft(bench);
+        workbench_change(workbench, document, what);
+    workbench_end_draft(workbench);
 }
 
 static enum history history_for(enum rule_key key)
@@ -159,42 +160,43 @@ static enum history history_for(enum rule_key key)
     return rule_keys[key].kind == VALUE_PATH ? HISTORY_PATH : HISTORY_OTHER;
 }
 
-void entry_begin(struct bench *bench, struct entry_request request)
+void entry_begin(struct workbench *workbench, struct entry_request request)
 {
     static const struct prompt_kind kind = { .change = try_text,
                                              .accept = accept_entry,
                                              .cancel = cancel_entry,
                                              .describe = describe_entry };
     enum rule_key key = request.key;
-    bench->entry = (struct entry){ .base = request.base,
-                                   .rule = request.rule,
-                                   .nth = request.nth,
-                                   .key = key,
-                                   .is_new_rule = request.is_new_rule,
-                                   .destination = g_strdup(request.destination),
-                                   .top = viewport_top(&bench->viewport) };
+    workbench->entry = (struct entry){ .base = request.base,
+                                       .rule = request.rule,
+                                       .nth = request.nth,
+                                       .key = key,
+                                       .is_new_rule = request.is_new_rule,
+                                       .destination = g_strdup(request.destination),
+                                       .top = viewport_top(&workbench->viewport) };
     const char *text =
         request.text ? request.text : document_value(request.base, request.rule, key, request.nth);
     unsigned contexts =
         (can_be_either(key) ? IN_PATTERN_PROMPT : 0) | (is_condition(key) ? IN_RULE_PROMPT : 0);
-    prompt_open(bench, (struct prompt_request){ &kind, rule_keys[key].name, text,
-                                                request.is_proposal, history_for(key), contexts });
-    bench->prompt.is_literal = key == RULEKEY_CONTAINS;
+    prompt_open(workbench,
+                (struct prompt_request){ &kind, rule_keys[key].name, text, request.is_proposal,
+                                         history_for(key), contexts });
+    workbench->prompt.is_literal = key == RULEKEY_CONTAINS;
 }
 
-void toggle_only_hits(struct bench *bench)
+void toggle_only_hits(struct workbench *workbench)
 {
-    bench->draft.shows_only_hits = !bench->draft.shows_only_hits;
+    workbench->draft.shows_only_hits = !workbench->draft.shows_only_hits;
 }
 
-void toggle_case(struct bench *bench)
+void toggle_case(struct workbench *workbench)
 {
-    const struct entry *entry = &bench->entry;
+    const struct entry *entry = &workbench->entry;
     if (entry_ignores_case(entry))
         document_remove(entry->base, entry->rule, RULEKEY_IGNORE_CASE, 0);
     else
         document_set(entry->base, entry->rule, RULEKEY_IGNORE_CASE, 0, "yes");
-    bench->prompt.has_changed = true;
+    workbench->prompt.has_changed = true;
 }
 
 bool entry_ignores_case(const struct entry *entry)

@@ -2,30 +2,32 @@
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/draw/draw.h"
 
-enum { MOST_GROUP_ROWS = 3, WIDEST_VALUE = 28, MOST_NAMED_FILES = 8 };
+enum { MAX_GROUP_ROWS = 3, MAX_VALUE_WIDTH = 28, MAX_NAMED_FILES = 8 };
 
-static void add_value(struct ribbon *row, struct style style, struct bytes value, uint64_t records)
+static void add_value(struct styled_line *row, struct style style, struct bytes value,
+                      uint64_t records)
 {
-    struct ribbon *shown = ribbon_new();
-    ribbon_add_bytes(shown, style, value.len ? value : bytes_of("(empty)"));
-    ribbon_shorten(shown, WIDEST_VALUE);
-    ribbon_take(row, shown);
-    ribbon_addf(row, FAINT, " %s  ", text_count(records).text);
+    struct styled_line *shown = styled_line_new();
+    styled_line_add_bytes(shown, style, value.len ? value : bytes_of("(empty)"));
+    styled_line_shorten(shown, MAX_VALUE_WIDTH);
+    styled_line_take(row, shown);
+    styled_line_addf(row, FAINT, " %s  ", text_count(records).text);
 }
 
-static void add_group(struct ribbon *row, const struct rule *rule, const struct group_values *group)
+static void add_group(struct styled_line *row, const struct rule *rule,
+                      const struct group_values *group)
 {
     const char *name = rule->group_names[group->slot];
     if (!group->distinct)
         return;
     if (name)
-        ribbon_addf(row, STRONG, "{%s} ", name);
+        styled_line_addf(row, STRONG, "{%s} ", name);
     else
-        ribbon_addf(row, STRONG, "{%zu} ", group->slot);
-    ribbon_addf(row, FAINT, "%s%s value%s: ", text_count(group->distinct).text,
-                group->has_more ? "+" : "", text_plural(group->distinct));
+        styled_line_addf(row, STRONG, "{%zu} ", group->slot);
+    styled_line_addf(row, FAINT, "%s%s value%s: ", text_count(group->distinct).text,
+                     group->has_more ? "+" : "", text_plural(group->distinct));
     for (size_t i = 0; i < group->count; i++)
-        add_value(row, inked(rule_ink(rule->index)), group->values[i].value,
+        add_value(row, in_colour(rule_colour(rule->index)), group->values[i].value,
                   group->values[i].records);
 }
 
@@ -33,99 +35,104 @@ static void describe_hits(const struct counts *counts, const struct rule *rule, 
 {
     const struct rule_count *count = &counts->by_rule[rule->index];
     uint64_t hits = count->taken + count->shadowed, undecided = counts->outcomes[OUTCOME_UNDECIDED];
-    struct ribbon *row = ribbons_add(rows);
-    ribbon_addf(row, hits || !counts->complete ? STRONG : bold(INK_WARNING), "%s%s hit%s",
-                text_count(hits).text, counts->complete ? "" : "+", text_plural(hits));
+    struct styled_line *row = styled_lines_add(rows);
+    styled_line_addf(row, hits || !counts->complete ? STRONG : bold(COLOUR_WARNING), "%s%s hit%s",
+                     text_count(hits).text, counts->complete ? "" : "+", text_plural(hits));
     if (count->shadowed)
-        ribbon_addf(row, inked(INK_WARNING), ", %s taken by an earlier rule",
-                    text_count(count->shadowed).text);
+        styled_line_addf(row, in_colour(COLOUR_WARNING), ", %s taken by an earlier rule",
+                         text_count(count->shadowed).text);
     if (undecided)
-        ribbon_addf(row, inked(INK_BAD), ", gave up on %s", text_count(undecided).text);
-    for (size_t i = 0; i < MIN(counts->group_count, MOST_GROUP_ROWS); i++) {
+        styled_line_addf(row, in_colour(COLOUR_BAD), ", gave up on %s", text_count(undecided).text);
+    for (size_t i = 0; i < MIN(counts->group_count, MAX_GROUP_ROWS); i++) {
         const struct group_values *group = &counts->groups[i];
         if (group->slot == 0 && group->distinct < 2)
             continue;
         if (counts->group_count > 1)
-            row = ribbons_add(rows);
+            row = styled_lines_add(rows);
         else
-            ribbon_add(row, PLAIN, "   ");
+            styled_line_add(row, PLAIN, "   ");
         add_group(row, rule, group);
     }
 }
 
-static void describe_files(const struct counts *counts, const struct rule *rule, struct ribbon *row)
+static void describe_files(const struct counts *counts, const struct rule *rule,
+                           struct styled_line *row)
 {
     const struct rule_count *count = &counts->by_rule[rule->index];
-    ribbon_addf(row, STRONG, "%s%s file%s: ", text_count(count->file_count).text,
-                count->has_more_files || !counts->complete ? "+" : "",
-                text_plural(count->file_count));
-    for (size_t i = 0; i < MIN(count->file_count, MOST_NAMED_FILES); i++) {
+    styled_line_addf(row, STRONG, "%s%s file%s: ", text_count(count->file_count).text,
+                     count->has_more_files || !counts->complete ? "+" : "",
+                     text_plural(count->file_count));
+    for (size_t i = 0; i < MIN(count->file_count, MAX_NAMED_FILES); i++) {
         g_autofree char *path = shown_path(count->files[i].path);
-        add_value(row, inked(rule_ink(rule->index)), bytes_of(path), count->files[i].records);
+        add_value(row, in_colour(rule_colour(rule->index)), bytes_of(path),
+                  count->files[i].records);
     }
 }
 
-static void describe_destination(const struct bench *bench, const struct rule *rule,
-                                 struct ribbon *row)
+static void describe_destination(const struct workbench *workbench, const struct rule *rule,
+                                 struct styled_line *row)
 {
-    const char *text = bench->prompt.editor.text->str;
+    const char *text = workbench->prompt.editor.text->str;
     if (!*text)
-        ribbon_add(row, inked(INK_WARNING), "no file: these records are not written");
-    else if (rule && rule->to && template_fields(rule->to))
-        describe_files(bench_counts(bench), rule, row);
+        styled_line_add(row, in_colour(COLOUR_WARNING), "no file: these records are not written");
+    else if (rule && rule->to && template_uses(rule->to))
+        describe_files(workbench_counts(workbench), rule, row);
     else if (g_str_equal(text, "-"))
-        ribbon_add(row, FAINT, "standard output");
-    else if (bench->prompt.editor.is_proposal)
-        ribbon_addf(row, FAINT, "Enter takes this name in %s/; typing replaces it",
-                    bench->job.output_folder);
+        styled_line_add(row, FAINT, "standard output");
+    else if (workbench->prompt.editor.is_proposal)
+        styled_line_addf(row, FAINT, "Enter takes this name in %s/; typing replaces it",
+                         workbench->job.output_folder);
     else
-        ribbon_addf(row, FAINT, "a file in %s/; {1} or {time:%%F} makes one for each value",
-                    bench->job.output_folder);
+        styled_line_addf(row, FAINT, "a file in %s/; {1} or {time:%%F} makes one for each value",
+                         workbench->job.output_folder);
 }
 
-static void describe_grouping(const struct bench *bench, struct ribbon *row)
+static void describe_grouping(const struct workbench *workbench, struct styled_line *row)
 {
-    const struct counts *counts = bench_counts(bench);
-    ribbon_addf(row, STRONG, "%s%s record%s", text_count(counts->records).text,
-                counts->complete ? "" : "+", text_plural(counts->records));
+    const struct counts *counts = workbench_counts(workbench);
+    styled_line_addf(row, STRONG, "%s%s record%s", text_count(counts->records).text,
+                     counts->complete ? "" : "+", text_plural(counts->records));
     if (counts->rules->record_start)
-        ribbon_add(row, FAINT, "   a line that matches starts one, and other lines continue it");
+        styled_line_add(row, FAINT,
+                        "   a line that matches starts one, and other lines continue it");
     else
-        ribbon_addf(row, FAINT, "   without a pattern, %s starts one",
-                    counts->rules->multiline ? "a timestamp" : "each line");
+        styled_line_addf(row, FAINT, "   without a pattern, %s starts one",
+                         counts->rules->multiline ? "a timestamp" : "each line");
 }
 
-static void describe_condition(const struct bench *bench, const struct rule *rule, GPtrArray *rows)
+static void describe_test(const struct workbench *workbench, const struct rule *rule,
+                          GPtrArray *rows)
 {
     guint first = rows->len;
     if (rule)
-        describe_hits(bench_counts(bench), rule, rows);
+        describe_hits(workbench_counts(workbench), rule, rows);
     else
-        ribbon_addf(ribbons_add(rows), FAINT, "type %s; with nothing, the rule takes every record",
-                    bench->prompt.is_literal ? "the text to find" : "a regex to look for");
-    if (entry_ignores_case(&bench->entry))
-        ribbon_add(rows->pdata[first], inked(INK_ACCENT), "  (any case)");
+        styled_line_addf(styled_lines_add(rows), FAINT,
+                         "type %s; with nothing, the rule takes every record",
+                         workbench->prompt.is_literal ? "the text to find" : "a regex to look for");
+    if (entry_ignores_case(&workbench->entry))
+        styled_line_add(rows->pdata[first], in_colour(COLOUR_ACCENT), "  (any case)");
 }
 
-void describe_entry(const struct bench *bench, GPtrArray *rows)
+void describe_entry(const struct workbench *workbench, GPtrArray *rows)
 {
-    const struct draft *draft = &bench->draft;
+    const struct draft *draft = &workbench->draft;
     const struct rule *rule = draft->rule == NO_RULE ? NULL : &draft->rules->rules[draft->rule];
-    switch (bench->entry.key) {
+    switch (workbench->entry.key) {
     case RULEKEY_MATCH:
     case RULEKEY_CONTAINS:
     case RULEKEY_JSON:
     case RULEKEY_UNLESS:
-        describe_condition(bench, rule, rows);
+        describe_test(workbench, rule, rows);
         break;
     case RULEKEY_TO:
     case RULEKEY_UNMATCHED:
-        describe_destination(bench, rule, ribbons_add(rows));
+        describe_destination(workbench, rule, styled_lines_add(rows));
         break;
     case RULEKEY_RECORD_START:
-        describe_grouping(bench, ribbons_add(rows));
+        describe_grouping(workbench, styled_lines_add(rows));
         break;
     default:
-        ribbon_add(ribbons_add(rows), FAINT, rule_keys[bench->entry.key].help);
+        styled_line_add(styled_lines_add(rows), FAINT, rule_keys[workbench->entry.key].help);
     }
 }

@@ -1,96 +1,100 @@
 #include "tui/workbench/actions/actions.h"
 
-void cycle_view(struct bench *bench)
+void cycle_view(struct workbench *workbench)
 {
-    enum filter_kind shown = bench->viewport.request.filter.kind;
+    enum filter_kind shown = workbench->viewport.request.filter.kind;
     if (shown == FILTER_ALL)
-        bench_set_view(bench, bench_selected_rule(bench) ? FILTER_RULE : FILTER_UNMATCHED, NULL);
+        workbench_set_view(
+            workbench, workbench_selected_rule(workbench) ? FILTER_RULE : FILTER_UNMATCHED, NULL);
     else
-        bench_set_view(bench, shown == FILTER_RULE ? FILTER_UNMATCHED : FILTER_ALL, NULL);
+        workbench_set_view(workbench, shown == FILTER_RULE ? FILTER_UNMATCHED : FILTER_ALL, NULL);
 }
 
-void back_out(struct bench *bench)
+void back_out(struct workbench *workbench)
 {
-    if (cancel_run(bench))
+    if (cancel_run(workbench))
         return;
-    if (bench->seek.is_pending) {
-        seek_cancel(bench);
-    } else if (bench->view.kind != FILTER_ALL) {
-        viewport_adopt_record(&bench->viewport);
-        bench_set_view(bench, FILTER_ALL, NULL);
-    } else if (bench->rules_have_focus) {
-        bench->rules_have_focus = false;
+    if (workbench->seek.is_pending) {
+        seek_cancel(workbench);
+    } else if (workbench->view.kind != FILTER_ALL) {
+        viewport_adopt_record(&workbench->viewport);
+        workbench_set_view(workbench, FILTER_ALL, NULL);
+    } else if (workbench->rules_have_focus) {
+        workbench->rules_have_focus = false;
     } else {
-        g_clear_pointer(&bench->finder.pattern, g_free);
+        g_clear_pointer(&workbench->finder.pattern, g_free);
     }
 }
 
-void view_id(struct bench *bench, const char *id)
+void view_id(struct workbench *workbench, const char *id)
 {
     if (!id) {
-        bench_say(bench, INK_WARNING, "This record holds nothing that looks like an id");
+        workbench_say(workbench, COLOUR_WARNING, "This record holds nothing that looks like an id");
         return;
     }
     g_autofree char *kept = g_strdup(id);
-    g_clear_pointer(&bench->finder.pattern, g_free);
-    bench_set_view(bench, FILTER_ID, kept);
-    bench->rules_have_focus = false;
+    g_clear_pointer(&workbench->finder.pattern, g_free);
+    workbench_set_view(workbench, FILTER_ID, kept);
+    workbench->rules_have_focus = false;
 }
 
-void view_same_id(struct bench *bench)
+void view_same_id(struct workbench *workbench)
 {
-    bench->awaits_id = true;
-    preview_ask_explanation(bench->preview, viewport_position(&bench->viewport));
+    workbench->awaits_id = true;
+    preview_ask_detail(workbench->preview, viewport_position(&workbench->viewport));
 }
 
-void id_arrived(struct bench *bench)
+void id_arrived(struct workbench *workbench)
 {
-    const struct explanation *explanation = preview_explanation(bench->preview);
-    size_t count = explanation ? g_strv_length(explanation->ids) : 0, next = 0;
-    for (size_t i = 0; bench->view.kind == FILTER_ID && i < count; i++)
-        if (g_str_equal(explanation->ids[i], bench->view.text))
+    const struct detail *detail = preview_detail(workbench->preview);
+    size_t count = detail ? g_strv_length(detail->ids) : 0, next = 0;
+    for (size_t i = 0; workbench->view.kind == FILTER_ID && i < count; i++)
+        if (g_str_equal(detail->ids[i], workbench->view.text))
             next = (i + 1) % count;
     if (count > 1)
-        bench_say(bench, INK_PLAIN, "Records with %s; i again tries %s, and Esc shows all",
-                  explanation->ids[next], explanation->ids[(next + 1) % count]);
-    view_id(bench, count ? explanation->ids[next] : NULL);
-    bench->awaits_id = false;
-    if (!bench->sheet.kind)
-        preview_cancel(bench->preview, NEWS_EXPLANATION);
+        workbench_say(workbench, COLOUR_PLAIN,
+                      "Records with %s; i again tries %s, and Esc shows all", detail->ids[next],
+                      detail->ids[(next + 1) % count]);
+    view_id(workbench, count ? detail->ids[next] : NULL);
+    workbench->awaits_id = false;
+    if (!workbench->panel.kind)
+        preview_cancel(workbench->preview, CHANGED_DETAIL);
 }
 
-void toggle_wrapping(struct bench *bench)
+void toggle_wrapping(struct workbench *workbench)
 {
-    struct look *look = &bench->viewport.look;
+    struct look *look = &workbench->viewport.look;
     look->wraps = !look->wraps;
     look->shift = 0;
-    bench_say(bench, INK_PLAIN, "Long lines are %s", look->wraps ? "wrapped" : "cut off");
+    workbench_say(workbench, COLOUR_PLAIN, "Long lines are %s",
+                  look->wraps ? "wrapped" : "cut off");
 }
 
-void toggle_folding(struct bench *bench)
+void toggle_folding(struct workbench *workbench)
 {
-    struct look *look = &bench->viewport.look;
+    struct look *look = &workbench->viewport.look;
     look->folds = !look->folds;
-    bench_say(bench, INK_PLAIN, "Long records are %s", look->folds ? "folded" : "unfolded");
+    workbench_say(workbench, COLOUR_PLAIN, "Long records are %s",
+                  look->folds ? "folded" : "unfolded");
 }
 
-void toggle_following(struct bench *bench)
+void toggle_following(struct workbench *workbench)
 {
-    bool is_paused = bench->follows && !viewport_is_at_end(&bench->viewport);
-    bench->follows = is_paused || !bench->follows;
-    preview_follow(bench->preview, bench->follows);
-    if (bench->follows)
-        go_to_end(bench);
+    bool is_paused = workbench->follows && !viewport_is_at_end(&workbench->viewport);
+    workbench->follows = is_paused || !workbench->follows;
+    preview_follow(workbench->preview, workbench->follows);
+    if (workbench->follows)
+        go_to_end(workbench);
     else
-        rates_clear(&bench->rates);
+        rates_clear(&workbench->rates);
 }
 
-void repaint(struct bench *bench)
+void repaint(struct workbench *workbench)
 {
-    bench->wants_repaint = true;
+    workbench->wants_repaint = true;
 }
 
-void suspend(struct bench *bench)
+void suspend(struct workbench *workbench)
 {
-    bench->wants_suspend = true;
+    workbench->wants_suspend = true;
 }

@@ -1,114 +1,118 @@
 #include "tui/workbench/actions/actions.h"
-#include "tui/workbench/sheets/sheets.h"
+#include "tui/workbench/panels/panels.h"
 
-void toggle_focus(struct bench *bench)
+void toggle_focus(struct workbench *workbench)
 {
-    bench->rules_have_focus = !bench->rules_have_focus;
+    workbench->rules_have_focus = !workbench->rules_have_focus;
 }
 
 /* Leaves the view of one file, which has no meaning once another rule is selected. */
-static void leave_file_view(struct bench *bench)
+static void leave_file_view(struct workbench *workbench)
 {
-    if (bench->view.kind == FILTER_FILE)
-        bench_set_view(bench, FILTER_RULE, NULL);
+    if (workbench->view.kind == FILTER_FILE)
+        workbench_set_view(workbench, FILTER_RULE, NULL);
 }
 
-void select_rule(struct bench *bench, int steps)
+void select_rule(struct workbench *workbench, int steps)
 {
-    int64_t wanted = (int64_t)bench->selected + steps;
-    bench->selected = (size_t)CLAMP(wanted, 0, (int64_t)bench->book.rules->rule_count);
-    leave_file_view(bench);
+    int64_t wanted = (int64_t)workbench->selected + steps;
+    workbench->selected = (size_t)CLAMP(wanted, 0, (int64_t)workbench->book.rules->rule_count);
+    leave_file_view(workbench);
 }
 
-void open_selected_rule(struct bench *bench)
+void open_selected_rule(struct workbench *workbench)
 {
-    const struct rule *rule = bench_selected_rule(bench);
+    const struct rule *rule = workbench_selected_rule(workbench);
     if (rule && rule->reducer != NO_REDUCER) {
-        show_table(bench);
-    } else if (rule && rule->to && template_fields(rule->to)) {
-        show_files(bench);
+        show_table(workbench);
+    } else if (rule && rule->to && template_uses(rule->to)) {
+        show_files(workbench);
     } else {
-        bench_set_view(bench, FILTER_RULE, NULL);
-        bench->rules_have_focus = false;
+        workbench_set_view(workbench, FILTER_RULE, NULL);
+        workbench->rules_have_focus = false;
     }
 }
 
 /* A copy of the rules to change the selected one in; NULL, with a message, if none is selected. */
-static struct document *copy_to_change(struct bench *bench)
+static struct document *copy_to_change(struct workbench *workbench)
 {
-    if (bench_selected_rule(bench))
-        return document_copy(bench->book.document);
-    bench_say(bench, INK_PLAIN, "The unmatched are what the rules leave; u names their file");
+    if (workbench_selected_rule(workbench))
+        return document_copy(workbench->book.document);
+    workbench_say(workbench, COLOUR_PLAIN,
+                  "The unmatched are what the rules leave; u names their file");
     return NULL;
 }
 
-static void change_selected(struct bench *bench, struct document *document, const char *verb)
+static void change_selected(struct workbench *workbench, struct document *document,
+                            const char *verb)
 {
-    g_autofree char *what = g_strdup_printf("%s rule %s", verb, bench_selected_rule(bench)->name);
-    bench_change(bench, document, what);
+    g_autofree char *what =
+        g_strdup_printf("%s rule %s", verb, workbench_selected_rule(workbench)->name);
+    workbench_change(workbench, document, what);
 }
 
-void toggle_selected_rule(struct bench *bench)
+void toggle_selected_rule(struct workbench *workbench)
 {
-    struct document *document = copy_to_change(bench);
+    struct document *document = copy_to_change(workbench);
     if (!document)
         return;
-    bool is_on = bench_selected_rule(bench)->enabled;
+    bool is_on = workbench_selected_rule(workbench)->enabled;
     if (is_on)
-        document_set(document, bench->selected, RULEKEY_ENABLED, 0, "no");
+        document_set(document, workbench->selected, RULEKEY_ENABLED, 0, "no");
     else
-        document_remove(document, bench->selected, RULEKEY_ENABLED, 0);
-    change_selected(bench, document, is_on ? "switching off" : "switching on");
+        document_remove(document, workbench->selected, RULEKEY_ENABLED, 0);
+    change_selected(workbench, document, is_on ? "switching off" : "switching on");
 }
 
-void delete_selected_rule(struct bench *bench)
+void delete_selected_rule(struct workbench *workbench)
 {
-    struct document *document = copy_to_change(bench);
+    struct document *document = copy_to_change(workbench);
     if (!document)
         return;
-    bench_say(bench, INK_PLAIN, "Deleted rule %s; z undoes", bench_selected_rule(bench)->name);
-    document_delete_rule(document, bench->selected);
-    change_selected(bench, document, "deleting");
-    if (!bench_selected_rule(bench))
-        select_rule(bench, -1);
-    leave_file_view(bench);
+    workbench_say(workbench, COLOUR_PLAIN, "Deleted rule %s; z undoes",
+                  workbench_selected_rule(workbench)->name);
+    document_delete_rule(document, workbench->selected);
+    change_selected(workbench, document, "deleting");
+    if (!workbench_selected_rule(workbench))
+        select_rule(workbench, -1);
+    leave_file_view(workbench);
 }
 
-void move_selected_rule(struct bench *bench, int direction)
+void move_selected_rule(struct workbench *workbench, int direction)
 {
-    size_t place = bench->selected + (size_t)direction;
+    size_t place = workbench->selected + (size_t)direction;
     struct document *document =
-        place < bench->book.rules->rule_count ? copy_to_change(bench) : NULL;
+        place < workbench->book.rules->rule_count ? copy_to_change(workbench) : NULL;
     if (!document)
         return;
-    document_move_rule(document, bench->selected, place);
-    change_selected(bench, document, "moving");
-    bench->selected = place;
+    document_move_rule(document, workbench->selected, place);
+    change_selected(workbench, document, "moving");
+    workbench->selected = place;
 }
 
-static void travel(struct bench *bench, const char *(*step)(struct rulebook *), const char *done,
-                   const char *verb)
+static void step_history(struct workbench *workbench, const char *(*step)(struct rulebook *),
+                         const char *done, const char *verb)
 {
-    const struct rule *rule = bench_selected_rule(bench);
+    const struct rule *rule = workbench_selected_rule(workbench);
     g_autofree char *name = rule ? g_strdup(rule->name) : NULL;
-    const char *what = step(&bench->book);
+    const char *what = step(&workbench->book);
     if (!what) {
-        bench_say(bench, INK_PLAIN, "There is nothing to %s", verb);
+        workbench_say(workbench, COLOUR_PLAIN, "There is nothing to %s", verb);
         return;
     }
-    bench_say(bench, INK_PLAIN, "%s %s", done, what);
-    size_t same = name ? document_find_rule(bench->book.document, name) : NO_RULE;
-    bench->selected = same != NO_RULE ? same : MAX(bench->book.rules->rule_count, 1) - 1;
-    bench_adopt_rules(bench);
-    leave_file_view(bench);
+    workbench_say(workbench, COLOUR_PLAIN, "%s %s", done, what);
+    size_t same = name ? document_find_rule(workbench->book.document, name) : NO_RULE;
+    workbench->selected = same != NO_RULE ? same : MAX(workbench->book.rules->rule_count, 1) - 1;
+    workbench_adopt_rules(workbench);
+    leave_file_view(workbench);
 }
 
-void undo_change(struct bench *bench)
+void undo_change(struct workbench *workbench)
 {
-    travel(bench, rulebook_undo, "Undid", "undo");
+    step_history(workbench, rulebook_undo, "Undid", "undo");
 }
 
-void redo_change(struct bench *bench)
+void redo_change(struct workbench *workbench)
 {
-    travel(bench, rulebook_redo, "Redid", "redo");
+    step_history(workbench, rulebook_redo, "Redid", "redo");
 }

@@ -21,22 +21,23 @@ static void add_limit(GPtrArray *command, const char *option, size_t value, size
     add_option(command, option, value == usual ? NULL : number);
 }
 
-char *batch_command(const struct bench *bench, int width)
+char *batch_command(const struct workbench *workbench, int width)
 {
-    const struct job *job = &bench->job, usual = job_defaults(NULL, NULL);
+    const struct job *job = &workbench->job, usual = job_defaults(NULL, NULL);
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
     add_word(command, "logsplit");
     add_word(command, "--batch");
-    add_option(command, "-r", bench->book.source ? bench->book.source->name : "RULES");
+    add_option(command, "-r", workbench->book.source ? workbench->book.source->name : "RULES");
     if (!g_str_equal(job->output_folder, usual.output_folder))
         add_option(command, "-o", job->output_folder);
-    enum existing_files existing = bench->run.existing ? bench->run.existing : job->existing;
-    if (bench->run.was_live)
+    enum existing_files existing =
+        workbench->run.existing ? workbench->run.existing : job->existing;
+    if (workbench->run.was_live)
         add_word(command, "--follow");
     if (existing != EXISTING_REFUSE)
         add_word(command, existing == EXISTING_REPLACE ? "--force" : "--append");
-    add_option(command, "--since", bench->options->since);
-    add_option(command, "--until", bench->options->until);
+    add_option(command, "--since", workbench->options->since);
+    add_option(command, "--until", workbench->options->until);
     if (job->merge)
         add_word(command, "--merge");
     if (job->dry_run)
@@ -46,7 +47,7 @@ char *batch_command(const struct bench *bench, int width)
     add_limit(command, "--memory", job->memory, usual.memory);
     add_limit(command, "--max-record", job->max_record, usual.max_record);
     add_limit(command, "--max-files", job->max_files, usual.max_files);
-    for (const char *const *input = bench->options->input_arguments; *input; input++) {
+    for (const char *const *input = workbench->options->input_arguments; *input; input++) {
         bool looks_like_option = (*input)[0] == '-' && (*input)[1];
         g_autofree char *path = g_strconcat(looks_like_option ? "./" : "", *input, NULL);
         add_word(command, path);
@@ -54,116 +55,117 @@ char *batch_command(const struct bench *bench, int width)
     return shell_command(command, width);
 }
 
-static void overwrite(struct bench *bench);
-static void ask_name(struct bench *bench);
+static void overwrite(struct workbench *workbench);
+static void ask_name(struct workbench *workbench);
 
-static void save_under(struct bench *bench, const char *name, bool overwrites)
+static void save_under(struct workbench *workbench, const char *name, bool overwrites)
 {
     static const struct question question = {
         .answers = { { 'y', "overwrite it", overwrite }, { 'n', "use another name", ask_name } }
     };
     g_autoptr(GError) error = NULL;
-    if (rulebook_save(&bench->book, name, overwrites, &error)) {
-        bench->may_choose_multiline = false;
-        bench->wants_quit = bench->quits_after_save;
-        bench_say(bench, INK_GOOD, "Saved %s; B shows the --batch command",
-                  bench->book.source->path);
+    if (rulebook_save(&workbench->book, name, overwrites, &error)) {
+        workbench->may_choose_multiline = false;
+        workbench->wants_quit = workbench->quits_after_save;
+        workbench_say(workbench, COLOUR_GOOD, "Saved %s; B shows the --batch command",
+                      workbench->book.source->path);
     } else if (error->code == ERROR_EXISTS) {
         char *kept = g_strdup(name);
-        g_free(bench->save_name);
-        bench->save_name = kept;
-        question_ask(bench, &question, "%s", error->message);
+        g_free(workbench->save_name);
+        workbench->save_name = kept;
+        question_ask(workbench, &question, "%s", error->message);
     } else {
-        bench_say(bench, INK_BAD, "Not saved: %s", error->message);
+        workbench_say(workbench, COLOUR_BAD, "Not saved: %s", error->message);
     }
 }
 
-static void overwrite(struct bench *bench)
+static void overwrite(struct workbench *workbench)
 {
-    save_under(bench, bench->save_name, true);
+    save_under(workbench, workbench->save_name, true);
 }
 
-static void check_name(struct bench *bench, const char *text)
+static void check_name(struct workbench *workbench, const char *text)
 {
     if (!text[strspn(text, " ")])
-        prompt_object(bench, "type a name, or a path such as app.rules", SIZE_MAX);
+        prompt_reject(workbench, "type a name, or a path such as app.rules", SIZE_MAX);
 }
 
-static void describe_name(const struct bench *bench, GPtrArray *rows)
+static void describe_name(const struct workbench *workbench, GPtrArray *rows)
 {
-    g_autofree char *name = g_strstrip(g_strdup(bench->prompt.editor.text->str));
+    g_autofree char *name = g_strstrip(g_strdup(workbench->prompt.editor.text->str));
     struct rule_source *source = rule_source_new(name);
-    ribbon_addf(ribbons_add(rows), FAINT, "saves %s", source->path);
+    styled_line_addf(styled_lines_add(rows), FAINT, "saves %s", source->path);
     if (!g_str_has_suffix(name, ".rules") && !strchr(name, '/'))
-        ribbon_add(ribbons_add(rows), FAINT, "a name that ends in .rules is a file in this folder");
+        styled_line_add(styled_lines_add(rows), FAINT,
+                        "a name that ends in .rules is a file in this folder");
     rule_source_free(source);
 }
 
-static void accept_name(struct bench *bench, const char *text)
+static void accept_name(struct workbench *workbench, const char *text)
 {
     g_autofree char *name = g_strstrip(g_strdup(text));
-    save_under(bench, name, false);
+    save_under(workbench, name, false);
 }
 
-static void ask_name(struct bench *bench)
+static void ask_name(struct workbench *workbench)
 {
     static const struct prompt_kind kind = { .change = check_name,
                                              .accept = accept_name,
                                              .describe = describe_name };
-    const GPtrArray *inputs = bench->job.inputs;
+    const GPtrArray *inputs = workbench->job.inputs;
     const struct input *first = inputs->len ? inputs->pdata[0] : NULL;
     /* Add .rules, because the bare stem may name the log itself or its folder. */
     const char *stem = first && first->is_regular ? first->names.stem : "my";
     g_autofree char *proposal = g_strconcat(stem, ".rules", NULL);
-    prompt_open(bench, (struct prompt_request){ &kind, "save as", proposal, .is_proposal = true,
-                                                .history = HISTORY_OTHER });
+    prompt_open(workbench, (struct prompt_request){ &kind, "save as", proposal, .is_proposal = true,
+                                                    .history = HISTORY_OTHER });
 }
 
-static void save(struct bench *bench, bool asks_name, bool then_quits)
+static void save(struct workbench *workbench, bool asks_name, bool then_quits)
 {
-    choose_multiline_now(bench);
-    bench->quits_after_save = then_quits;
-    if (asks_name || !bench->book.source)
-        ask_name(bench);
+    choose_multiline_now(workbench);
+    workbench->quits_after_save = then_quits;
+    if (asks_name || !workbench->book.source)
+        ask_name(workbench);
     else
-        save_under(bench, NULL, false);
+        save_under(workbench, NULL, false);
 }
 
-void save_rules(struct bench *bench)
+void save_rules(struct workbench *workbench)
 {
-    save(bench, false, false);
+    save(workbench, false, false);
 }
 
-void save_rules_as(struct bench *bench)
+void save_rules_as(struct workbench *workbench)
 {
-    save(bench, true, false);
+    save(workbench, true, false);
 }
 
-static void save_and_quit(struct bench *bench)
+static void save_and_quit(struct workbench *workbench)
 {
-    save(bench, false, true);
+    save(workbench, false, true);
 }
 
-static void quit_now(struct bench *bench)
+static void quit_now(struct workbench *workbench)
 {
-    bench->wants_quit = true;
+    workbench->wants_quit = true;
 }
 
-void quit(struct bench *bench)
+void quit(struct workbench *workbench)
 {
     static const struct question question = {
         .answers = { { 'y', "save and quit", save_and_quit },
                      { 'n', "quit without saving", quit_now } },
         .interrupt = quit_now,
     };
-    struct run *run = &bench->run;
+    struct run *run = &workbench->run;
 
-    if (bench->event.key == CONTROL('c') && cancel_run(bench))
+    if (workbench->event.key == CONTROL('c') && cancel_run(workbench))
         return;
     if ((is_splitting(run) || run->waits_for_pipe) && !run->then_quits)
         run->then_quits = true;
-    else if (rulebook_is_unsaved(&bench->book))
-        question_ask(bench, &question, "The rules have changed. Save them?");
+    else if (rulebook_is_unsaved(&workbench->book))
+        question_ask(workbench, &question, "The rules have changed. Save them?");
     else
-        quit_now(bench);
+        quit_now(workbench);
 }

@@ -2,76 +2,78 @@
 #include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
 
-static void add_activity(const struct bench *bench, struct ribbon *row)
+static void add_activity(const struct workbench *workbench, struct styled_line *row)
 {
-    const struct counts *counts = bench_counts(bench);
-    const struct window *window = preview_window(bench->preview);
+    const struct counts *counts = workbench_counts(workbench);
+    const struct window *window = preview_window(workbench->preview);
 
-    if (bench->seek.is_pending)
-        ribbon_add(row, inked(INK_WARNING), " searching… ");
-    else if (window && !window->complete && bench->viewport.request.filter.kind != FILTER_ALL)
-        ribbon_addf(row, inked(INK_WARNING), " looking at %d%% ",
-                    (int)(100 * preview_fraction(bench->preview, window->reached)));
-    else if (preview_status(bench->preview).loading)
-        ribbon_add(row, inked(INK_WARNING), " reading… ");
+    if (workbench->seek.is_pending)
+        styled_line_add(row, in_colour(COLOUR_WARNING), " searching… ");
+    else if (window && !window->complete && workbench->viewport.request.filter.kind != FILTER_ALL)
+        styled_line_addf(row, in_colour(COLOUR_WARNING), " looking at %d%% ",
+                         (int)(100 * preview_fraction(workbench->preview, window->reached)));
+    else if (preview_status(workbench->preview).loading)
+        styled_line_add(row, in_colour(COLOUR_WARNING), " reading… ");
     else if (!counts->complete)
-        ribbon_addf(row, inked(INK_WARNING), " counting %d%% ", (int)(counts->progress * 100));
-    if (is_writing_live(&bench->run))
-        ribbon_add(row, marked(INK_BAD), " writing live ");
-    if (bench->follows && viewport_is_at_end(&bench->viewport))
-        ribbon_add(row, marked(INK_GOOD), " following ");
-    else if (bench->follows)
-        ribbon_add(row, marked(INK_WARNING), " paused ");
+        styled_line_addf(row, in_colour(COLOUR_WARNING), " counting %d%% ",
+                         (int)(counts->progress * 100));
+    if (is_writing_live(&workbench->run))
+        styled_line_add(row, marked(COLOUR_BAD), " writing live ");
+    if (workbench->follows && viewport_is_at_end(&workbench->viewport))
+        styled_line_add(row, marked(COLOUR_GOOD), " following ");
+    else if (workbench->follows)
+        styled_line_add(row, marked(COLOUR_WARNING), " paused ");
 }
 
-static void add_view(const struct bench *bench, struct ribbon *row)
+static void add_view(const struct workbench *workbench, struct styled_line *row)
 {
-    const struct filter *filter = &bench->viewport.request.filter;
-    struct style of_rule = marked(rule_ink(filter->rule));
+    const struct filter *filter = &workbench->viewport.request.filter;
+    struct style of_rule = marked(rule_colour(filter->rule));
     g_autofree char *path = filter->kind == FILTER_FILE ? shown_path(filter->text) : NULL;
-    struct ribbon *name = ribbon_new();
-    if (bench->draft.rule != NO_RULE && bench->draft.shows_only_hits)
-        ribbon_add(name, of_rule, " only hits ");
+    struct styled_line *name = styled_line_new();
+    if (workbench->draft.rule != NO_RULE && workbench->draft.shows_only_hits)
+        styled_line_add(name, of_rule, " only hits ");
     else if (filter->kind == FILTER_RULE)
-        ribbon_addf(name, of_rule, " only rule %zu ", filter->rule + 1);
+        styled_line_addf(name, of_rule, " only rule %zu ", filter->rule + 1);
     else if (filter->kind == FILTER_FILE)
-        ribbon_addf(name, of_rule, " only %s ", path);
+        styled_line_addf(name, of_rule, " only %s ", path);
     else if (filter->kind == FILTER_UNMATCHED)
-        ribbon_add(name, marked(INK_ACCENT), " only unmatched ");
+        styled_line_add(name, marked(COLOUR_ACCENT), " only unmatched ");
     else if (filter->kind == FILTER_ID)
-        ribbon_addf(name, marked(INK_WARNING), " only %s ", filter->text);
-    ribbon_shorten(name, bench->width / 3);
-    ribbon_take(row, name);
+        styled_line_addf(name, marked(COLOUR_WARNING), " only %s ", filter->text);
+    styled_line_shorten(name, workbench->width / 3);
+    styled_line_take(row, name);
 }
 
-static void add_place(const struct bench *bench, struct ribbon *row)
+static void add_place(const struct workbench *workbench, struct styled_line *row)
 {
-    struct record_line line = viewport_line(&bench->viewport);
+    struct record_line line = viewport_line(&workbench->viewport);
     if (!line.row)
         return;
     g_autofree char *input = g_path_get_basename(line.row->input);
-    if (preview_status(bench->preview).input_count > 1)
-        ribbon_addf(row, PLAIN, " %s", input);
+    if (preview_status(workbench->preview).input_count > 1)
+        styled_line_addf(row, PLAIN, " %s", input);
     if (line.row->line)
-        ribbon_addf(
+        styled_line_addf(
             row, PLAIN, " line %s",
             text_count(line.row->line + (line.kind == LINE_WRITTEN ? 0 : line.number)).text);
-    if (bench->viewport.look.shift)
-        ribbon_addf(row, PLAIN, " col %d", bench->viewport.look.shift + 1);
-    ribbon_addf(row, FAINT, " %d%% ", (int)(100 * preview_fraction(bench->preview, line.row->end)));
+    if (workbench->viewport.look.shift)
+        styled_line_addf(row, PLAIN, " col %d", workbench->viewport.look.shift + 1);
+    styled_line_addf(row, FAINT, " %d%% ",
+                     (int)(100 * preview_fraction(workbench->preview, line.row->end)));
 }
 
-void draw_divider(const struct bench *bench, struct ribbon *title, GPtrArray *rows)
+void draw_divider(const struct workbench *workbench, struct styled_line *title, GPtrArray *rows)
 {
-    struct ribbon *row = ribbons_add(rows), *state = ribbon_new();
-    ribbon_add(row, FAINT, "─ ");
-    ribbon_take(row, title);
-    ribbon_add(row, PLAIN, " ");
-    add_activity(bench, state);
-    add_view(bench, state);
-    if (row->width + state->width + 20 < bench->width && bench->viewport.height > 0)
-        add_place(bench, state);
-    ribbon_add(state, FAINT, "─");
-    ribbon_fill(row, FAINT, "─", bench->width - state->width);
-    ribbon_take_right(row, state, bench->width);
+    struct styled_line *row = styled_lines_add(rows), *state = styled_line_new();
+    styled_line_add(row, FAINT, "─ ");
+    styled_line_take(row, title);
+    styled_line_add(row, PLAIN, " ");
+    add_activity(workbench, state);
+    add_view(workbench, state);
+    if (row->width + state->width + 20 < workbench->width && workbench->viewport.height > 0)
+        add_place(workbench, state);
+    styled_line_add(state, FAINT, "─");
+    styled_line_fill(row, FAINT, "─", workbench->width - state->width);
+    styled_line_take_right(row, state, workbench->width);
 }

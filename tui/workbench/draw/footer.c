@@ -1,130 +1,135 @@
 #include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
 
-enum { MOST_MESSAGE_ROWS = 4, PROGRESS_BAR_WIDTH = 16 };
+enum { MAX_MESSAGE_ROWS = 4, PROGRESS_BAR_WIDTH = 16 };
 
 /* Takes over text. */
-static void add_wrapped(const struct bench *bench, struct ribbon *text, GPtrArray *rows)
+static void add_wrapped(const struct workbench *workbench, struct styled_line *text,
+                        GPtrArray *rows)
 {
-    g_autoptr(GPtrArray) wrapped = ribbon_wrap(text, MAX(bench->width - 1, 1), 0);
-    for (guint i = 0; i < MIN(wrapped->len, MOST_MESSAGE_ROWS); i++) {
-        struct ribbon *row = ribbons_add(rows);
-        ribbon_add(row, PLAIN, " ");
-        ribbon_take(row, g_steal_pointer(&wrapped->pdata[i]));
+    g_autoptr(GPtrArray) wrapped = styled_line_wrap(text, MAX(workbench->width - 1, 1), 0);
+    for (guint i = 0; i < MIN(wrapped->len, MAX_MESSAGE_ROWS); i++) {
+        struct styled_line *row = styled_lines_add(rows);
+        styled_line_add(row, PLAIN, " ");
+        styled_line_take(row, g_steal_pointer(&wrapped->pdata[i]));
     }
-    ribbon_free(text);
+    styled_line_free(text);
 }
 
-static void add_words(const struct bench *bench, struct style style, const char *words,
+static void add_words(const struct workbench *workbench, struct style style, const char *words,
                       GPtrArray *rows)
 {
-    struct ribbon *text = ribbon_new();
-    ribbon_add(text, style, words);
-    add_wrapped(bench, text, rows);
+    struct styled_line *text = styled_line_new();
+    styled_line_add(text, style, words);
+    add_wrapped(workbench, text, rows);
 }
 
 /* The character at fault is marked; if the fault is at the end, the gap after the last one. */
-static struct ribbon *typed_text(const struct prompt *prompt)
+static struct styled_line *typed_text(const struct prompt *prompt)
 {
     const GString *typed = prompt->editor.text;
     struct style *paint = g_new(struct style, typed->len + 1);
     for (size_t i = 0; i < typed->len; i++)
-        paint[i] = prompt->editor.is_proposal ? marked(INK_ACCENT) : STRONG;
-    size_t fault = prompt->objection ? prompt->objection_offset : SIZE_MAX;
+        paint[i] = prompt->editor.is_proposal ? marked(COLOUR_ACCENT) : STRONG;
+    size_t fault = prompt->error_text ? prompt->objection_offset : SIZE_MAX;
     if (fault < typed->len)
-        paint[fault] = marked(INK_BAD);
-    struct ribbon *text = ribbon_new();
-    ribbon_add_painted(text, bytes_in(typed), paint);
+        paint[fault] = marked(COLOUR_BAD);
+    struct styled_line *text = styled_line_new();
+    styled_line_add_painted(text, bytes_in(typed), paint);
     g_free(paint);
     if (fault != SIZE_MAX && fault >= typed->len)
-        ribbon_add(text, marked(INK_BAD), " ");
+        styled_line_add(text, marked(COLOUR_BAD), " ");
     return text;
 }
 
 /* Returns the cursor's column. A long text scrolls to keep the cursor in view. */
-static int add_input_row(const struct bench *bench, GPtrArray *rows)
+static int add_input_row(const struct workbench *workbench, GPtrArray *rows)
 {
-    const struct prompt *prompt = &bench->prompt;
-    struct ribbon *row = ribbons_add(rows), *text = typed_text(prompt);
-    ribbon_addf(row, bold(INK_ACCENT), " %s: ", prompt->label);
-    ribbon_shorten(row, bench->width / 2);
-    int left = row->width, room = bench->width - left;
+    const struct prompt *prompt = &workbench->prompt;
+    struct styled_line *row = styled_lines_add(rows), *text = typed_text(prompt);
+    styled_line_addf(row, bold(COLOUR_ACCENT), " %s: ", prompt->label);
+    styled_line_shorten(row, workbench->width / 2);
+    int left = row->width, room = workbench->width - left;
     int cursor =
-        ribbon_cells_for((struct bytes){ prompt->editor.text->str, prompt->editor.cursor });
+        styled_line_cells_for((struct bytes){ prompt->editor.text->str, prompt->editor.cursor });
     int shift = MAX(MIN(cursor + room / 4, text->width) - (room - 1), 0);
-    ribbon_add_part(row, text, shift, room);
-    ribbon_free(text);
+    styled_line_add_part(row, text, shift, room);
+    styled_line_free(text);
     return left + cursor - shift;
 }
 
-static void add_feedback(const struct bench *bench, GPtrArray *rows)
+static void add_feedback(const struct workbench *workbench, GPtrArray *rows)
 {
-    const struct prompt *prompt = &bench->prompt;
-    g_autoptr(GPtrArray) described = ribbons_new();
-    if (prompt->objection)
-        add_words(bench, inked(INK_BAD), prompt->objection, rows);
-    else if (bench->message.text)
-        add_words(bench, inked(bench->message.ink), bench->message.text, rows);
+    const struct prompt *prompt = &workbench->prompt;
+    g_autoptr(GPtrArray) described = styled_lines_new();
+    if (prompt->error_text)
+        add_words(workbench, in_colour(COLOUR_BAD), prompt->error_text, rows);
+    else if (workbench->message.text)
+        add_words(workbench, in_colour(workbench->message.colour), workbench->message.text, rows);
     else if (prompt->kind->describe)
-        prompt->kind->describe(bench, described);
+        prompt->kind->describe(workbench, described);
     for (guint i = 0; i < described->len; i++) {
-        struct ribbon *row = ribbons_add(rows);
-        ribbon_add(row, PLAIN, " ");
-        ribbon_take(row, g_steal_pointer(&described->pdata[i]));
+        struct styled_line *row = styled_lines_add(rows);
+        styled_line_add(row, PLAIN, " ");
+        styled_line_take(row, g_steal_pointer(&described->pdata[i]));
     }
 }
 
-static void add_progress(const struct bench *bench, struct ribbon *row)
+static void add_progress(const struct workbench *workbench, struct styled_line *row)
 {
-    const struct progress *progress = runner_progress(bench->run.runner);
+    const struct progress *progress = runner_progress(workbench->run.runner);
     uint64_t read = progress->bytes_read, total = progress->bytes_total;
-    double seconds = runner_seconds(bench->run.runner);
-    ribbon_add(row, bold(INK_ACCENT), progress->cancel ? " Cancelling " : " Splitting ");
-    add_bar(row, INK_ACCENT, read, total, PROGRESS_BAR_WIDTH);
-    ribbon_addf(row, PLAIN, " %s", total ? text_share(read, total).text : text_size(read).text);
+    double seconds = runner_seconds(workbench->run.runner);
+    styled_line_add(row, bold(COLOUR_ACCENT), progress->cancel ? " Cancelling " : " Splitting ");
+    add_bar(row, COLOUR_ACCENT, read, total, PROGRESS_BAR_WIDTH);
+    styled_line_addf(row, PLAIN, " %s",
+                     total ? text_share(read, total).text : text_size(read).text);
     if (seconds > 1 && read && total > read)
-        ribbon_addf(row, PLAIN, ", %s left",
-                    text_duration(seconds * (double)(total - read) / (double)read).text);
-    ribbon_add(row, FAINT, bench->run.then_quits ? "  then quits; Esc cancels" : "  Esc cancels");
+        styled_line_addf(row, PLAIN, ", %s left",
+                         text_duration(seconds * (double)(total - read) / (double)read).text);
+    styled_line_add(row, FAINT,
+                    workbench->run.then_quits ? "  then quits; Esc cancels" : "  Esc cancels");
 }
 
 /* Unlike a message, this stays for as long as the screen shows less than the inputs hold. */
-static bool add_input_warning(const struct bench *bench, GPtrArray *rows)
+static bool add_input_warning(const struct workbench *workbench, GPtrArray *rows)
 {
-    struct log_status status = preview_status(bench->preview);
+    struct log_status status = preview_status(workbench->preview);
     if (status.shortfall)
-        add_words(bench, inked(INK_BAD), status.shortfall, rows);
+        add_words(workbench, in_colour(COLOUR_BAD), status.shortfall, rows);
     if (status.refusal) {
-        add_words(bench, inked(INK_BAD), status.refusal, rows);
-        ribbon_addf(
-            ribbons_add(rows), inked(INK_WARNING), " %s input%s not shown; E sets the encoding",
-            text_count(status.refused_count).text, status.refused_count == 1 ? " is" : "s are");
+        add_words(workbench, in_colour(COLOUR_BAD), status.refusal, rows);
+        styled_line_addf(styled_lines_add(rows), in_colour(COLOUR_WARNING),
+                         " %s input%s not shown; E sets the encoding",
+                         text_count(status.refused_count).text,
+                         status.refused_count == 1 ? " is" : "s are");
     }
     return status.shortfall || status.refusal;
 }
 
-GPtrArray *draw_footer(const struct bench *bench, const struct ribbon *footnote, int *cursor_column)
+GPtrArray *draw_footer(const struct workbench *workbench, const struct styled_line *footnote,
+                       int *cursor_column)
 {
-    GPtrArray *rows = ribbons_new();
+    GPtrArray *rows = styled_lines_new();
 
     *cursor_column = -1;
-    if (bench->question) {
-        add_words(bench, bold(INK_WARNING), bench->question_text, rows);
-    } else if (bench->prompt.kind) {
-        *cursor_column = add_input_row(bench, rows);
-        add_feedback(bench, rows);
-        if (bench->entry.base)
-            add_input_warning(bench, rows);
-    } else if (bench->message.text) {
-        add_words(bench, inked(bench->message.ink), bench->message.text, rows);
+    if (workbench->question) {
+        add_words(workbench, bold(COLOUR_WARNING), workbench->question_text, rows);
+    } else if (workbench->prompt.kind) {
+        *cursor_column = add_input_row(workbench, rows);
+        add_feedback(workbench, rows);
+        if (workbench->entry.base)
+            add_input_warning(workbench, rows);
+    } else if (workbench->message.text) {
+        add_words(workbench, in_colour(workbench->message.colour), workbench->message.text, rows);
     } else if (footnote) {
-        struct ribbon *text = ribbon_new();
-        ribbon_add_part(text, footnote, 0, footnote->width);
-        add_wrapped(bench, text, rows);
-    } else if (!is_splitting(&bench->run) && !add_input_warning(bench, rows)) {
-        draw_hint(bench, rows);
+        struct styled_line *text = styled_line_new();
+        styled_line_add_part(text, footnote, 0, footnote->width);
+        add_wrapped(workbench, text, rows);
+    } else if (!is_splitting(&workbench->run) && !add_input_warning(workbench, rows)) {
+        draw_hint(workbench, rows);
     }
-    if (is_splitting(&bench->run))
-        add_progress(bench, ribbons_add(rows));
+    if (is_splitting(&workbench->run))
+        add_progress(workbench, styled_lines_add(rows));
     return rows;
 }

@@ -1,20 +1,20 @@
 #include "tui/workbench/draw/draw.h"
 
-enum { FEWEST_LOG_ROWS = 3, HEIGHT_FOR_HISTOGRAM = 16, HEIGHT_FOR_TALL_HISTOGRAM = 30 };
+enum { MIN_LOG_ROWS = 3, HEIGHT_FOR_HISTOGRAM = 16, HEIGHT_FOR_TALL_HISTOGRAM = 30 };
 
 /* The parts whose size depends on what they say. */
 struct parts {
-    struct page page; /* its rows are NULL without a sheet */
+    struct page page; /* its rows are NULL without a panel */
     GPtrArray *footer;
     int cursor_column;
 };
 
-static struct parts compose_parts(const struct bench *bench)
+static struct parts compose_parts(const struct workbench *workbench)
 {
     struct parts parts = { 0 };
-    if (bench->sheet.kind)
-        parts.page = sheet_page(bench);
-    parts.footer = draw_footer(bench, parts.page.footnote, &parts.cursor_column);
+    if (workbench->panel.kind)
+        parts.page = panel_page(workbench);
+    parts.footer = draw_footer(workbench, parts.page.footnote, &parts.cursor_column);
     return parts;
 }
 
@@ -32,123 +32,125 @@ static int take(int *left, int wanted)
     return given;
 }
 
-static int wanted_histogram_rows(const struct bench *bench)
+static int wanted_histogram_rows(const struct workbench *workbench)
 {
-    const struct counts *counts = preview_counts(bench->preview);
+    const struct counts *counts = preview_counts(workbench->preview);
     g_autofree struct histogram *histogram = counts_histogram(counts, 1);
-    const struct row *row = viewport_line(&bench->viewport).row;
+    const struct row *row = viewport_line(&workbench->viewport).row;
     /* While recounting, keep the histogram's rows if the cursor's record has a time, so that the
      * log does not jump. */
-    if (bench->height < HEIGHT_FOR_HISTOGRAM || bench->width < 3 * HISTOGRAM_MARGIN ||
+    if (workbench->height < HEIGHT_FOR_HISTOGRAM || workbench->width < 3 * HISTOGRAM_MARGIN ||
         !(histogram || (row && row->time.known)))
         return 0;
-    return bench->height < HEIGHT_FOR_TALL_HISTOGRAM ? 1 : 2;
+    return workbench->height < HEIGHT_FOR_TALL_HISTOGRAM ? 1 : 2;
 }
 
-static int wanted_panel_rows(const struct bench *bench, const struct parts *parts, int left)
+static int wanted_pane_rows(const struct workbench *workbench, const struct parts *parts, int left)
 {
-    if (!bench->sheet.kind)
-        return MIN((int)rule_list_length(bench), left / (bench->rules_have_focus ? 2 : 3));
+    if (!workbench->panel.kind)
+        return MIN((int)rule_list_length(workbench), left / (workbench->rules_have_focus ? 2 : 3));
     int rows = (int)parts->page.rows->len;
-    return bench->sheet.kind->may_hide_log ? rows : MIN(rows, (left + 3) / 2);
+    return workbench->panel.kind->may_hide_log ? rows : MIN(rows, (left + 3) / 2);
 }
 
-static struct layout arrange(const struct bench *bench, const struct parts *parts)
+static struct geometry arrange(const struct workbench *workbench, const struct parts *parts)
 {
-    struct layout layout = { 0 };
-    int left = bench->height;
-    bool is_asking = bench->prompt.kind || bench->question || bench->message.text;
-    layout.footer_rows = take(&left, is_asking ? 1 : 0);
-    layout.log_rows = take(&left, bench->sheet.kind ? 0 : 1);
-    layout.bar_rows = take(&left, 1);
-    layout.title_rows = take(&left, 1);
-    layout.footer_rows += take(&left, (int)parts->footer->len - layout.footer_rows);
-    layout.divider_rows = take(&left, left >= FEWEST_LOG_ROWS);
-    int histogram_rows = wanted_histogram_rows(bench);
-    layout.panel_rows = take(&left, wanted_panel_rows(bench, parts, left - histogram_rows));
-    layout.histogram_rows = take(&left, left >= histogram_rows + 2 ? histogram_rows : 0);
-    layout.log_rows += left;
+    struct geometry geometry = { 0 };
+    int left = workbench->height;
+    bool is_asking = workbench->prompt.kind || workbench->question || workbench->message.text;
+    geometry.footer_rows = take(&left, is_asking ? 1 : 0);
+    geometry.log_rows = take(&left, workbench->panel.kind ? 0 : 1);
+    geometry.bar_rows = take(&left, 1);
+    geometry.title_rows = take(&left, 1);
+    geometry.footer_rows += take(&left, (int)parts->footer->len - geometry.footer_rows);
+    geometry.divider_rows = take(&left, left >= MIN_LOG_ROWS);
+    int histogram_rows = wanted_histogram_rows(workbench);
+    geometry.pane_rows = take(&left, wanted_pane_rows(workbench, parts, left - histogram_rows));
+    geometry.histogram_rows = take(&left, left >= histogram_rows + 2 ? histogram_rows : 0);
+    geometry.log_rows += left;
 
-    layout.log_top = layout.title_rows + layout.histogram_rows;
-    layout.panel_top = layout.log_top + layout.log_rows + layout.divider_rows;
-    layout.gutter_width = gutter_width(bench);
-    layout.text_width = MAX(bench->width - layout.gutter_width, 1);
-    return layout;
+    geometry.log_top = geometry.title_rows + geometry.histogram_rows;
+    geometry.pane_top = geometry.log_top + geometry.log_rows + geometry.divider_rows;
+    geometry.gutter_width = gutter_width(workbench);
+    geometry.text_width = MAX(workbench->width - geometry.gutter_width, 1);
+    return geometry;
 }
 
-struct layout layout_of(const struct bench *bench)
+struct geometry geometry_of(const struct workbench *workbench)
 {
-    struct parts parts = compose_parts(bench);
-    struct layout layout = arrange(bench, &parts);
+    struct parts parts = compose_parts(workbench);
+    struct geometry geometry = arrange(workbench, &parts);
     clear_parts(&parts);
-    return layout;
+    return geometry;
 }
 
-static struct ribbon *panel_title(const struct bench *bench, struct page *page, int height)
+static struct styled_line *panel_title(const struct workbench *workbench, struct page *page,
+                                       int height)
 {
-    struct ribbon *title = page->rows ? g_steal_pointer(&page->title) : ribbon_new();
-    size_t length = page->rows ? page->rows->len : rule_list_length(bench);
-    size_t first = page->rows ? (size_t)bench->sheet.top : first_listed_rule(bench, height);
+    struct styled_line *title = page->rows ? g_steal_pointer(&page->title) : styled_line_new();
+    size_t length = page->rows ? page->rows->len : rule_list_length(workbench);
+    size_t first = page->rows ? (size_t)workbench->panel.top : first_listed_rule(workbench, height);
     if (!page->rows)
-        ribbon_add(title, bench->rules_have_focus ? bold(INK_ACCENT) : STRONG, "Rules");
-    if (!page->rows && !bench->rules_have_focus && bench->book.rules->rule_count)
-        ribbon_add(title, FAINT, " (Tab)");
+        styled_line_add(title, workbench->rules_have_focus ? bold(COLOUR_ACCENT) : STRONG, "Rules");
+    if (!page->rows && !workbench->rules_have_focus && workbench->book.rules->rule_count)
+        styled_line_add(title, FAINT, " (Tab)");
     if (first > 0)
-        ribbon_addf(title, FAINT, " ↑%zu", first);
+        styled_line_addf(title, FAINT, " ↑%zu", first);
     if (first + (size_t)height < length)
-        ribbon_addf(title, FAINT, " ↓%zu more", length - first - (size_t)height);
+        styled_line_addf(title, FAINT, " ↓%zu more", length - first - (size_t)height);
     return title;
 }
 
-static void draw_page(const struct bench *bench, struct page *page, int height, GPtrArray *rows)
+static void draw_page(const struct workbench *workbench, struct page *page, int height,
+                      GPtrArray *rows)
 {
-    const struct sheet *sheet = &bench->sheet;
-    if (sheet->selected < page->items->len)
-        ribbon_select(page->rows->pdata[g_array_index(page->items, int, sheet->selected)],
-                      bench->width);
-    for (int i = sheet->top; i < MIN(sheet->top + height, (int)page->rows->len); i++)
+    const struct panel *panel = &workbench->panel;
+    if (panel->selected < page->items->len)
+        styled_line_select(page->rows->pdata[g_array_index(page->items, int, panel->selected)],
+                           workbench->width);
+    for (int i = panel->top; i < MIN(panel->top + height, (int)page->rows->len); i++)
         g_ptr_array_add(rows, g_steal_pointer(&page->rows->pdata[i]));
 }
 
 static void end_part_at(GPtrArray *rows, int row)
 {
     while ((int)rows->len < row)
-        ribbons_add(rows);
+        styled_lines_add(rows);
     g_ptr_array_set_size(rows, row);
 }
 
-struct frame draw_frame(const struct bench *bench)
+struct frame draw_frame(const struct workbench *workbench)
 {
-    struct parts parts = compose_parts(bench);
-    struct layout layout = arrange(bench, &parts);
-    struct frame frame = { .rows = ribbons_new(), .cursor_row = -1 };
+    struct parts parts = compose_parts(workbench);
+    struct geometry geometry = arrange(workbench, &parts);
+    struct frame frame = { .rows = styled_lines_new(), .cursor_row = -1 };
     GPtrArray *rows = frame.rows;
 
-    if (layout.title_rows)
-        draw_title(bench, rows);
-    if (layout.histogram_rows)
-        draw_histogram(bench, layout.histogram_rows, rows);
-    end_part_at(rows, layout.log_top);
-    draw_log(bench, &layout, rows);
-    end_part_at(rows, layout.log_top + layout.log_rows);
-    if (layout.divider_rows)
-        draw_divider(bench, panel_title(bench, &parts.page, layout.panel_rows), rows);
-    if (bench->sheet.kind)
-        draw_page(bench, &parts.page, layout.panel_rows, rows);
+    if (geometry.title_rows)
+        draw_title(workbench, rows);
+    if (geometry.histogram_rows)
+        draw_histogram(workbench, geometry.histogram_rows, rows);
+    end_part_at(rows, geometry.log_top);
+    draw_log(workbench, &geometry, rows);
+    end_part_at(rows, geometry.log_top + geometry.log_rows);
+    if (geometry.divider_rows)
+        draw_divider(workbench, panel_title(workbench, &parts.page, geometry.pane_rows), rows);
+    if (workbench->panel.kind)
+        draw_page(workbench, &parts.page, geometry.pane_rows, rows);
     else
-        draw_rules(bench, layout.panel_rows, rows);
-    end_part_at(rows, layout.panel_top + layout.panel_rows);
+        draw_rules(workbench, geometry.pane_rows, rows);
+    end_part_at(rows, geometry.pane_top + geometry.pane_rows);
     if (parts.cursor_column >= 0) {
         frame.cursor_row = (int)rows->len;
         frame.cursor_column = parts.cursor_column;
     }
-    for (int i = 0; i < layout.footer_rows; i++)
+    for (int i = 0; i < geometry.footer_rows; i++)
         g_ptr_array_add(rows, g_steal_pointer(&parts.footer->pdata[i]));
-    if (layout.bar_rows)
-        draw_key_bar(bench, rows);
+    if (geometry.bar_rows)
+        draw_key_bar(workbench, rows);
 
     for (guint i = 0; i < rows->len; i++)
-        ribbon_shorten(rows->pdata[i], bench->width);
+        styled_line_shorten(rows->pdata[i], workbench->width);
     clear_parts(&parts);
     return frame;
 }

@@ -2,23 +2,23 @@
 
 enum { SECONDS_A_DAY = 24 * 60 * 60 };
 
-static const struct counts *histogram_counts(const struct bench *bench)
+static const struct counts *histogram_counts(const struct workbench *workbench)
 {
     /* A draft is recounted at each key. Use the rulebook's counts meanwhile, so that the bars do
      * not flicker. */
-    const struct counts *counts = bench_counts(bench);
-    return counts->complete ? counts : preview_counts(bench->preview);
+    const struct counts *counts = workbench_counts(workbench);
+    return counts->complete ? counts : preview_counts(workbench->preview);
 }
 
-struct histogram *bench_histogram(const struct bench *bench)
+struct histogram *workbench_histogram(const struct workbench *workbench)
 {
-    int columns = MAX(bench->width - 2 * HISTOGRAM_MARGIN, 1);
-    return counts_histogram(histogram_counts(bench), (size_t)columns);
+    int columns = MAX(workbench->width - 2 * HISTOGRAM_MARGIN, 1);
+    return counts_histogram(histogram_counts(workbench), (size_t)columns);
 }
 
-int cursor_bar(const struct bench *bench, const struct histogram *histogram)
+int cursor_bar(const struct workbench *workbench, const struct histogram *histogram)
 {
-    const struct viewport *view = &bench->viewport;
+    const struct viewport *view = &workbench->viewport;
     const struct row *row = viewport_line(view).row;
     for (size_t i = 0; view->is_jumping && i < histogram->count; i++)
         if (histogram->bars[i].records && histogram->bars[i].position == view->jump.position)
@@ -36,10 +36,10 @@ int cursor_bar(const struct bench *bench, const struct histogram *histogram)
 }
 
 /* Returns how many of the bar's records are in the present view. */
-static uint64_t records_in(const struct bench *bench, const struct histogram_bar *bar,
+static uint64_t records_in(const struct workbench *workbench, const struct histogram_bar *bar,
                            size_t rule_count)
 {
-    const struct filter *filter = &bench->viewport.request.filter;
+    const struct filter *filter = &workbench->viewport.request.filter;
     uint64_t records = bar->records;
     if (filter->kind == FILTER_RULE || filter->kind == FILTER_FILE)
         return filter->rule < rule_count ? bar->by_rule[filter->rule] : 0;
@@ -50,26 +50,26 @@ static uint64_t records_in(const struct bench *bench, const struct histogram_bar
 
 /* Picks the rule with the highest percentage of its records in this bar. Picking by count would
  * hide a burst of errors among the usual traffic. */
-static enum ink ink_of(const struct bench *bench, const struct histogram_bar *bar,
-                       const struct counts *counts)
+static enum colour colour_of(const struct workbench *workbench, const struct histogram_bar *bar,
+                             const struct counts *counts)
 {
-    const struct filter *filter = &bench->viewport.request.filter;
+    const struct filter *filter = &workbench->viewport.request.filter;
     if (filter->kind == FILTER_RULE || filter->kind == FILTER_FILE)
-        return rule_ink(filter->rule);
-    enum ink ink = INK_FAINT;
+        return rule_colour(filter->rule);
+    enum colour colour = COLOUR_FAINT;
     double greatest = 0;
     for (size_t rule = 0; filter->kind != FILTER_UNMATCHED && rule < counts->rules->rule_count;
          rule++) {
         double part = (double)bar->by_rule[rule] / (double)MAX(counts->by_rule[rule].taken, 1);
         if (part > greatest) {
             greatest = part;
-            ink = rule_ink(rule);
+            colour = rule_colour(rule);
         }
     }
-    return ink;
+    return colour;
 }
 
-static void add_time_label(struct ribbon *row, const struct histogram *histogram,
+static void add_time_label(struct styled_line *row, const struct histogram *histogram,
                            struct timestamp time)
 {
     int64_t days = (histogram->until.seconds - histogram->from.seconds) / SECONDS_A_DAY;
@@ -79,37 +79,37 @@ static void add_time_label(struct ribbon *row, const struct histogram *histogram
                                       : "%Y-%m";
     g_autoptr(GString) label = g_string_new(NULL);
     timestamp_format(time, format, label);
-    ribbon_addf(row, FAINT, " %s", label->str);
+    styled_line_addf(row, FAINT, " %s", label->str);
 }
 
-void draw_histogram(const struct bench *bench, int height, GPtrArray *rows)
+void draw_histogram(const struct workbench *workbench, int height, GPtrArray *rows)
 {
     static const char *const blocks[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
-    const struct counts *counts = histogram_counts(bench);
+    const struct counts *counts = histogram_counts(workbench);
     size_t rule_count = counts->rules->rule_count;
-    g_autofree struct histogram *histogram = bench_histogram(bench);
+    g_autofree struct histogram *histogram = workbench_histogram(workbench);
     if (!histogram)
         return;
     uint64_t tallest = 1;
     for (size_t i = 0; i < histogram->count; i++)
-        tallest = MAX(tallest, records_in(bench, &histogram->bars[i], rule_count));
-    int cursor = cursor_bar(bench, histogram);
-    for (int storey = height - 1; storey >= 0; storey--) {
-        struct ribbon *row = ribbons_add(rows);
-        if (storey == 0)
+        tallest = MAX(tallest, records_in(workbench, &histogram->bars[i], rule_count));
+    int cursor = cursor_bar(workbench, histogram);
+    for (int level = height - 1; level >= 0; level--) {
+        struct styled_line *row = styled_lines_add(rows);
+        if (level == 0)
             add_time_label(row, histogram, histogram->from);
-        ribbon_fit(row, HISTOGRAM_MARGIN);
+        styled_line_fit(row, HISTOGRAM_MARGIN);
         for (size_t i = 0; i < histogram->count; i++) {
             const struct histogram_bar *bar = &histogram->bars[i];
-            uint64_t records = records_in(bench, bar, rule_count);
+            uint64_t records = records_in(workbench, bar, rule_count);
             int eighths = (int)((records * 8 * (uint64_t)height + tallest - 1) / tallest);
-            if ((int)i == cursor && storey == height - 1)
-                ribbon_add(row, STRONG, "▼");
+            if ((int)i == cursor && level == height - 1)
+                styled_line_add(row, STRONG, "▼");
             else
-                ribbon_add(row, inked(ink_of(bench, bar, counts)),
-                           blocks[CLAMP(eighths - 8 * storey, 0, 8)]);
+                styled_line_add(row, in_colour(colour_of(workbench, bar, counts)),
+                                blocks[CLAMP(eighths - 8 * level, 0, 8)]);
         }
-        if (storey == 0)
+        if (level == 0)
             add_time_label(row, histogram, histogram->until);
     }
 }

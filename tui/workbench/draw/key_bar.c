@@ -1,12 +1,12 @@
 #include "tui/workbench/draw/draw.h"
 
-static void add_key(struct ribbon *row, const char *key, const char *label)
+static void add_key(struct styled_line *row, const char *key, const char *label)
 {
-    ribbon_addf(row, bold(INK_ACCENT), " %s", key);
-    ribbon_addf(row, PLAIN, " %s ", label);
+    styled_line_addf(row, bold(COLOUR_ACCENT), " %s", key);
+    styled_line_addf(row, PLAIN, " %s ", label);
 }
 
-static void add_bindings(struct ribbon *row, const GPtrArray *bindings)
+static void add_bindings(struct styled_line *row, const GPtrArray *bindings)
 {
     for (guint i = 0; i < bindings->len; i++) {
         const struct binding *binding = bindings->pdata[i];
@@ -17,10 +17,10 @@ static void add_bindings(struct ribbon *row, const GPtrArray *bindings)
 
 static bool fit(const GPtrArray *bindings, int width)
 {
-    struct ribbon *row = ribbon_new();
+    struct styled_line *row = styled_line_new();
     add_bindings(row, bindings);
     bool fits = row->width - 1 <= width;
-    ribbon_free(row);
+    styled_line_free(row);
     return fits;
 }
 
@@ -57,35 +57,35 @@ static void drop_until_they_fit(GPtrArray *bindings, int width)
 }
 
 /* Takes over bar, whose last space need not fit. */
-static void add_bar_row(struct ribbon *bar, int width, GPtrArray *rows)
+static void add_bar_row(struct styled_line *bar, int width, GPtrArray *rows)
 {
-    ribbon_add_part(ribbons_add(rows), bar, 0, width);
-    ribbon_free(bar);
+    styled_line_add_part(styled_lines_add(rows), bar, 0, width);
+    styled_line_free(bar);
 }
 
-void draw_key_bar(const struct bench *bench, GPtrArray *rows)
+void draw_key_bar(const struct workbench *workbench, GPtrArray *rows)
 {
-    struct ribbon *bar = ribbon_new();
-    if (bench->question) {
-        for (const struct answer *answer = bench->question->answers; answer->key; answer++)
+    struct styled_line *bar = styled_line_new();
+    if (workbench->question) {
+        for (const struct answer *answer = workbench->question->answers; answer->key; answer++)
             add_key(bar, key_name((uint32_t)answer->key).text, answer->label);
         add_key(bar, key_name(PRESS_ESCAPE).text, "cancel");
     }
-    g_autoptr(GPtrArray) bindings = advertised(contexts_of(bench));
-    drop_until_they_fit(bindings, bench->width);
+    g_autoptr(GPtrArray) bindings = advertised(contexts_of(workbench));
+    drop_until_they_fit(bindings, workbench->width);
     add_bindings(bar, bindings);
-    add_bar_row(bar, bench->width, rows);
+    add_bar_row(bar, workbench->width, rows);
 }
 
-void draw_more_keys(const struct bench *bench, GPtrArray *rows)
+void draw_more_keys(const struct workbench *workbench, GPtrArray *rows)
 {
-    g_autoptr(GPtrArray) in_bar = advertised(contexts_of(bench));
-    g_autoptr(GPtrArray) others = advertised(contexts_of(bench));
-    drop_until_they_fit(in_bar, bench->width);
+    g_autoptr(GPtrArray) in_bar = advertised(contexts_of(workbench));
+    g_autoptr(GPtrArray) others = advertised(contexts_of(workbench));
+    drop_until_they_fit(in_bar, workbench->width);
     for (guint i = 0; i < in_bar->len; i++)
         g_ptr_array_remove(others, in_bar->pdata[i]);
-    drop_until_they_fit(others, bench->width);
-    struct ribbon *bar = ribbon_new();
+    drop_until_they_fit(others, workbench->width);
+    struct styled_line *bar = styled_line_new();
     add_bindings(bar, others);
-    add_bar_row(bar, bench->width, rows);
+    add_bar_row(bar, workbench->width, rows);
 }

@@ -3,8 +3,8 @@
 #include "rules/text/log_level.h"
 
 enum {
-    LONGEST_ID = 7, /* of a process or thread; a longer number is a time */
-    LONGEST_TIME = 40,
+    MAX_ID_LENGTH = 7, /* of a process or thread; a longer number is a time */
+    MAX_TIME_LENGTH = 40,
 };
 
 static bool is_one_of(char c, const char *set)
@@ -72,7 +72,7 @@ static bool take_figures(struct words *words, struct word *word)
     if (!g_ascii_isdigit(prefix.data[start]))
         return false;
     bool all_digits = true;
-    for (; end < MIN(prefix.len, start + LONGEST_TIME); end++) {
+    for (; end < MIN(prefix.len, start + MAX_TIME_LENGTH); end++) {
         if (g_ascii_isdigit(prefix.data[end]))
             continue;
         if (!is_one_of(prefix.data[end], "-/:.,+TZ"))
@@ -86,12 +86,13 @@ static bool take_figures(struct words *words, struct word *word)
     if (end < prefix.len && !separates_words(prefix.data[end]))
         return false;
 
-    *word = (struct word){ WORD_NUMBER, bytes_slice(prefix, start, end),
-                           all_digits && start && prefix.data[start - 1] != ':' &&
-                               g_ascii_isdigit(prefix.data[end - 1]) && end - start <= LONGEST_ID };
+    *word =
+        (struct word){ WORD_NUMBER, bytes_slice(prefix, start, end),
+                       all_digits && start && prefix.data[start - 1] != ':' &&
+                           g_ascii_isdigit(prefix.data[end - 1]) && end - start <= MAX_ID_LENGTH };
     if (holds(word->text, ":"))
         word->kind = WORD_CLOCK;
-    else if (alone_in_brackets && all_digits && end - start <= LONGEST_ID)
+    else if (alone_in_brackets && all_digits && end - start <= MAX_ID_LENGTH)
         word->kind = WORD_NAME;
     words->at = end;
     return true;

@@ -1,6 +1,6 @@
 #include "core/format/formats/mybatis/statements.h"
 
-enum { MOST_PER_CALLER = 256, MOST_STATEMENTS = 4096, MOST_BYTES = 8 << 20 };
+enum { MAX_PER_CALLER = 256, MAX_STATEMENTS = 4096, MAX_BYTES = 8 << 20 };
 
 /* The text of each Preparing, executed, doubts and records; from version 2, its types as well. */
 #define SAVED_TYPE_1 "(sa(aybuu))"
@@ -126,11 +126,10 @@ const GList *statements_of(const struct statements *statements, const char *call
 struct statement *statements_surplus(const struct statements *statements, const char *caller)
 {
     const GQueue *queue = queue_of(statements, caller), *all = &statements->by_age;
-    if (queue && queue->length > MOST_PER_CALLER)
+    if (queue && queue->length > MAX_PER_CALLER)
         return queue->head->data;
     /* The newest stays, however large it is. */
-    bool full =
-        all->length > MOST_STATEMENTS || (statements->bytes > MOST_BYTES && all->length > 1);
+    bool full = all->length > MAX_STATEMENTS || (statements->bytes > MAX_BYTES && all->length > 1);
     return full ? all->head->data : NULL;
 }
 

@@ -1,0 +1,29 @@
+/* Applies a filter and a search to the records of a walk. One thread. */
+#pragma once
+
+#include "core/preview/reader.h"
+#include "core/preview/rows.h"
+
+struct record_filter {
+    struct filter filter;
+    bool has_search;
+    struct pattern *search, *id; /* NULL if there is none, or it does not compile */
+    struct matcher *matcher;
+};
+
+/* Borrows the filter's text. */
+void record_filter_init(struct record_filter *record_filter, struct filter filter,
+                        struct search search);
+void record_filter_destroy(struct record_filter *record_filter);
+
+bool record_filter_passes(struct record_filter *record_filter, const struct routed *routed);
+/* Is the search pattern in the record? True if there is no search. */
+bool record_filter_finds(struct record_filter *record_filter, const struct routed *routed);
+/* The first tells whether the filter needs the rules' verdicts. The second tells whether it rejects
+ * every unmatched record, so that those can be skipped in runs. */
+bool filter_needs_rules(struct filter filter);
+bool filter_ignores_runs(struct filter filter);
+
+/* own_strings replaces the borrowed strings by copies, and free_strings frees the copies. */
+void own_strings(struct filter *filter, struct search *search);
+void free_strings(struct filter *filter, struct search *search);

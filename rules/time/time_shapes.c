@@ -1,0 +1,414 @@
+/* The built-in layouts. Each has a number at or just after its start, so the search goes from one
+ * run of digits to the next, and the run's length says which layouts are worth trying. */
+#include "rules/text/log_level.h"
+#include "rules/time/calendar.h"
+#include "rules/time/lead_in.h"
+#include "rules/time/parts.h"
+
+enum { MAX_MONTH_NAME_LENGTH = 9, EPOCH_DIGITS = 10 };
+/* September 2001, when the count reached ten digits, and 2040. */
+#define EARLIEST_EPOCH INT64_C(1000000000)
+#define LATEST_EPOCH INT64_C(2208988800)
+
+/* Reads from the run of digits at the cursor. On failure, cursor and stamp hold rubbish. */
+typedef bool layout_reader(struct cursor *cursor, struct stamp *stamp);
+
+static struct bytes text_before(const struct cursor *cursor, const struct stamp *stamp)
+{
+    return bytes_slice(cursor->line, 0, stamp->start);
+}
+
+static int full_year(int two_digits)
+{
+    return two_digits + (two_digits < 69 ? 2000 : 1900);
+}
+
+static bool take_date_time_separator(struct cursor *cursor)
+{
+    char c = peek(cursor, 0);
+    if (c == ' ')
+        return take_text(cursor, " - ") || take_gap(cursor);
+    if (!is_among(c, "Tt_-:,|\t"))
+        return false;
+    cursor->at++;
+    if (c == ',')
+        take(cursor, ' ');
+    return true;
+}
+
+/* 2024-03-07, with no time: only where it begins a line, since messages are full of dates. */
+static bool is_lone_date(const struct cursor *cursor, const struct stamp *stamp)
+{
+    struct cursor ahead = *cursor;
+    if (take_date_time_separator(&ahead) && is_digit(peek(&ahead, 0))) {
+        ahead.at += digits_ahead(&ahead);
+        if (peek(&ahead, 0) == ':') /* a time that does not exist */
+            return false;
+    }
+    return cursor->at - stamp->start == strlen("2024-03-07") && at_word_end(cursor) &&
+           lead_in_is_bare(text_before(cursor, stamp));
+}
+
+/* 2024-03-07T09:15:00Z, 2024/03/07 09:15:00, 2024-03-07-09.15.00.123456 */
+static bool read_year_first(struct cursor *cursor, struct stamp *stamp)
+{
+    stamp->year = (int)take_digits(cursor, 4);
+    char separator = peek(cursor, 0);
+    if (!(take(cursor, '-') || take(cursor, '/') || take(cursor, '.')))
+        return false;
+    size_t letters = letters_ahead(cursor);
+    if (letters) {
+        stamp->month = month_named(bytes_slice(cursor->line, cursor->at, cursor->at + letters));
+        cursor->at += letters;
+    } else if (!take_number(cursor, 1, 2, &stamp->month)) {
+        return false;
+    }
+    if (!take(cursor, separator) || !take_number(cursor, 1, 2, &stamp->day))
+        return false;
+
+    struct cursor clock = *cursor;
+    struct stamp timed = *stamp;
+    if (take_date_time_separator(&clock) && take_loose_clock(&clock, &timed)) {
+        *cursor = clock;
+        *stamp = timed;
+        return true;
+    }
+    return separator != '.' && is_lone_date(cursor, stamp);
+}
+
+static inline int pair_at(const char *text, bool *all_digits)
+{
+    *all_digits &= is_digit(text[0]) && is_digit(text[1]);
+    return (text[0] - '0') * 10 + text[1] - '0';
+}
+
+/* 2024-03-07 09:15:00 is most of all logs, so its digits are taken from where they must be. */
+static bool read_plain_iso(struct cursor *cursor, struct stamp *stamp)
+{
+    enum { LENGTH = 19 };
+    const char *text = cursor->line.data + cursor->at;
+    if (cursor->line.len - cursor->at < LENGTH || text[4] != '-' || text[7] != '-' ||
+        (text[10] != ' ' && text[10] != 'T') || text[13] != ':' || text[16] != ':')
+        return false;
+    bool all_digits = true;
+    stamp->year = pair_at(text, &all_digits) * 100 + pair_at(text + 2, &all_digits);
+    stamp->month = pair_at(text + 5, &all_digits);
+    stamp->day = pair_at(text + 8, &all_digits);
+    int hour = pair_at(text + 11, &all_digits);
+    int minute = pair_at(text + 14, &all_digits);
+    int second = pair_at(text + 17, &all_digits);
+    cursor->at += LENGTH;
+    return all_digits && !is_digit(peek(cursor, 0)) &&
+           finish_clock(cursor, stamp, hour, minute, second);
+}
+
+/* 2024年3月7日 09:15:00 */
+static bool read_cjk_date(struct cursor *cursor, struct stamp *stamp)
+{
+    stamp->year = (int)take_digits(cursor, 4);
+    if (!take_text(cursor, "年") || !take_number(cursor, 1, 2, &stamp->month) ||
+        !take_text(cursor, "月") || !take_number(cursor, 1, 2, &stamp->day) ||
+        !take_text(cursor, "日"))
+        return false;
+    take_gap(cursor);
+    return take_clock(cursor, stamp);
+}
+
+static void take_packed_date(struct cursor *cursor, size_t year_digits, struct stamp *stamp)
+{
+    stamp->year = (int)take_digits(cursor, year_digits);
+    stamp->month = (int)take_digits(cursor, 2);
+    stamp->day = (int)take_digits(cursor, 2);
+    if (year_digits == 2)
+        stamp->year = full_year(stamp->year);
+}
+
+/* A number says little by itself, so it must begin the line or be called a time. */
+static bool is_place_for_number(const struct cursor *cursor, const struct stamp *stamp)
+{
+    struct bytes before = text_before(cursor, stamp);
+    return lead_in_is_bare(before) || lead_in_is_time_key(before);
+}
+
+/* 20240307T091500Z, 20240307-09:15:00:123, 20240307 091500 */
+static bool read_packed_date(struct cursor *cursor, struct stamp *stamp)
+{
+    take_packed_date(cursor, 4, stamp);
+    bool is_iso = peek(cursor, 0) == 'T';
+    if (!take_date_time_separator(cursor))
+        return false;
+    if (digits_ahead(cursor) != 6)
+        return take_clock(cursor, stamp);
+    return take_packed_clock(cursor, stamp) && at_word_end(cursor) &&
+           (is_iso || is_place_for_number(cursor, stamp));
+}
+
+/* 20240307091500, 20240307091500123 */
+static bool read_packed_whole(struct cursor *cursor, struct stamp *stamp)
+{
+    take_packed_date(cursor, 4, stamp);
+    return take_packed_clock(cursor, stamp) && at_word_end(cursor) &&
+           is_place_for_number(cursor, stamp);
+}
+
+/* Old Hadoop and MySQL: 240307 091500, 240307  9:15:00 */
+static bool read_short_packed_date(struct cursor *cursor, struct stamp *stamp)
+{
+    take_packed_date(cursor, 2, stamp);
+    if (!take_gap(cursor) || !lead_in_is_bare(text_before(cursor, stamp)))
+        return false;
+    if (digits_ahead(cursor) != 6)
+        return take_clock(cursor, stamp);
+    return take_packed_clock(cursor, stamp) && at_word_end(cursor);
+}
+
+/* I0307 09:15:00.123456, I20240307 09:15:00.123456 */
+static bool read_glog(struct cursor *cursor, struct stamp *stamp)
+{
+    char level = cursor->line.data[--stamp->start];
+    size_t digits = digits_ahead(cursor);
+    if (!strchr("IWEFD", level) || continues_word(cursor->line, stamp->start) ||
+        (digits != 4 && digits != 8))
+        return false;
+    take_packed_date(cursor, digits - 4, stamp);
+    stamp->date = digits == 4 ? DATE_WITHOUT_YEAR : DATE_WHOLE;
+    return take(cursor, ' ') && take_clock(cursor, stamp);
+}
+
+/* 07/Mar/2024:09:15:00 +0000, 07 Mar 2024 09:15:00,123, 07-Mar-2024 09:15:00, 07 Mar 09:15:00 */
+static bool read_day_and_month_name(struct cursor *cursor, struct stamp *stamp)
+{
+    take_number(cursor, 1, 2, &stamp->day);
+    char separator = peek(cursor, 0);
+    if (!(take(cursor, '/') || take(cursor, ' ') || take(cursor, '-')))
+        return false;
+    size_t letters = letters_ahead(cursor);
+    stamp->month = month_named(bytes_slice(cursor->line, cursor->at, cursor->at + letters));
+    cursor->at += letters;
+    if (!stamp->month || !take(cursor, separator))
+        return false;
+    if (take_number(cursor, 4, 4, &stamp->year)) {
+        stamp->starts_record = separator == '/' && lead_in_is_client(text_before(cursor, stamp));
+        return take_date_time_separator(cursor) && take_clock(cursor, stamp);
+    }
+    /* In `<34>1 Mar 7 09:15:00` no clock follows, and the next layout has its turn. */
+    stamp->date = DATE_WITHOUT_YEAR;
+    return separator == ' ' && take_clock(cursor, stamp);
+}
+
+/* Moves the stamp's start back over the name of a month, if one comes before the day. */
+static bool take_month_behind(struct bytes line, struct stamp *stamp)
+{
+    size_t end = stamp->start;
+    while (end > 0 && stamp->start - end < 2 && line.data[end - 1] == ' ')
+        end--;
+    size_t start = end;
+    while (start > 0 && end - start <= MAX_MONTH_NAME_LENGTH &&
+           g_ascii_isalpha(line.data[start - 1]))
+        start--;
+    stamp->start = start;
+    stamp->month = month_named(bytes_slice(line, start, end));
+    return stamp->month;
+}
+
+/* The end of `Thu Mar  7 09:15:00 2024` or of `Thu Mar  7 09:15:00 CET 2024`. */
+static void take_year_after_clock(struct cursor *cursor, struct stamp *stamp)
+{
+    struct cursor ahead = *cursor;
+    if (!take(&ahead, ' '))
+        return;
+    size_t capitals = 0;
+    while (capitals < 5 && g_ascii_isupper(peek(&ahead, capitals)))
+        capitals++;
+    if (capitals >= 3 && peek(&ahead, capitals - 1) == 'T' && peek(&ahead, capitals) == ' ')
+        ahead.at += capitals + 1;
+    if (!take_number(&ahead, 4, 4, &stamp->year) || !at_word_end(&ahead) || stamp->year < 1970 ||
+        stamp->year > 2099)
+        return;
+    stamp->date = DATE_WHOLE;
+    *cursor = ahead;
+    if (!stamp->has_offset)
+        take_zone(cursor, stamp);
+}
+
+/* Mar  7 09:15:00, Mar 07 09:15:00.123456 2024, Mar 07, 2024 9:15:00 AM */
+static bool read_month_name_and_day(struct cursor *cursor, struct stamp *stamp)
+{
+    take_number(cursor, 1, 2, &stamp->day);
+    take(cursor, ',');
+    if (!take_gap(cursor) || !is_digit(peek(cursor, 0)) || !take_month_behind(cursor->line, stamp))
+        return false;
+    if (take_number(cursor, 4, 4, &stamp->year))
+        return take_date_time_separator(cursor) && take_clock(cursor, stamp);
+    if (!take_clock(cursor, stamp))
+        return false;
+    stamp->date = DATE_WITHOUT_YEAR;
+    take_year_after_clock(cursor, stamp);
+    return true;
+}
+
+static bool level_follows(struct cursor cursor)
+{
+    return take_gap(&cursor) &&
+           is_log_level(bytes_slice(cursor.line, cursor.at, cursor.at + letters_ahead(&cursor)));
+}
+
+/* Android's 03-07 09:15:00.123 and Proxifier's [03.07 09:15:00]. Without the milliseconds or the
+ * brackets it is some other program's, which may put the day first. */
+static bool read_month_and_day(struct cursor *cursor, struct stamp *stamp, char separator)
+{
+    size_t clock_at = cursor->at;
+    if (!take_clock(cursor, stamp))
+        return false;
+    bool is_known = separator == '-' ? cursor->at - clock_at >= strlen("09:15:00.123")
+                                     : separator == '.' && peek(cursor, 0) == ']';
+    stamp->date = is_known ? DATE_WITHOUT_YEAR : DATE_AMBIGUOUS;
+    return lead_in_is_header(text_before(cursor, stamp));
+}
+
+/* 03/07/2024 09:15:00 is left undated even when the day is past the 12th, since a log dated on
+ * some days and not on others would be split wrongly without a word. 24/03/07 09:15:00 INFO is the
+ * default of Spark and Hadoop, known by its level. */
+static bool read_numeric_date(struct cursor *cursor, struct stamp *stamp)
+{
+    int first, second, third;
+    if (!take_number(cursor, 1, 2, &first))
+        return false;
+    char separator = peek(cursor, 0);
+    if (!(take(cursor, '/') || take(cursor, '-') || take(cursor, '.')) ||
+        !take_number(cursor, 1, 2, &second) || second < 1 || second > 31)
+        return false;
+    if (take(cursor, ' ')) {
+        stamp->month = first;
+        stamp->day = second;
+        return read_month_and_day(cursor, stamp, separator);
+    }
+    if (!take(cursor, separator) || !take_number(cursor, 2, 4, &third))
+        return false;
+    size_t date_len = cursor->at - stamp->start;
+    if (!take_date_time_separator(cursor) || !take_clock(cursor, stamp))
+        return false;
+    stamp->year = full_year(first);
+    stamp->month = second;
+    stamp->day = third;
+    if (separator != '/' || date_len != strlen("24/03/07") || !level_follows(*cursor) ||
+        !stamp_day_exists(stamp))
+        stamp->date = DATE_AMBIGUOUS;
+    return true;
+}
+
+/* Logback's default, 09:15:00.123. Further into a line it would be a duration or an address. */
+static bool read_time_of_day(struct cursor *cursor, struct stamp *stamp)
+{
+    stamp->date = DATE_NONE;
+    if (stamp->start > MAX_LEAD_IN_LENGTH || peek(cursor, 2) != ':' || peek(cursor, 5) != ':' ||
+        !is_digit(peek(cursor, 7)) || (stamp->start && cursor->line.data[stamp->start - 1] == ':'))
+        return false;
+    struct bytes before = text_before(cursor, stamp);
+    for (size_t i = 0; i < before.len; i++)
+        if (is_digit(before.data[i])) /* a date that we could not read */
+            return false;
+    return take_clock(cursor, stamp) && at_word_end(cursor) &&
+           !(peek(cursor, 0) == ':' && g_ascii_isxdigit(peek(cursor, 1))) &&
+           lead_in_is_header(before);
+}
+
+/* Supercomputers' event logs have the epoch among other columns: Blue Gene's and Thunderbird's
+ * `LABEL 1117838570 2005.06.03`, Los Alamos's `134681 node-246 unix.hw event 1077804742 1`. */
+static bool is_epoch_column(struct bytes before, struct cursor after)
+{
+    if (before.len == 0 || before.len > MAX_LEAD_IN_LENGTH || before.data[before.len - 1] != ' ' ||
+        !take(&after, ' '))
+        return false;
+    unsigned columns = 0;
+    for (size_t i = 0; i < before.len; i++)
+        columns += before.data[i] == ' ';
+    if (columns == 1)
+        return digits_ahead(&after) == 4 && peek(&after, 4) == '.' && peek(&after, 7) == '.';
+    struct cursor id = { before, 0 };
+    id.at = digits_ahead(&id);
+    take(&after, '-');
+    return columns == 4 && id.at > 0 && take(&id, ' ') &&
+           g_ascii_isalpha(before.data[before.len - 2]) && digits_ahead(&after) == 1 &&
+           peek(&after, 1) == ' ';
+}
+
+/* 1709802900, with three, six or nine more digits, or with a fraction */
+static bool read_epoch(struct cursor *cursor, struct stamp *stamp)
+{
+    stamp->date = DATE_EPOCH;
+    stamp->seconds = take_digits(cursor, EPOCH_DIGITS);
+    bool has_point = peek(cursor, 0) == '.' && is_digit(peek(cursor, 1));
+    cursor->at += has_point;
+    stamp->nanoseconds = take_decimals(cursor);
+    if (!has_point && peek(cursor, 0) == '.' && is_digit(peek(cursor, 1))) {
+        cursor->at++; /* parts of a millisecond */
+        take_decimals(cursor);
+    }
+    if (stamp->seconds < EARLIEST_EPOCH || stamp->seconds >= LATEST_EPOCH || !at_word_end(cursor))
+        return false;
+    struct bytes before = text_before(cursor, stamp);
+    if (is_place_for_number(cursor, stamp) || (has_point && lead_in_is_header(before)))
+        return true;
+    stamp->starts_record = is_epoch_column(before, *cursor);
+    return stamp->starts_record;
+}
+
+static inline bool try_layout(layout_reader *read, struct cursor cursor, struct stamp *stamp)
+{
+    *stamp = (struct stamp){ .start = cursor.at };
+    if (!read(&cursor, stamp) || !stamp_day_exists(stamp))
+        return false;
+    stamp->end = cursor.at;
+    return true;
+}
+
+static bool read_stamp(struct cursor cursor, size_t digits, struct stamp *stamp)
+{
+    if (continues_word(cursor.line, cursor.at))
+        return g_ascii_isupper(cursor.line.data[cursor.at - 1]) &&
+               try_layout(read_glog, cursor, stamp);
+    switch (digits) {
+    case 1:
+    case 2:
+        if (peek(&cursor, digits) == ':')
+            return try_layout(read_time_of_day, cursor, stamp);
+        if (g_ascii_isalpha(peek(&cursor, digits + 1)))
+            return try_layout(read_day_and_month_name, cursor, stamp);
+        return try_layout(read_month_name_and_day, cursor, stamp) ||
+               try_layout(read_numeric_date, cursor, stamp);
+    case 4:
+        return try_layout(read_plain_iso, cursor, stamp) ||
+               try_layout(read_year_first, cursor, stamp) ||
+               try_layout(read_cjk_date, cursor, stamp);
+    case 6:
+        return try_layout(read_short_packed_date, cursor, stamp);
+    case 8:
+        return try_layout(read_packed_date, cursor, stamp);
+    case 14:
+    case 17:
+        return try_layout(read_packed_whole, cursor, stamp);
+    case EPOCH_DIGITS:
+    case EPOCH_DIGITS + 3:
+    case EPOCH_DIGITS + 6:
+    case EPOCH_DIGITS + 9:
+        return try_layout(read_epoch, cursor, stamp);
+    default:
+        return false;
+    }
+}
+
+bool stamp_find(struct bytes line, size_t reach, struct stamp *stamp)
+{
+    reach = MIN(reach, line.len);
+    for (size_t at = 0; at < reach; at++) {
+        if (!is_digit(line.data[at]))
+            continue;
+        struct cursor cursor = { line, at };
+        size_t digits = digits_ahead(&cursor);
+        if (read_stamp(cursor, digits, stamp))
+            return true;
+        at += digits;
+    }
+    return false;
+}

@@ -1,0 +1,59 @@
+/* A panel takes the place of the rule list: help, a form, a list to pick from. Its page is composed
+ * afresh from the workbench whenever it is needed, so it never goes stale. */
+#pragma once
+
+#include "tui/terminal/styled_line.h"
+#include "tui/workbench/bindings.h"
+
+struct page {
+    int width;
+    struct styled_line *title;
+    GPtrArray *rows; /* struct styled_line * */
+    GArray *items;   /* int: the row of each thing that can be selected */
+    /* A remark on the selected item, for the line under the panel. */
+    struct styled_line *footnote;
+};
+
+struct styled_line *page_add_row(struct page *page);
+struct styled_line *page_add_item(struct page *page);
+/* A blank row, unless it is the first, and then the heading. */
+void page_add_heading(struct page *page, const char *heading);
+/* Takes over text, and wraps it. */
+void page_add_wrapped(struct page *page, struct styled_line *text, int indent);
+void page_add_paragraph(struct page *page, struct style style, const char *text);
+/* Can the row last added be on the screen? A long list fills in only those. */
+bool page_row_is_near(const struct workbench *workbench, const struct page *page);
+void page_clear(struct page *page);
+
+/* All but compose may be NULL. */
+struct panel_kind {
+    unsigned contexts; /* enum context, for keys of its own */
+    bool may_hide_log; /* the panel may grow until it covers the log */
+    bool is_notice;    /* a key that it does not use closes it, and then acts as usual */
+    void (*compose)(const struct workbench *workbench, struct page *page);
+    void (*select)(struct workbench *workbench); /* after the selection has moved */
+    void (*on_change)(struct workbench *workbench, unsigned changes);
+    void (*close)(struct workbench *workbench);
+    GDestroyNotify free_state; /* after close, unless the state is NULL */
+};
+
+struct panel {
+    const struct panel_kind *kind; /* NULL: none is open */
+    void *state;                   /* private to the kind */
+    size_t selected;               /* an item */
+    int top, height;               /* in rows of the page */
+    bool reveals;                  /* the selection is yet to be scrolled into view */
+};
+
+void panel_open(struct workbench *workbench, const struct panel_kind *kind);
+void panel_close(struct workbench *workbench);
+/* The caller clears the page. */
+struct page panel_page(const struct workbench *workbench);
+
+/* Moves the selection; past the first or last item, scrolls instead. */
+void panel_move(struct workbench *workbench, int steps);
+void panel_turn_pages(struct workbench *workbench, int pages);
+void panel_click(struct workbench *workbench, int row);
+void panel_on_change(struct workbench *workbench, unsigned changes);
+/* Keeps the selection and the scrolling within the page, which gets `height` rows. */
+void panel_settle(struct workbench *workbench, int height);
