@@ -81,7 +81,7 @@ static enum exit_status open_workbench(const struct options *options, GError **e
     struct job job = options_job(options, NULL);
     g_autoptr(GPtrArray) left_out = left_out_list_new();
     g_autoptr(GPtrArray) inputs =
-        inputs_list_noting(options->inputs, job.output_folder, left_out, error);
+        inputs_list_noting(options->inputs, job.output.folder, left_out, error);
     if (!inputs)
         return message_failure(*error);
     job.inputs = inputs;

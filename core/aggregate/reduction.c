@@ -56,8 +56,9 @@ static void free_table(void *item)
  * has left for them. */
 static size_t memory_within_budget(const struct job *job, size_t offered)
 {
-    size_t taken = PROGRAM_MEMORY + (size_t)job->threads * BLOCKS_PER_THREAD * job->block_size;
-    return CLAMP(job->memory - MIN(job->memory, taken), offered / 4, offered);
+    size_t taken =
+        PROGRAM_MEMORY + (size_t)job->limits.threads * BLOCKS_PER_THREAD * job->limits.block_size;
+    return CLAMP(job->limits.memory - MIN(job->limits.memory, taken), offered / 4, offered);
 }
 
 struct reduction *reduction_new(const struct job *job, size_t memory, struct report *report)
@@ -68,7 +69,7 @@ struct reduction *reduction_new(const struct job *job, size_t memory, struct rep
         .job = job,
         .report = report,
         .top_memory = memory / TOP_SHARE,
-        .sorter = sorter_new(job, memory - memory / TOP_SHARE, job->threads),
+        .sorter = sorter_new(job, memory - memory / TOP_SHARE, job->limits.threads),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .groups = g_hash_table_new_full(hash_group, is_same_group, free_group, NULL),
         .tables = g_ptr_array_new_with_free_func(free_table),

@@ -26,7 +26,7 @@ struct reduce_table;
 struct reduction *reduction_new(const struct job *job, size_t memory, struct report *report);
 void reduction_free(struct reduction *reduction); /* accepts NULL; frees groups and tables */
 
-/* Both may be called from any thread. There are at most job->threads tables. */
+/* Both may be called from any thread. There are at most job->limits.threads tables. */
 const struct reduce_group *reduction_group(struct reduction *reduction, const struct rule *rule,
                                            const char *path);
 struct reduce_table *reduction_table(struct reduction *reduction);

@@ -80,7 +80,7 @@ static bool is_within_max_files(const struct commit *commit, GError **error)
     const GArray *outputs = commit->report->outputs;
     for (size_t i = 0, files = 0; i < outputs->len; i++) {
         const char *path = g_array_index(outputs, struct output_report, i).path;
-        if (counts_as_a_file(path) && ++files > job->max_files)
+        if (counts_as_a_file(path) && ++files > job->limits.max_files)
             return fail_too_many_files(error, job, path);
     }
     return true;
@@ -116,7 +116,7 @@ static bool copy_to_stdout(const struct job *job, const char *path, GError **err
 static bool publish(struct commit *commit, GError **error)
 {
     const struct job *job = &commit->schedule->job;
-    if (job->dry_run)
+    if (job->output.dry_run)
         return take_results(commit, error);
     schedule_protect_inputs(commit->schedule);
     commit->folder = folder_open_for(commit->schedule->readers, job, error);

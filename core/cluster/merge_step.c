@@ -99,16 +99,16 @@ static GVariant *attempt_merge(void *context, const char *attempt, GError **erro
         fail_errno(error, ERROR_FAILED, "cannot create %s", files);
         return NULL;
     }
-    job->stdout_fd = work_create(&step->schedule->work, printed, error);
-    if (job->stdout_fd < 0)
+    job->output.stdout_fd = work_create(&step->schedule->work, printed, error);
+    if (job->output.stdout_fd < 0)
         return NULL;
 
     struct report *report = report_new();
     struct folder *folder =
-        job->dry_run ? NULL : folder_open_share(step->schedule->readers, job, files, error);
-    bool ok = (folder || job->dry_run) && write_share(step, folder, report, error);
+        job->output.dry_run ? NULL : folder_open_share(step->schedule->readers, job, files, error);
+    bool ok = (folder || job->output.dry_run) && write_share(step, folder, report, error);
     GVariant *summary = NULL;
-    if (work_close(&step->schedule->work, job->stdout_fd, printed, ok, error))
+    if (work_close(&step->schedule->work, job->output.stdout_fd, printed, ok, error))
         summary = g_variant_new("(@r(@a*@a*))", totals_save(report),
                                 list_files(folder, attempt, report), list_series(folder));
     folder_free(folder);
@@ -122,9 +122,9 @@ bool cluster_merge(const struct job *job, const struct cluster_step *step, GErro
     if (!schedule)
         return false;
     struct merge_step merge_step = { .schedule = schedule, .share = step->number };
-    schedule->job.threads = 1; /* so the one table gets all of the reducers' memory */
-    schedule->job.wants_path = is_in_share;
-    schedule->job.path_context = &merge_step;
+    schedule->job.limits.threads = 1; /* so the one table gets all of the reducers' memory */
+    schedule->job.output.wants_path = is_in_share;
+    schedule->job.output.path_context = &merge_step;
     g_autofree char *name = step_name(STEP_MERGE, step->number);
     bool ok = work_produce(&schedule->work, name, attempt_merge, &merge_step, error);
     schedule_free(schedule);

@@ -116,7 +116,7 @@ static GVariant *attempt_range(void *context, const char *folder, GError **error
 
     struct report *report = report_new();
     struct parcel_writer *writer =
-        parcel_writer_new(fd, path, schedule->shares, schedule->job.memory / BUFFER_SHARE);
+        parcel_writer_new(fd, path, schedule->shares, schedule->job.limits.memory / BUFFER_SHARE);
     bool ok = fill_parcels(step, writer, report, error);
     GVariant *summary = NULL;
     if (work_close(&schedule->work, fd, path, ok, error))

@@ -36,7 +36,7 @@ static bool is_plain(const struct job *job, const struct input *input)
  */
 static uint64_t end_of_inherited_lines(struct job job, const struct input *input)
 {
-    job.block_size = PROBE_SIZE;
+    job.limits.block_size = PROBE_SIZE;
     job.progress = NULL;
     struct framer *framer = input->continues_family ? framer_new(job.rules) : NULL;
     int fd = framer ? input_open(input, NULL) : -1;

@@ -20,9 +20,10 @@
 /* Hashes the rules and options that the plan does not store, so that a step can check its own. */
 static char *digest_of(const struct job *job, const struct cluster_step *step)
 {
-    g_autofree char *settings = g_strdup_printf(
-        "%d %d %d %d %d %zu %zu %s\n%s", job->existing, job->dry_run, job->merge, job->since.known,
-        job->until.known, job->max_record, job->max_files, job->output_folder, step->rules_text);
+    g_autofree char *settings =
+        g_strdup_printf("%d %d %d %d %d %zu %zu %s\n%s", job->output.existing, job->output.dry_run,
+                        job->merge, job->since.known, job->until.known, job->limits.max_record,
+                        job->limits.max_files, job->output.folder, step->rules_text);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, settings, -1);
 }
 
@@ -137,8 +138,8 @@ static GVariant *make_plan(void *context, const char *folder G_GNUC_UNUSED,
  * work and not after it. */
 static bool try_destinations(const struct job *job, GError **error)
 {
-    struct folder *folder = job->dry_run ? NULL : folder_open(job, error);
-    if (!folder && !job->dry_run)
+    struct folder *folder = job->output.dry_run ? NULL : folder_open(job, error);
+    if (!folder && !job->output.dry_run)
         return false;
     struct report *report = report_new();
     struct engine *engine = engine_new(job, folder, report, error);
@@ -181,7 +182,7 @@ char *cluster_plan(const struct job *job, const struct cluster_step *step, GErro
     g_autofree char *id = g_uuid_string_random();
     g_autofree char *name = step_name(STEP_PLAN, 0);
     struct readers readers = readers_of_inputs(job->inputs);
-    struct work work = { step->work_folder, id, job->sync, readers_of_work(job, readers) };
+    struct work work = { step->work_folder, id, job->output.sync, readers_of_work(job, readers) };
     if (!ranges || !try_destinations(job, error) || !make_work_folder(work.folder, error) ||
         !work_produce(&work, name, make_plan, &(struct planning){ job, step, ranges, readers },
                       error))
@@ -249,7 +250,7 @@ struct schedule *schedule_read(const struct job *job, const struct cluster_step 
                                GError **error)
 {
     struct schedule *schedule = g_new0(struct schedule, 1);
-    schedule->work = (struct work){ .folder = step->work_folder, .sync = job->sync };
+    schedule->work = (struct work){ .folder = step->work_folder, .sync = job->output.sync };
     schedule->job = *job;
     schedule->job.left_out = NULL;
     schedule->job.inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);

@@ -30,7 +30,8 @@ static bool open_if_fixed(struct engine *engine, const struct template *to, cons
     struct lane lane = { sink_outlet(sink, path->str, rule, template_compresses(to), error),
                          { "", 0 },
                          0 };
-    return lane.outlet && ((job->wants_path && !job->wants_path(job->path_context, path->str)) ||
+    return lane.outlet && ((job->output.wants_path &&
+                            !job->output.wants_path(job->output.path_context, path->str)) ||
                            sink_write(sink, lane, error));
 }
 
@@ -49,12 +50,12 @@ struct engine *engine_new(const struct job *job, struct folder *folder, struct r
     size_t *report_rules = g_new(size_t, job->rules->rule_count + 1);
     for (size_t i = 0; i < job->rules->rule_count; i++)
         report_rules[i] = report_find_rule(report, job->rules->rules[i].name);
-    size_t for_reducers = ruleset_needs(job->rules).reduces ? job->memory / 4 * 3 : 0;
+    size_t for_reducers = ruleset_needs(job->rules).reduces ? job->limits.memory / 4 * 3 : 0;
 
     struct engine *engine = g_new(struct engine, 1);
     engine->targets = (struct split_targets){
         .job = job,
-        .sink = sink_new(job, folder, job->memory - for_reducers, report),
+        .sink = sink_new(job, folder, job->limits.memory - for_reducers, report),
         .reduction =
             ruleset_needs(job->rules).reduces ? reduction_new(job, for_reducers, report) : NULL,
         .report = report,
@@ -148,8 +149,8 @@ struct report *engine_split(const struct job *job, GError **error)
 {
     if (!job_check(job, RUN_BATCH, error))
         return NULL;
-    struct folder *folder = job->dry_run ? NULL : folder_open(job, error);
-    if (!folder && !job->dry_run)
+    struct folder *folder = job->output.dry_run ? NULL : folder_open(job, error);
+    if (!folder && !job->output.dry_run)
         return NULL;
     struct report *report = report_new();
     report_left_out(report, job->left_out);

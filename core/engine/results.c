@@ -38,7 +38,8 @@ static bool change_group(struct results *results, const struct reduce_group *gro
 static bool gather_piece(struct results *results, const struct reduced *piece, GError **error)
 {
     const struct job *job = results->job;
-    size_t share = job->memory / WHOLE_VALUE_SHARE, limit = MIN(share, job->max_record);
+    size_t share = job->limits.memory / WHOLE_VALUE_SHARE,
+           limit = MIN(share, job->limits.max_record);
     if (piece->is_first_piece)
         buffer_clear(results->value);
     if (results->value->len + piece->value.len > limit)
@@ -46,7 +47,8 @@ static bool gather_piece(struct results *results, const struct reduced *piece, G
                     "rule %s: a joined value is longer than %zu bytes; write it as text or jsonl "
                     "without max-size, or raise %s",
                     piece->group->rule->name, limit,
-                    share < job->max_record ? "--memory to 8 times its length" : "--max-record");
+                    share < job->limits.max_record ? "--memory to 8 times its length"
+                                                   : "--max-record");
     g_string_append_len(results->value, piece->value.data, (gssize)piece->value.len);
     return true;
 }

@@ -192,7 +192,7 @@ static void shrink_buffers(struct splitter *splitter)
     size_t total = 0;
     for (guint i = 0; i < splitter->buffers->len; i++)
         total += ((const GString *)splitter->buffers->pdata[i])->allocated_len;
-    if (total > MAX_BLOCKS_OF_BUFFERS * MAX(splitter->shared->job->block_size, SMALL_BUFFER))
+    if (total > MAX_BLOCKS_OF_BUFFERS * MAX(splitter->shared->job->limits.block_size, SMALL_BUFFER))
         g_ptr_array_set_size(splitter->buffers, 0);
 }
 

@@ -53,7 +53,7 @@ static bool check_size(const struct context *context, size_t usual, const struct
         return fail(error, ERROR_FAILED,
                     "%s: the records that before and after span pass 1 GiB; lower them",
                     input->name);
-    return block_footprint(window) <= job->memory / 2 + usual + 4 * context->longest ||
+    return block_footprint(window) <= job->limits.memory / 2 + usual + 4 * context->longest ||
            fail(error, ERROR_FAILED,
                 "%s: the records that before = %u and after = %u span do not fit in --memory; "
                 "lower them, or raise --memory",
@@ -103,7 +103,7 @@ static enum read_status next(struct block_source *base, struct block *block, GEr
         }
         /* No less than the context, or copying that would come to outweigh the work. */
         size_t waiting = window->marks->len - window->lead;
-        bool is_large = block_footprint(window) > context->job->memory / 4;
+        bool is_large = block_footprint(window) > context->job->limits.memory / 4;
         if (waiting > trail + (window->lead + trail) / (is_large ? 8 : 2)) {
             give(context, trail, block);
             return READ_BLOCK;

@@ -97,7 +97,7 @@ void cutter_free(struct cutter *cutter)
 
 static size_t block_size(const struct cutter *cutter)
 {
-    return MIN(cutter->job->block_size, cutter->job->max_record);
+    return MIN(cutter->job->limits.block_size, cutter->job->limits.max_record);
 }
 
 /* The end of the last record that is surely whole, or 0. Notes in *started that a line starts a
@@ -235,7 +235,7 @@ static void drop_hole(struct cutter *cutter)
 static bool check_pending(const struct cutter *cutter, GError **error)
 {
     struct bytes text = bytes_in(cutter->pending);
-    size_t whole = cutter->search.whole_end, limit = cutter->job->max_record;
+    size_t whole = cutter->search.whole_end, limit = cutter->job->limits.max_record;
     if (whole > limit + 1)
         return refuse_long_record(cutter->job, cutter->input, bytes_slice(text, 0, whole),
                                   cutter->position.offset, error);

@@ -41,7 +41,7 @@ static struct block_source *open_feed(const struct job *job, const struct input 
 
 static bool begins_within_record(struct job job, const struct input *input)
 {
-    job.block_size = FIRST_LINE_BLOCK;
+    job.limits.block_size = FIRST_LINE_BLOCK;
     struct framer *framer = framer_new(job.rules);
     struct block_source *feed = framer ? open_feed(&job, input, NULL) : NULL;
     struct block block;

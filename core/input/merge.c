@@ -80,7 +80,7 @@ static enum read_status advance(struct merge *merge, struct merge_input *source,
 
 static size_t share_of_memory(const struct job *job, size_t min, size_t max)
 {
-    return MIN(MAX(job->memory / 8 / MAX(job->inputs->len, 1), min), max);
+    return MIN(MAX(job->limits.memory / 8 / MAX(job->inputs->len, 1), min), max);
 }
 
 /* Copies the input's record, and all that follow it, to the spool. */
@@ -173,7 +173,7 @@ static bool open_inputs(struct merge *merge, GError **error)
     /* The rest of each is for the outputs. */
     struct rlimit descriptors;
     getrlimit(RLIMIT_NOFILE, &descriptors);
-    struct opening opening = { .memory = merge->job->memory / 2,
+    struct opening opening = { .memory = merge->job->limits.memory / 2,
                                .descriptors = MAX(descriptors.rlim_cur / 2, MIN_SPARE_DESCRIPTORS) -
                                               MIN_SPARE_DESCRIPTORS };
     enum read_status status = READ_END;
@@ -196,7 +196,7 @@ static enum read_status next(struct block_source *base, struct block *block, GEr
     struct merge *merge = (struct merge *)base;
     if (!merge->is_open && !open_inputs(merge, error))
         return READ_FAILED;
-    while (block->text.len < merge->job->block_size && merge->count) {
+    while (block->text.len < merge->job->limits.block_size && merge->count) {
         struct merge_input *source = merge->heap[0];
         block_add_record(block, source->raw, source->mark);
         enum read_status status = advance(merge, source, error);
@@ -231,6 +231,7 @@ struct block_source *merge_new(const struct job *job, struct report *report)
                              .report = report,
                              .inputs = g_new0(struct merge_input, job->inputs->len),
                              .heap = g_new(struct merge_input *, job->inputs->len) };
-    merge->input_job.block_size = share_of_memory(job, MIN_BLOCK_SIZE, job->block_size);
+    merge->input_job.limits.block_size =
+        share_of_memory(job, MIN_BLOCK_SIZE, job->limits.block_size);
     return &merge->base;
 }

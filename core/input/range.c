@@ -43,7 +43,7 @@ static struct bytes window_at(struct walker *walker, uint64_t offset)
 
 static bool is_too_far(const struct walker *walker)
 {
-    return walker->text_passed > walker->job->max_record + 1;
+    return walker->text_passed > walker->job->limits.max_record + 1;
 }
 
 /* The offset after the first LF at or after offset, or of the end of the file. *text_start is
@@ -124,14 +124,14 @@ static struct cut_position find_boundary(struct walker *walker, uint64_t offset)
     at.started = starts_record(walker, at.offset, &end) || record_starts_before(walker, at.offset);
     /* The line that starts the next record is not part of the length of this one. */
     for (uint64_t passed = walker->text_passed = 0;
-         at.started && passed <= walker->job->max_record;) {
+         at.started && passed <= walker->job->limits.max_record;) {
         if (starts_record(walker, at.offset, &end) || end == at.offset) {
             walker->text_passed = 0;
             break;
         }
         at.offset = end;
         passed += walker->text_passed;
-        walker->text_passed = passed > walker->job->max_record ? passed + 1 : 0;
+        walker->text_passed = passed > walker->job->limits.max_record ? passed + 1 : 0;
     }
     return at;
 }

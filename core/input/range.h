@@ -4,8 +4,9 @@
 #include "core/input/cutter.h"
 
 /* The first record whose first line starts at or after offset; the end of the file if there is
- * none. Whether lines before it have started a record is judged from the last job->max_record
- * bytes. Fails with ERROR_DAMAGED, or with ERROR_FAILED on a record past that limit. */
+ * none. Whether lines before it have started a record is judged from the last
+ * job->limits.max_record bytes. Fails with ERROR_DAMAGED, or with ERROR_FAILED on a record past
+ * that limit. */
 bool range_find_boundary(const struct job *job, const struct input *input, int fd, uint64_t offset,
                          struct cut_position *boundary, GError **error);
 /* The clock as the records before a boundary, which may be the file's size, leave it. On entry

@@ -220,7 +220,7 @@ static void drop_given_entries(struct unwrapper *unwrapper)
 static bool check_length(const struct unwrapper *unwrapper, struct bytes record, uint64_t offset,
                          GError **error)
 {
-    return record.len <= unwrapper->job->max_record + 1 ||
+    return record.len <= unwrapper->job->limits.max_record + 1 ||
            refuse_long_record(unwrapper->job, unwrapper->input, record, offset, error);
 }
 

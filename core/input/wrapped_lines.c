@@ -76,7 +76,7 @@ void wrapped_lines_load(struct wrapped_lines *wrapped, const struct job *job,
     wrapped->kind = job->rules->unwrap;
     wrapped->lines = lines;
     wrapped->next = 0;
-    size_t threads = MIN(lines->count / MIN_LINES_PER_THREAD, job->threads);
+    size_t threads = MIN(lines->count / MIN_LINES_PER_THREAD, job->limits.threads);
     bool uses_threads = wrapped->kind == UNWRAP_DOCKER && threads > 1;
     g_array_set_size(wrapped->results, uses_threads ? lines->count : 0);
     if (uses_threads)

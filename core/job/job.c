@@ -19,13 +19,12 @@ struct job job_defaults(const struct ruleset *rules, GPtrArray *inputs)
         .rules = rules,
         .inputs = inputs,
         .now = timestamp_now(rules ? rules->time.zone : NULL),
-        .output_folder = "logsplit-out",
-        .stdout_fd = STDOUT_FILENO,
-        .threads = MIN(usable_processors(), MAX_DEFAULT_THREADS),
-        .memory = 256 << 20,
-        .max_record = 64 << 20,
-        .max_files = 100000,
-        .block_size = 512 << 10,
+        .output = { .folder = "logsplit-out", .stdout_fd = STDOUT_FILENO },
+        .limits = { .threads = MIN(usable_processors(), MAX_DEFAULT_THREADS),
+                    .memory = 256 << 20,
+                    .max_record = 64 << 20,
+                    .max_files = 100000,
+                    .block_size = 512 << 10 },
     };
 }
 
@@ -49,7 +48,7 @@ bool job_check_stdout(const struct job *job, GError **error)
 {
     struct stat file;
     const struct input *input =
-        fstat(job->stdout_fd, &file) == 0 ? job_find_input(job, &file) : NULL;
+        fstat(job->output.stdout_fd, &file) == 0 ? job_find_input(job, &file) : NULL;
     return !input ||
            fail(error, ERROR_FAILED,
                 "standard output leads to %s, which is an input; send it elsewhere", input->name);

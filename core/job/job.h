@@ -19,16 +19,8 @@ struct progress {
     _Atomic uint64_t records_read;
 };
 
-struct job {
-    const struct ruleset *rules;
-    GPtrArray *inputs;   /* struct input * */
-    GPtrArray *left_out; /* struct left_out *, from listing the inputs; may be NULL */
-    struct timestamp now;
-    struct timestamp since, until; /* unknown: no bound */
-    bool merge;
-    bool shows_times; /* the screen shows times, though no output depends on them */
-
-    const char *output_folder;
+struct job_output {
+    const char *folder;
     enum existing_files existing;
     bool dry_run, sync;
     /* If set, only the destinations without fields that it accepts are made while still empty. */
@@ -40,10 +32,25 @@ struct job {
     void *success_context;
     int stdout_fd;            /* where `-` goes */
     bool stdout_is_temporary; /* a file in TMPDIR, which must keep its reserve */
+};
 
+struct job_limits {
     unsigned threads;
     size_t memory, max_record, max_files;
     size_t block_size;
+};
+
+struct job {
+    const struct ruleset *rules;
+    GPtrArray *inputs;   /* struct input * */
+    GPtrArray *left_out; /* struct left_out *, from listing the inputs; may be NULL */
+    struct timestamp now;
+    struct timestamp since, until; /* unknown: no bound */
+    bool merge;
+    bool shows_times; /* the screen shows times, though no output depends on them */
+
+    struct job_output output;
+    struct job_limits limits;
     bool no_prefilter; /* PCRE2 tries every rule on every record */
 
     struct progress *progress; /* may be NULL */

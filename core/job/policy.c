@@ -60,7 +60,7 @@ static bool check_state(const struct job *job, GError **error)
         return fail(error, ERROR_USAGE,
                     "--state cannot go with standard output, which a restart cannot take back; "
                     "give each rule a file");
-    if (job->dry_run)
+    if (job->output.dry_run)
         return fail(error, ERROR_USAGE, "--state cannot go with --dry-run, which writes nothing");
     return true;
 }
@@ -95,7 +95,7 @@ bool job_check(const struct job *job, enum run_mode mode, GError **error)
         return false;
     if (mode & RUN_CLUSTER && !check_cluster(job, error))
         return false;
-    return job->existing != EXISTING_APPEND || check_append(job, error);
+    return job->output.existing != EXISTING_APPEND || check_append(job, error);
 }
 
 bool job_counts_years(const struct job *job)

@@ -42,8 +42,8 @@ struct follow_options {
 bool follow_check(const struct job *job, const struct follow_options *options, GError **error);
 
 /* Appends in place until it is stopped or, if it does not follow or has only pipes, until the
- * inputs end. job->existing applies to the files that are not empty and that no run with this state
- * file has written. Returns the concluded report, or NULL on failure. A missing INPUT is a failure
- * only at the start, and only if the state file does not know it. */
+ * inputs end. job->output.existing applies to the files that are not empty and that no run with
+ * this state file has written. Returns the concluded report, or NULL on failure. A missing INPUT is
+ * a failure only at the start, and only if the state file does not know it. */
 struct report *follow_run(const struct job *job, const struct follow_options *options,
                           GError **error);

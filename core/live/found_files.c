@@ -128,7 +128,7 @@ static GPtrArray *expand(struct tracker *tracker, const char *argument, GError *
         g_ptr_array_add(inputs, tracker->standard_input);
         return inputs;
     }
-    inputs = inputs_list((const char *[]){ argument, NULL }, tracker->job->output_folder, error);
+    inputs = inputs_list((const char *[]){ argument, NULL }, tracker->job->output.folder, error);
     if (inputs && is_standard)
         tracker->standard_input = input_copy(inputs->pdata[0]);
     return inputs;
@@ -171,7 +171,7 @@ static bool add_argument(struct listing *listing, const char *argument, GError *
     g_autofree char *target =
         is_named && (!exists || S_ISREG(status.st_mode)) ? safe_save_target(argument) : NULL;
     if (is_folder) {
-        events_add_tree(tracker->events, argument, tracker->job->output_folder);
+        events_add_tree(tracker->events, argument, tracker->job->output.folder);
         g_ptr_array_add(listing->rescan->folders, path_absolute(argument));
     }
     tracker->has_files |= is_folder || target;
@@ -196,7 +196,7 @@ static bool add_argument(struct listing *listing, const char *argument, GError *
 
 static bool lies_in_output_folder(const struct tracker *tracker, const char *folder)
 {
-    g_autofree char *output = realpath(tracker->job->output_folder, NULL);
+    g_autofree char *output = realpath(tracker->job->output.folder, NULL);
     g_autofree char *real = realpath(folder, NULL);
     return output && real && g_str_has_prefix(real, output) && strchr("/", real[strlen(output)]);
 }

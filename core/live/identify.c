@@ -171,7 +171,7 @@ static bool read_contents(struct matching *matching, struct candidate *candidate
                               found_file->log->known_since == NEVER && !matching->orphans->len &&
                               !uncompressed_file_of(matching, found_file);
     enum finding finding = contents_examine(
-        found_file->input, fd, found_file->look.size, tracker->job->max_record,
+        found_file->input, fd, found_file->look.size, tracker->job->limits.max_record,
         needs_no_unpacking ? NULL : matching->contents, candidate->matches, &candidate->contents);
     if (finding == FINDING_SAME && found_file->tracked_log) /* it may have been truncated since */
         finding = tracked_log_verify(found_file->tracked_log, fd);

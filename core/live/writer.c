@@ -38,7 +38,7 @@ static bool recover(struct live_writer *writer, GError **error)
             keep_sink_state(writer, g_variant_get_variant(entry->value));
     }
     g_autoptr(GPtrArray) emptied = g_ptr_array_new_with_free_func(g_free);
-    if (!journal_undo(state, writer->folder, writer->job->output_folder, emptied, writer->report,
+    if (!journal_undo(state, writer->folder, writer->job->output.folder, emptied, writer->report,
                       error))
         return false;
     /* The emptied files go only after a checkpoint: while the journal has writes to a file, its
@@ -80,13 +80,13 @@ bool live_writer_open(struct live_writer *writer, GError **error)
     }
     limit_readers(writer, writer->tracker->tracked_logs);
     limit_readers(writer, writer->tracker->pipes);
-    if (!writer->job->dry_run) {
+    if (!writer->job->output.dry_run) {
         writer->folder =
             folder_open_in_place(writer->job, watcher, &writer->known.files, writer->report, error);
         if (!writer->folder)
             return false;
     }
-    known_outputs_load(&writer->known, writer->job->output_folder, writer->tracker->state);
+    known_outputs_load(&writer->known, writer->job->output.folder, writer->tracker->state);
     return (!writer->journal || recover(writer, error)) && live_writer_start_engine(writer, error);
 }
 

@@ -52,7 +52,7 @@ struct folder *folder_open_for(struct readers readers, const struct job *job, GE
  * and folder_free leaves it alone. */
 struct folder *folder_open_share(struct readers readers, const struct job *job, const char *staging,
                                  GError **error);
-/* Makes every claimed file exist in staging, on disk if job->sync. */
+/* Makes every claimed file exist in staging, on disk if job->output.sync. */
 bool folder_close_share(struct folder *folder, GError **error);
 /* The strings that folder_replace_series has kept. */
 const GPtrArray *folder_series(const struct folder *folder);
@@ -71,7 +71,7 @@ struct folder_watcher {
     void *context;
 };
 
-/* The files to which job->existing does not apply: they are always appended to. */
+/* The files to which job->output.existing does not apply: they are always appended to. */
 struct own_outputs {
     GHashTable *paths;      /* a set of strings; the folder adds each file that it takes on */
     int64_t changed_before; /* and any file last changed before this, in microseconds since 1970 */

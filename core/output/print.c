@@ -40,10 +40,10 @@ static size_t harmless_length(struct bytes text)
 static bool write_out(const struct job *job, const struct bytes *parts, size_t count,
                       GError **error)
 {
-    if (job->stdout_is_temporary)
-        return temporary_write(job->stdout_fd, parts, count, error,
+    if (job->output.stdout_is_temporary)
+        return temporary_write(job->output.stdout_fd, parts, count, error,
                                "standard output until you quit");
-    return os_write_parts(job->stdout_fd, parts, count) ||
+    return os_write_parts(job->output.stdout_fd, parts, count) ||
            fail_errno(error, errno == EPIPE ? ERROR_CLOSED_PIPE : ERROR_FAILED,
                       "cannot write to standard output");
 }
@@ -67,7 +67,7 @@ static bool draw(const struct job *job, GString *text, bool has_more, GError **e
 
 bool print_records(const struct job *job, const struct bytes *parts, size_t count, GError **error)
 {
-    if (!isatty(job->stdout_fd))
+    if (!isatty(job->output.stdout_fd))
         return write_out(job, parts, count, error);
     g_autoptr(GString) text = g_string_new(NULL);
     for (const struct bytes *part = parts; part < parts + count; part++) {
@@ -82,7 +82,7 @@ bool print_records(const struct job *job, const struct bytes *parts, size_t coun
 
 bool print_file(const struct job *job, int fd, const char *name, GError **error)
 {
-    bool is_terminal = isatty(job->stdout_fd);
+    bool is_terminal = isatty(job->output.stdout_fd);
     char buffer[PIECE_SIZE];
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint64_t offset = 0; job_goes_on(job, error); offset += PIECE_SIZE) {

@@ -5,7 +5,7 @@
 
 #include "core/job/job.h"
 
-/* Prints whole records to job->stdout_fd. */
+/* Prints whole records to job->output.stdout_fd. */
 bool print_records(const struct job *job, const struct bytes *parts, size_t count, GError **error);
 /* Prints the records that are held in the regular file fd, which messages call name. */
 bool print_file(const struct job *job, int fd, const char *name, GError **error);

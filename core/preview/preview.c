@@ -40,9 +40,9 @@ struct preview *preview_new(const struct job *job, const char *const *arguments,
     preview->job.rules = NULL;
     preview->job.inputs = NULL;
     preview->job.progress = NULL;
-    preview->job.output_folder = NULL;
+    preview->job.output.folder = NULL;
     preview->job.merge = job->merge && job->inputs->len > 1;
-    preview->job.threads = MIN(job->threads, MAX_THREADS);
+    preview->job.limits.threads = MIN(job->limits.threads, MAX_THREADS);
     preview->inbox = inbox;
     preview->sources = sources;
     preview->loader = task_new(loader_work, TASK_FOREGROUND, inbox);

@@ -32,7 +32,7 @@ void reader_init(struct reader *reader, struct task_run *task_run, const struct 
     }
     reader->job = reader->routing->job;
     reader->job.progress = task_run_progress(task_run);
-    reader->job.block_size = MIN(reader->job.block_size, BLOCK_SIZE);
+    reader->job.limits.block_size = MIN(reader->job.limits.block_size, BLOCK_SIZE);
     reader->scanner = scanner_new(reader->routing->plan);
     block_init(&reader->block);
 }
@@ -139,7 +139,8 @@ bool reader_turn_back(struct reader *reader, struct page *page)
     uint64_t before = log_bytes_before(reader->log, page->from);
     if (before == 0 || task_run_is_cancelled(reader->task_run))
         return false;
-    page->size = CLAMP(4 * page->size, MIN(FIRST_PAGE_SIZE, reader->job.block_size), MAX_PAGE_SIZE);
+    page->size =
+        CLAMP(4 * page->size, MIN(FIRST_PAGE_SIZE, reader->job.limits.block_size), MAX_PAGE_SIZE);
     page->until = page->from;
     page->from =
         reader_record_at(reader, log_position_after(reader->log, before - MIN(page->size, before)));

@@ -43,7 +43,7 @@ struct routing *routing_new(const struct job *job, const struct ruleset *rules,
     routing->job.shows_times = true;
     if (depth == ROUTING_LINES) {
         routing->job.since = routing->job.until = (struct timestamp){ 0 };
-        routing->job.max_record = MIN(job->max_record, MAX_BARE_LINE_LENGTH);
+        routing->job.limits.max_record = MIN(job->limits.max_record, MAX_BARE_LINE_LENGTH);
     }
     routing->plan = plan_new(&routing->job, true);
     return routing;

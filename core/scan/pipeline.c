@@ -19,7 +19,7 @@ struct pipeline {
     struct report *report;
     bool passes_clock;
     struct ruleset_needs needs;
-    struct worker *workers; /* job->threads of them, set up when first needed */
+    struct worker *workers; /* job->limits.threads of them, set up when first needed */
 
     /* The rest is for one run. A block's number is its ticket at each ticket lock. */
     struct block_source *source;
@@ -45,7 +45,7 @@ struct pipeline *pipeline_new(struct plan *plan, const struct pipeline_steps *st
                                    .report = report,
                                    .passes_clock = job->shows_times || job_needs_time(job),
                                    .needs = ruleset_needs(job->rules),
-                                   .workers = g_new0(struct worker, job->threads),
+                                   .workers = g_new0(struct worker, job->limits.threads),
                                    .failure_lock = PTHREAD_MUTEX_INITIALIZER };
     return pipeline;
 }
@@ -54,7 +54,7 @@ void pipeline_free(struct pipeline *pipeline)
 {
     if (!pipeline)
         return;
-    for (unsigned i = 0; i < pipeline->job->threads && pipeline->workers[i].scanner; i++) {
+    for (unsigned i = 0; i < pipeline->job->limits.threads && pipeline->workers[i].scanner; i++) {
         pipeline->steps->worker_free(pipeline->workers[i].state);
         scanner_free(pipeline->workers[i].scanner);
         block_destroy(&pipeline->workers[i].block);
@@ -107,7 +107,8 @@ static bool may_add_thread(const struct pipeline *pipeline, const struct block *
     struct ruleset_needs needs = pipeline->needs;
     size_t span = (size_t)needs.before + needs.after;
     size_t context = block->marks->len ? block_footprint(block) / block->marks->len * span : 0;
-    return pipeline->running < job->threads && context * (pipeline->running + 1) <= job->memory / 8;
+    return pipeline->running < job->limits.threads &&
+           context * (pipeline->running + 1) <= job->limits.memory / 8;
 }
 
 static bool read_block(struct worker *worker, uint64_t ticket)

@@ -52,7 +52,7 @@ bool plan_gather_related(struct plan *plan, struct block_source *source, GError 
 static bool compiling_pays(const struct plan *plan)
 {
     size_t patterns = plan->job->rules->rule_count + plan->job->rules->mask_count;
-    return plan->bytes_seen * patterns > plan->job->block_size * (4 + patterns / 2);
+    return plan->bytes_seen * patterns > plan->job->limits.block_size * (4 + patterns / 2);
 }
 
 struct prefilters plan_prefilters(struct plan *plan, struct bytes text)

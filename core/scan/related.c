@@ -107,11 +107,11 @@ static bool deliver(void *context, GError **error)
         add(related, capture.destination, bytes_slice(bytes_in(worker->values), from, capture.end));
         from = capture.end;
     }
-    return related->memory <= related->job->memory ||
+    return related->memory <= related->job->limits.memory ||
            fail(error, ERROR_FAILED,
                 "the values that `related` captures need more than %zu bytes; raise --memory, or "
                 "let the rule take fewer records",
-                related->job->memory);
+                related->job->limits.memory);
 }
 
 static void free_entry(void *entry)

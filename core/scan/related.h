@@ -5,7 +5,8 @@
 
 struct related;
 
-/* Reads source to its end. Returns NULL on failure, which includes values past job->memory. */
+/* Reads source to its end. Returns NULL on failure, which includes values past job->limits.memory.
+ */
 struct related *related_gather(struct plan *plan, struct block_source *source, GError **error);
 void related_free(struct related *related); /* accepts NULL */
 

@@ -65,7 +65,7 @@ static bool can_read_ranges(const struct job *job, const struct input *input)
     if (fd < 0)
         return false;
     struct stream_options options = { .encoding = job->rules->encoding,
-                                      .max_record = job->max_record };
+                                      .max_record = job->limits.max_record };
     struct stream *stream = stream_new(input, fd, &options);
     char head[64];
     bool is_plain =
@@ -126,7 +126,7 @@ static bool read_inputs(struct sampler *sampler, GError **error)
 GString *sample_inputs(const struct job *job, struct report *report, GError **error)
 {
     struct job sampling = *job;
-    sampling.block_size = MIN(job->block_size, STRETCH);
+    sampling.limits.block_size = MIN(job->limits.block_size, STRETCH);
     struct plan *plan = plan_new(&sampling, false);
     struct sampler sampler = { &sampling, report, scanner_new(plan), g_string_new(NULL) };
     bool done = read_inputs(&sampler, error);

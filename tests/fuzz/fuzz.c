@@ -47,10 +47,10 @@ struct input *fuzz_input(struct bytes data)
 struct job fuzz_job(const struct ruleset *rules)
 {
     struct job job = job_defaults(rules, NULL);
-    job.dry_run = job.no_prefilter = true;
-    job.threads = 1;
-    job.max_record = 1 << 20;
-    job.block_size = 64;
+    job.output.dry_run = job.no_prefilter = true;
+    job.limits.threads = 1;
+    job.limits.max_record = 1 << 20;
+    job.limits.block_size = 64;
     return job;
 }
 
@@ -100,14 +100,14 @@ void fuzz_split(const struct ruleset *rules, struct bytes data)
     g_autofree char *large = g_build_filename(scratch, "large-blocks", NULL);
     struct input *input = fuzz_input(data);
     struct job job = fuzz_job(rules);
-    job.dry_run = false;
+    job.output.dry_run = false;
     job.inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     g_ptr_array_add(job.inputs, input);
 
-    job.output_folder = small;
+    job.output.folder = small;
     struct report *in_pieces = engine_split(&job, NULL);
-    job.output_folder = large;
-    job.block_size = 16 << 10;
+    job.output.folder = large;
+    job.limits.block_size = 16 << 10;
     struct report *at_once = engine_split(&job, NULL);
     assert_same_result(in_pieces, small, at_once, large);
 

@@ -84,8 +84,8 @@ START_TEST(a_file_truncated_under_the_mapping_is_a_problem_and_gives_no_garbage)
     const struct ruleset *rules = rules_from(rule_files[_i % 2]);
     g_autoptr(GPtrArray) inputs = inputs_list((const char *[]){ "a.log", NULL }, NULL, NULL);
     struct job job = job_defaults(rules, inputs);
-    job.block_size = 16384;
-    job.threads = 3;
+    job.limits.block_size = 16384;
+    job.limits.threads = 3;
 
     struct report *report = report_new();
     struct folder *folder = folder_open(&job, NULL);

@@ -222,7 +222,7 @@ START_TEST(a_record_past_the_limit_is_a_message_and_is_passed_over)
     g_autofree char *text = g_strdup_printf("a\nb\n%s\nc\nd\n", line);
     write_file("a.log", text);
     prepare_job("", "a.log");
-    preview_job.max_record = 3000;
+    preview_job.limits.max_record = 3000;
     open_job();
     expect_message("--max-record");
     ck_assert_str_eq(words_at(LOG_START, 0, 9, EVERYTHING), ">a b c d");

@@ -107,7 +107,7 @@ static void compare_rows(const struct report *report, bool backward)
     ck_assert_uint_eq(page_through(files, backward), report_records_read(report));
     for (size_t i = 0; i < report->outputs->len; i++) {
         const char *path = g_array_index(report->outputs, struct output_report, i).path;
-        g_autofree char *full = g_build_filename(preview_job.output_folder, path, NULL);
+        g_autofree char *full = g_build_filename(preview_job.output.folder, path, NULL);
         g_autofree char *written = read_file(full);
         const char *previewed = g_hash_table_lookup(files, path);
         ck_assert_msg(g_str_equal(written, previewed ? previewed : ""), "%s differs", path);
@@ -157,8 +157,8 @@ START_TEST(the_preview_equals_the_split)
     struct report *report = engine_split(&preview_job, &error);
     ck_assert_msg(report, "%s", error ? error->message : "");
 
-    preview_job.block_size = 16 << roll(8);
-    preview_job.threads = 1 + roll(3);
+    preview_job.limits.block_size = 16 << roll(8);
+    preview_job.limits.threads = 1 + roll(3);
     open_job();
     compare_counts(report, final_counts());
     compare_rows(report, false);

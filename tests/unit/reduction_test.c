@@ -31,7 +31,7 @@ static struct fixture *start(const char *rule_text, size_t memory)
     document_free(document);
 
     struct fixture *f = g_new0(struct fixture, 1);
-    f->job = (struct job){ .rules = rules, .threads = 2, .progress = &f->progress };
+    f->job = (struct job){ .rules = rules, .limits.threads = 2, .progress = &f->progress };
     f->report = report_new();
     f->reduction = reduction_new(&f->job, memory, f->report);
     for (size_t i = 0; i < G_N_ELEMENTS(f->tables); i++)

@@ -54,7 +54,7 @@ struct workbench *drive(const char *log, const char *rules)
     g_autofree char *config = g_canonicalize_filename("config", NULL);
     g_setenv("XDG_CONFIG_HOME", config, TRUE);
     job = job_defaults(NULL, inputs_list(logs, NULL, NULL));
-    job.output_folder = "out";
+    job.output.folder = "out";
     options = (struct workbench_options){ .job = &job,
                                           .input_arguments = logs,
                                           .rule_arguments = rules ? sets : sets + 1 };

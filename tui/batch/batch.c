@@ -9,7 +9,7 @@
 
 static bool prints_records(const struct job *job)
 {
-    return ruleset_needs(job->rules).writes_stdout && !job->dry_run;
+    return ruleset_needs(job->rules).writes_stdout && !job->output.dry_run;
 }
 
 static bool shows_bar(const struct options *options, const struct job *job)
@@ -39,8 +39,8 @@ static bool prepare(struct batch *batch, GError **error)
     const struct job *job = &batch->setup.job;
     if (!setup_init(&batch->setup, options, error))
         return false;
-    batch->setup.job.before_success = write_report;
-    batch->setup.job.success_context = batch;
+    batch->setup.job.output.before_success = write_report;
+    batch->setup.job.output.success_context = batch;
     batch->watching.progress = job->progress;
     batch->watching.shows_bar = shows_bar(options, job);
 

@@ -34,7 +34,7 @@ static bool same_path(const char *one, const char *other)
 static char *name_in_output_folder(const char *path, const struct job *job)
 {
     g_autofree char *file = resolve(path);
-    g_autofree char *folder = resolve(job->output_folder);
+    g_autofree char *folder = resolve(job->output.folder);
     g_autofree char *prefix = g_build_filename(folder, "/", NULL);
     return g_str_has_prefix(file, prefix) ? g_strdup(file + strlen(prefix)) : NULL;
 }
@@ -116,7 +116,7 @@ static bool can_write(const char *path, const struct job *job)
     }
     g_autofree char *target = safe_save_target(path);
     g_autofree char *folder = g_path_get_dirname(target);
-    bool will_be_made = access(folder, F_OK) != 0 && same_path(folder, job->output_folder);
+    bool will_be_made = access(folder, F_OK) != 0 && same_path(folder, job->output.folder);
     return will_be_made || access(folder, W_OK | X_OK) == 0;
 }
 
@@ -130,7 +130,7 @@ bool report_file_check(const struct options *options, const struct job *job, GEr
     if (!is_standard_output(path))
         return can_write(path, job) ||
                fail_errno(error, ERROR_FAILED, "cannot write the report to %s", path);
-    if (ruleset_needs(job->rules).writes_stdout && !job->dry_run)
+    if (ruleset_needs(job->rules).writes_stdout && !job->output.dry_run)
         return fail(error, ERROR_USAGE,
                     "--report %s and a rule would both write to standard output; give one of them "
                     "a file",
@@ -162,10 +162,10 @@ bool report_file_write(const struct options *options, const struct job *job,
                fail_errno(error, ERROR_FAILED, "cannot write to %s", path);
 
     g_autofree char *name = name_in_output_folder(path, job);
-    if (name && !job->dry_run && was_written(name, report))
+    if (name && !job->output.dry_run && was_written(name, report))
         return refuse(path, ERROR_FAILED, "an output", error);
     if (name) /* a run that wrote no file has not made it */
-        g_mkdir_with_parents(job->output_folder, report->readers.kind == READERS_ALL ? 0777 : 0700);
+        g_mkdir_with_parents(job->output.folder, report->readers.kind == READERS_ALL ? 0777 : 0700);
     return safe_save_for(report->readers, path, bytes_in(json), error);
 }
 

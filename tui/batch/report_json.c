@@ -96,7 +96,7 @@ GString *report_json(const struct report *report, const struct job *job)
     yajl_gen_map_open(json);
     put_count(json, "version", REPORT_VERSION);
     put_switch(json, "complete", !report_has_problems(report));
-    put_switch(json, "dry_run", job->dry_run);
+    put_switch(json, "dry_run", job->output.dry_run);
     put_count(json, "records_read", report_records_read(report));
     for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
         put_count(json, outcome_keys[outcome], report->outcomes[outcome]);

@@ -131,14 +131,16 @@ static void append_files(GString *out, GArray *files)
 static void append_totals(GString *out, const struct report *report, const struct job *job,
                           size_t files, bool appends, double seconds)
 {
-    g_autofree char *folder = text_safe(bytes_of(job->output_folder));
-    const char *verb = job->dry_run ? "Dry run: would write" : appends ? "Added to" : "Wrote";
+    g_autofree char *folder = text_safe(bytes_of(job->output.folder));
+    const char *verb = job->output.dry_run ? "Dry run: would write"
+                       : appends           ? "Added to"
+                                           : "Wrote";
     g_string_append_printf(out, "Read %s in %s.", text_size(report->tallies[TALLY_BYTES_READ]).text,
                            text_duration(seconds).text);
     if (files)
         g_string_append_printf(out, " %s %s file%s in %s.", verb, text_count(files).text,
                                text_plural(files), folder);
-    else if (job->dry_run)
+    else if (job->output.dry_run)
         g_string_append(out, " Dry run: nothing was written.");
     else if (ruleset_needs(job->rules).writes_files)
         g_string_append(out, " No record went to a file.");

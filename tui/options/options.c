@@ -264,20 +264,20 @@ struct job options_job(const struct options *options, const struct ruleset *rule
     const char *const *given = options->given;
     struct job job = job_defaults(rules, NULL);
     if (given[OPTION_OUTPUT])
-        job.output_folder = given[OPTION_OUTPUT];
+        job.output.folder = given[OPTION_OUTPUT];
     if (given[OPTION_FORCE])
-        job.existing = EXISTING_REPLACE;
+        job.output.existing = EXISTING_REPLACE;
     if (given[OPTION_APPEND])
-        job.existing = EXISTING_APPEND;
+        job.output.existing = EXISTING_APPEND;
     if (options->numbers[OPTION_THREADS])
-        job.threads = options->numbers[OPTION_THREADS];
+        job.limits.threads = options->numbers[OPTION_THREADS];
     job.merge = given[OPTION_MERGE];
-    job.dry_run = given[OPTION_DRY_RUN];
-    job.sync = given[OPTION_SYNC];
+    job.output.dry_run = given[OPTION_DRY_RUN];
+    job.output.sync = given[OPTION_SYNC];
     job.no_prefilter = given[OPTION_NO_PREFILTER];
-    job.memory = options_number(options, OPTION_MEMORY, job.memory);
-    job.max_record = options_number(options, OPTION_MAX_RECORD, job.max_record);
-    job.max_files = options_number(options, OPTION_MAX_FILES, job.max_files);
-    job.block_size = options_number(options, OPTION_BLOCK_SIZE, job.block_size);
+    job.limits.memory = options_number(options, OPTION_MEMORY, job.limits.memory);
+    job.limits.max_record = options_number(options, OPTION_MAX_RECORD, job.limits.max_record);
+    job.limits.max_files = options_number(options, OPTION_MAX_FILES, job.limits.max_files);
+    job.limits.block_size = options_number(options, OPTION_BLOCK_SIZE, job.limits.block_size);
     return job;
 }

@@ -87,7 +87,7 @@ static GPtrArray *list_present_inputs(const char *const *arguments, const struct
     if (arguments[0] && !present->len)
         return g_ptr_array_new(); /* no arguments would mean standard input */
     g_ptr_array_add(present, NULL);
-    return inputs_list_noting((const char *const *)present->pdata, job->output_folder,
+    return inputs_list_noting((const char *const *)present->pdata, job->output.folder,
                               job->left_out, error);
 }
 
@@ -124,7 +124,7 @@ bool setup_list_inputs(struct setup *setup, const struct options *options, bool 
     job->inputs =
         options->given[OPTION_STATE]
             ? list_present_inputs(options->inputs, job, error)
-            : inputs_list_noting(options->inputs, job->output_folder, job->left_out, error);
+            : inputs_list_noting(options->inputs, job->output.folder, job->left_out, error);
     return job->inputs && setup_check_stderr(job, error) &&
            (!prints || job_check_stdout(job, error));
 }

@@ -42,7 +42,7 @@ struct workbench *workbench_new(const struct workbench_options *options, struct 
     }
     workbench->may_choose_multiline = !rulebook_has_rules(book);
     workbench->run.state_file =
-        resume_state_file(options->input_arguments, workbench->job.output_folder);
+        resume_state_file(options->input_arguments, workbench->job.output.folder);
     prompt_init(&workbench->prompt);
     viewport_init(&workbench->viewport, workbench->preview);
     if (options->follow)

@@ -37,7 +37,7 @@ struct stream_options stream_options_for(const struct job *job)
         .encoding = job->rules->encoding,
         .needs_utf8 = needs,
         .is_staged = needs && !ruleset_needs(job->rules).writes_stdout,
-        .max_record = job->max_record,
+        .max_record = job->limits.max_record,
         .cancel = job->progress ? &job->progress->cancel : NULL,
     };
 }

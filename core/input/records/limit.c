@@ -19,20 +19,20 @@ bool refuse_long_record(const struct job *job, const struct input *input, struct
     return fail(error, ERROR_FAILED,
                 "%s: the record at byte %" G_GUINT64_FORMAT " is longer than %zu bytes; %sraise "
                 "--max-record",
-                input->name, offset, job->max_record, cause);
+                input->name, offset, job->limits.max_record, cause);
 }
 
 bool check_record_lengths(const struct job *job, const struct block *block, bool groups_lines,
                           GError **error)
 {
-    if (block->text.len <= job->max_record + 1)
+    if (block->text.len <= job->limits.max_record + 1)
         return true;
     struct records records;
     records_init(&records, groups_lines ? job->rules : &(struct ruleset){ 0 });
     records_load(&records, block);
     bool fits = true;
     for (size_t i = 0; fits && i < records.count; i++)
-        fits = records_at(&records, i).len <= job->max_record + 1 ||
+        fits = records_at(&records, i).len <= job->limits.max_record + 1 ||
                refuse_long_record(job, block->input, records_at(&records, i),
                                   block->offset + records_offset(&records, i), error);
     records_destroy(&records);

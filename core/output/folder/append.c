@@ -28,7 +28,7 @@ bool append_announce(struct folder *folder, GError **error)
     struct bytes content = { g_variant_get_data(notice), g_variant_get_size(notice) };
     int fd = os_open(folder->fd, NOTICE, O_WRONLY | O_CREAT | O_EXCL, 0600);
     return (fd >= 0 &&
-            close_after(fd, os_write(fd, content) && (!folder->job->sync || os_sync(fd)))) ||
+            close_after(fd, os_write(fd, content) && (!folder->job->output.sync || os_sync(fd)))) ||
            folder_fail(folder, "write", NOTICE, error);
 }
 
@@ -48,7 +48,7 @@ bool append_staged(const struct folder *folder, const struct folder_file *file,
     bool ok =
         (to >= 0 && fstat(to, &status) == 0) || folder_fail(folder, "append to", file->path, error);
     ok = ok && modes_narrow(folder, file->path, to, &status, report, error) &&
-         ((tree_copy(from, to) && (!folder->job->sync || os_sync(to))) ||
+         ((tree_copy(from, to) && (!folder->job->output.sync || os_sync(to))) ||
           folder_fail(folder, "append to", file->path, error));
     if (to >= 0 && !os_close(to) && ok)
         ok = folder_fail(folder, "append to", file->path, error);

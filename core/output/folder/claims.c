@@ -8,7 +8,7 @@
 
 static bool refuse(const struct folder *folder, const char *path, const char *why, GError **error)
 {
-    return fail(error, ERROR_FAILED, "%s/%s %s", folder->job->output_folder, path, why);
+    return fail(error, ERROR_FAILED, "%s/%s %s", folder->job->output.folder, path, why);
 }
 
 static bool refuse_link(const struct folder *folder, const char *path, GError **error)
@@ -56,10 +56,10 @@ static bool inspect_file(const struct folder *folder, struct folder_file *entry,
 
     /* An empty file is what rotating an output leaves, and holds nothing that could be doubled. */
     bool goes_on = folder->own && (folder_owns(folder, path, status) || status->st_size == 0);
-    enum existing_files existing = goes_on ? EXISTING_APPEND : folder->job->existing;
+    enum existing_files existing = goes_on ? EXISTING_APPEND : folder->job->output.existing;
     if (existing == EXISTING_REFUSE)
         return fail(error, ERROR_EXISTS, "%s/%s exists; --force replaces it, --append adds to it",
-                    folder->job->output_folder, path);
+                    folder->job->output.folder, path);
     if (existing == EXISTING_APPEND && is_link)
         return refuse_link(folder, path, error);
     entry->found = is_link ? FOUND_LINK : FOUND_FILE;

@@ -10,7 +10,7 @@
 
 bool folder_fail(const struct folder *folder, const char *action, const char *path, GError **error)
 {
-    return fail_errno(error, ERROR_FAILED, "cannot %s %s/%s", action, folder->job->output_folder,
+    return fail_errno(error, ERROR_FAILED, "cannot %s %s/%s", action, folder->job->output.folder,
                       path);
 }
 
@@ -52,7 +52,7 @@ bool folder_refuse_input(const struct folder *folder, const char *path, GError *
 {
     return fail(error, ERROR_FAILED,
                 "%s/%s is an input, and inputs are never written; choose another destination or -o",
-                folder->job->output_folder, path);
+                folder->job->output.folder, path);
 }
 
 /* An eighth of the limit leaves room for the inputs, the reducers' spills and a path's folders. */
@@ -128,7 +128,7 @@ struct folder *folder_open_share(struct readers readers, const struct job *job, 
                                  GError **error)
 {
     struct folder *folder = folder_new(readers, job, FOLDER_SHARE);
-    const char *path = job->output_folder;
+    const char *path = job->output.folder;
     folder->fd = os_open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, 0);
     if (folder->fd >= 0 || errno == ENOENT) {
         path = staging;
@@ -194,10 +194,10 @@ bool folder_write(struct folder *folder, struct folder_file *file, const struct 
 
 bool folder_appends_to(struct folder *folder, const char *path, uint64_t *size)
 {
-    bool appends = folder->job->existing == EXISTING_APPEND;
+    bool appends = folder->job->output.existing == EXISTING_APPEND;
     if (!appends && !folder->own)
         return false;
-    g_autofree char *whole = g_build_filename(folder->job->output_folder, path, NULL);
+    g_autofree char *whole = g_build_filename(folder->job->output.folder, path, NULL);
     struct stat status;
     if (lstat(whole, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
@@ -211,7 +211,7 @@ bool folder_appends_to(struct folder *folder, const char *path, uint64_t *size)
 ssize_t folder_read(struct folder *folder, const char *path, uint64_t offset, char *buffer,
                     size_t size, GError **error)
 {
-    g_autofree char *whole = g_build_filename(folder->job->output_folder, path, NULL);
+    g_autofree char *whole = g_build_filename(folder->job->output.folder, path, NULL);
     int fd = os_open(AT_FDCWD, whole, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
     ssize_t length = fd < 0 ? -1 : os_pread(fd, buffer, size, offset);
     if (length < 0)

@@ -138,7 +138,7 @@ bool in_place_write(struct folder *folder, struct folder_file *file, const struc
 int folder_open_existing(struct folder *folder, const char *path, GError **error)
 {
     struct stat status;
-    if (!tree_path_is_safe(path) || access(folder->job->output_folder, F_OK) != 0 ||
+    if (!tree_path_is_safe(path) || access(folder->job->output.folder, F_OK) != 0 ||
         !folder_acquire(folder, error) ||
         fstatat(folder->fd, path, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode) ||
         folder_is_input(folder, &status))

@@ -123,7 +123,7 @@ bool staging_remove(const struct folder *folder);
 bool staging_add_folder(struct folder *folder, struct folder_file *entry, GError **error);
 bool staging_write(struct folder *folder, struct folder_file *file, const struct bytes *parts,
                    size_t count, GError **error);
-/* Makes the files that were never written, and flushes everything if job->sync. */
+/* Makes the files that were never written, and flushes everything if job->output.sync. */
 bool staging_complete(struct folder *folder, GError **error);
 
 /* append.c */

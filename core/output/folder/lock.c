@@ -36,7 +36,7 @@ static bool make_folders(struct folder *folder, const char *path, bool is_output
 
 static bool lock(struct folder *folder, GError **error)
 {
-    const char *path = folder->job->output_folder;
+    const char *path = folder->job->output.folder;
     if (!make_folders(folder, path, true))
         return fail_errno(error, ERROR_FAILED, "cannot make the output folder %s", path);
     int fd = os_open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, 0);

@@ -50,7 +50,7 @@ bool modes_narrow(const struct folder *folder, const char *path, int fd, const s
         report_note(report, NOTE_WARNING,
                     "files in %s were open to people who cannot read an input; those that this run "
                     "adds to are now closed to them",
-                    folder->job->output_folder);
+                    folder->job->output.folder);
         return true;
     }
     /* Where the owner cannot change a mode, as on FAT, there are none. */
@@ -58,5 +58,5 @@ bool modes_narrow(const struct folder *folder, const char *path, int fd, const s
            fail(error, ERROR_FAILED,
                 "%s/%s is open to people who cannot read an input, and belongs to another user; "
                 "have its mode set to %o, or choose another -o",
-                folder->job->output_folder, path, allowed);
+                folder->job->output.folder, path, allowed);
 }

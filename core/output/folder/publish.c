@@ -130,7 +130,7 @@ static void roll_back(struct folder *folder, const GPtrArray *done, const struct
         fail(error, ERROR_FAILED,
              "%s; undoing the files already published failed too, and those that they replaced "
              "stay in %s/" STAGING_FOLDER " until the next run",
-             cause->message, folder->job->output_folder);
+             cause->message, folder->job->output.folder);
     }
 }
 
@@ -195,11 +195,11 @@ static bool sync_published(struct folder *folder, GError **error)
 
 static bool conclude(struct folder *folder, struct report *report, GError **error)
 {
-    bool sync = folder->job->sync;
+    bool sync = folder->job->output.sync;
     if (sync && !sync_published(folder, error))
         return false;
-    if (folder->job->before_success)
-        folder->job->before_success(folder->job->success_context, report);
+    if (folder->job->output.before_success)
+        folder->job->output.before_success(folder->job->output.success_context, report);
     if (report_has_problems(report))
         return true;
     int fd = os_open(folder->fd, SUCCESS_MARKER, O_WRONLY | O_CREAT | O_EXCL, 0666);
@@ -215,7 +215,7 @@ static bool publish_staged(struct folder *folder, struct report *report, GError 
     bool has_marker;
     g_autoptr(GPtrArray) old_paths = series_find_old_parts(folder, error);
     if (!old_paths || !folder_find_marker(folder, &has_marker, error) ||
-        (folder->job->existing == EXISTING_APPEND && !append_announce(folder, error)))
+        (folder->job->output.existing == EXISTING_APPEND && !append_announce(folder, error)))
         return false;
     if (has_marker && !move_to_free_name(folder->fd, folder->staging_fd, SUCCESS_MARKER))
         return folder_fail(folder, "remove", SUCCESS_MARKER, error);

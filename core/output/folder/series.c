@@ -22,7 +22,7 @@ char *series_part(const char *series, unsigned index)
 
 void folder_replace_series(struct folder *folder, const char *series)
 {
-    if (folder->job->existing == EXISTING_REPLACE)
+    if (folder->job->output.existing == EXISTING_REPLACE)
         g_ptr_array_add(folder->series, g_strdup(series));
 }
 

@@ -15,7 +15,7 @@ bool staging_make(struct folder *folder, GError **error)
             return true;
     }
     fail_errno(error, ERROR_FAILED, "cannot write in the output folder %s",
-               folder->job->output_folder);
+               folder->job->output.folder);
     unlinkat(folder->fd, STAGING_FOLDER, AT_REMOVEDIR);
     return false;
 }
@@ -56,7 +56,7 @@ static int open_staged(struct folder *folder, struct folder_file *file, GError *
     else if (errno == EEXIST)
         fail(error, ERROR_FAILED,
              "%s/%s and another output differ only in letter case, which this file system ignores",
-             folder->job->output_folder, file->path);
+             folder->job->output.folder, file->path);
     else
         folder_fail(folder, "write", file->path, error);
     return fd;
@@ -77,7 +77,7 @@ bool staging_complete(struct folder *folder, GError **error)
         if (!entry->is_made && !staging_write(folder, entry, NULL, 0, error))
             return false;
     }
-    for (size_t i = 0; folder->job->sync && i < folder->entries->len; i++) {
+    for (size_t i = 0; folder->job->output.sync && i < folder->entries->len; i++) {
         const struct folder_file *entry = folder->entries->pdata[i];
         if (!job_goes_on(folder->job, error))
             return false;

@@ -36,7 +36,7 @@ bool fail_too_many_files(GError **error, const struct job *job, const char *path
     return fail(error, ERROR_FAILED,
                 "the rules would write more than %zu files, such as %s; put fewer or coarser "
                 "fields in the destination, or raise --max-files",
-                job->max_files, path);
+                job->limits.max_files, path);
 }
 
 bool fail_two_formats(GError **error, const char *path)
@@ -65,7 +65,7 @@ void files_put(struct files *files, struct file *file, struct bytes data, uint64
     file->records += records;
     file->holds_records |= records > 0;
     file->size += data.len;
-    if (!file->codec && !file->claim && (!file->is_stdout || files->job->dry_run)) {
+    if (!file->codec && !file->claim && (!file->is_stdout || files->job->output.dry_run)) {
         file->bytes_written += data.len;
         return;
     }
@@ -109,7 +109,7 @@ static bool continue_existing(struct files *files, struct file *file, struct byt
            fail(error, ERROR_FAILED,
                 "cannot append to %s/%s: logsplit did not write it as %s; use --force or another "
                 "name",
-                files->job->output_folder, file->path,
+                files->job->output.folder, file->path,
                 file->codec ? file->codec->ending : file->format->name);
 }
 
@@ -144,7 +144,7 @@ struct file *files_open(struct files *files, const char *path, const struct outp
         return (file->format == format && file->codec == codec) || fail_two_formats(error, path)
                    ? file
                    : NULL;
-    if (counts_as_a_file(path) && ++files->limited_count > files->job->max_files) {
+    if (counts_as_a_file(path) && ++files->limited_count > files->job->limits.max_files) {
         fail_too_many_files(error, files->job, path);
         return NULL;
     }

@@ -114,7 +114,8 @@ struct outlet *sink_outlet(struct sink *sink, const char *path, const struct rul
     bool usable;
     if (state) {
         usable = writes_alike(state, rule, compressible) || fail_two_formats(error, path);
-    } else if ((usable = !counts_as_a_file(path) || ++sink->limited_count <= sink->job->max_files ||
+    } else if ((usable = !counts_as_a_file(path) ||
+                         ++sink->limited_count <= sink->job->limits.max_files ||
                          fail_too_many_files(error, sink->job, path))) {
         state = outlet_new(path, rule, compressible);
         g_hash_table_insert(sink->outlets, state->path, state);

@@ -63,7 +63,7 @@ static bool write_parts(struct files *files, struct file *file, const GArray *li
         file->bytes_written += parts[i].len;
     if (file->claim)
         return folder_write(files->folder, file->claim, parts, list->len, error);
-    return !file->is_stdout || files->job->dry_run ||
+    return !file->is_stdout || files->job->output.dry_run ||
            print_records(files->job, parts, list->len, error);
 }
 
@@ -105,8 +105,9 @@ static void take_writes(void *context, size_t member)
 
 bool files_drain(struct files *files, struct write_queue *queue, GError **error)
 {
-    thread_group_run(MIN(1 + queue->writes->len / MIN_WRITES_PER_HELPER, files->job->threads),
-                     take_writes, &(struct drain){ files, queue, 0 });
+    thread_group_run(
+        MIN(1 + queue->writes->len / MIN_WRITES_PER_HELPER, files->job->limits.threads),
+        take_writes, &(struct drain){ files, queue, 0 });
     g_array_set_size(queue->writes, 0);
     const GError *failure = files->failure;
     if (failure)

@@ -134,7 +134,7 @@ void table_work(struct task_run *task_run, void *request)
     bool reduces = rule && rule->reducer != NO_REDUCER;
     struct reader reader;
     reader_init(&reader, task_run, &order->subject, ROUTING_WHOLE);
-    reader.job.threads = 1;
+    reader.job.limits.threads = 1;
     reader.allows_runs = true;
 
     bool is_all = false;

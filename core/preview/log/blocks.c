@@ -41,10 +41,10 @@ static void skip_long_record(struct blocks *blocks)
             blocks->task_run,
             "%s: a record longer than %zu bytes is left out, and would stop a run; %sraise "
             "--max-record",
-            blocks->extent->input.name, job->max_record,
+            blocks->extent->input.name, job->limits.max_record,
             ruleset_groups_lines(job->rules) ? "check what starts a record, or " : "");
     g_clear_pointer(&blocks->feed, block_source_free);
-    blocks->offset += job->max_record;
+    blocks->offset += job->limits.max_record;
 }
 
 static bool open_feed(struct blocks *blocks, GError **error)
@@ -114,7 +114,7 @@ static bool read_records(struct blocks *blocks, struct block *block)
     size_t count = MIN(MARKS_AT_ONCE, blocks->extent->mark_count - blocks->next_mark), size = 0;
     if (!read_marks(blocks->extent, stored, count, blocks->next_mark))
         return false;
-    for (size_t i = 0; i < count && size < blocks->job->block_size; i++) {
+    for (size_t i = 0; i < count && size < blocks->job->limits.block_size; i++) {
         size += stored[i].length;
         struct mark mark = { .end = size,
                              .undecided = stored[i].undecided,
@@ -196,7 +196,7 @@ uint64_t extent_step_back(const struct extent *extent, uint64_t offset, size_t c
     for (uint64_t reach = FIRST_REACH; count > 0 && offset > 0 && job_goes_on(job, NULL);
          reach *= 4) {
         uint64_t from = offset - MIN(reach, offset);
-        in_steps.block_size = MIN(reach, job->block_size);
+        in_steps.limits.block_size = MIN(reach, job->limits.block_size);
         list_starts(extent, from, offset, count, &in_steps, starts);
         if (starts->len == count)
             return g_array_index(starts, uint64_t, 0);

@@ -223,7 +223,7 @@ static enum loaded_input_stage read_start(const struct loaded_input *loaded_inpu
     int fd = input_open(input, NULL);
     if (fd < 0)
         return STAGE_QUEUED;
-    struct stream_options options = { .max_record = job->max_record,
+    struct stream_options options = { .max_record = job->limits.max_record,
                                       .growing = loaded_input->is_growing };
     struct stream *stream = stream_new(input, fd, &options);
     char first;

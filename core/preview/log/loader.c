@@ -51,7 +51,7 @@ struct log_sources *log_sources_new(const struct job *job, const char *const *ar
     sources->inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     sources->pipes = g_ptr_array_new_with_free_func(shared_unref);
     sources->arguments = g_strdupv((char **)arguments);
-    sources->output_folder = g_strdup(job->output_folder);
+    sources->output_folder = g_strdup(job->output.folder);
     for (size_t i = 0; i < job->inputs->len; i++) {
         const struct input *input = job->inputs->pdata[i];
         struct pipe_copy *pipe = NULL;

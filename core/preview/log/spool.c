@@ -47,7 +47,7 @@ static bool open_text(struct spool *spool, const struct feed_options *feeding, G
     if (spool->fd < 0)
         return false;
     struct stream_options options = { .encoding = spool->job.rules->encoding,
-                                      .max_record = spool->job.max_record,
+                                      .max_record = spool->job.limits.max_record,
                                       .growing = feeding->growing };
     spool->stream = stream_new(input, spool->fd, &options);
     return true;
@@ -123,7 +123,7 @@ void spool_free(struct spool *spool)
 
 static enum read_status read_text(struct spool *spool, GError **error)
 {
-    g_string_set_size(spool->text, spool->job.block_size);
+    g_string_set_size(spool->text, spool->job.limits.block_size);
     ssize_t got = stream_read(spool->stream, spool->text->str, spool->text->len, true, error);
     g_string_truncate(spool->text, MAX(got, 0));
     spool->state.consumed = stream_consumed(spool->stream);

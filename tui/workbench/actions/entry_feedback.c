@@ -81,10 +81,10 @@ static void describe_destination(const struct workbench *workbench, const struct
         styled_line_add(row, FAINT, "standard output");
     else if (workbench->prompt.editor.is_proposal)
         styled_line_addf(row, FAINT, "Enter takes this name in %s/; typing replaces it",
-                         workbench->job.output_folder);
+                         workbench->job.output.folder);
     else
         styled_line_addf(row, FAINT, "a file in %s/; {1} or {time:%%F} makes one for each value",
-                         workbench->job.output_folder);
+                         workbench->job.output.folder);
 }
 
 static void describe_grouping(const struct workbench *workbench, struct styled_line *row)

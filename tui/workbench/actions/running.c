@@ -11,8 +11,9 @@
  * screen. */
 static int standard_output(struct workbench *workbench, GError **error)
 {
-    if (!isatty(workbench->job.stdout_fd) || !ruleset_needs(workbench->book.rules).writes_stdout)
-        return workbench->job.stdout_fd;
+    if (!isatty(workbench->job.output.stdout_fd) ||
+        !ruleset_needs(workbench->book.rules).writes_stdout)
+        return workbench->job.output.stdout_fd;
     if (workbench->run.held_output < 0)
         workbench->run.held_output = os_temporary_file(error);
     return workbench->run.held_output;
@@ -62,13 +63,13 @@ static void launch(struct workbench *workbench, enum existing_files existing, bo
     run->left_pipe_open = !is_live && preview_status(workbench->preview).pipe_open;
     g_autoptr(GPtrArray) inputs = preview_inputs(workbench->preview);
     struct job job = workbench_job(workbench);
-    job.before_success = report_partial_pipes;
-    job.success_context = workbench;
+    job.output.before_success = report_partial_pipes;
+    job.output.success_context = workbench;
     job.inputs = inputs;
     job.now = timestamp_now(job.rules->time.zone);
-    job.existing = existing;
-    job.stdout_fd = standard_output(workbench, &error);
-    job.stdout_is_temporary = job.stdout_fd == run->held_output;
+    job.output.existing = existing;
+    job.output.stdout_fd = standard_output(workbench, &error);
+    job.output.stdout_is_temporary = job.output.stdout_fd == run->held_output;
     if (!error)
         run->runner =
             is_live ? start_following(workbench, &job, &error) : runner_split(&job, &error);
@@ -106,7 +107,7 @@ void start_run(struct workbench *workbench)
     if (preview_status(workbench->preview).pipe_open && !workbench->run.waits_for_pipe)
         workbench->run.waits_for_pipe = true;
     else
-        launch(workbench, workbench->job.existing, false);
+        launch(workbench, workbench->job.output.existing, false);
 }
 
 static void run_replacing(struct workbench *workbench)
@@ -121,12 +122,12 @@ static void run_appending(struct workbench *workbench)
 
 static void resume_live(struct workbench *workbench)
 {
-    launch(workbench, workbench->job.existing, true);
+    launch(workbench, workbench->job.output.existing, true);
 }
 
 static void run_live(struct workbench *workbench)
 {
-    if (!workbench->job.dry_run)
+    if (!workbench->job.output.dry_run)
         unlink(workbench->run.state_file);
     resume_live(workbench);
 }
@@ -143,14 +144,14 @@ static void ask_to_run_live(struct workbench *workbench)
     if (!job_check(&job, RUN_FOLLOW, &error))
         workbench_say(workbench, COLOUR_BAD, "%s", error->message);
     else if (can_keep_state(workbench) &&
-             resume_is_possible(workbench->run.state_file, job.output_folder))
+             resume_is_possible(workbench->run.state_file, job.output.folder))
         question_ask(workbench, &resume,
                      "This log was written live to %s/ before. Resume from there?",
-                     job.output_folder);
+                     job.output.folder);
     else
         question_ask(workbench, &start,
                      "Write the whole log to the files in %s/, and go on as it grows?",
-                     job.output_folder);
+                     job.output.folder);
 }
 
 /* Finds a named pipe among the inputs. A live run would open it again, and steal data from the
@@ -196,10 +197,10 @@ static void ask_about_existing(struct workbench *workbench)
     static const struct question replace = { .answers = { { 'y', "replace", run_replacing },
                                                           { 'n', "leave them", NULL } } };
     struct job appending = workbench_job(workbench);
-    appending.existing = EXISTING_APPEND;
+    appending.output.existing = EXISTING_APPEND;
     question_ask(workbench, job_check(&appending, RUN_BATCH, NULL) ? &either : &replace,
                  "Some of these files already exist in %s/. Replace them?",
-                 workbench->job.output_folder);
+                 workbench->job.output.folder);
 }
 
 static void announce(struct workbench *workbench)
@@ -232,7 +233,7 @@ static void take_outcome(struct workbench *workbench)
         report_partial_pipes(workbench, run->report);
     if (run->was_live)
         resume_note_end(run->state_file);
-    else if (run->report && !workbench->job.dry_run)
+    else if (run->report && !workbench->job.output.dry_run)
         unlink(run->state_file); /* a split that is partly done leaves no _SUCCESS to outdate it */
 }
 
@@ -258,7 +259,7 @@ void watch_run(struct workbench *workbench)
 {
     struct run *run = &workbench->run;
     if (run->waits_for_pipe && !preview_status(workbench->preview).pipe_open)
-        launch(workbench, workbench->job.existing, false);
+        launch(workbench, workbench->job.output.existing, false);
     if (run->runner)
         collect(workbench);
     if (run->is_unannounced && !workbench->prompt.kind && !workbench->question &&

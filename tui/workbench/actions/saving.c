@@ -28,10 +28,10 @@ char *batch_command(const struct workbench *workbench, int width)
     add_word(command, "logsplit");
     add_word(command, "--batch");
     add_option(command, "-r", workbench->book.source ? workbench->book.source->name : "RULES");
-    if (!g_str_equal(job->output_folder, usual.output_folder))
-        add_option(command, "-o", job->output_folder);
+    if (!g_str_equal(job->output.folder, usual.output.folder))
+        add_option(command, "-o", job->output.folder);
     enum existing_files existing =
-        workbench->run.existing ? workbench->run.existing : job->existing;
+        workbench->run.existing ? workbench->run.existing : job->output.existing;
     if (workbench->run.was_live)
         add_word(command, "--follow");
     if (existing != EXISTING_REFUSE)
@@ -40,13 +40,13 @@ char *batch_command(const struct workbench *workbench, int width)
     add_option(command, "--until", workbench->options->until);
     if (job->merge)
         add_word(command, "--merge");
-    if (job->dry_run)
+    if (job->output.dry_run)
         add_word(command, "--dry-run");
-    if (job->sync)
+    if (job->output.sync)
         add_word(command, "--sync");
-    add_limit(command, "--memory", job->memory, usual.memory);
-    add_limit(command, "--max-record", job->max_record, usual.max_record);
-    add_limit(command, "--max-files", job->max_files, usual.max_files);
+    add_limit(command, "--memory", job->limits.memory, usual.limits.memory);
+    add_limit(command, "--max-record", job->limits.max_record, usual.limits.max_record);
+    add_limit(command, "--max-files", job->limits.max_files, usual.limits.max_files);
     for (const char *const *input = workbench->options->input_arguments; *input; input++) {
         bool looks_like_option = (*input)[0] == '-' && (*input)[1];
         g_autofree char *path = g_strconcat(looks_like_option ? "./" : "", *input, NULL);

@@ -48,9 +48,9 @@ void draw_title(const struct workbench *workbench, GPtrArray *rows)
     styled_line_add(right, bold(COLOUR_WARNING),
                     rulebook_is_unsaved(&workbench->book) ? " * " : " ");
     styled_line_add(folder, FAINT, "→ ");
-    add_short_name(folder, PLAIN, workbench->job.output_folder, workbench->width / 5);
+    add_short_name(folder, PLAIN, workbench->job.output.folder, workbench->width / 5);
     styled_line_add(folder, PLAIN,
-                    g_str_has_suffix(workbench->job.output_folder, "/") ? " " : "/ ");
+                    g_str_has_suffix(workbench->job.output.folder, "/") ? " " : "/ ");
     styled_line_shorten(
         folder, row->width + right->width + folder->width <= workbench->width ? INT_MAX : 0);
     styled_line_take(right, folder);

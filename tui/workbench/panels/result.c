@@ -68,8 +68,8 @@ static void compose_result(const struct workbench *workbench, struct page *page)
     size_t files = report->outputs->len;
     styled_line_addf(page->title, bold(has_problems ? COLOUR_BAD : COLOUR_GOOD),
                      "%s: %s %s file%s in %s/", has_problems ? "Partly done" : "Done",
-                     workbench->job.dry_run ? "would write" : "wrote", text_count(files).text,
-                     text_plural(files), workbench->job.output_folder);
+                     workbench->job.output.dry_run ? "would write" : "wrote",
+                     text_count(files).text, text_plural(files), workbench->job.output.folder);
     styled_line_addf(page->title, FAINT, " (%s)", text_duration(workbench->run.seconds).text);
     add_account(page, report);
     add_notes(page, report);
