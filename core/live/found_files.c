@@ -102,7 +102,9 @@ static void add_folder_entry(struct listing *listing, const struct input *input,
     }
     *target = safe_save_target(input->name);
     struct log *log = add_lone_log(listing, *target, input);
-    *may_be_missing = log->tracked_logs->len && !g_file_test(*target, G_FILE_TEST_EXISTS);
+    /* A known log is missing for a moment in a rotation, and may be back since it was listed. */
+    *may_be_missing = input->unreadable && log->tracked_logs->len &&
+                      (access(*target, F_OK) == 0 || errno == ENOENT);
     if (log->known_since == NEVER)
         log->known_since = listing->known_since;
 }

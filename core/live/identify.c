@@ -173,6 +173,8 @@ static bool read_contents(struct matching *matching, struct candidate *candidate
     enum finding finding = contents_examine(
         found_file->input, fd, found_file->look.size, tracker->job->limits.max_record,
         needs_no_unpacking ? NULL : matching->contents, candidate->matches, &candidate->contents);
+    if (finding == FINDING_SAME) /* it may have been overwritten between its two ends' reads */
+        finding = fingerprint_holds(fd, &candidate->contents.raw);
     if (finding == FINDING_SAME && found_file->tracked_log) /* it may have been truncated since */
         finding = tracked_log_verify(found_file->tracked_log, fd);
     if (finding == FINDING_FAILED)
