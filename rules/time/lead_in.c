@@ -3,7 +3,7 @@
 #include "rules/text/log_level.h"
 #include "rules/time/parts.h"
 
-enum { MAX_CLIENT_WORDS = 6, MAX_KEY_LENGTH = 32, MAX_ASSIGNMENT_LENGTH = 6 };
+enum { MAX_PID_LENGTH = 7, MAX_CLIENT_WORDS = 6, MAX_KEY_LENGTH = 32, MAX_ASSIGNMENT_LENGTH = 6 };
 
 static bool may_lead(struct bytes before)
 {
@@ -16,7 +16,7 @@ bool lead_in_is_bare(struct bytes before)
     if (!may_lead(before))
         return false;
     for (size_t i = 0; i < before.len; i++)
-        if (!is_among(before.data[i], "[(<\"-@ "))
+        if (!is_among(before.data[i], "[(<\"-@#+: "))
             return false;
     return true;
 }
@@ -39,8 +39,10 @@ static bool take_header_word(struct cursor *cursor)
     size_t digits = digits_ahead(cursor), letters = letters_ahead(cursor);
     struct bytes word = bytes_slice(cursor->line, cursor->at, cursor->at + letters);
     /* Numbers and single letters are process ids, versions and levels: `71:M`, `<34>1`, `E,`. */
-    if (!digits && !(letters == 1 && g_ascii_isupper(word.data[0])) && !is_log_level(word) &&
-        !is_weekday(word))
+    bool is_zone = letters >= 3 && word.data[letters - 1] == 'T' && cursor->at == 1 &&
+                   cursor->line.data[0] == '[';
+    if (!digits && !is_zone && !(letters == 1 && g_ascii_isupper(word.data[0])) &&
+        !is_log_level(word) && !is_weekday(word))
         return false;
     cursor->at += digits + letters;
     return true;
@@ -78,7 +80,7 @@ bool lead_in_is_header(struct bytes before)
     while (cursor.at < before.len) {
         if (take_tag(&cursor) || take_header_word(&cursor))
             continue;
-        if (!is_among(peek(&cursor, 0), "[](<>\"-@ \t,:|*#=/"))
+        if (!is_among(peek(&cursor, 0), "[](<>\"-@ \t,:|*#=/+"))
             return false;
         cursor.at++;
     }
@@ -101,31 +103,72 @@ bool lead_in_is_client(struct bytes before)
     return words <= MAX_CLIENT_WORDS;
 }
 
-static bool is_time_key(struct bytes key)
+bool lead_in_may_hold_date(struct bytes before)
 {
-    static const char *const keys[] = {
-        "ts",          "time",
-        "timestamp",   "t",
-        "date",        "datetime",
-        "asctime",     "epoch",
-        "epochsecond", "timemillis",
-        "msec",        "audit",
-        "timelocal",   "timeiso8601",
-        "eventtime",   "logtime",
-        "unixtime",    "timeunixnano",
-        "timems",      "tsms",
-        "timestampms", "realtimetimestamp",
-    };
-    char plain[MAX_KEY_LENGTH + 1];
-    size_t len = 0;
-    for (size_t i = 0; i < key.len; i++)
-        if (key.data[i] != '_')
-            plain[len++] = g_ascii_tolower(key.data[i]);
-    plain[len] = '\0';
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (keys[i][0] == plain[0] && strcmp(keys[i], plain) == 0)
+    struct cursor cursor = { before, 0 };
+    if (before.len >= 2 && bytes_start_with(bytes_slice(before, before.len - 2, before.len), "| "))
+        return false; /* a container's name */
+    if (take_text(&cursor, "[pid "))
+        return false;
+    if (digits_ahead(&cursor) <= MAX_PID_LENGTH) /* strace's */
+        cursor.at += digits_ahead(&cursor);
+    while (cursor.at < before.len) {
+        struct cursor tag = cursor;
+        if (g_ascii_isalpha(peek(&tag, 1)) && take_tag(&tag) &&
+            !memchr(before.data + cursor.at, ' ', tag.at - cursor.at))
+            cursor = tag;
+        else if (is_digit(before.data[cursor.at++]))
+            return true;
+    }
+    return false;
+}
+
+static bool is_listed(const char *word, size_t len, const char *const *list)
+{
+    for (; *list; list++)
+        if ((*list)[0] == word[0] && strncmp(*list, word, len) == 0 && !(*list)[len])
             return true;
     return false;
+}
+
+enum time_key time_key_rank(struct bytes key)
+{
+    static const char *const own[] = {
+        "ts",           "time",
+        "timestamp",    "t",
+        "asctime",      "datetime",
+        "eventtime",    "logtime",
+        "logtimestamp", "realtimetimestamp",
+        "instant",      "unixtime",
+        "epoch",        "epochsecond",
+        NULL,
+    };
+    static const char *const likely[] = {
+        "date",      "msec",     "audit",
+        "starttime", "startutc", "edgestarttimestamp",
+        "createdat", "created",  "observedtimestamp",
+        "logdate",   NULL,
+    };
+    static const char *const units[] = {
+        "ms",       "ns",     "us",    "s",   "millis", "micros", "nanos",   "nano", "unix",
+        "unixnano", "unixms", "epoch", "utc", "local",  "iso",    "iso8601", NULL,
+    };
+    char plain[MAX_KEY_LENGTH];
+    size_t len = 0;
+    for (size_t i = 0; i < key.len && key.len <= MAX_KEY_LENGTH; i++)
+        if (g_ascii_isalnum(key.data[i]))
+            plain[len++] = g_ascii_tolower(key.data[i]);
+    if (len == 0)
+        return TIME_KEY_NONE;
+    if (is_listed(plain, len, own))
+        return TIME_KEY_OWN;
+    for (size_t i = 0; plain[0] == 't' && i < 3; i++) { /* ts, time and timestamp may name a unit */
+        size_t stem = strlen(own[i]);
+        if (len > stem && memcmp(plain, own[i], stem) == 0 &&
+            is_listed(plain + stem, len - stem, units))
+            return TIME_KEY_OWN;
+    }
+    return is_listed(plain, len, likely) ? TIME_KEY_LIKELY : TIME_KEY_NONE;
 }
 
 bool lead_in_is_time_key(struct bytes before)
@@ -143,7 +186,7 @@ bool lead_in_is_time_key(struct bytes before)
     while (start > 0 && end - start < MAX_KEY_LENGTH &&
            (g_ascii_isalnum(before.data[start - 1]) || before.data[start - 1] == '_'))
         start--;
-    return assigns && is_time_key(bytes_slice(before, start, end));
+    return assigns && time_key_rank(bytes_slice(before, start, end));
 }
 
 bool line_is_structured(struct bytes line)
@@ -153,8 +196,7 @@ bool line_is_structured(struct bytes line)
         take(&cursor, ' ');
         return take(&cursor, '"');
     }
-    while (cursor.at < MAX_KEY_LENGTH &&
-           (g_ascii_isalpha(peek(&cursor, 0)) || peek(&cursor, 0) == '_'))
+    while (cursor.at < MAX_KEY_LENGTH && is_key_byte(peek(&cursor, 0)))
         cursor.at++;
-    return cursor.at > 0 && take(&cursor, '=');
+    return cursor.at > 0 && !is_among(line.data[0], "-.0123456789") && take(&cursor, '=');
 }

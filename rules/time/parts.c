@@ -2,7 +2,13 @@
 
 #include "rules/time/calendar.h"
 
-enum { MAX_ZONE_HOURS = 14, A_LEAP_YEAR = 2000, FIRST_YEAR = 1900, LAST_YEAR = 2999 };
+enum {
+    MAX_ZONE_HOURS = 14,
+    MAX_OFFSET_HOURS = 18,
+    A_LEAP_YEAR = 2000,
+    FIRST_YEAR = 1900,
+    LAST_YEAR = 2999
+};
 
 /* The position, from 1, of the name that word spells out or cuts to three letters; else 0. */
 static int position_of(struct bytes word, const char names[][10], int count)
@@ -20,12 +26,55 @@ static int position_of(struct bytes word, const char names[][10], int count)
     return 0;
 }
 
+/* As Java and the C library shorten them in French, German, Spanish, Portuguese, Italian and Dutch,
+ * and as Java writes them in Chinese. */
+static int foreign_month_named(struct bytes word)
+{
+    static const char *const months[] = {
+        " janv ene gen jän 一月 ",
+        " févr fév fevr fev 二月 ",
+        " mars mär märz mrz mrt 三月 ",
+        " avr avril abr 四月 ",
+        " mai mag mei 五月 ",
+        " juin juni giu 六月 ",
+        " juil juli lug 七月 ",
+        " août aout ago 八月 ",
+        " sept set 九月 ",
+        " okt ott out 十月 ",
+        " 十一月 ",
+        " déc dez dic 十二月 ",
+    };
+    char spaced[MAX_MONTH_NAME_LENGTH + 3] = " ";
+    if (word.len < 3 || word.len > MAX_MONTH_NAME_LENGTH)
+        return 0;
+    for (size_t i = 0; i < word.len; i++)
+        spaced[i + 1] = g_ascii_tolower(word.data[i]);
+    spaced[word.len + 1] = ' ';
+    for (size_t i = 0; i < G_N_ELEMENTS(months); i++)
+        if (strstr(months[i], spaced))
+            return (int)i + 1;
+    return 0;
+}
+
 int month_named(struct bytes word)
 {
     static const char months[][10] = { "january",   "february", "march",    "april",
                                        "may",       "june",     "july",     "august",
                                        "september", "october",  "november", "december" };
-    return position_of(word, months, G_N_ELEMENTS(months));
+    int month = position_of(word, months, G_N_ELEMENTS(months));
+    return month ? month : foreign_month_named(word);
+}
+
+bool take_month_name(struct cursor *cursor, int *month)
+{
+    size_t len = 0;
+    while (len <= MAX_MONTH_NAME_LENGTH && is_name_byte(peek(cursor, len)))
+        len++;
+    *month = month_named(bytes_slice(cursor->line, cursor->at, cursor->at + len));
+    cursor->at += len;
+    if (peek(cursor, 0) == '.' && !is_digit(peek(cursor, 1)))
+        cursor->at++;
+    return *month;
 }
 
 bool is_weekday(struct bytes word)
@@ -55,25 +104,40 @@ bool stamp_day_exists(const struct stamp *stamp)
                                          day_exists(stamp->year, stamp->month, stamp->day));
 }
 
-/* Hours alone, as in +08, could be any number; so the caller says where they will do. */
-static bool take_offset(struct cursor *cursor, size_t fewest_digits, int32_t *offset)
+/* ` +09` and ` -03` are zones, as PostgreSQL and `date` write them; ` -12 degrees` is not. */
+static bool spaced_hours_are_zone(struct cursor after, int hours)
+{
+    if (hours < 10 || !take(&after, ' '))
+        return true;
+    after.at += letters_ahead(&after);
+    return !g_ascii_islower(after.line.data[after.at - 1]) || peek(&after, 0) == '@';
+}
+
+enum offset_place { AFTER_CLOCK, AFTER_SPACE, AFTER_UTC };
+
+static bool take_offset(struct cursor *cursor, enum offset_place place, int32_t *offset)
 {
     struct cursor ahead = *cursor;
     int sign = take(&ahead, '+') ? 1 : take(&ahead, '-') ? -1 : 0;
-    if (!sign)
-        return false;
     size_t digits = digits_ahead(&ahead);
-    if (digits != 1 && digits != 2 && digits != 4)
+    if (!sign || (digits != 1 && digits != 2 && digits != 4))
         return false;
     int hours = (int)take_digits(&ahead, MIN(digits, 2)), minutes = 0;
-    if (digits == 4 || (peek(&ahead, 0) == ':' && is_digit(peek(&ahead, 1)))) {
+    bool has_colon = digits < 4 && peek(&ahead, 0) == ':' && is_digit(peek(&ahead, 1));
+    if (digits == 4 || has_colon) {
         take(&ahead, ':');
         if (!take_number(&ahead, 2, 2, &minutes))
             return false;
-    } else if (digits < fewest_digits) {
+    } else if (place != AFTER_UTC &&
+               (digits == 1 || (place == AFTER_SPACE && !spaced_hours_are_zone(ahead, hours)))) {
         return false;
     }
-    if (hours > MAX_ZONE_HOURS || minutes > 45 || minutes % 15 || !at_word_end(&ahead))
+    /* A minus may be a dash before a process id or the end of a period, so after it only the
+     * offsets of today's zones count. */
+    bool is_usual = hours <= MAX_ZONE_HOURS && minutes % 15 == 0;
+    bool is_plainly_offset = (sign > 0 && (digits == 4 || has_colon)) || (has_colon && hours == 0);
+    if (hours > MAX_OFFSET_HOURS || minutes > 59 || !(is_usual || is_plainly_offset) ||
+        !at_word_end(&ahead))
         return false;
     *offset = sign * (hours * HOUR + minutes * MINUTE);
     *cursor = ahead;
@@ -108,22 +172,40 @@ static bool take_zone_name(struct cursor *cursor, struct stamp *stamp)
     return false;
 }
 
-void take_zone(struct cursor *cursor, struct stamp *stamp)
+bool take_bare_zone(struct cursor *cursor, struct stamp *stamp, bool after_space)
 {
     struct cursor ahead = *cursor;
-    bool spaced = take(&ahead, ' ');
     if (take_text(&ahead, "UTC") || take_text(&ahead, "GMT")) {
-        if (!take_offset(&ahead, 1, &stamp->utc_offset) && !at_word_end(&ahead))
-            return;
-    } else if (!spaced && (take(&ahead, 'Z') || take(&ahead, 'z'))) {
+        if (!take_offset(&ahead, AFTER_UTC, &stamp->utc_offset) && !at_word_end(&ahead))
+            return false;
+    } else if (!after_space && (take(&ahead, 'Z') || take(&ahead, 'z'))) {
         if (g_ascii_isalpha(peek(&ahead, 0)))
-            return;
-    } else if (!take_offset(&ahead, spaced ? 4 : 2, &stamp->utc_offset) &&
-               !(spaced && take_zone_name(&ahead, stamp))) {
-        return;
+            return false;
+    } else if (!take_offset(&ahead, after_space ? AFTER_SPACE : AFTER_CLOCK, &stamp->utc_offset) &&
+               !take_zone_name(&ahead, stamp)) {
+        return false;
     }
     stamp->has_offset = true;
     *cursor = ahead;
+    return true;
+}
+
+void take_zone(struct cursor *cursor, struct stamp *stamp)
+{
+    struct cursor ahead = *cursor;
+    bool after_space = take(&ahead, ' ');
+    if (take_bare_zone(&ahead, stamp, after_space))
+        *cursor = ahead;
+}
+
+void take_unknown_zone(struct cursor *cursor)
+{
+    size_t capitals = 0;
+    while (capitals <= 5 && g_ascii_isupper(peek(cursor, 1 + capitals)))
+        capitals++;
+    if (peek(cursor, 0) == ' ' && capitals >= 3 && capitals <= 5 &&
+        peek(cursor, 1 + capitals) == ' ')
+        cursor->at += 1 + capitals;
 }
 
 static void take_fraction(struct cursor *cursor, struct stamp *stamp)
@@ -133,7 +215,7 @@ static void take_fraction(struct cursor *cursor, struct stamp *stamp)
         return;
     struct cursor ahead = { cursor->line, cursor->at + 1 };
     int milliseconds;
-    if (point == '.' || point == ',')
+    if (point == '.' || point == ',' || (point == ':' && digits_ahead(&ahead) == 6))
         stamp->nanoseconds = take_decimals(&ahead);
     else if (point == ':' && take_number(&ahead, 1, 3, &milliseconds))
         stamp->nanoseconds = milliseconds * (NANOSECONDS / 1000);
@@ -142,33 +224,61 @@ static void take_fraction(struct cursor *cursor, struct stamp *stamp)
     cursor->at = ahead.at;
 }
 
-/* Might AM, PM, a zone, or the space that Java puts before PM come next? */
+/* Might AM, PM, a zone, or their like in another script come next? */
 static bool may_follow_clock(const struct cursor *cursor)
 {
     size_t gap = peek(cursor, 0) == ' ';
     char c = peek(cursor, gap), third = peek(cursor, gap + 2);
     int lower = c | 0x20;
     return c == '+' || c == '-' || lower == 'z' || lower == 'a' || lower == 'p' || c == 'U' ||
-           c == '\xe2' || third == 'T' || third == 'K' || c == 'W' || peek(cursor, gap + 3) == 'T';
+           (c & 0x80) || third == 'T' || third == 'K' || c == 'W' || peek(cursor, gap + 3) == 'T';
 }
 
-/* The hour out of 24, given any AM or PM that follows. */
-static int take_half_of_day(struct cursor *cursor, int hour)
+enum half_of_day { HALF_UNKNOWN, HALF_MORNING, HALF_AFTERNOON };
+
+/* The Chinese, Japanese and Korean marks, which may stand before the clock or after it. */
+static enum half_of_day take_asian_half(struct cursor *cursor)
 {
-    size_t gap = peek(cursor, 0) == ' ';
-    if (peek(cursor, gap) == '\xe2') { /* Java 20 and later put a narrow no-break space here */
-        struct cursor ahead = *cursor;
-        gap = take_text(&ahead, "\u202f") ? ahead.at - cursor->at : gap;
+    static const char *const marks[] = { "上午", "下午", "午前", "午後",
+                                         "오전", "오후", "凌晨", "晚上" };
+    for (size_t i = 0; peek(cursor, 0) & 0x80 && i < G_N_ELEMENTS(marks); i++)
+        if (take_text(cursor, marks[i]))
+            return i % 2 ? HALF_AFTERNOON : HALF_MORNING;
+    return HALF_UNKNOWN;
+}
+
+/* Java 20 and later put a no-break space where others put a plain one. */
+static bool take_any_space(struct cursor *cursor)
+{
+    return take(cursor, ' ') || take_text(cursor, "\u202f") || take_text(cursor, "\u00a0");
+}
+
+/* PM, p.m., p. m., 下午 */
+static enum half_of_day take_half_of_day(struct cursor *cursor)
+{
+    struct cursor ahead = *cursor;
+    take_any_space(&ahead);
+    enum half_of_day half = take_asian_half(&ahead);
+    int letter = peek(&ahead, 0) | 0x20;
+    if (!half && (letter == 'a' || letter == 'p')) {
+        ahead.at++;
+        bool has_dots = take(&ahead, '.');
+        if (has_dots)
+            take_any_space(&ahead);
+        if ((take(&ahead, 'm') || take(&ahead, 'M')) &&
+            (has_dots ? take(&ahead, '.') : at_word_end(&ahead)))
+            half = letter == 'p' ? HALF_AFTERNOON : HALF_MORNING;
+    } else if (peek(&ahead, 0) & 0x80) { /* a message that begins with that word */
+        half = HALF_UNKNOWN;
     }
-    int half = peek(cursor, gap) | 0x20;
-    if ((half != 'a' && half != 'p') || (peek(cursor, gap + 1) | 0x20) != 'm' || hour < 1 ||
-        hour > 12)
-        return hour;
-    struct cursor ahead = { cursor->line, cursor->at + gap + 2 };
-    if (!at_word_end(&ahead))
-        return hour;
-    *cursor = ahead;
-    return hour % 12 + (half == 'p' ? 12 : 0);
+    if (half)
+        *cursor = ahead;
+    return half;
+}
+
+static int hour_of_24(int hour, enum half_of_day half)
+{
+    return half && hour <= 12 ? hour % 12 + (half == HALF_AFTERNOON ? 12 : 0) : hour;
 }
 
 bool finish_clock(struct cursor *cursor, struct stamp *stamp, int hour, int minute, int second)
@@ -176,20 +286,44 @@ bool finish_clock(struct cursor *cursor, struct stamp *stamp, int hour, int minu
     take_fraction(cursor, stamp);
     /* Most lines go on with a level or a bracket, which this rules out at a glance. */
     if (may_follow_clock(cursor)) {
-        hour = take_half_of_day(cursor, hour);
+        if (hour >= 1 && hour <= 12)
+            hour = hour_of_24(hour, take_half_of_day(cursor));
         take_zone(cursor, stamp);
     }
     return stamp_set_clock(stamp, hour, minute, second);
 }
 
+/* The rest of 9时15分00秒, 9時15分 or 9시 15분 00초. */
+static bool take_asian_clock(struct cursor *cursor, struct stamp *stamp, int hour)
+{
+    int minute, second = 0;
+    if (!take_text(cursor, "时") && !take_text(cursor, "時") && !take_text(cursor, "시"))
+        return false;
+    take(cursor, ' ');
+    if (!take_number(cursor, 1, 2, &minute) ||
+        !(take_text(cursor, "分") || take_text(cursor, "분")))
+        return false;
+    struct cursor ahead = *cursor;
+    take(&ahead, ' ');
+    if (take_number(&ahead, 1, 2, &second) && (take_text(&ahead, "秒") || take_text(&ahead, "초")))
+        *cursor = ahead;
+    else
+        second = 0;
+    return finish_clock(cursor, stamp, hour, minute, second);
+}
+
 static bool take_parted_clock(struct cursor *cursor, struct stamp *stamp, bool loose)
 {
     int hour, minute, second = 0;
+    enum half_of_day half = take_asian_half(cursor);
+    if (half)
+        take(cursor, ' ');
     if (!take_number(cursor, 1, 2, &hour))
         return false;
+    hour = hour_of_24(hour, half);
     char separator = peek(cursor, 0);
     if (separator != ':' && !(loose && (separator == '.' || separator == '-')))
-        return false;
+        return take_asian_clock(cursor, stamp, hour);
     cursor->at++;
     size_t fewest = separator == ':' ? 1 : 2, minute_at = cursor->at;
     if (!take_number(cursor, fewest, 2, &minute))
@@ -212,6 +346,29 @@ bool take_clock(struct cursor *cursor, struct stamp *stamp)
 bool take_loose_clock(struct cursor *cursor, struct stamp *stamp)
 {
     return take_parted_clock(cursor, stamp, true);
+}
+
+bool take_date_time_separator(struct cursor *cursor)
+{
+    enum { MAX_SEPARATOR_LENGTH = 16 };
+    size_t start = cursor->at;
+    if (take(cursor, 'T') || take(cursor, 't')) {
+        if (is_digit(peek(cursor, 0)))
+            return true;
+        cursor->at = start;
+    }
+    while (cursor->at - start < MAX_SEPARATOR_LENGTH) {
+        struct bytes word =
+            bytes_slice(cursor->line, cursor->at, cursor->at + letters_ahead(cursor));
+        if (is_among(peek(cursor, 0), " _-:,|\t[]()\"=@;"))
+            cursor->at++;
+        else if (bytes_equal(word, bytes_of("at")) || bytes_equal(word, bytes_of("time")) ||
+                 is_weekday(word))
+            cursor->at += word.len;
+        else
+            break;
+    }
+    return cursor->at > start;
 }
 
 bool take_packed_clock(struct cursor *cursor, struct stamp *stamp)

@@ -2,10 +2,12 @@
 #include "rules/text/stack_trace.h"
 #include "rules/time/calendar.h"
 #include "rules/time/lead_in.h"
+#include "rules/time/time_field.h"
 #include "rules/time/time_format.h"
 #include "rules/time/timestamp.h"
 
 enum {
+    MAX_HEADER_LENGTH = 1024, /* before a time: a list of forwarded addresses */
     HALF_A_YEAR = 183 * DAY,
     LATEST_STRAGGLER = 2 * DAY,       /* how far out of order a line from the old year may be */
     MAX_DISORDER_LENGTH = 5 * MINUTE, /* and one with only a time of day */
@@ -56,22 +58,21 @@ static bool begins_line(struct bytes line, const struct stamp *stamp)
     return line_is_structured(line) ? lead_in_is_time_key(before) : lead_in_is_header(before);
 }
 
-/* Among fields, a message that quotes a time may come before the record's own. */
-static bool find_time_field(struct bytes rest, struct stamp *stamp)
-{
-    while (stamp_find(rest, rest.len, stamp)) {
-        if (lead_in_is_time_key(bytes_slice(rest, 0, stamp->start)))
-            return true;
-        rest = bytes_slice(rest, stamp->end, rest.len);
-    }
-    return false;
-}
-
 static bool find_leading_built_in(struct bytes line, struct stamp *stamp)
 {
-    if (!g_ascii_isdigit(line.data[0]) && line_is_structured(line))
-        return find_time_field(line, stamp);
-    return stamp_find(line, MAX_LEAD_IN_LENGTH, stamp) && begins_line(line, stamp);
+    if (g_ascii_isdigit(line.data[0]) || !line_is_structured(line))
+        return stamp_find(line, MAX_LEAD_IN_LENGTH, stamp) && begins_line(line, stamp);
+    /* The audit log has its time inside a value: msg=audit(1709802900.123:42). */
+    return time_field_find(line, stamp) ||
+           (line.data[0] != '{' && stamp_find(line, MAX_LEAD_IN_LENGTH, stamp) &&
+            begins_line(line, stamp));
+}
+
+static bool find_built_in(struct bytes line, struct stamp *stamp)
+{
+    bool has_fields = line.len && !g_ascii_isdigit(line.data[0]) &&
+                      (line.data[0] == '{' || line_is_structured(line));
+    return (has_fields && time_field_find(line, stamp)) || stamp_find(line, line.len, stamp);
 }
 
 static bool find_by_match(struct time_reader *reader, struct bytes line, struct stamp *stamp)
@@ -86,31 +87,50 @@ static bool find_by_match(struct time_reader *reader, struct bytes line, struct 
                           : stamp_find(text, text.len, stamp);
 }
 
-static bool find_stamp(struct time_reader *reader, struct bytes line, struct stamp *stamp)
+bool time_reader_find_stamp(struct time_reader *reader, struct bytes line, struct stamp *stamp)
 {
     if (reader->matcher)
         return find_by_match(reader, line, stamp);
     if (!reader->format)
-        return stamp_find(line, line.len, stamp);
+        return find_built_in(line, stamp);
     /* The other logs of a merge may need no format. */
     return time_format_find(reader->format, line, line.len, stamp) ||
            (line.len && find_leading_built_in(line, stamp) && stamp->date != DATE_NONE);
 }
 
+bool time_reader_is_told(struct time_reader *reader, struct bytes line)
+{
+    struct stamp stamp;
+    return reader->matcher ||
+           (reader->format && time_format_find(reader->format, line, line.len, &stamp));
+}
+
+bool time_reader_locate(struct time_reader *reader, struct bytes line, struct stamp *stamp)
+{
+    if (line.len == 0 || line.data[0] == '\t')
+        return false;
+    bool is_structured = !g_ascii_isdigit(line.data[0]) && line_is_structured(line);
+    if (G_UNLIKELY(reader->format) && !reader->matcher &&
+        time_format_find(reader->format, line, is_structured ? line.len : MAX_LEAD_IN_LENGTH,
+                         stamp) &&
+        begins_line(line, stamp))
+        return stamp->starts_record = true;
+    if (is_structured)
+        return stamp->starts_record = find_leading_built_in(line, stamp);
+    if (line.data[0] == ' ' || !stamp_find(line, MAX_HEADER_LENGTH, stamp))
+        return false;
+    stamp->starts_record = stamp->starts_record || stamp->start == 0 ||
+                           lead_in_is_header(bytes_slice(line, 0, stamp->start));
+    return true;
+}
+
 bool time_reader_starts_record(struct time_reader *reader, struct bytes line)
 {
     struct stamp stamp;
-    if (line.len == 0 || line.data[0] == '\t')
-        return false;
-    if (reader->matcher) {
-        if (find_by_match(reader, line, &stamp) && !is_stack_trace_line(line))
-            return true;
-    } else if (reader->format) {
-        size_t reach = line_is_structured(line) ? line.len : MAX_LEAD_IN_LENGTH;
-        if (time_format_find(reader->format, line, reach, &stamp) && begins_line(line, &stamp))
-            return true;
-    }
-    return line.data[0] != ' ' && find_leading_built_in(line, &stamp);
+    if (reader->matcher && line.len && line.data[0] != '\t' &&
+        find_by_match(reader, line, &stamp) && !is_stack_trace_line(line))
+        return true;
+    return time_reader_locate(reader, line, &stamp) && stamp.starts_record;
 }
 
 static void note_file_change(struct time_reader *reader, int64_t instant)
@@ -184,13 +204,10 @@ static int64_t day_for(struct time_reader *reader, const struct stamp *stamp,
     return time_reader_day_by_change(reader, (int32_t)stamp->seconds, clues->file_changed);
 }
 
-/* The built-in time of day is the first number in its line. */
+/* Most lines begin with their year. */
 static bool may_have_time_of_day(struct bytes line)
 {
-    size_t at = 0;
-    while (at < MIN(line.len, MAX_LEAD_IN_LENGTH) && !g_ascii_isdigit(line.data[at]))
-        at++;
-    return at + 2 < line.len && line.data[at + 2] == ':';
+    return line.len > 4 && !(line.data[4] == '-' && g_ascii_isdigit(line.data[0]));
 }
 
 bool time_reader_time_of_day(struct time_reader *reader, struct bytes line, int32_t *seconds)
@@ -199,17 +216,16 @@ bool time_reader_time_of_day(struct time_reader *reader, struct bytes line, int3
     if (reader->format ? !time_format_lacks_date(reader->format)
                        : !reader->matcher && !may_have_time_of_day(line))
         return false;
-    if (!find_stamp(reader, line, &stamp) || stamp.date != DATE_NONE)
+    if (!time_reader_find_stamp(reader, line, &stamp) || stamp.date != DATE_NONE)
         return false;
     *seconds = (int32_t)stamp.seconds;
     return true;
 }
 
-struct timestamp time_reader_find(struct time_reader *reader, struct bytes line,
-                                  const struct year_clues *clues)
+struct timestamp time_reader_settle(struct time_reader *reader, struct stamp stamp,
+                                    const struct year_clues *clues)
 {
-    struct stamp stamp;
-    if (!find_stamp(reader, line, &stamp) || stamp.date == DATE_AMBIGUOUS)
+    if (stamp.date == DATE_AMBIGUOUS)
         return (struct timestamp){ 0 };
     if (stamp.date == DATE_EPOCH)
         return (struct timestamp){ stamp.seconds, stamp.nanoseconds,
@@ -225,4 +241,12 @@ struct timestamp time_reader_find(struct time_reader *reader, struct bytes line,
     if (stamp.zone_name) /* Manila's PST is not California's */
         offset = zone_offset_by_name(&reader->zone, wall, stamp.zone_name, offset);
     return (struct timestamp){ wall - offset, stamp.nanoseconds, offset, true };
+}
+
+struct timestamp time_reader_find(struct time_reader *reader, struct bytes line,
+                                  const struct year_clues *clues)
+{
+    struct stamp stamp;
+    return time_reader_find_stamp(reader, line, &stamp) ? time_reader_settle(reader, stamp, clues)
+                                                        : (struct timestamp){ 0 };
 }

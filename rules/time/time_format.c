@@ -1,7 +1,7 @@
 #include "rules/time/time_format.h"
 
 #include "rules/time/calendar.h"
-#include "rules/time/cursor.h"
+#include "rules/time/parts.h"
 
 #include <pthread.h>
 #include <time.h>
@@ -11,8 +11,9 @@ enum { MAX_STAMP_LENGTH = 127 };
 /* strptime has no fractions, and cannot be called piece by piece, because %p must meet its %I. So
  * the fraction is found, and cut out of the text, before the whole is read. */
 struct time_format {
-    char *whole;           /* without %f */
+    char *whole;           /* without %f and %Z */
     char *before_fraction; /* up to %f, or else up to the end of the seconds; may be NULL */
+    char *before_zone;     /* up to %Z, which strptime only skips; may be NULL */
     bool names_fraction;
     enum stamp_date date;
     bool has_offset;
@@ -51,7 +52,9 @@ struct time_format *time_format_new(const char *source)
         size_t len = *at == '%' ? 1 + strspn(at + 1, "-_0^#EO123456789") : 0;
         char conversion = len ? at[len] : '\0';
         len += at[len] != '\0';
-        if (conversion != 'f')
+        if (conversion == 'Z' && !format->before_zone)
+            format->before_zone = g_strdup(whole->str);
+        if (conversion != 'f' && conversion != 'Z')
             g_string_append_len(whole, at, (gssize)len);
         at += len;
         if (!conversion)
@@ -76,6 +79,7 @@ void time_format_free(struct time_format *format)
         return;
     g_free(format->whole);
     g_free(format->before_fraction);
+    g_free(format->before_zone);
     g_free(format);
 }
 
@@ -106,6 +110,22 @@ static bool cut_fraction(const struct time_format *format, char *text, size_t *c
     return *cut > 0;
 }
 
+/* Takes the zone out of text, and adds its length to *cut. A name that is not known is skipped. */
+static bool cut_zone(const struct time_format *format, char *text, size_t *cut, struct stamp *stamp)
+{
+    struct tm unused = { .tm_mday = 1 };
+    char *start = strptime_l(text, format->before_zone, &unused, time_locale());
+    if (!start)
+        return false;
+    struct cursor cursor = { bytes_of(start), 0 };
+    if (!take_bare_zone(&cursor, stamp, false))
+        while (g_ascii_isalpha(peek(&cursor, 0)) || is_among(peek(&cursor, 0), "/_"))
+            cursor.at++;
+    *cut += cursor.at;
+    memmove(start, start + cursor.at, cursor.line.len - cursor.at + 1);
+    return true;
+}
+
 static bool read_at(const struct time_format *format, struct bytes line, size_t at,
                     struct stamp *stamp)
 {
@@ -117,6 +137,8 @@ static bool read_at(const struct time_format *format, struct bytes line, size_t 
     *stamp = (struct stamp){ .start = at, .date = format->date, .has_offset = format->has_offset };
     if (format->before_fraction && !cut_fraction(format, text, &cut, stamp))
         return false;
+    if (format->before_zone && !cut_zone(format, text, &cut, stamp))
+        return false;
     struct tm parts = { .tm_mday = 1 };
     const char *end = strptime_l(text, format->whole, &parts, time_locale());
     if (!end || end == text || (is_digit(end[-1]) && is_digit(end[0])) || parts.tm_year > 9999)
@@ -125,7 +147,10 @@ static bool read_at(const struct time_format *format, struct bytes line, size_t 
     stamp->year = parts.tm_year + 1900;
     stamp->month = parts.tm_mon + 1;
     stamp->day = parts.tm_mday;
-    stamp->utc_offset = format->has_offset ? (int32_t)parts.tm_gmtoff : 0;
+    if (format->has_offset) {
+        stamp->utc_offset = (int32_t)parts.tm_gmtoff;
+        stamp->zone_name = NULL;
+    }
     if (!stamp_set_clock(stamp, parts.tm_hour, parts.tm_min, parts.tm_sec))
         return false;
     if (format->date == DATE_EPOCH) /* strptime has turned it into local time */

@@ -5,7 +5,7 @@
 #include "rules/time/lead_in.h"
 #include "rules/time/parts.h"
 
-enum { MAX_MONTH_NAME_LENGTH = 9, EPOCH_DIGITS = 10 };
+enum { EPOCH_DIGITS = 10 };
 /* September 2001, when the count reached ten digits, and 2040. */
 #define EARLIEST_EPOCH INT64_C(1000000000)
 #define LATEST_EPOCH INT64_C(2208988800)
@@ -23,19 +23,6 @@ static int full_year(int two_digits)
     return two_digits + (two_digits < 69 ? 2000 : 1900);
 }
 
-static bool take_date_time_separator(struct cursor *cursor)
-{
-    char c = peek(cursor, 0);
-    if (c == ' ')
-        return take_text(cursor, " - ") || take_gap(cursor);
-    if (!is_among(c, "Tt_-:,|\t"))
-        return false;
-    cursor->at++;
-    if (c == ',')
-        take(cursor, ' ');
-    return true;
-}
-
 /* 2024-03-07, with no time: only where it begins a line, since messages are full of dates. */
 static bool is_lone_date(const struct cursor *cursor, const struct stamp *stamp)
 {
@@ -49,31 +36,48 @@ static bool is_lone_date(const struct cursor *cursor, const struct stamp *stamp)
            lead_in_is_bare(text_before(cursor, stamp));
 }
 
-/* 2024-03-07T09:15:00Z, 2024/03/07 09:15:00, 2024-03-07-09.15.00.123456 */
+/* 2024-03-07, 2024/Mar/07, 2024:03:07, 2024 Mar  7, 2024. 3. 7. */
+static bool take_year_first_date(struct cursor *cursor, struct stamp *stamp, char *separator)
+{
+    if (!take_number(cursor, 4, 4, &stamp->year) ||
+        !is_among(*separator = peek(cursor, 0), "-/.: "))
+        return false;
+    cursor->at++;
+    bool is_korean = *separator == '.' && take(cursor, ' ');
+    if (is_digit(peek(cursor, 0)) ? *separator == ' ' || !take_number(cursor, 1, 2, &stamp->month)
+                                  : !take_month_name(cursor, &stamp->month))
+        return false;
+    if (!take(cursor, *separator))
+        return false;
+    if (is_korean || *separator == ' ')
+        take(cursor, ' ');
+    if (!take_number(cursor, 1, 2, &stamp->day))
+        return false;
+    if (*separator == '.' && peek(cursor, 1) == ' ')
+        take(cursor, '.');
+    /* Before `Mar 7`, another number would be a process id or a counter. */
+    return *separator != ' ' || (stamp->year >= 2000 && stamp->year < 2040);
+}
+
+/* 2024-03-07T09:15:00Z, 2024/03/07 09:15:00, 2024-03-07-09.15.00.123456, [2024-03-07] [09:15] */
 static bool read_year_first(struct cursor *cursor, struct stamp *stamp)
 {
-    stamp->year = (int)take_digits(cursor, 4);
-    char separator = peek(cursor, 0);
-    if (!(take(cursor, '-') || take(cursor, '/') || take(cursor, '.')))
+    char separator;
+    if (!take_year_first_date(cursor, stamp, &separator))
         return false;
-    size_t letters = letters_ahead(cursor);
-    if (letters) {
-        stamp->month = month_named(bytes_slice(cursor->line, cursor->at, cursor->at + letters));
-        cursor->at += letters;
-    } else if (!take_number(cursor, 1, 2, &stamp->month)) {
+    if (separator == ':' && peek(cursor, 0) == ':') /* an IPv6 address */
         return false;
-    }
-    if (!take(cursor, separator) || !take_number(cursor, 1, 2, &stamp->day))
-        return false;
-
     struct cursor clock = *cursor;
     struct stamp timed = *stamp;
-    if (take_date_time_separator(&clock) && take_loose_clock(&clock, &timed)) {
+    if (take_date_time_separator(&clock) &&
+        (digits_ahead(&clock) == 6 && clock.at == cursor->at + 1 && is_among(peek(cursor, 0), "T_-")
+             ? take_packed_clock(&clock, &timed) && at_word_end(&clock)
+             : take_loose_clock(&clock, &timed))) {
         *cursor = clock;
         *stamp = timed;
         return true;
     }
-    return separator != '.' && is_lone_date(cursor, stamp);
+    return is_among(separator, "-/") && is_lone_date(cursor, stamp);
 }
 
 static inline int pair_at(const char *text, bool *all_digits)
@@ -102,16 +106,33 @@ static bool read_plain_iso(struct cursor *cursor, struct stamp *stamp)
            finish_clock(cursor, stamp, hour, minute, second);
 }
 
-/* 2024年3月7日 09:15:00 */
-static bool read_cjk_date(struct cursor *cursor, struct stamp *stamp)
+static bool take_counted(struct cursor *cursor, const char *chinese, const char *korean, int *value)
 {
-    stamp->year = (int)take_digits(cursor, 4);
-    if (!take_text(cursor, "年") || !take_number(cursor, 1, 2, &stamp->month) ||
-        !take_text(cursor, "月") || !take_number(cursor, 1, 2, &stamp->day) ||
-        !take_text(cursor, "日"))
+    if (!take_number(cursor, 1, 4, value) ||
+        !(take_text(cursor, chinese) || take_text(cursor, korean)))
         return false;
     take_gap(cursor);
-    return take_clock(cursor, stamp);
+    return true;
+}
+
+/* 2024年3月7日 09:15:00, 2024년 3월 7일 목요일 오후 3:15:00 */
+static bool read_cjk_date(struct cursor *cursor, struct stamp *stamp)
+{
+    enum { MAX_WEEKDAY_LENGTH = 12 };
+    if (!take_counted(cursor, "年", "년", &stamp->year) ||
+        !take_counted(cursor, "月", "월", &stamp->month) ||
+        !take_counted(cursor, "日", "일", &stamp->day))
+        return false;
+    for (size_t end = cursor->at + MAX_WEEKDAY_LENGTH; cursor->at <= end; cursor->at++) {
+        struct cursor clock = *cursor;
+        if (take_loose_clock(&clock, stamp)) {
+            *cursor = clock;
+            return true;
+        }
+        if (!(peek(cursor, 0) & 0x80) && !is_among(peek(cursor, 0), " ()"))
+            break;
+    }
+    return false;
 }
 
 static void take_packed_date(struct cursor *cursor, size_t year_digits, struct stamp *stamp)
@@ -155,7 +176,7 @@ static bool read_packed_whole(struct cursor *cursor, struct stamp *stamp)
 static bool read_short_packed_date(struct cursor *cursor, struct stamp *stamp)
 {
     take_packed_date(cursor, 2, stamp);
-    if (!take_gap(cursor) || !lead_in_is_bare(text_before(cursor, stamp)))
+    if (!take_gap(cursor) || !is_place_for_number(cursor, stamp))
         return false;
     if (digits_ahead(cursor) != 6)
         return take_clock(cursor, stamp);
@@ -175,55 +196,29 @@ static bool read_glog(struct cursor *cursor, struct stamp *stamp)
     return take(cursor, ' ') && take_clock(cursor, stamp);
 }
 
-/* 07/Mar/2024:09:15:00 +0000, 07 Mar 2024 09:15:00,123, 07-Mar-2024 09:15:00, 07 Mar 09:15:00 */
-static bool read_day_and_month_name(struct cursor *cursor, struct stamp *stamp)
+/* Four digits; or two after a dash or a slash, as in Mar-27-24, but not the hour of a clock. */
+static bool take_year(struct cursor *cursor, char separator, struct stamp *stamp)
 {
-    take_number(cursor, 1, 2, &stamp->day);
-    char separator = peek(cursor, 0);
-    if (!(take(cursor, '/') || take(cursor, ' ') || take(cursor, '-')))
+    if (take_number(cursor, 4, 4, &stamp->year))
+        return true;
+    if (!is_among(separator, "-/") || digits_ahead(cursor) != 2 ||
+        (peek(cursor, 2) == ':' && !(peek(cursor, 5) == ':' && peek(cursor, 8) == ':')))
         return false;
-    size_t letters = letters_ahead(cursor);
-    stamp->month = month_named(bytes_slice(cursor->line, cursor->at, cursor->at + letters));
-    cursor->at += letters;
-    if (!stamp->month || !take(cursor, separator))
-        return false;
-    if (take_number(cursor, 4, 4, &stamp->year)) {
-        stamp->starts_record = separator == '/' && lead_in_is_client(text_before(cursor, stamp));
-        return take_date_time_separator(cursor) && take_clock(cursor, stamp);
-    }
-    /* In `<34>1 Mar 7 09:15:00` no clock follows, and the next layout has its turn. */
-    stamp->date = DATE_WITHOUT_YEAR;
-    return separator == ' ' && take_clock(cursor, stamp);
+    stamp->year = full_year((int)take_digits(cursor, 2));
+    return true;
 }
 
-/* Moves the stamp's start back over the name of a month, if one comes before the day. */
-static bool take_month_behind(struct bytes line, struct stamp *stamp)
-{
-    size_t end = stamp->start;
-    while (end > 0 && stamp->start - end < 2 && line.data[end - 1] == ' ')
-        end--;
-    size_t start = end;
-    while (start > 0 && end - start <= MAX_MONTH_NAME_LENGTH &&
-           g_ascii_isalpha(line.data[start - 1]))
-        start--;
-    stamp->start = start;
-    stamp->month = month_named(bytes_slice(line, start, end));
-    return stamp->month;
-}
-
-/* The end of `Thu Mar  7 09:15:00 2024` or of `Thu Mar  7 09:15:00 CET 2024`. */
+/* The end of `Thu Mar  7 09:15:00 2024` or of `Thu Mar  7 09:15:00 CST 2024`. */
 static void take_year_after_clock(struct cursor *cursor, struct stamp *stamp)
 {
     struct cursor ahead = *cursor;
-    if (!take(&ahead, ' '))
+    if (peek(&ahead, 0) != ' ' || g_ascii_islower(peek(&ahead, 1))) /* syslog's host, at a glance */
         return;
-    size_t capitals = 0;
-    while (capitals < 5 && g_ascii_isupper(peek(&ahead, capitals)))
-        capitals++;
-    if (capitals >= 3 && peek(&ahead, capitals - 1) == 'T' && peek(&ahead, capitals) == ' ')
-        ahead.at += capitals + 1;
-    if (!take_number(&ahead, 4, 4, &stamp->year) || !at_word_end(&ahead) || stamp->year < 1970 ||
-        stamp->year > 2099)
+    struct bytes name = bytes_slice(ahead.line, ahead.at + 1, ahead.at + 1);
+    take_unknown_zone(&ahead);
+    name.len = ahead.at > cursor->at ? ahead.at - cursor->at - 1 : 0;
+    if (is_log_level(name) || !take(&ahead, ' ') || !take_number(&ahead, 4, 4, &stamp->year) ||
+        !at_word_end(&ahead) || stamp->year < 1970 || stamp->year > 2099)
         return;
     stamp->date = DATE_WHOLE;
     *cursor = ahead;
@@ -231,20 +226,73 @@ static void take_year_after_clock(struct cursor *cursor, struct stamp *stamp)
         take_zone(cursor, stamp);
 }
 
-/* Mar  7 09:15:00, Mar 07 09:15:00.123456 2024, Mar 07, 2024 9:15:00 AM */
-static bool read_month_name_and_day(struct cursor *cursor, struct stamp *stamp)
+/* What follows the day and the month's name, in either order: a year or none, and the clock. */
+static bool take_year_and_clock(struct cursor *cursor, char separator, struct stamp *stamp)
 {
-    take_number(cursor, 1, 2, &stamp->day);
+    struct cursor ahead = *cursor;
+    take(&ahead, ',');
+    if (separator != ' ')
+        take(&ahead, separator);
+    else
+        take_gap(&ahead);
+    if (take_year(&ahead, separator, stamp)) {
+        *cursor = ahead;
+        return take_date_time_separator(cursor) && take_loose_clock(cursor, stamp);
+    }
+    /* In `<34>1 Mar 7 09:15:00` no clock follows `1 Mar`, and the next shape has its turn. */
     take(cursor, ',');
-    if (!take_gap(cursor) || !is_digit(peek(cursor, 0)) || !take_month_behind(cursor->line, stamp))
-        return false;
-    if (take_number(cursor, 4, 4, &stamp->year))
-        return take_date_time_separator(cursor) && take_clock(cursor, stamp);
-    if (!take_clock(cursor, stamp))
+    if (!take_gap(cursor) || !take_clock(cursor, stamp))
         return false;
     stamp->date = DATE_WITHOUT_YEAR;
     take_year_after_clock(cursor, stamp);
     return true;
+}
+
+/* 07/Mar/2024:09:15:00 +0000, 07 Mar 2024 09:15:00,123, 07-Mar-24 09:15:00, 07Mar2024 09:15:00 */
+static bool read_day_and_month_name(struct cursor *cursor, struct stamp *stamp)
+{
+    take_number(cursor, 1, 2, &stamp->day);
+    take(cursor, '.');
+    char separator = is_among(peek(cursor, 0), "/ -") ? cursor->line.data[cursor->at++] : '.';
+    if (!take_month_name(cursor, &stamp->month) || !take_year_and_clock(cursor, separator, stamp))
+        return false;
+    stamp->starts_record = separator == '/' && lead_in_is_client(text_before(cursor, stamp));
+    return true;
+}
+
+/* Moves the stamp's start back over the month before the day: Mar, Sept., 3月. */
+static bool take_month_behind(struct bytes line, struct stamp *stamp, char *separator)
+{
+    size_t end = stamp->start;
+    if (end == 0 || !is_among(*separator = line.data[--end], " -/"))
+        return false;
+    end -= end > 0 && line.data[end - 1] == ' ';
+    end -= end > 0 && line.data[end - 1] == '.';
+    size_t start = end;
+    while (start > 0 && end - start <= MAX_MONTH_NAME_LENGTH && is_name_byte(line.data[start - 1]))
+        start--;
+    stamp->start = start;
+    if ((stamp->month = month_named(bytes_slice(line, start, end))))
+        return *separator == ' ' || !continues_word(line, start);
+    while (stamp->start > 0 && is_digit(line.data[stamp->start - 1]))
+        stamp->start--;
+    return stamp->start < start &&
+           take_counted(&(struct cursor){ line, stamp->start }, "月", "월", &stamp->month);
+}
+
+/* Mar  7 09:15:00, Mar 07 09:15:00.123456 2024, March 7th, 2024 9:15:00 AM, Mar-27-24 09:15:00 */
+static bool read_month_name_and_day(struct cursor *cursor, struct stamp *stamp)
+{
+    char separator;
+    if (!take_number(cursor, 1, 2, &stamp->day))
+        return false;
+    if (letters_ahead(cursor) == 2 && is_among(peek(cursor, 1), "tdh"))
+        cursor->at += 2;
+    /* A clock or a year must be near, which spares most numbers the search for a month. */
+    if (!is_digit(peek(cursor, 1)) && !is_digit(peek(cursor, 2)))
+        return false;
+    return take_month_behind(cursor->line, stamp, &separator) &&
+           take_year_and_clock(cursor, separator, stamp);
 }
 
 static bool level_follows(struct cursor cursor)
@@ -297,20 +345,73 @@ static bool read_numeric_date(struct cursor *cursor, struct stamp *stamp)
     return true;
 }
 
+/* The date of `09:15:00 2024-03-07`, of `09:15:00 07/03/2024`, or of Cisco's
+ * `09:15:00.123 UTC Thu Mar 7 2024`. */
+static bool take_date_after_clock(struct cursor *cursor, struct stamp *stamp)
+{
+    struct cursor ahead = *cursor;
+    struct stamp dated = *stamp;
+    char separator;
+    if (!take_date_time_separator(&ahead))
+        return false;
+    size_t digits = digits_ahead(&ahead);
+    dated.date = DATE_WHOLE;
+    if (digits == 4) {
+        if (!take_year_first_date(&ahead, &dated, &separator))
+            return false;
+    } else if (digits && is_digit(peek(&ahead, digits + 1))) {
+        separator = peek(&ahead, digits);
+        dated.date = DATE_AMBIGUOUS;
+        if (!is_among(separator, "/-.") || !take_number(&ahead, 1, 2, &dated.day) ||
+            !take(&ahead, separator) || !take_number(&ahead, 1, 2, &dated.month) ||
+            !take(&ahead, separator) ||
+            !take_number(&ahead, separator == '.' ? 4 : 2, 4, &dated.year))
+            return false;
+    } else {
+        if (take_number(&ahead, 1, 2, &dated.day))
+            take_date_time_separator(&ahead);
+        if (!take_month_name(&ahead, &dated.month) || !take_date_time_separator(&ahead) ||
+            (!digits &&
+             !(take_number(&ahead, 1, 2, &dated.day) && take_date_time_separator(&ahead))) ||
+            !take_number(&ahead, 4, 4, &dated.year))
+            return false;
+    }
+    /* A date with a clock of its own is the message's. */
+    struct cursor clock = ahead;
+    if (!at_word_end(&ahead) || !stamp_day_exists(&dated) ||
+        (take_date_time_separator(&clock) && take_loose_clock(&clock, &(struct stamp){ 0 })))
+        return false;
+    *cursor = ahead;
+    *stamp = dated;
+    return true;
+}
+
 /* Logback's default, 09:15:00.123. Further into a line it would be a duration or an address. */
 static bool read_time_of_day(struct cursor *cursor, struct stamp *stamp)
 {
+    bool has_two_digits = peek(cursor, 2) == ':';
     stamp->date = DATE_NONE;
-    if (stamp->start > MAX_LEAD_IN_LENGTH || peek(cursor, 2) != ':' || peek(cursor, 5) != ':' ||
-        !is_digit(peek(cursor, 7)) || (stamp->start && cursor->line.data[stamp->start - 1] == ':'))
+    if (stamp->start > MAX_LEAD_IN_LENGTH || peek(cursor, 4 + has_two_digits) != ':' ||
+        !is_digit(peek(cursor, 6 + has_two_digits)) ||
+        (stamp->start && cursor->line.data[stamp->start - 1] == ':'))
         return false;
     struct bytes before = text_before(cursor, stamp);
-    for (size_t i = 0; i < before.len; i++)
-        if (is_digit(before.data[i])) /* a date that we could not read */
-            return false;
-    return take_clock(cursor, stamp) && at_word_end(cursor) &&
-           !(peek(cursor, 0) == ':' && g_ascii_isxdigit(peek(cursor, 1))) &&
-           lead_in_is_header(before);
+    if (!take_clock(cursor, stamp) || !at_word_end(cursor) ||
+        (peek(cursor, 0) == ':' && g_ascii_isxdigit(peek(cursor, 1))) || !lead_in_is_header(before))
+        return false;
+    /* A level or a [thread] comes next in most such logs, and needs no search for a date. */
+    struct cursor ahead = *cursor;
+    if (!level_follows(ahead) && !(peek(&ahead, 1) == '[' && !is_digit(peek(&ahead, 2)))) {
+        if (take_date_after_clock(cursor, stamp))
+            return true;
+        take_unknown_zone(&ahead);
+        if (ahead.at > cursor->at && take_date_after_clock(&ahead, stamp)) {
+            *cursor = ahead;
+            return true;
+        }
+    }
+    return (has_two_digits || (cursor->line.data[cursor->at - 1] | 0x20) == 'm') &&
+           !lead_in_may_hold_date(before);
 }
 
 /* Supercomputers' event logs have the epoch among other columns: Blue Gene's and Thunderbird's
@@ -354,6 +455,26 @@ static bool read_epoch(struct cursor *cursor, struct stamp *stamp)
     return stamp->starts_record;
 }
 
+/* The TAI64N label of daemontools, runit and s6: @4000000065e9859e075bcd15. Like their own
+ * readers, it takes TAI to be ten seconds ahead. */
+static bool read_tai64n(struct cursor *cursor, struct stamp *stamp)
+{
+    enum { LEAD = 10, HEX_DIGITS = 8 };
+    int64_t parts[2] = { 0 };
+    stamp->start--;
+    if (!take_text(cursor, "40000000"))
+        return false;
+    for (size_t i = 0; i < 2 * HEX_DIGITS; i++, cursor->at++) {
+        if (!g_ascii_isxdigit(peek(cursor, 0)))
+            return false;
+        parts[i / HEX_DIGITS] = parts[i / HEX_DIGITS] * 16 + g_ascii_xdigit_value(peek(cursor, 0));
+    }
+    stamp->date = DATE_EPOCH;
+    stamp->seconds = parts[0] - LEAD;
+    stamp->nanoseconds = (int32_t)(parts[1] % NANOSECONDS);
+    return parts[1] < NANOSECONDS && at_word_end(cursor);
+}
+
 static inline bool try_layout(layout_reader *read, struct cursor cursor, struct stamp *stamp)
 {
     *stamp = (struct stamp){ .start = cursor.at };
@@ -366,15 +487,22 @@ static inline bool try_layout(layout_reader *read, struct cursor cursor, struct 
 static bool read_stamp(struct cursor cursor, size_t digits, struct stamp *stamp)
 {
     if (continues_word(cursor.line, cursor.at))
-        return g_ascii_isupper(cursor.line.data[cursor.at - 1]) &&
-               try_layout(read_glog, cursor, stamp);
+        return g_ascii_isupper(cursor.line.data[cursor.at - 1])
+                   ? try_layout(read_glog, cursor, stamp)
+                   : digits <= 2 &&
+                         g_ascii_isalpha(cursor.line.data[cursor.at - 2 + (cursor.at < 2)]) &&
+                         try_layout(read_month_name_and_day, cursor, stamp);
+    if (cursor.at == 1 && cursor.line.data[0] == '@' && try_layout(read_tai64n, cursor, stamp))
+        return true;
     switch (digits) {
     case 1:
     case 2:
         if (peek(&cursor, digits) == ':')
             return try_layout(read_time_of_day, cursor, stamp);
-        if (g_ascii_isalpha(peek(&cursor, digits + 1)))
-            return try_layout(read_day_and_month_name, cursor, stamp);
+        if (is_name_byte(peek(&cursor, digits + 1 + (peek(&cursor, digits) == '.'))))
+            return try_layout(read_day_and_month_name, cursor, stamp) ||
+                   (is_name_byte(peek(&cursor, digits)) &&
+                    try_layout(read_month_name_and_day, cursor, stamp));
         return try_layout(read_month_name_and_day, cursor, stamp) ||
                try_layout(read_numeric_date, cursor, stamp);
     case 4:

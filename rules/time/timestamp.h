@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rules/pattern/pattern.h"
+#include "rules/time/stamp.h"
 
 struct timestamp {
     int64_t seconds; /* since 1970, UTC */
@@ -17,6 +18,11 @@ struct time_settings {
     GTimeZone *zone;
     int first_year;
 };
+
+/* A zone by any name that TZ takes, or an offset; NULL if there is none. The caller unrefs it. */
+GTimeZone *time_zone_new(const char *name);
+/* That of TZ, or else the system's. Never freed. */
+GTimeZone *time_zone_local(void);
 
 /* Equal for settings that date a time of day alike. The caller frees it. */
 char *time_settings_key(const struct time_settings *settings);
@@ -40,6 +46,15 @@ void time_reader_free(struct time_reader *reader); /* accepts NULL */
 /* The first timestamp in a line of visible text; unknown if there is none. */
 struct timestamp time_reader_find(struct time_reader *reader, struct bytes line,
                                   const struct year_clues *clues);
+/* The two steps of that: finding the stamp, and settling its year and zone. */
+bool time_reader_find_stamp(struct time_reader *reader, struct bytes line, struct stamp *stamp);
+struct timestamp time_reader_settle(struct time_reader *reader, struct stamp stamp,
+                                    const struct year_clues *clues);
+/* Is this line's time a matter of time-match or time-format, and not of its layout? */
+bool time_reader_is_told(struct time_reader *reader, struct bytes line);
+/* The stamp in a line's header, whatever time-match says. stamp->starts_record tells whether the
+ * line begins with it. */
+bool time_reader_locate(struct time_reader *reader, struct bytes line, struct stamp *stamp);
 /* If that timestamp is a time of day alone, its seconds since midnight. Quick if it is not. */
 bool time_reader_time_of_day(struct time_reader *reader, struct bytes line, int32_t *seconds);
 /* The wall time at which the day begins, for the last time of day in a file changed then. */

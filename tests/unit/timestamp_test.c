@@ -121,6 +121,72 @@ static const struct reading layouts[] = {
     { "134681 node-246 unix.hw state_change 1709802900 1 a", AT_9_15 },
 };
 
+#define AT_21_15 "2024-03-07 21:15:00 +0000"
+
+/* Cut short, each of these would be some other time. */
+static const struct reading longer_shapes[] = {
+    { "2024-03-07 09:15:00.123 +09 [411] LOG:  a", "2024-03-07 09:15:00 +0900 .123000000" },
+    { "2024-03-07 09:15:00 -10 [411] LOG:  a", "2024-03-07 09:15:00 -1000" },
+    { "2024-03-07 09:15:00 +11 bob@shop LOG:  a", "2024-03-07 09:15:00 +1100" },
+    { "2024-03-07T09:15:00+00:20 a", "2024-03-07 09:15:00 +0020" },
+    { "2024-03-07T09:15:00+15:00 a", "2024-03-07 09:15:00 +1500" },
+    { "2024-03-07 09:15:00-1234 a", AT_9_15 },
+    { "[2024-03-07] [09:15:00] a", AT_9_15 },
+    { "[2024-03-07][09:15:00][shop] a", AT_9_15 },
+    { "\"2024-03-07\",\"09:15:00\",a", AT_9_15 },
+    { "2024-03-07 | 09:15:00 | a", AT_9_15 },
+    { "2024-03-07 Thu 09:15:00 a", AT_9_15 },
+    { "2024-03-07T091500Z a", AT_9_15 },
+    { "date=2024-03-07 time=09:15:00 a=1", AT_9_15 },
+    { "{\"date\":\"2024-03-07\",\"time\":\"09:15:00\"}", AT_9_15 },
+    { "2024:03:07-09:15:00: a", AT_9_15 },
+    { "2021 Mar  7 09:15:00 switch a", "2021-03-07 09:15:00 +0000" },
+    { "09:15:00 2021-03-07 a", "2021-03-07 09:15:00 +0000" },
+    { "[09:15:00 07-Mar-2021] a", "2021-03-07 09:15:00 +0000" },
+    { "9:15:00 PM March 7, 2021 a", "2021-03-07 21:15:00 +0000" },
+    { "09:15:00.123 CST Sun Mar 7 2021: a", "2021-03-07 09:15:00 +0000 .123000000" },
+    { "09:15:00 03/04/2021 a", "" },
+    { "09:15:00 2021-03-07 10:00:00 is due", AT_9_15 },
+    { "2024-03-07, 9:15:00 p.m. a", AT_21_15 },
+    { "2024-03-07 9:15:00 p. m. a", AT_21_15 },
+    { "2024-03-07 12:15:00 a.m. a", "2024-03-07 00:15:00 +0000" },
+    { "2024/3/7 下午9:15:00 a", AT_21_15 },
+    { "2024-03-07 下午 09:15:00 a", AT_21_15 },
+    { "2024-03-07 09:15:00 下午好", AT_9_15 },
+    { "2024年3月7日 星期四 午後9時15分00秒 a", AT_21_15 },
+    { "2024. 3. 7. 오후 9:15:00 a", AT_21_15 },
+    { "2024년 3월 7일 오전 9시 15분 00초 a", AT_9_15 },
+    { "三月 07, 2024 9:15:00 下午 a.B run", AT_21_15 },
+    { "3월 07, 2024 9:15:00 오후 a.B run", AT_21_15 },
+    { "3月 07 09:15:00 host a", AT_9_15 },
+    { "07 Sept 2023 09:15:00 a", "2023-09-07 09:15:00 +0000" },
+    { "Sept. 7, 2023 9:15:00 AM a", "2023-09-07 09:15:00 +0000" },
+    { "192.0.2.1 - - [07/févr./2024:09:15:00 +0000] a", "2024-02-07 09:15:00 +0000" },
+    { "Okt 07 09:15:00 host a", "2023-10-07 09:15:00 +0000" },
+    { "Mar-27-21 09:15:00 a", "2021-03-27 09:15:00 +0000" },
+    { "Mar-07 09:15:00.123 [main] a", WITH_123 },
+    { "mar/07/2021 09:15:00 a", "2021-03-07 09:15:00 +0000" },
+    { "07-Mar-21 09:15:00 a", "2021-03-07 09:15:00 +0000" },
+    { "[07Mar2024 09:15:00.123] a", WITH_123 },
+    { "March 7th 2024, 9:15:00 pm a", AT_21_15 },
+    { "Sun Mar  7 09:15:00 MSK 2021 a", "2021-03-07 09:15:00 +0300" },
+    { "Sun Mar  7 09:15:00 -03 2021 a", "2021-03-07 09:15:00 -0300" },
+    { "Sun Mar  7 09:15:00 WIT 2021 a", "2021-03-07 09:15:00 +0000" },
+    { "Mar  7 09:15:00 INFO 2021 rows", AT_9_15 },
+    { "(Sun Mar  7 09:15:00:123000 2021) a", "2021-03-07 09:15:00 +0000 .123000000" },
+    { "@4000000065e9859e0754d4c0 a", WITH_123 },
+    { "#+1709802900", AT_9_15 },
+    { "4711  09:15:00.123000 close(3) = 0", WITH_123 },
+    { "[pool-1] 09:15:00.123 a", WITH_123 },
+    { "api-1  | 09:15:00.123 a", WITH_123 },
+    { "{\"expires\":\"2031-01-01T00:00:00Z\",\"time\":\"2024-03-07T09:15:00Z\"}", AT_9_15 },
+    { "{\"job\":{\"time\":\"2031-01-01T00:00:00Z\"},\"@timestamp\":1709802900}", AT_9_15 },
+    { "{\"msg\":\"\\\"ts\\\":1900000000\",\"date\":\"2031-01-01\",\"ts\":1709802900}", AT_9_15 },
+    { "{\"time\":0.25,\"timestamp_ns\":\"1709802900000000000\"}", AT_9_15 },
+    { "{\"t\":{\"$date\":\"2024-03-07T09:15:00Z\"}}", AT_9_15 },
+    { "msg=\"at time=2031-01-01T00:00:00Z\" ts=2024-03-07T09:15:00Z", AT_9_15 },
+};
+
 static bool starts_record(struct time_settings settings, const char *line)
 {
     struct time_reader *reader = time_reader_new(&settings);
@@ -134,6 +200,9 @@ START_TEST(each_built_in_layout_is_read_and_starts_a_record)
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++)
         ck_assert_msg(starts_record(USUAL, layouts[i].line), "%s", layouts[i].line);
     assert_readings(USUAL, THAT_EVENING, layouts, G_N_ELEMENTS(layouts));
+    for (size_t i = 0; i < G_N_ELEMENTS(longer_shapes); i++)
+        ck_assert_msg(starts_record(USUAL, longer_shapes[i].line), "%s", longer_shapes[i].line);
+    assert_readings(USUAL, THAT_EVENING, longer_shapes, G_N_ELEMENTS(longer_shapes));
 }
 END_TEST
 
@@ -272,6 +341,25 @@ START_TEST(a_zone_follows_daylight_saving_and_yields_to_a_written_offset)
 }
 END_TEST
 
+START_TEST(a_repeated_hour_is_the_first_whichever_is_called_summer_time)
+{
+    g_autoptr(GTimeZone) zone = time_zone_new("Europe/Dublin");
+    assert_readings((struct time_settings){ .zone = zone }, THAT_EVENING,
+                    READINGS({ "2024-10-27 01:30:00", "2024-10-27 01:30:00 +0100" },
+                             { "2024-10-27 02:00:00", "2024-10-27 02:00:00 +0000" }));
+}
+END_TEST
+
+START_TEST(a_posix_zone_needs_no_rule)
+{
+    g_autoptr(GTimeZone) zone = time_zone_new("CET-1CEST");
+    assert_readings((struct time_settings){ .zone = zone }, THAT_EVENING,
+                    READINGS({ "2024-01-07 09:15:00", "2024-01-07 09:15:00 +0100" },
+                             { "2024-07-07 09:15:00", "2024-07-07 09:15:00 +0200" }));
+    ck_assert_ptr_null(time_zone_new("Mars/Olympus"));
+}
+END_TEST
+
 START_TEST(a_time_format_reads_what_is_not_built_in)
 {
     static const struct {
@@ -290,6 +378,9 @@ START_TEST(a_time_format_reads_what_is_not_built_in)
         { "<%d %B %H%M>", { "a<07 March 0915>", AT_9_15 } },
         { "%Y%j %T", { "2024067 09:15:00", AT_9_15 } },
         { "%Hh%M", { "09h15 a", AT_9_15 } },
+        { "%d/%m/%Y %T %Z",
+          { "07/03/2024 09:15:00.5 JST a", "2024-03-07 09:15:00 +0900 .500000000" } },
+        { "%d/%m %T %Z %Y", { "07/03 09:15:00 CST 2024", AT_9_15 } },
         { "%s", { "a 999999999.5", "2001-09-09 01:46:39 +0000 .500000000" } },
     };
     setenv("TZ", "JST-9", 1); /* strptime's own zone must play no part */
@@ -374,6 +465,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_given_year_turns_at_new_year_and_lets_stragglers_be);
     tcase_add_test(tests, a_time_of_day_falls_on_the_day_of_the_last_change_or_the_one_before);
     tcase_add_test(tests, a_zone_follows_daylight_saving_and_yields_to_a_written_offset);
+    tcase_add_test(tests, a_repeated_hour_is_the_first_whichever_is_called_summer_time);
+    tcase_add_test(tests, a_posix_zone_needs_no_rule);
     tcase_add_test(tests, a_time_format_reads_what_is_not_built_in);
     tcase_add_test(tests, a_time_match_picks_the_timestamp);
     tcase_add_test(tests, a_time_is_printed_as_it_was_written);
