@@ -160,6 +160,14 @@ enum match_result matcher_find_next(struct matcher *matcher, const struct patter
     return find(matcher, pattern, from, PCRE2_NOTEMPTY_ATSTART);
 }
 
+bool matcher_may_begin(struct matcher *matcher, const struct pattern *pattern)
+{
+    PCRE2_SPTR text = (PCRE2_SPTR)(pattern->utf ? valid_text(matcher) : matcher->text.data);
+    return pcre2_match(pattern->code, text, matcher->text.len, 0,
+                       PCRE2_ANCHORED | PCRE2_PARTIAL_HARD | PCRE2_NO_JIT, matcher->data,
+                       matcher->context) != PCRE2_ERROR_NOMATCH;
+}
+
 struct bytes matcher_group(const struct matcher *matcher, unsigned number)
 {
     if (number >= matcher->groups_set)

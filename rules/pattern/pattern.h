@@ -50,6 +50,9 @@ void matcher_aim_at_line(struct matcher *matcher, struct bytes text);
 enum match_result matcher_find(struct matcher *matcher, const struct pattern *pattern);
 /* The occurrence after the one that the last call found. */
 enum match_result matcher_find_next(struct matcher *matcher, const struct pattern *pattern);
+/* Could the pattern match at the start of some text that begins with this one? It runs without
+ * JIT, so it is slow. */
+bool matcher_may_begin(struct matcher *matcher, const struct pattern *pattern);
 /* A part of the text, after MATCH_YES; absent if the group took no part in the match. */
 struct bytes matcher_group(const struct matcher *matcher, unsigned number);
 /* Stores all the groups of the pattern just found, group 0 first. */

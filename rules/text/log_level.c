@@ -86,3 +86,33 @@ const char *log_level_name(enum log_level level)
     static const char *const names[] = { NULL, "trace", "debug", "info", "warn", "error", "fatal" };
     return names[level];
 }
+
+struct bytes log_level_spelling(struct bytes value)
+{
+    static const char *const severities[] = { "emerg",   "alert",  "crit", "err",
+                                              "warning", "notice", "info", "debug" };
+    if (!value.len || !g_ascii_isdigit(value.data[0]) || !level_of_number(value))
+        return value;
+    return bytes_of(value.len == 1 ? severities[value.data[0] - '0']
+                                   : log_level_name(level_of_number(value)));
+}
+
+/* The words are grouped by their first letter, so that most text fails at that. */
+void log_level_append_pattern(GString *source)
+{
+    g_string_append(source, "(?i:(*F)");
+    for (int first = 'a'; first <= 'z'; first++) {
+        size_t count = 0;
+        for (size_t i = 0; i < G_N_ELEMENTS(plain_words); i++) {
+            if (plain_words[i].word[0] != first)
+                continue;
+            if (count++)
+                g_string_append_c(source, '|');
+            else
+                g_string_append_printf(source, "|%c(?:", first);
+            g_string_append(source, plain_words[i].word + 1);
+        }
+        g_string_append(source, count ? ")" : "");
+    }
+    g_string_append(source, ")(?!\\w)");
+}

@@ -22,3 +22,8 @@ bool is_log_level(struct bytes word);
 enum log_level log_level_parse(struct bytes value);
 /* "trace" to "fatal"; NULL for LEVEL_UNKNOWN. */
 const char *log_level_name(enum log_level level);
+/* value itself, unless it is the number of a level: then that level's name, as syslog or pino has
+ * it. */
+struct bytes log_level_spelling(struct bytes value);
+/* Appends a pattern for the words of is_log_level. It has no groups, and ends at a word's end. */
+void log_level_append_pattern(GString *source);
