@@ -257,7 +257,7 @@ static void read_groups(struct layout_matcher *matcher)
         matcher->continues |= group->role == ROLE_CONTINUES;
     }
     if (match->message.data)
-        match->header_len = match->message.data - plain.data;
+        match->header_len = MIN(match->header_len, (size_t)(match->message.data - plain.data));
     else if (!layout->has_message)
         match->message = bytes_first_line(bytes_slice(plain, match->header_len, plain.len));
     if (!match->level_text.data && priority.data)

@@ -26,14 +26,45 @@ static const struct level_word plain_words[] = {
 
 /* These have other meanings too, so only their place makes them levels. */
 static const struct level_word placed_words[] = {
-    { "i", LEVEL_INFO },       { "d", LEVEL_DEBUG },     { "w", LEVEL_WARN },
-    { "e", LEVEL_ERROR },      { "f", LEVEL_FATAL },     { "v", LEVEL_TRACE },
-    { "t", LEVEL_TRACE },      { "n", LEVEL_INFO },      { "c", LEVEL_FATAL },
-    { "a", LEVEL_FATAL },      { "log", LEVEL_INFO },    { "note", LEVEL_INFO },
-    { "system", LEVEL_INFO },  { "config", LEVEL_INFO }, { "success", LEVEL_INFO },
-    { "message", LEVEL_INFO }, { "fail", LEVEL_ERROR },  { "silly", LEVEL_TRACE },
-    { "assert", LEVEL_FATAL }, { "in", LEVEL_INFO },     { "wa", LEVEL_WARN },
-    { "er", LEVEL_ERROR },     { "db", LEVEL_DEBUG },    { "cr", LEVEL_FATAL },
+    { "i", LEVEL_INFO },
+    { "d", LEVEL_DEBUG },
+    { "w", LEVEL_WARN },
+    { "e", LEVEL_ERROR },
+    { "f", LEVEL_FATAL },
+    { "v", LEVEL_TRACE },
+    { "t", LEVEL_TRACE },
+    { "n", LEVEL_INFO },
+    { "c", LEVEL_FATAL },
+    { "a", LEVEL_FATAL },
+    { "log", LEVEL_INFO },
+    { "note", LEVEL_INFO },
+    { "system", LEVEL_INFO },
+    { "config", LEVEL_INFO },
+    { "success", LEVEL_INFO },
+    { "message", LEVEL_INFO },
+    { "fail", LEVEL_ERROR },
+    { "silly", LEVEL_TRACE },
+    { "assert", LEVEL_FATAL },
+    { "in", LEVEL_INFO },
+    { "wa", LEVEL_WARN },
+    { "er", LEVEL_ERROR },
+    { "db", LEVEL_DEBUG },
+    { "cr", LEVEL_FATAL },
+    /* java.util.logging speaks the user's language. */
+    { "infos", LEVEL_INFO },
+    { "warnung", LEVEL_WARN },
+    { "avertissement", LEVEL_WARN },
+    { "advertencia", LEVEL_WARN },
+    { "schwerwiegend", LEVEL_ERROR },
+    { "grave", LEVEL_ERROR },
+    { "信息", LEVEL_INFO },
+    { "情報", LEVEL_INFO },
+    { "정보", LEVEL_INFO },
+    { "警告", LEVEL_WARN },
+    { "경고", LEVEL_WARN },
+    { "严重", LEVEL_ERROR },
+    { "重大", LEVEL_ERROR },
+    { "심각", LEVEL_ERROR },
 };
 
 static enum log_level look_up(struct bytes word, const struct level_word *table, size_t count)
@@ -42,7 +73,8 @@ static enum log_level look_up(struct bytes word, const struct level_word *table,
         return LEVEL_UNKNOWN;
     char lower[sizeof table->word] = { 0 };
     for (size_t i = 0; i < word.len; i++)
-        lower[i] = (char)(word.data[i] | 0x20);
+        lower[i] =
+            word.data[i] >= 'A' && word.data[i] <= 'Z' ? (char)(word.data[i] | 0x20) : word.data[i];
     for (size_t i = 0; i < count; i++)
         if (memcmp(table[i].word, lower, sizeof lower) == 0)
             return table[i].level;
