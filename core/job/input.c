@@ -3,6 +3,22 @@
 #include "core/base/os.h"
 #include "rules/base/error.h"
 
+struct member_file *member_file_new(int fd)
+{
+    return g_atomic_rc_box_dup(sizeof(struct member_file), &(struct member_file){ fd });
+}
+
+static void close_member_file(void *file)
+{
+    os_close(((struct member_file *)file)->fd);
+}
+
+void member_file_unref(struct member_file *file)
+{
+    if (file)
+        g_atomic_rc_box_release_full(file, close_member_file);
+}
+
 bool input_take_snapshot(struct input *input, int fd)
 {
     return snapshot_take(&input->snapshot, fd, input->size);
@@ -16,6 +32,11 @@ struct input *input_copy(const struct input *input)
     copy->names.stem = g_strdup(input->names.stem);
     copy->names.path = g_strdup(input->names.path);
     copy->unreadable = g_strdup(input->unreadable);
+    copy->damage = g_strdup(input->damage);
+    if (input->member_file)
+        copy->member_file = g_atomic_rc_box_acquire(input->member_file);
+    if (input->head)
+        g_bytes_ref(input->head);
     return copy;
 }
 
@@ -28,6 +49,9 @@ void input_free(struct input *input)
     g_free(input->names.stem);
     g_free(input->names.path);
     g_free(input->unreadable);
+    g_free(input->damage);
+    member_file_unref(input->member_file);
+    g_bytes_unref(input->head);
     g_free(input);
 }
 
@@ -37,9 +61,28 @@ int input_open(const struct input *input, GError **error)
         fail(error, ERROR_DAMAGED, "cannot read %s: %s", input->name, input->unreadable);
         return -1;
     }
-    int fd = input->fd >= 0 ? fcntl(input->fd, F_DUPFD_CLOEXEC, 0)
-                            : os_open(AT_FDCWD, input->name, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
+    int held = input->member_file ? input->member_file->fd : input->fd;
+    int fd = held >= 0 ? fcntl(held, F_DUPFD_CLOEXEC, 0)
+                       : os_open(AT_FDCWD, input->name, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
     if (fd < 0)
         fail_errno(error, ERROR_DAMAGED, "cannot read %s", input->name);
     return fd;
+}
+
+ssize_t input_pread(const struct input *input, int fd, void *buffer, size_t size, uint64_t offset)
+{
+    if (input->member_file)
+        size = MIN(size, input->size - MIN(offset, input->size));
+    return os_pread(fd, buffer, size, input->member_start + offset);
+}
+
+void input_use_copy(struct input *input, int fd)
+{
+    if (input->member_file)
+        input->snapshot = (struct snapshot){ 0 };
+    g_clear_pointer(&input->member_file, member_file_unref);
+    g_clear_pointer(&input->damage, g_free);
+    g_clear_pointer(&input->head, g_bytes_unref);
+    input->member_start = 0;
+    input->fd = fd;
 }

@@ -1,10 +1,18 @@
-/* One input of a run: a file or a pipe, as it was listed. */
+/* One input of a run: a file, a member of an archive or a pipe, as it was listed. */
 #pragma once
 
 #include "core/job/snapshot.h"
 #include "rules/template/template.h"
 
 #include <sys/types.h>
+
+/* A file that holds members of archives: a plain tar itself, or a temporary file. It is closed with
+ * its last reference. Any thread. */
+struct member_file {
+    int fd;
+};
+struct member_file *member_file_new(int fd);      /* takes fd */
+void member_file_unref(struct member_file *file); /* accepts NULL */
 
 struct input {
     char *name; /* the path to open and to show; "standard input" for `-` */
@@ -27,6 +35,13 @@ struct input {
     bool continues_family; /* a newer member of the rotation family of the input before it */
     char *unreadable;      /* why an entry of a directory could not be listed, or NULL */
 
+    /* A member of an archive is the `size` bytes from member_start of member_file, which is NULL
+     * for other inputs. It is regular, its fd is -1, and its device to group are the archive's. */
+    struct member_file *member_file;
+    uint64_t member_start;
+    char *damage; /* why a member's bytes are short or wrong, or NULL; told after the last one */
+    GBytes *head; /* what has been taken from a pipe already, or NULL */
+
     struct snapshot snapshot; /* if taken, a read fails once the file has done more than grow */
     bool ends_at_size;        /* plain text ends with the line in which size falls */
     bool is_utf8;             /* it has passed stream_check_text, so no stream judges it again */
@@ -39,5 +54,9 @@ void input_free(struct input *input); /* accepts NULL; leaves fd open */
 
 /* A descriptor for the caller to close; -1 with ERROR_DAMAGED on failure. Opening a FIFO does not
  * wait for its writer. Descriptors made from input->fd share its position, so a regular file is
- * read with os_pread. */
+ * read with input_pread. */
 int input_open(const struct input *input, GError **error);
+/* As os_pread, on a descriptor from input_open. It keeps within a member. */
+ssize_t input_pread(const struct input *input, int fd, void *buffer, size_t size, uint64_t offset);
+/* Makes input stand for a copy of its text in fd. The descriptor that it had stays open. */
+void input_use_copy(struct input *input, int fd);

@@ -6,6 +6,10 @@ static const struct {
     [LEFT_OUT_UNDERSCORE] = { "underscore", "the name begins with _" },
     [LEFT_OUT_OWN_OUTPUT] = { "own_output", "written by logsplit; name it as an INPUT to read it" },
     [LEFT_OUT_COPY] = { "copy", "a copy of another input" },
+    [LEFT_OUT_NOT_CHOSEN] = { "not_chosen", "by --include or --exclude" },
+    [LEFT_OUT_NO_TEXT] = { "no_text", "not text" },
+    [LEFT_OUT_LINK] = { "link", "a link or a device in an archive" },
+    [LEFT_OUT_HIDDEN] = { "hidden", "the name begins with a dot" },
 };
 
 static void left_out_free(void *element)

@@ -1,6 +1,5 @@
 #include "core/input/decoders/encoding_check.h"
 
-#include "core/base/os.h"
 #include "rules/base/error.h"
 
 enum {
@@ -16,7 +15,8 @@ static bool samples_decide(const struct source *source, char *buffer, struct utf
 {
     uint64_t size = source->input->size;
     for (size_t i = 0; i < SAMPLES && size >= MIN_SAMPLED_FILE; i++) {
-        ssize_t got = os_pread(source->fd, buffer, SAMPLE_SIZE, size / SAMPLES * i);
+        ssize_t got =
+            input_pread(source->input, source->fd, buffer, SAMPLE_SIZE, size / SAMPLES * i);
         utf8_tally_add(tally, (struct bytes){ buffer, MAX(got, 0) });
         utf8_tally_skip(tally);
     }

@@ -313,6 +313,11 @@ uint64_t stream_consumed(const struct stream *stream)
     return stream->source.offset - (stream->head && !stream->top ? stream->head->len : 0);
 }
 
+const char *stream_encoding(const struct stream *stream)
+{
+    return stream->source.options.encoding;
+}
+
 uint64_t stream_unconverted(const struct stream *stream)
 {
     return stream->top ? stage_unconverted(stream->top) : 0;

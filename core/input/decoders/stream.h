@@ -57,5 +57,7 @@ void stream_seek(struct stream *stream, uint64_t offset);
 
 /* How far into the file itself reading has come. */
 uint64_t stream_consumed(const struct stream *stream);
+/* What the text is converted from, once a read has returned bytes; NULL if it is not. */
+const char *stream_encoding(const struct stream *stream);
 /* How many bytes did not convert from the encoding, and passed through as they were. */
 uint64_t stream_unconverted(const struct stream *stream);
