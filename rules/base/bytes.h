@@ -32,6 +32,13 @@ static inline bool bytes_equal(struct bytes a, struct bytes b)
     return a.len == b.len && (a.len == 0 || memcmp(a.data, b.data, a.len) == 0);
 }
 
+/* As strcmp orders them. */
+static inline int bytes_compare(struct bytes a, struct bytes b)
+{
+    int order = a.len && b.len ? memcmp(a.data, b.data, MIN(a.len, b.len)) : 0;
+    return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
 static inline bool bytes_start_with(struct bytes text, const char *prefix)
 {
     size_t len = strlen(prefix);
