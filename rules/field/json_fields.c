@@ -17,15 +17,18 @@ struct json_fields {
     bool is_parsed, is_object, is_listed;
     struct json_tokenizer *tokenizer;
     struct json_tokens tokens;
+    uint64_t key_bits;
     /* These two have room for the whole text, and are touched only where needed. A string is
      * decoded to its own offset, so that none moves or overwrites another. */
     uint32_t *partners;
     char *decoded;
     size_t room;
 
-    GArray *list;    /* struct listed */
-    GString *paths;  /* what the list points into */
-    GArray *members; /* the values, as uint32_t, of the objects that are being listed */
+    struct listed *list;
+    size_t list_count;
+    GString *paths;    /* what the list points into */
+    uint32_t *members; /* a stack of the values in the objects that are being listed */
+    size_t member_count, member_room;
     struct name_index *keys;
 };
 
@@ -33,9 +36,7 @@ struct json_fields *json_fields_new(void)
 {
     struct json_fields *fields = g_new0(struct json_fields, 1);
     fields->tokenizer = json_tokenizer_new();
-    fields->list = g_array_new(FALSE, FALSE, sizeof(struct listed));
     fields->paths = g_string_new(NULL);
-    fields->members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     return fields;
 }
 
@@ -46,9 +47,9 @@ void json_fields_free(struct json_fields *fields)
     json_tokenizer_free(fields->tokenizer);
     g_free(fields->partners);
     g_free(fields->decoded);
-    g_array_unref(fields->list);
+    g_free(fields->list);
     g_string_free(fields->paths, TRUE);
-    g_array_unref(fields->members);
+    g_free(fields->members);
     name_index_free(fields->keys);
     g_free(fields);
 }
@@ -68,10 +69,10 @@ static struct bytes trimmed(struct bytes text)
     return text;
 }
 
-static bool parse(struct json_fields *fields)
+static bool parse(struct json_fields *fields, struct bytes text)
 {
-    struct bytes text = fields->text = trimmed(fields->text);
-    if (text.len < 2 || text.data[0] != '{' || text.data[text.len - 1] != '}' ||
+    fields->text = text;
+    if (text.data[text.len - 1] != '}' ||
         !json_tokenize(fields->tokenizer, text.data, text.len, &fields->tokens))
         return false;
     if (text.len > fields->room) {
@@ -81,14 +82,25 @@ static bool parse(struct json_fields *fields)
         fields->partners = g_new(uint32_t, fields->room);
         fields->decoded = g_new(char, fields->room);
     }
-    return json_is_object(&fields->tokens, fields->partners) &&
+    return json_is_object(&fields->tokens, fields->partners, &fields->key_bits) &&
            (!fields->tokens.has_backslash || json_escapes_are_valid(text));
 }
 
-static inline bool is_object(struct json_fields *fields)
+static bool parse_record(struct json_fields *fields)
+{
+    struct bytes whole = trimmed(fields->text);
+    if (!whole.len || whole.data[0] != '{')
+        return false;
+    if (parse(fields, whole))
+        return true;
+    struct bytes line = bytes_first_line(whole);
+    return line.len < whole.len && parse(fields, trimmed(line));
+}
+
+bool json_fields_is_object(struct json_fields *fields)
 {
     if (!fields->is_parsed)
-        fields->is_object = parse(fields);
+        fields->is_object = parse_record(fields);
     fields->is_parsed = true;
     return fields->is_object;
 }
@@ -135,22 +147,31 @@ static inline struct bytes string_at(struct json_fields *fields, uint32_t token)
     return (struct bytes){ plain, json_decode(inside, plain) };
 }
 
-static struct bytes text_of(struct json_fields *fields, uint32_t value)
+static struct json_value value_at(struct json_fields *fields, uint32_t value)
 {
-    return first_byte(fields, value) == '"' ? string_at(fields, value)
-                                            : spelling(fields, value, token_after(fields, value));
+    char first = first_byte(fields, value);
+    if (first == '"')
+        return (struct json_value){ string_at(fields, value), JSON_STRING };
+    enum json_type type = first <= '9'                  ? JSON_NUMBER
+                          : is_container(fields, value) ? JSON_CONTAINER
+                          : first == 'n'                ? JSON_NULL
+                                                        : JSON_BOOLEAN;
+    return (struct json_value){ spelling(fields, value, token_after(fields, value)), type };
 }
 
 /* The last member with this key, if its value comes after the token `floor`. */
 static uint32_t find_member(struct json_fields *fields, uint32_t object, struct bytes key,
                             uint32_t floor)
 {
+    bool is_plain = key.len && (unsigned char)key.data[0] < 0x80;
+    if (is_plain && !(fields->key_bits & json_key_bit(key.data[0], key.len)))
+        return NO_VALUE;
     for (uint32_t end = fields->partners[object]; end > floor + 1;) {
         uint32_t value = value_before(fields, end);
         if (value <= floor)
             break;
         char first = fields->tokens.ascii[fields->tokens.offsets[value - 2] + 1];
-        bool may_be = !key.len || first == key.data[0] || first == '\\' || first == '?';
+        bool may_be = !is_plain || first == key.data[0] || first == '\\';
         if (may_be && bytes_equal(string_at(fields, value - 2), key))
             return value;
         end = value - 3;
@@ -192,10 +213,15 @@ static uint32_t find(struct json_fields *fields, uint32_t container, struct byte
     return found;
 }
 
+struct json_value json_fields_find(struct json_fields *fields, struct bytes path)
+{
+    uint32_t value = json_fields_is_object(fields) ? find(fields, 0, path) : NO_VALUE;
+    return value ? value_at(fields, value) : (struct json_value){ 0 };
+}
+
 struct bytes json_fields_get(struct json_fields *fields, const char *path)
 {
-    uint32_t value = is_object(fields) ? find(fields, 0, bytes_of(path)) : NO_VALUE;
-    return value ? text_of(fields, value) : (struct bytes){ 0 };
+    return json_fields_find(fields, bytes_of(path)).text;
 }
 
 static void list_members(struct json_fields *fields, struct listed container);
@@ -205,16 +231,16 @@ static void list_value(struct json_fields *fields, struct listed container, stru
 {
     GString *paths = fields->paths;
     size_t from = paths->len, inherited = container.path_until - container.path_from;
-    if (fields->list->len == MAX_LISTED_FIELDS ||
+    if (fields->list_count == MAX_LISTED_FIELDS ||
         inherited + (container.value != 0) + name.len > MAX_LISTED_NAME)
         return;
     if (container.value) {
-        g_string_append_len(paths, paths->str + container.path_from, (gssize)inherited);
+        bytes_append(paths, (struct bytes){ paths->str + container.path_from, inherited });
         g_string_append_c(paths, '.');
     }
     bytes_append(paths, name);
     struct listed listed = { value, from, paths->len };
-    g_array_append_val(fields->list, listed);
+    fields->list[fields->list_count++] = listed;
     if (is_container(fields, value))
         list_members(fields, listed);
 }
@@ -237,44 +263,76 @@ static void list_members(struct json_fields *fields, struct listed container)
         list_elements(fields, container);
         return;
     }
-    GArray *members = fields->members;
-    guint first = members->len;
+    size_t first = fields->member_count, end = first;
+    if (fields->member_room < first + MAX_LISTED_FIELDS) {
+        fields->member_room = 2 * (first + MAX_LISTED_FIELDS);
+        fields->members = g_renew(uint32_t, fields->members, fields->member_room);
+    }
     name_index_clear(fields->keys);
     for (uint32_t value = container.value + 3; value < fields->partners[container.value];
          value = token_after(fields, value) + 3) {
         int number = name_index_add(fields->keys, string_at(fields, value - 2));
-        if (number == (int)(members->len - first))
-            g_array_append_val(members, value);
-        else if (number != NAME_UNKNOWN)
-            g_array_index(members, uint32_t, first + number) = value;
+        if (number != NAME_UNKNOWN) {
+            fields->members[first + number] = value;
+            end = MAX(end, first + number + 1);
+        }
     }
-    for (guint i = first; i < members->len; i++) {
-        uint32_t value = g_array_index(members, uint32_t, i);
-        list_value(fields, container, string_at(fields, value - 2), value);
-    }
-    members->len = first;
+    fields->member_count = end;
+    for (size_t i = first; i < end; i++)
+        list_value(fields, container, string_at(fields, fields->members[i] - 2),
+                   fields->members[i]);
+    fields->member_count = first;
 }
 
 size_t json_fields_count(struct json_fields *fields)
 {
     if (fields->is_listed)
-        return fields->list->len;
+        return fields->list_count;
     fields->is_listed = true;
-    fields->list->len = 0;
+    fields->list_count = 0;
     buffer_clear(fields->paths);
-    if (!fields->keys)
+    if (!fields->list) {
+        fields->list = g_new(struct listed, MAX_LISTED_FIELDS);
         fields->keys = name_index_new(MAX_LISTED_FIELDS);
-    if (is_object(fields))
+    }
+    if (json_fields_is_object(fields))
         list_members(fields, (struct listed){ 0 });
-    return fields->list->len;
+    return fields->list_count;
 }
 
 struct json_field json_fields_at(struct json_fields *fields, size_t index)
 {
-    struct listed listed = g_array_index(fields->list, struct listed, index);
+    struct listed listed = fields->list[index];
+    struct json_value value = value_at(fields, listed.value);
     return (struct json_field){
         bytes_slice(bytes_in(fields->paths), listed.path_from, listed.path_until),
-        text_of(fields, listed.value),
-        is_container(fields, listed.value),
+        value.text,
+        value.type == JSON_CONTAINER,
+        value.type,
     };
+}
+
+static bool is_escaped(struct bytes text, size_t at)
+{
+    size_t first = at;
+    while (first && text.data[first - 1] == '\\')
+        first--;
+    return (at - first) % 2;
+}
+
+struct bytes json_trailing_object(struct bytes text)
+{
+    text = trimmed(text);
+    if (!text.len || text.data[text.len - 1] != '}')
+        return (struct bytes){ 0 };
+    bool in_string = false;
+    for (size_t at = text.len, depth = 0; at--;) {
+        if (text.data[at] == '"' && !is_escaped(text, at))
+            in_string = !in_string;
+        else if (!in_string && text.data[at] == '}')
+            depth++;
+        else if (!in_string && text.data[at] == '{' && --depth == 0)
+            return bytes_slice(text, at, text.len);
+    }
+    return (struct bytes){ 0 };
 }

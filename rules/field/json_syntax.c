@@ -49,7 +49,7 @@ static inline bool is_scalar(const char *at, const char *next_token)
 
 /* The NUL behind the last token ends the loop. While a bracket is open, its partner is the bracket
  * around it, so depth needs no stack. */
-bool json_is_object(const struct json_tokens *tokens, uint32_t *partners)
+bool json_is_object(const struct json_tokens *tokens, uint32_t *partners, uint64_t *key_bits)
 {
     const char *text = tokens->ascii;
     const uint32_t *offsets = tokens->offsets;
@@ -57,6 +57,7 @@ bool json_is_object(const struct json_tokens *tokens, uint32_t *partners)
         return false;
     uint32_t open = 0;
     char closer = 0;
+    *key_bits = tokens->has_backslash ? UINT64_MAX : 0;
     for (uint32_t at = 0;;) {
         char first = text[offsets[at]];
         if (first == '{' || first == '[') {
@@ -80,7 +81,12 @@ bool json_is_object(const struct json_tokens *tokens, uint32_t *partners)
         }
         if (at != open + 1 && text[offsets[at++]] != ',')
             return false;
-        if (closer == '}' && (text[offsets[at++]] != '"' || text[offsets[at++]] != ':'))
+        if (closer != '}')
+            continue;
+        const char *key = text + offsets[at], *colon = text + offsets[at + (*key == '"')];
+        if (*key != '"' || *colon != ':')
             return false;
+        *key_bits |= colon[-1] == '"' ? json_key_bit(key[1], colon - key - 2) : UINT64_MAX;
+        at += 2;
     }
 }

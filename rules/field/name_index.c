@@ -40,15 +40,26 @@ void name_index_clear(struct name_index *index)
         index->slots[index->entries[--index->count].slot] = 0;
 }
 
-int name_index_add(struct name_index *index, struct bytes name)
+/* The name's slot, or the free one that it would get. */
+static inline uint32_t slot_for(const struct name_index *index, struct bytes name)
 {
     uint32_t slot = XXH3_64bits(name.data, name.len) & index->mask;
-    for (; index->slots[slot]; slot = (slot + 1) & index->mask)
-        if (bytes_equal(index->entries[index->slots[slot] - 1].name, name))
-            return (int)index->slots[slot] - 1;
-    if (index->count == index->room)
-        return NAME_UNKNOWN;
-    index->entries[index->count] = (struct entry){ name, slot };
-    index->slots[slot] = ++index->count;
-    return (int)index->count - 1;
+    while (index->slots[slot] && !bytes_equal(index->entries[index->slots[slot] - 1].name, name))
+        slot = (slot + 1) & index->mask;
+    return slot;
+}
+
+int name_index_add(struct name_index *index, struct bytes name)
+{
+    uint32_t slot = slot_for(index, name);
+    if (!index->slots[slot] && index->count < index->room) {
+        index->entries[index->count] = (struct entry){ name, slot };
+        index->slots[slot] = ++index->count;
+    }
+    return (int)index->slots[slot] - 1;
+}
+
+int name_index_find(const struct name_index *index, struct bytes name)
+{
+    return (int)index->slots[slot_for(index, name)] - 1;
 }

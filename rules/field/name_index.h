@@ -14,3 +14,4 @@ void name_index_clear(struct name_index *index);
 
 /* The name's number, from 0. A new name is borrowed, or NAME_UNKNOWN if there is no room. */
 int name_index_add(struct name_index *index, struct bytes name);
+int name_index_find(const struct name_index *index, struct bytes name);

@@ -1,22 +1,8 @@
 #include "rules/file/line.h"
 
-static const struct quotes {
-    const char *opening, *closing;
-} quotes[] = { { "\"", "\"" }, { "'", "'" }, { "“", "”" }, { "‘", "’" }, { "„", "“" } };
-
 static struct bytes from(struct bytes text, size_t start)
 {
     return bytes_slice(text, start, text.len);
-}
-
-size_t blank_length(struct bytes text)
-{
-    if (!text.len || (unsigned char)text.data[0] < 0x80)
-        return text.len && g_ascii_isspace(text.data[0]);
-    gunichar character = g_utf8_get_char_validated(text.data, (gssize)text.len);
-    bool is_blank = character == 0x200b || character == 0xfeff ||
-                    (g_unichar_validate(character) && g_unichar_isspace(character));
-    return is_blank ? (size_t)g_unichar_to_utf8(character, NULL) : 0;
 }
 
 static struct bytes after_blanks(struct bytes text)
@@ -37,20 +23,6 @@ struct bytes without_edge_blanks(struct bytes text)
         text.len = start;
     }
     return text;
-}
-
-static const struct quotes *quotes_of(struct bytes text)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(quotes); i++)
-        if (bytes_start_with(text, quotes[i].opening))
-            return &quotes[i];
-    return NULL;
-}
-
-size_t opening_quote_length(struct bytes text)
-{
-    const struct quotes *pair = quotes_of(text);
-    return pair ? strlen(pair->opening) : 0;
 }
 
 void append_unescaped(GString *out, struct bytes text)
@@ -125,7 +97,7 @@ static void take_plain(struct file_line *line, struct bytes text)
 static void take_quoted(struct file_line *line, struct bytes text)
 {
     const struct quotes *pair = quotes_of(text);
-    bool has_escapes = pair == &quotes[0];
+    bool has_escapes = *pair->opening == '"';
     size_t start = strlen(pair->opening), end = start;
     while (end < text.len && !bytes_start_with(from(text, end), pair->closing))
         end += has_escapes && text.data[end] == '\\' ? 2 : 1;

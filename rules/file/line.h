@@ -1,6 +1,7 @@
 /* One line of a rule file, taken apart. A line never changes, so documents share it. */
 #pragma once
 
+#include "rules/base/typing.h"
 #include "rules/file/keys.h"
 
 enum file_line_kind { LINE_BLANK, LINE_COMMENT, LINE_HEADER, LINE_ENTRY, LINE_UNREADABLE };
@@ -27,12 +28,7 @@ struct file_line *file_line_new(struct bytes text, const char *end);
 struct file_line *file_line_ref(struct file_line *line);
 void file_line_unref(void *line);
 
-/* The length of the blank that text begins with, or 0. Blanks include the spaces that word
- * processors and East Asian keyboards give, and those without width. */
-size_t blank_length(struct bytes text);
 struct bytes without_edge_blanks(struct bytes text);
-/* The length of the quotation mark that text begins with, or 0. */
-size_t opening_quote_length(struct bytes text);
 /* Resolves \n, \r, \t, \xNN, \" and \\. Any other backslash stays. */
 void append_unescaped(GString *out, struct bytes text);
 /* Takes the value of `json` apart. The path may be in double quotes, which are left out. */

@@ -403,19 +403,63 @@ GArray *fragment_sets_new(void)
     return sets;
 }
 
+/* Frees whole. */
+static void add_parsed(GArray *sets, const struct parser *parser, struct part whole)
+{
+    make_inexact(&whole);
+    for (guint i = 0; i < whole.required->len && !parser->lost && !*parser->at; i++) {
+        struct fragment_set set = { g_ptr_array_ref(whole.required->pdata[i]), parser->caseless };
+        g_array_append_val(sets, set);
+    }
+    part_free(whole);
+}
+
 void fragment_sets_add(GArray *sets, const struct pattern *pattern)
 {
     struct parser parser = { .at = pattern_source(pattern),
                              .utf = pattern_works_on_characters(pattern),
                              .caseless = pattern_flags(pattern) & PATTERN_CASELESS };
-    struct part whole = pattern_flags(pattern) & PATTERN_LITERAL ? parse_literal(&parser)
-                                                                 : parse_alternatives(&parser);
-    make_inexact(&whole);
-    for (guint i = 0; i < whole.required->len && !parser.lost && !*parser.at; i++) {
-        struct fragment_set set = { g_ptr_array_ref(whole.required->pdata[i]), parser.caseless };
-        g_array_append_val(sets, set);
+    add_parsed(sets, &parser,
+               pattern_flags(pattern) & PATTERN_LITERAL ? parse_literal(&parser)
+                                                        : parse_alternatives(&parser));
+}
+
+void fragment_sets_add_text(GArray *sets, const char *text)
+{
+    struct parser parser = { .at = text };
+    add_parsed(sets, &parser, parse_literal(&parser));
+}
+
+static const struct fragment_set *most_telling(const GArray *sets)
+{
+    const struct fragment_set *best = NULL;
+    for (guint i = 0; i < sets->len; i++) {
+        const struct fragment_set *set = &g_array_index(sets, struct fragment_set, i);
+        best = !best || shortest(set->strings) > shortest(best->strings) ? set : best;
     }
-    part_free(whole);
+    return best;
+}
+
+void fragment_sets_add_any(GArray *sets, const GPtrArray *branches)
+{
+    if (branches->len == 1) {
+        const GArray *only = branches->pdata[0];
+        for (guint i = 0; i < only->len; i++)
+            g_ptr_array_ref(g_array_index(only, struct fragment_set, i).strings);
+        g_array_append_vals(sets, only->data, only->len);
+        return;
+    }
+    struct fragment_set any = { strings_new(), false };
+    for (guint i = 0; i < branches->len; i++) {
+        const struct fragment_set *best = most_telling(branches->pdata[i]);
+        if (!best || any.strings->len + best->strings->len > MAX_IN_A_SET) {
+            clear_set(&any);
+            return;
+        }
+        strings_add_all(any.strings, best->strings);
+        any.caseless |= best->caseless;
+    }
+    g_array_append_val(sets, any);
 }
 
 size_t fragment_set_shortest(const struct fragment_set *set)

@@ -15,4 +15,8 @@ struct fragment_set {
 GArray *fragment_sets_new(void);
 /* Adds the sets that the pattern yields, which may be none. */
 void fragment_sets_add(GArray *sets, const struct pattern *pattern);
+/* The same for text that must stand as it is. */
+void fragment_sets_add_text(GArray *sets, const char *text);
+/* branches holds arrays of sets, and the text meets all the sets of at least one array. */
+void fragment_sets_add_any(GArray *sets, const GPtrArray *branches);
 size_t fragment_set_shortest(const struct fragment_set *set);

@@ -1,0 +1,120 @@
+#include "rules/field/key_value.h"
+
+/* A longer value keeps its closing brackets, so that nested pairs are not read again and again. */
+enum { MAX_BRACKETED_VALUE = 1024 };
+
+/* Any byte outside ASCII counts as a letter. */
+static const bool is_key_byte[256] = {
+    ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true, [0x80 ... 0xff] = true,
+    ['_'] = true,         ['.'] = true,         ['-'] = true,         ['@'] = true,
+};
+
+static inline bool may_precede_key(char byte)
+{
+    return byte == ' ' || byte == ',' || byte == '[' || byte == '(' || byte == '\t';
+}
+
+typedef char chunk __attribute__((vector_size(16)));
+
+/* The first of either byte from an offset on, or the line's length. Words are too short to repay a
+ * call of memchr. */
+static inline size_t find_either(struct bytes line, size_t at, char one, char other)
+{
+    for (; at + sizeof(chunk) <= line.len; at += sizeof(chunk)) {
+        chunk bytes;
+        memcpy(&bytes, line.data + at, sizeof bytes);
+        chunk hits = (bytes == one) | (bytes == other);
+        uint64_t halves[2];
+        memcpy(halves, &hits, sizeof halves);
+        if (halves[0])
+            return at + __builtin_ctzll(GUINT64_FROM_LE(halves[0])) / 8;
+        if (halves[1])
+            return at + 8 + __builtin_ctzll(GUINT64_FROM_LE(halves[1])) / 8;
+    }
+    while (at < line.len && line.data[at] != one && line.data[at] != other)
+        at++;
+    return at;
+}
+
+/* A quote that is not closed runs to the end, as in a line that was cut off. */
+static void read_quoted(struct pair_reader *reader, struct pair *pair)
+{
+    struct bytes line = reader->line;
+    size_t start = reader->at + 1, end = start;
+    while ((end = find_either(line, end, '"', '\\')) < line.len && line.data[end] == '\\') {
+        pair->has_escapes = true;
+        end = MIN(end + 2, line.len);
+    }
+    pair->value = bytes_slice(line, start, end);
+    reader->at = end;
+}
+
+static int bracket_step(char byte)
+{
+    return (byte == '(' || byte == '[' || byte == '{') -
+           (byte == ')' || byte == ']' || byte == '}');
+}
+
+/* In (user=al, id=7) the last bracket closes what was opened before the pair. */
+static struct bytes without_outer_brackets(struct pair_reader *reader, struct bytes value)
+{
+    struct bytes line = reader->line;
+    if (reader->bracket == SIZE_MAX)
+        for (reader->bracket = 0;
+             reader->bracket < line.len && bracket_step(line.data[reader->bracket]) <= 0;)
+            reader->bracket++;
+    if (reader->bracket >= reader->at || value.len > MAX_BRACKETED_VALUE)
+        return value;
+    int open = 0;
+    for (size_t i = 0; i < value.len; i++)
+        open += bracket_step(value.data[i]);
+    for (; open < 0 && bracket_step(value.data[value.len - 1]) < 0; open++)
+        value.len--;
+    return value;
+}
+
+static inline void read_bare(struct pair_reader *reader, struct pair *pair)
+{
+    if (reader->word_end < reader->at)
+        reader->word_end = find_either(reader->line, reader->at, ' ', '\t');
+    struct bytes value = bytes_slice(reader->line, reader->at, reader->word_end);
+    if (value.len && !is_key_byte[(uint8_t)value.data[value.len - 1]]) {
+        value.len -= value.data[value.len - 1] == ',' || value.data[value.len - 1] == ';';
+        if (value.len && bracket_step(value.data[value.len - 1]) < 0)
+            value = without_outer_brackets(reader, value);
+    }
+    pair->value = value;
+}
+
+bool pair_reader_next(struct pair_reader *reader, struct pair *pair)
+{
+    struct bytes line = reader->line;
+    for (size_t sign; (sign = find_either(line, reader->at, '=', '=')) < line.len;) {
+        size_t start = sign;
+        while (start && is_key_byte[(uint8_t)line.data[start - 1]])
+            start--;
+        reader->at = sign + 1;
+        if (start == sign || (start && !may_precede_key(line.data[start - 1])))
+            continue;
+        pair->key = bytes_slice(line, start, sign);
+        pair->has_escapes = false;
+        if (reader->at < line.len && line.data[reader->at] == '"')
+            read_quoted(reader, pair);
+        else
+            read_bare(reader, pair);
+        return true;
+    }
+    reader->at = line.len;
+    return false;
+}
+
+size_t pair_unescape(struct bytes value, char *plain)
+{
+    size_t len = 0;
+    for (size_t i = 0; i < value.len; i++) {
+        i += value.data[i] == '\\' && i + 1 < value.len &&
+             (value.data[i + 1] == '"' || value.data[i + 1] == '\\');
+        plain[len++] = value.data[i];
+    }
+    return len;
+}

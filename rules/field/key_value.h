@@ -1,0 +1,28 @@
+/* The key=value pairs of a line, as logfmt and people write them. */
+#pragma once
+
+#include "rules/base/bytes.h"
+
+struct pair {
+    struct bytes key;
+    struct bytes value; /* without its quotes */
+    bool has_escapes;
+};
+
+/* A copy goes on from the same place. */
+struct pair_reader {
+    struct bytes line;
+    size_t at;
+    size_t word_end; /* of the last bare value, in which more pairs may begin */
+    size_t bracket;  /* the first opening one; SIZE_MAX until it has been looked for */
+};
+
+static inline struct pair_reader pair_reader_for(struct bytes line)
+{
+    return (struct pair_reader){ .line = line, .bracket = SIZE_MAX };
+}
+
+/* False after the last. The pair points into the line. Time is linear in the line's length. */
+bool pair_reader_next(struct pair_reader *reader, struct pair *pair);
+/* Writes a value with its \" and \\ undone, which is never longer, and returns that length. */
+size_t pair_unescape(struct bytes value, char *plain);
