@@ -20,7 +20,7 @@ SANITIZE_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno
 SANITIZE_tsan := -O1 -fsanitize=thread
 
 # pkg-config is asked on first use, so that `make deps run` works before anything is installed.
-PACKAGES := glib-2.0 libpcre2-8 ncursesw simdjson yajl libisal libzstd liblzma liblz4 \
+PACKAGES := glib-2.0 libpcre2-8 ncursesw simdjson yajl libisal libarchive libzstd liblzma liblz4 \
 	$(if $(filter 1,$(HS)),libhs)
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(patsubst -I%,-isystem %,$$(filter-out -D_XOPEN_SOURCE% \
 	-D_DEFAULT_SOURCE,$$(shell pkg-config --cflags $(PACKAGES)))))$(PACKAGE_CFLAGS)

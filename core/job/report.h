@@ -53,6 +53,7 @@ struct report {
     GArray *notes;          /* struct note, each text once; under lock while a run goes on */
     size_t other_files;     /* entries of the output folder that the run left alone */
     struct readers readers; /* of a saved report, whose paths can hold text from the log */
+    bool is_increment;      /* the run read only what an earlier one had not: --state */
     GHashTable *note_texts;
     GHashTable *rule_positions; /* by name */
     pthread_mutex_t lock;

@@ -29,19 +29,29 @@ static void add_up_outputs(GArray *outputs)
     g_array_set_size(outputs, kept);
 }
 
-static void warn(struct report *report, const char *subject, const char *name, const char *mistake)
+/* A run that reads only what is new may well find nothing, so there it is a hint. */
+static enum note_kind kind_for_nothing_found(const struct report *report)
 {
-    report_note(report, NOTE_WARNING, "%s%s matched nothing%s%s", subject, name,
-                mistake ? "; " : "", mistake ? mistake : "");
+    return report->is_increment ? NOTE_HINT : NOTE_WARNING;
 }
 
+static void warn(struct report *report, enum note_kind kind, const char *subject, const char *name,
+                 const char *mistake)
+{
+    report_note(report, kind, "%s%s matched nothing%s%s", subject, name, mistake ? "; " : "",
+                mistake ? mistake : "");
+}
+
+/* A rule for a rare event is idle on most days, which is no reason for cron to send mail. */
 static void warn_of_idle_rules(struct report *report, const struct ruleset *rules)
 {
+    bool some_took = report->outcomes[OUTCOME_MATCHED] + report->outcomes[OUTCOME_DROPPED] > 0;
+    enum note_kind kind = some_took ? NOTE_HINT : kind_for_nothing_found(report);
     for (const struct rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++) {
         size_t position = report_find_rule(report, rule->name);
         if (rule->enabled && !rule->optional &&
             !g_array_index(report->rules, struct rule_report, position).records)
-            warn(report, "rule ", rule->name, rule_likely_mistake(rule));
+            warn(report, kind, "rule ", rule->name, rule_likely_mistake(rule));
     }
 }
 
@@ -50,7 +60,7 @@ static void warn_of_idle_masks(struct report *report, const struct ruleset *rule
 {
     for (size_t i = 0; i < rules->mask_count && !report->tallies[TALLY_MASKED]; i++)
         if (pattern_likely_mistake(rules->masks[i]))
-            warn(report, "a mask", "", pattern_likely_mistake(rules->masks[i]));
+            warn(report, NOTE_WARNING, "a mask", "", pattern_likely_mistake(rules->masks[i]));
 }
 
 static void warn_if_nothing_started(struct report *report, const struct ruleset *rules)
@@ -58,12 +68,26 @@ static void warn_if_nothing_started(struct report *report, const struct ruleset 
     if (!ruleset_groups_lines(rules) || report->tallies[TALLY_RECORD_STARTS])
         return;
     if (rules->record_start)
-        warn(report, "no line started a record: record-start", "",
+        warn(report, kind_for_nothing_found(report), "no line started a record: record-start", "",
              pattern_likely_mistake(rules->record_start));
     else
-        report_note(report, NOTE_WARNING,
+        report_note(report, kind_for_nothing_found(report),
                     "no line started a record: multiline found no line that begins with a "
                     "timestamp; set record-start, or time-match and time-format");
+}
+
+static void check_unmatched(struct report *report, struct unmatched_limit limit)
+{
+    uint64_t unmatched = report->outcomes[OUTCOME_UNMATCHED];
+    uint64_t routed = report_records_read(report) - report->outcomes[OUTCOME_FILTERED];
+    if (limit.is_set && unmatched &&
+        (limit.is_percent ? 100 * (double)unmatched / (double)routed : (double)unmatched) >
+            limit.value)
+        report_note(report, NOTE_PROBLEM,
+                    "%" PRIu64 " of %" PRIu64
+                    " records are unmatched, and max-unmatched is %.15g%s: the log has changed, or "
+                    "is the wrong one; --suggest proposes rules for them",
+                    unmatched, routed, limit.value, limit.is_percent ? "%" : "");
 }
 
 static void word_tallies(struct report *report)
@@ -102,5 +126,6 @@ void report_conclude(struct report *report, const struct ruleset *rules)
         warn_of_idle_masks(report, rules);
         warn_if_nothing_started(report, rules);
     }
+    check_unmatched(report, rules->max_unmatched);
     word_tallies(report);
 }

@@ -253,6 +253,7 @@ struct report *follow_run(const struct job *job, const struct follow_options *op
     if (!follow_check(job, options, error))
         return NULL;
     struct run run = { .job = *job, .options = options, .report = report_new() };
+    run.report->is_increment = options->state_file;
     report_left_out(run.report, job->left_out);
     run.job.rules = ruleset_ref(job->rules);
     bool ok = open_run(&run, error) &&

@@ -1,6 +1,7 @@
 #include "rules/base/size.h"
 
 #include <glib.h>
+#include <math.h>
 #include <string.h>
 
 bool size_parse(const char *text, uint64_t *size)
@@ -18,7 +19,9 @@ bool size_parse(const char *text, uint64_t *size)
     at += strspn(at, " ");
     const char *unit = *at ? strchr(units, g_ascii_toupper(*at)) : NULL;
     if (unit) {
-        bytes *= (double)((uint64_t)1024 << 10 * (unit - units));
+        bool is_decimal = g_ascii_toupper(at[1]) == 'B';
+        bytes *= pow(is_decimal ? 1000 : 1024, (double)(unit - units + 1));
+        bytes = is_decimal ? round(bytes) : bytes;
         at += g_ascii_strcasecmp(at + 1, "iB") == 0 ? 2 : 1;
     }
     if (g_ascii_toupper(*at) == 'B')

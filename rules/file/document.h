@@ -60,6 +60,9 @@ enum rule_key document_set(struct document *document, size_t rule, enum rule_key
 /* Adds a value after the key's others. Only here may it hold NUL, as a line of a log may. */
 enum rule_key document_add(struct document *document, size_t rule, enum rule_key key,
                            struct bytes value);
+/* Sets a key of [input] or [output] as a later set would: the values of a key that repeats add up,
+ * but an `encoding` replaces that for the same files. */
+void document_override(struct document *document, enum rule_key key, const char *value);
 /* Does nothing if there are not that many. */
 void document_remove(struct document *document, size_t rule, enum rule_key key, size_t nth);
 

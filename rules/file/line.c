@@ -247,3 +247,9 @@ void file_line_unref(void *line)
 {
     g_atomic_rc_box_release_full(line, clear_line);
 }
+
+const char *encoding_glob(const char *value)
+{
+    value += strcspn(value, " \t");
+    return value + strspn(value, " \t");
+}

@@ -33,3 +33,5 @@ struct bytes without_edge_blanks(struct bytes text);
 void append_unescaped(GString *out, struct bytes text);
 /* Takes the value of `json` apart. The path may be in double quotes, which are left out. */
 void split_json_test(struct bytes test, struct bytes *path, struct bytes *pattern);
+/* What follows the name in the value of `encoding`; "" if it is for all inputs. */
+const char *encoding_glob(const char *value);

@@ -204,9 +204,9 @@ static const char *nearest_key(struct bytes word)
 {
     /* What other tools call our keys. */
     static const char *const synonyms[][2] = {
-        { "regex", "match" }, { "pattern", "match" },  { "exclude", "unless" },
-        { "file", "to" },     { "output", "to" },      { "path", "to" },
-        { "dest", "to" },     { "destination", "to" }, { "charset", "encoding" },
+        { "regex", "match" },    { "pattern", "match" },    { "file", "to" },
+        { "output", "to" },      { "path", "to" },          { "dest", "to" },
+        { "destination", "to" }, { "charset", "encoding" },
     };
     const char *names[RULEKEY_COUNT + G_N_ELEMENTS(synonyms)];
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
@@ -240,6 +240,10 @@ static bool read_entry(struct reading *reading, const struct section *section, s
     if (id == RULEKEY_NONE)
         return refuse_unknown_key(reading, section, entry);
     const struct rule_key_info *key = &rule_keys[id];
+    if (id == RULEKEY_EXCLUDE && section_is(section, SECTION_RULE))
+        return refuse_key(
+            reading, entry,
+            "`exclude` leaves out files, under [input]; in a rule, did you mean `unless`?");
     if (!section_is(section, key->section))
         return refuse_key(reading, entry, "`%s` is in the wrong place; put it under [%s%s]",
                           key->name, section_names[key->section],

@@ -14,14 +14,13 @@ static bool build_record_start(struct reading *reading, struct ruleset *rules)
     return !start || rules->record_start;
 }
 
-static bool build_encoding(struct reading *reading, struct ruleset *rules)
+static bool build_encoding(struct reading *reading, const struct entry *entry,
+                           struct ruleset *rules)
 {
-    const struct entry *entry = entry_of(reading, RULEKEY_ENCODING);
-    if (!entry)
-        return true;
+    const char *value = entry->line->value, *glob = encoding_glob(value);
+    g_autofree char *name = g_strndup(value, strcspn(value, " \t"));
     /* iconv takes "" for the locale's encoding, and NAME//IGNORE lets it drop bytes, so both are
      * refused. */
-    const char *name = entry->line->value;
     iconv_t converter = *name && !strchr(name, '/') ? iconv_open("UTF-8", name) : (iconv_t)-1;
     if (converter == (iconv_t)-1)
         return refuse_value(reading, entry, 0,
@@ -29,9 +28,39 @@ static bool build_encoding(struct reading *reading, struct ruleset *rules)
                             "UTF-16 and CP1252",
                             name);
     iconv_close(converter);
-    g_free(rules->encoding);
-    rules->encoding = g_strdup(name);
+    if (*glob) {
+        input_choice_add_encoding(&rules->choice, name, glob);
+    } else {
+        g_free(rules->encoding);
+        rules->encoding = g_steal_pointer(&name);
+    }
     return true;
+}
+
+static bool build_encodings(struct reading *reading, struct ruleset *rules)
+{
+    g_autoptr(GHashTable) by_glob = g_hash_table_new(g_str_hash, g_str_equal);
+    const struct entry *entry;
+    for (size_t nth = 0; (entry = nth_entry(reading, RULEKEY_ENCODING, nth)); nth++) {
+        char *glob = (char *)encoding_glob(entry->line->value);
+        const struct entry *earlier = g_hash_table_lookup(by_glob, glob);
+        if (earlier)
+            return refuse_key(reading, entry,
+                              "`encoding` is already set for these files in line %u; keep one of "
+                              "the two, or name other files after it: GBK *-win.log",
+                              earlier->line_number);
+        g_hash_table_insert(by_glob, glob, (void *)entry);
+        if (!build_encoding(reading, entry, rules))
+            return false;
+    }
+    return true;
+}
+
+static void build_globs(const struct reading *reading, enum rule_key key, GPtrArray **globs)
+{
+    const struct entry *entry;
+    for (size_t nth = 0; (entry = nth_entry(reading, key, nth)); nth++)
+        input_choice_add_glob(globs, entry->line->value);
 }
 
 static bool build_masks(struct reading *reading, struct ruleset *rules)
@@ -111,14 +140,31 @@ static bool build_unmatched(struct reading *reading, struct ruleset *rules)
     return rules->unmatched;
 }
 
+static bool build_max_unmatched(struct reading *reading, struct unmatched_limit *limit)
+{
+    const struct entry *entry = entry_of(reading, RULEKEY_MAX_UNMATCHED);
+    if (!entry)
+        return true;
+    const char *text = entry->line->value;
+    *limit =
+        (struct unmatched_limit){ true, g_str_has_suffix(text, "%"), g_ascii_strtod(text, NULL) };
+    return (g_regex_match_simple("^(\\d+|\\d*\\.?\\d+ ?%)$", text, G_REGEX_RAW, 0) &&
+            !(limit->is_percent && limit->value > 100)) ||
+           refuse_value(
+               reading, entry, 0,
+               "write a number of records such as 100, or a share up to 100%% such as 0.5%%");
+}
+
 bool build_settings(struct reading *reading, struct ruleset *rules)
 {
     rules->unwrap = number_of(reading, RULEKEY_UNWRAP, rules->unwrap);
     rules->time.first_year = (int)number_of(reading, RULEKEY_YEAR, rules->time.first_year);
     rules->newline = number_of(reading, RULEKEY_NEWLINE, rules->newline);
     rules->strips_colours = number_of(reading, RULEKEY_COLORS, rules->strips_colours);
-    return build_record_start(reading, rules) && build_encoding(reading, rules) &&
+    build_globs(reading, RULEKEY_INCLUDE, &rules->choice.include);
+    build_globs(reading, RULEKEY_EXCLUDE, &rules->choice.exclude);
+    return build_record_start(reading, rules) && build_encodings(reading, rules) &&
            build_masks(reading, rules) && build_time_match(reading, &rules->time) &&
            build_time_format(reading, &rules->time) && build_zone(reading, &rules->time) &&
-           build_unmatched(reading, rules);
+           build_unmatched(reading, rules) && build_max_unmatched(reading, &rules->max_unmatched);
 }

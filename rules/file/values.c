@@ -137,6 +137,18 @@ void document_remove(struct document *document, size_t rule, enum rule_key key, 
         document_delete_section(document, search.section);
 }
 
+void document_override(struct document *document, enum rule_key key, const char *value)
+{
+    size_t replaced = rule_keys[key].repeats ? SIZE_MAX : 0;
+    const char *old;
+    for (size_t nth = 0;
+         key == RULEKEY_ENCODING && (old = document_value(document, NO_RULE, key, nth)); nth++) {
+        if (g_str_equal(encoding_glob(old), encoding_glob(value)))
+            replaced = nth;
+    }
+    document_set(document, NO_RULE, key, replaced, value);
+}
+
 static void merge_settings(struct document *document, const struct document *other)
 {
     bool multiline = document_value(other, NO_RULE, RULEKEY_MULTILINE, 0);
@@ -144,7 +156,7 @@ static void merge_settings(struct document *document, const struct document *oth
     for (enum rule_key key = 0; rule_keys[key].section != SECTION_RULE; key++) {
         const char *value;
         for (size_t nth = 0; (value = document_value(other, NO_RULE, key, nth)); nth++)
-            document_set(document, NO_RULE, key, rule_keys[key].repeats ? SIZE_MAX : 0, value);
+            document_override(document, key, value);
     }
     if (multiline != record_start)
         document_remove(document, NO_RULE, multiline ? RULEKEY_RECORD_START : RULEKEY_MULTILINE, 0);

@@ -40,6 +40,7 @@ static void ruleset_free(struct ruleset *rules)
     g_free(rules->rules);
     pattern_free(rules->record_start);
     g_free(rules->encoding);
+    input_choice_clear(&rules->choice);
     g_free(rules->masks);
     pattern_free(rules->time.match);
     g_free(rules->time.format);
@@ -54,6 +55,12 @@ void ruleset_unref(const struct ruleset *rules)
     struct ruleset *owned = (struct ruleset *)rules;
     if (owned && atomic_fetch_sub(&owned->references, 1) == 1)
         ruleset_free(owned);
+}
+
+const char *ruleset_encoding_for(const struct ruleset *rules, const char *path)
+{
+    const char *named = input_choice_encoding(&rules->choice, path);
+    return named ? named : rules->encoding;
 }
 
 static void add_destination(struct ruleset_needs *needs, const struct template *to)

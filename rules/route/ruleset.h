@@ -2,6 +2,7 @@
  * rules/file/compile.h makes one from rule files. */
 #pragma once
 
+#include "rules/route/input_choice.h"
 #include "rules/template/template.h"
 
 #include <stdatomic.h>
@@ -70,19 +71,26 @@ struct rule {
 enum unwrap_kind { UNWRAP_NONE, UNWRAP_CRI, UNWRAP_DOCKER };
 enum newline_style { NEWLINE_KEEP, NEWLINE_LF, NEWLINE_CRLF };
 
+struct unmatched_limit {
+    bool is_set, is_percent;
+    double value;
+};
+
 struct ruleset {
     struct rule *rules; /* the switched-off ones too */
     size_t rule_count;
 
     struct pattern *record_start; /* wins over multiline */
     bool multiline;
-    char *encoding; /* a name that iconv accepts, or NULL */
+    char *encoding; /* a name that iconv accepts, or NULL; see ruleset_encoding_for */
+    struct input_choice choice;
     enum unwrap_kind unwrap;
     struct pattern **masks;
     size_t mask_count;
     struct time_settings time;
 
     struct template *unmatched; /* NULL: counted, not written */
+    struct unmatched_limit max_unmatched;
     enum newline_style newline;
     bool strips_colours;
 
@@ -92,6 +100,9 @@ struct ruleset {
 
 const struct ruleset *ruleset_ref(const struct ruleset *rules);
 void ruleset_unref(const struct ruleset *rules); /* accepts NULL */
+
+/* The encoding of the input at path, or NULL. */
+const char *ruleset_encoding_for(const struct ruleset *rules, const char *path);
 
 /* What the enabled rules and `unmatched` need, taken together. */
 struct ruleset_needs {

@@ -47,7 +47,7 @@ def test_version_names_the_libraries_and_the_accelerators(box):
     ([*A_RULE, "--froce"], "did you mean --force?"),
     ([*A_RULE, "--zzzzzzzz"], "unknown option --zzzzzzzz"),
     ([*A_RULE, "-Z"], "unknown option -Z"),
-    ([*A_RULE, "--max=3"], "--max could be --max-record or --max-files"),
+    ([*A_RULE, "--max=3"], "--max could be --max-size or --max-unmatched or --max-record or --max-files"),
     ([*A_RULE, "-o", ""], "the DIR of --output is empty"),
     ([*A_RULE, "--force", "--append"], "--force does not go with --append"),
     ([*A_RULE, "--check"], "--check does not go with --batch"),
@@ -96,8 +96,8 @@ def test_a_mistake_in_a_rule_file_opens_with_its_place(box):
     assert box.split("[rule a]\nto = x\nmacth = b\n", "a\n", status=2).said.startswith("t.rules:3:1: ")
 
 
-@pytest.mark.parametrize("size", ["2048", "2K", "2k", "2KB", "2KiB"])
-def test_sizes_are_binary_however_they_are_spelled(box, size):
+@pytest.mark.parametrize("size", ["2048", "2K", "2k", "2.048KB", "2KiB"])
+def test_a_size_may_be_spelled_in_several_ways(box, size):
     box.split(rule("x"), "x" * 2040 + "\n", "--max-record", size)
     assert "--max-record" in box.split(rule("x"), "x" * 2050 + "\n", "--max-record", size, "--force", status=1).said
 

@@ -11,7 +11,7 @@ enum {
     MAX_PATH_WIDTH = 56,
     MAX_RULES_IN_FULL = 30, /* past this, the rules that took nothing share a row */
     MAX_FILES = 12,
-    MAX_WARNINGS = 20,
+    MAX_NOTES = 20,
 };
 
 static const char *destination_text(const struct template *to, const char *otherwise)
@@ -135,8 +135,12 @@ static void append_totals(GString *out, const struct report *report, const struc
     const char *verb = job->output.dry_run ? "Dry run: would write"
                        : appends           ? "Added to"
                                            : "Wrote";
-    g_string_append_printf(out, "Read %s in %s.", text_size(report->tallies[TALLY_BYTES_READ]).text,
-                           text_duration(seconds).text);
+    size_t inputs = job->inputs ? job->inputs->len : 0;
+    g_string_append_printf(out, "Read %s", text_size(report->tallies[TALLY_BYTES_READ]).text);
+    if (inputs > 1 || (inputs && job->left_out && job->left_out->len))
+        g_string_append_printf(out, " from %s input%s", text_count(inputs).text,
+                               text_plural(inputs));
+    g_string_append_printf(out, " in %s.", text_duration(seconds).text);
     if (files)
         g_string_append_printf(out, " %s %s file%s in %s.", verb, text_count(files).text,
                                text_plural(files), folder);
@@ -171,8 +175,7 @@ void summary_print(const struct report *report, const struct job *job, bool appe
     fputs(out->str, stderr);
 }
 
-/* Returns how many it left out. */
-static size_t print_notes(const struct report *report, enum note_kind kind, size_t most)
+static void print_notes(const struct report *report, enum note_kind kind, size_t most)
 {
     size_t count = 0;
     for (size_t i = 0; i < report->notes->len; i++) {
@@ -180,16 +183,15 @@ static size_t print_notes(const struct report *report, enum note_kind kind, size
         if (note->kind == kind && ++count <= most)
             message_note(note);
     }
-    return count - MIN(count, most);
+    if (count > most)
+        message_say("%s more %s%s; --report lists them all", text_count(count - most).text,
+                    kind == NOTE_HINT ? "hint" : "warning", text_plural(count - most));
 }
 
 void summary_print_notes(const struct report *report, bool quiet)
 {
     if (!quiet)
-        print_notes(report, NOTE_HINT, SIZE_MAX);
-    size_t more = print_notes(report, NOTE_WARNING, MAX_WARNINGS);
-    if (more)
-        message_say("%s more warning%s; --report lists them all", text_count(more).text,
-                    text_plural(more));
+        print_notes(report, NOTE_HINT, MAX_NOTES);
+    print_notes(report, NOTE_WARNING, MAX_NOTES);
     print_notes(report, NOTE_PROBLEM, SIZE_MAX);
 }

@@ -3,7 +3,7 @@
 #include "rules/base/error.h"
 #include "rules/base/nearest.h"
 #include "rules/base/size.h"
-#include "rules/file/rule_names.h"
+#include "tui/options/option_rules.h"
 
 #include <getopt.h>
 #include <inttypes.h>
@@ -22,20 +22,11 @@ static const struct {
 };
 
 static const struct {
-    enum option_id id;
-    enum rule_key key;
-} settings[] = {
-    { OPTION_MULTILINE, RULEKEY_MULTILINE },
-    { OPTION_RECORD_START, RULEKEY_RECORD_START },
-    { OPTION_ENCODING, RULEKEY_ENCODING },
-    { OPTION_UNMATCHED, RULEKEY_UNMATCHED },
-};
-
-static const struct {
     enum option_id one, other;
     const char *why;
 } conflicts[] = {
     { OPTION_FORCE, OPTION_APPEND, "a file is either replaced or added to" },
+    { OPTION_ONLY, OPTION_UNMATCHED, "--only writes nothing but what one rule takes" },
 };
 
 static enum option_id option_with_code(int code)
@@ -98,35 +89,12 @@ static bool read_size(const struct option_info *option, const char *text, uint64
                                          option->name, text, option->most >> 30);
 }
 
-static void add_rule(struct options *options, const char *pattern, const char *destination)
-{
-    struct document *rules = options->rules;
-    size_t rule = document_rule_count(rules);
-    g_autofree char *name = rule_names_propose(options->rule_names, pattern, destination);
-    document_insert_rule(rules, rule, name);
-    document_set(rules, rule, RULEKEY_MATCH, 0, *pattern ? pattern : "^");
-    document_set(rules, rule, RULEKEY_TO, 0, destination ? destination : "-");
-}
-
-/* An -e waits in given[] until it is known whether a -t follows. */
-static void finish_rule(struct options *options, const char *destination)
-{
-    if (options->given[OPTION_MATCH])
-        add_rule(options, options->given[OPTION_MATCH], destination);
-    options->given[OPTION_MATCH] = NULL;
-}
-
 static bool take_option(struct options *options, enum option_id id, const char *argument,
                         GError **error)
 {
     const struct option_info *option = &option_table[id];
     if (argument && !*argument && option->kind != ARGUMENT_PATTERN)
         return fail(error, ERROR_USAGE, "the %s of --%s is empty", option->argument, option->name);
-    if (id == OPTION_TO && !options->given[OPTION_MATCH])
-        return fail(error, ERROR_USAGE,
-                    "-t '%s' needs an -e of its own before it: -e REGEX -t DEST", argument);
-    if (id == OPTION_MATCH || id == OPTION_TO)
-        finish_rule(options, id == OPTION_TO ? argument : NULL);
     if (id == OPTION_RULES)
         g_ptr_array_add(options->rule_arguments, (char *)argument);
 
@@ -143,7 +111,8 @@ static bool only_asks(const struct options *options)
     return options->given[OPTION_HELP] || options->given[OPTION_VERSION];
 }
 
-static bool take_options(struct options *options, int argc, char **argv, GError **error)
+static bool take_options(struct options *options, int argc, char **argv, GArray *sequence,
+                         GError **error)
 {
     struct option names[OPTION_COUNT + 1] = { 0 };
     g_autoptr(GString) letters = g_string_new(":");
@@ -160,8 +129,10 @@ static bool take_options(struct options *options, int argc, char **argv, GError 
            (code = getopt_long(argc, argv, letters->str, names, NULL)) >= 0) {
         if (code == '?' || code == ':')
             return refuse_option(argv[optind - 1], error);
-        if (!take_option(options, option_with_code(code), optarg, error))
+        enum option_id id = option_with_code(code);
+        if (!take_option(options, id, optarg, error))
             return false;
+        g_array_append_vals(sequence, &(struct given_option){ id, options->given[id] }, 1);
     }
     options->inputs = (const char *const *)argv + optind;
     return true;
@@ -237,26 +208,21 @@ static bool check_combination(const struct options *options, GError **error)
 
 bool options_parse(struct options *options, int argc, char **argv, GError **error)
 {
-    *options = (struct options){ .rule_arguments = g_ptr_array_new(),
-                                 .rules = document_for_options(),
-                                 .rule_names = rule_names_new() };
-    if (!take_options(options, argc, argv, error))
+    *options =
+        (struct options){ .rule_arguments = g_ptr_array_new(), .rules = document_for_options() };
+    g_autoptr(GArray) sequence = g_array_new(FALSE, FALSE, sizeof(struct given_option));
+    if (!take_options(options, argc, argv, sequence, error))
         return false;
     g_ptr_array_add(options->rule_arguments, NULL);
-    finish_rule(options, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
-        const char *value = options->given[settings[i].id];
-        if (value)
-            document_set(options->rules, NO_RULE, settings[i].key, 0, *value ? value : "yes");
-    }
-    return only_asks(options) || (choose_mode(options, error) && check_combination(options, error));
+    return only_asks(options) ||
+           (choose_mode(options, error) && check_combination(options, error) &&
+            option_rules_build(options, sequence, error));
 }
 
 void options_clear(struct options *options)
 {
     g_ptr_array_unref(options->rule_arguments);
     document_free(options->rules);
-    g_hash_table_unref(options->rule_names);
 }
 
 struct job options_job(const struct options *options, const struct ruleset *rules)

@@ -12,7 +12,6 @@ struct options {
     uint64_t numbers[OPTION_COUNT];
     GPtrArray *rule_arguments; /* of each -r; ends with NULL */
     struct document *rules;    /* what -e, -t and the settings say */
-    GHashTable *rule_names;    /* of those rules */
     const char *const *inputs; /* ends with NULL */
 };
 

@@ -4,6 +4,7 @@
 #include "core/job/policy.h"
 #include "core/store/rule_store.h"
 #include "rules/base/error.h"
+#include "tui/options/only_rule.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -30,6 +31,12 @@ static bool check_not_empty(const struct ruleset *rules, const struct options *o
                 "--list-rules");
 }
 
+static const struct ruleset *compile(const GPtrArray *documents, GError **error)
+{
+    return rule_store_compile((const struct document *const *)documents->pdata, documents->len,
+                              NULL, error);
+}
+
 const struct ruleset *setup_load_rules(const struct options *options, GString *text, GError **error)
 {
     g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func(free_document);
@@ -46,11 +53,15 @@ const struct ruleset *setup_load_rules(const struct options *options, GString *t
         g_string_append_c(text, '\f');
     }
 
-    const struct ruleset *rules = rule_store_compile(
-        (const struct document *const *)documents->pdata, documents->len, NULL, error);
+    const struct ruleset *rules = compile(documents, error);
     if (rules && !check_not_empty(rules, options, error))
         g_clear_pointer(&rules, ruleset_unref);
-    return rules;
+    const char *only = options->given[OPTION_ONLY];
+    if (!rules || !only)
+        return rules;
+    bool rewritten = only_rule_rewrite(documents, rules, only, error);
+    ruleset_unref(rules);
+    return rewritten ? compile(documents, error) : NULL;
 }
 
 static enum run_mode run_mode_of(const struct options *options)

@@ -1,0 +1,111 @@
+#include "tui/options/option_rules.h"
+
+#include "rules/base/error.h"
+#include "rules/file/rule_names.h"
+
+/* An option that stands for a key: of [input] or [output], or of every rule of the command line. */
+static const struct {
+    enum option_id id;
+    enum rule_key key;
+} keys[] = {
+    { OPTION_MULTILINE, RULEKEY_MULTILINE },
+    { OPTION_RECORD_START, RULEKEY_RECORD_START },
+    { OPTION_ENCODING, RULEKEY_ENCODING },
+    { OPTION_INCLUDE, RULEKEY_INCLUDE },
+    { OPTION_EXCLUDE, RULEKEY_EXCLUDE },
+    { OPTION_UNMATCHED, RULEKEY_UNMATCHED },
+    { OPTION_MAX_UNMATCHED, RULEKEY_MAX_UNMATCHED },
+    { OPTION_IGNORE_CASE, RULEKEY_IGNORE_CASE },
+    { OPTION_MAX_SIZE, RULEKEY_MAX_SIZE },
+};
+
+/* pattern is NULL for a rule that takes every record, and destination for standard output. */
+static void add_rule(struct document *rules, GHashTable *names, const char *pattern,
+                     const char *destination)
+{
+    size_t rule = document_rule_count(rules);
+    g_autofree char *name = rule_names_propose(names, pattern ? pattern : "all", destination);
+    document_insert_rule(rules, rule, name);
+    if (pattern)
+        document_set(rules, rule, RULEKEY_MATCH, 0, *pattern ? pattern : "^");
+    document_set(rules, rule, RULEKEY_TO, 0, destination ? destination : "-");
+}
+
+/* Does an option say enough about the records that a -t needs no -e? */
+static bool allows_lone_destination(const struct options *options)
+{
+    return options->given[OPTION_MAX_SIZE];
+}
+
+static bool add_rules(struct options *options, const GArray *sequence, GError **error)
+{
+    g_autoptr(GHashTable) names = rule_names_new();
+    const char *pattern = NULL; /* an -e waits until it is known whether a -t follows */
+    const char *takes_all = NULL;
+    for (size_t i = 0; i < sequence->len; i++) {
+        struct given_option given = g_array_index(sequence, struct given_option, i);
+        if (given.id != OPTION_MATCH && given.id != OPTION_TO)
+            continue;
+        if (takes_all)
+            return fail(error, ERROR_USAGE,
+                        "-t '%s' has no -e and takes every record, so no rule can follow it; give "
+                        "it an -e: -e REGEX -t DEST",
+                        takes_all);
+        if (given.id == OPTION_TO && !pattern) {
+            if (!allows_lone_destination(options))
+                return fail(error, ERROR_USAGE,
+                            "-t '%s' needs an -e of its own before it: -e REGEX -t DEST",
+                            given.argument);
+            takes_all = given.argument;
+        }
+        if (given.id == OPTION_TO || pattern)
+            add_rule(options->rules, names, pattern, given.id == OPTION_TO ? given.argument : NULL);
+        pattern = given.id == OPTION_MATCH ? given.argument : NULL;
+    }
+    if (pattern)
+        add_rule(options->rules, names, pattern, NULL);
+    return true;
+}
+
+static void set_key(struct options *options, enum rule_key key, const char *argument)
+{
+    const char *value = *argument ? argument : "yes";
+    g_autofree char *caseless = key == RULEKEY_RECORD_START && options->given[OPTION_IGNORE_CASE]
+                                    ? g_strconcat("(?i)", value, NULL)
+                                    : NULL;
+    if (rule_keys[key].section != SECTION_RULE)
+        document_override(options->rules, key, caseless ? caseless : value);
+    for (size_t rule = 0;
+         rule_keys[key].section == SECTION_RULE && rule < document_rule_count(options->rules);
+         rule++)
+        document_set(options->rules, rule, key, 0, value);
+}
+
+static bool check_has_rule(const struct options *options, enum option_id id, enum rule_key key,
+                           GError **error)
+{
+    bool has_other_use = id == OPTION_IGNORE_CASE && options->given[OPTION_RECORD_START];
+    return rule_keys[key].section != SECTION_RULE || document_rule_count(options->rules) ||
+           has_other_use ||
+           fail(error, ERROR_USAGE,
+                "--%s applies to the rules of -e and -t, and there are none; in a rule file, put "
+                "`%s` into the rule",
+                option_table[id].name, rule_keys[key].name);
+}
+
+bool option_rules_build(struct options *options, const GArray *sequence, GError **error)
+{
+    if (!add_rules(options, sequence, error))
+        return false;
+    for (size_t i = 0; i < sequence->len; i++) {
+        struct given_option given = g_array_index(sequence, struct given_option, i);
+        for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
+            if (keys[k].id != given.id)
+                continue;
+            if (!check_has_rule(options, given.id, keys[k].key, error))
+                return false;
+            set_key(options, keys[k].key, given.argument);
+        }
+    }
+    return true;
+}
