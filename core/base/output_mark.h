@@ -1,11 +1,13 @@
 /* Each file that a run makes carries an extended attribute, so that a later run can tell it from a
- * log. Some file systems have no such attributes; there no file has the mark. */
+ * log. Some file systems have no such attributes; there a folder that a run makes holds an
+ * empty hidden folder instead. */
 #pragma once
 
 #include <stdbool.h>
 #include <sys/xattr.h>
 
 #define OUTPUT_MARK "user.logsplit"
+#define OUTPUT_FOLDER_MARK ".logsplit"
 
 static inline void set_output_mark(int fd)
 {

@@ -198,3 +198,12 @@ def test_earlier_outputs_are_left_out_unless_named(box, marks):
     assert box.run("--batch", "-e", "x", "d").stdout == b"ERROR x\n"
     for named in ("d/monday", "d/monday/sub", "d/wednesday", "d/tuesday", "d/monday/sub/e.log"):
         assert box.run("--batch", "-e", "x", named).stdout == b"ERROR x\n", named
+
+
+def test_an_earlier_output_is_known_without_extended_attributes(box):
+    box.write("d/a.log", "x\n")
+    box.write("d/monday/sub/e.log", "x\n")
+    (box.root / "d/monday/.logsplit").mkdir()
+    done = box.run("--batch", "-e", "x", "d")
+    assert done.stdout == b"x\n" and "d/monday" in done.said
+    assert box.run("--batch", "-e", "x", "d/monday").stdout == b"x\n"

@@ -160,6 +160,11 @@ static void visit(struct walk *walk, struct entry *entry, const struct own_files
 /* above is NULL for an argument. */
 static void visit_folder(struct walk *walk, struct entry *folder, const struct own_files *above)
 {
+    g_autofree char *mark = g_build_filename(folder->path, OUTPUT_FOLDER_MARK, NULL);
+    if (above && g_file_test(mark, G_FILE_TEST_IS_DIR)) {
+        left_out_add(walk->left_out, folder->path, LEFT_OUT_OWN_OUTPUT);
+        return;
+    }
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
     folder->failure = read_folder(folder->path, entries, walk->left_out);
     sort_entries(entries);

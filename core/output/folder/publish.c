@@ -2,6 +2,7 @@
 #include "core/output/folder/internal.h"
 
 #include "core/base/descriptor.h"
+#include "core/base/output_mark.h"
 #include "rules/base/error.h"
 
 #include <errno.h>
@@ -155,7 +156,8 @@ static size_t count_others_in(const struct folder *folder, const struct folder_f
         const char *name = names->pdata[i];
         g_autofree char *path = g_build_filename(entry->parent ? entry->path : "", name, NULL);
         count += !g_hash_table_contains(folder->by_path, path) &&
-                 !g_str_equal(path, SUCCESS_MARKER) && !g_str_has_prefix(path, STAGING_PREFIX);
+                 !g_str_equal(path, SUCCESS_MARKER) && !g_str_equal(path, OUTPUT_FOLDER_MARK) &&
+                 !g_str_has_prefix(path, STAGING_PREFIX);
     }
     return count;
 }
@@ -198,6 +200,8 @@ static bool conclude(struct folder *folder, struct report *report, GError **erro
     bool sync = folder->job->output.sync;
     if (sync && !sync_published(folder, error))
         return false;
+    if (folder->made->len && !has_output_mark(folder->job->output.folder))
+        mkdirat(folder->fd, OUTPUT_FOLDER_MARK, S_IRWXU);
     if (folder->job->output.before_success)
         folder->job->output.before_success(folder->job->output.success_context, report);
     if (report_has_problems(report))
