@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { RULE_COLOUR_COUNT = 8 };
+enum { FILE_COLOUR_COUNT = 8 };
 
 enum colour {
     COLOUR_PLAIN,
@@ -13,8 +13,8 @@ enum colour {
     COLOUR_GOOD,
     COLOUR_WARNING,
     COLOUR_BAD,
-    COLOUR_FIRST_RULE,
-    COLOUR_COUNT = COLOUR_FIRST_RULE + RULE_COLOUR_COUNT,
+    COLOUR_FIRST_FILE,
+    COLOUR_COUNT = COLOUR_FIRST_FILE + FILE_COLOUR_COUNT,
 };
 
 enum background {
@@ -51,5 +51,5 @@ static inline struct style marked(enum colour colour)
 
 static inline enum colour rule_colour(size_t rule)
 {
-    return COLOUR_FIRST_RULE + rule % RULE_COLOUR_COUNT;
+    return COLOUR_FIRST_FILE + rule % FILE_COLOUR_COUNT;
 }

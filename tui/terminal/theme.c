@@ -4,24 +4,27 @@
 
 enum { DEFAULT = -1, BLACK_256 = 16, WHITE_256 = 231, CURSOR_GREY_256 = 238 };
 
-/* The on_default colours are of middle brightness, so they can be read on white and on black. */
+/* The on_default colours are of middle brightness, so they can be read on white and on black. Red
+ * is for errors alone. That leaves four basic colours that suit both, so the later files are also
+ * underlined. */
 static const struct {
     short on_default, on_grey, basic;
+    attr_t basic_emphasis;
 } palette[COLOUR_COUNT] = {
-    [COLOUR_PLAIN] = { DEFAULT, WHITE_256, DEFAULT },
-    [COLOUR_FAINT] = { 244, 250, DEFAULT },
-    [COLOUR_ACCENT] = { 32, 117, COLOR_CYAN },
-    [COLOUR_GOOD] = { 34, 120, COLOR_GREEN },
-    [COLOUR_WARNING] = { 172, 221, COLOR_MAGENTA },
-    [COLOUR_BAD] = { 196, 210, COLOR_RED },
-    [COLOUR_FIRST_RULE] = { 33, 111, COLOR_CYAN },
-    { 166, 215, COLOR_RED },
-    { 35, 114, COLOR_GREEN },
-    { 170, 219, COLOR_MAGENTA },
-    { 136, 222, COLOR_BLUE },
-    { 37, 123, COLOR_CYAN },
-    { 168, 211, COLOR_RED },
-    { 99, 147, COLOR_MAGENTA },
+    [COLOUR_PLAIN] = { DEFAULT, WHITE_256, DEFAULT, 0 },
+    [COLOUR_FAINT] = { 244, 250, DEFAULT, 0 },
+    [COLOUR_ACCENT] = { 32, 117, COLOR_CYAN, 0 },
+    [COLOUR_GOOD] = { 34, 120, COLOR_GREEN, 0 },
+    [COLOUR_WARNING] = { 172, 221, COLOR_MAGENTA, 0 },
+    [COLOUR_BAD] = { 196, 210, COLOR_RED, 0 },
+    [COLOUR_FIRST_FILE] = { 33, 75, COLOR_CYAN, 0 }, /* blue */
+    { 34, 83, COLOR_GREEN, 0 },                      /* green */
+    { 200, 213, COLOR_MAGENTA, 0 },                  /* magenta */
+    { 136, 220, COLOR_BLUE, 0 },                     /* ochre */
+    { 37, 51, COLOR_CYAN, A_UNDERLINE },             /* teal */
+    { 99, 141, COLOR_GREEN, A_UNDERLINE },           /* violet */
+    { 132, 181, COLOR_MAGENTA, A_UNDERLINE },        /* mauve */
+    { 65, 151, COLOR_BLUE, A_UNDERLINE },            /* sage */
 };
 
 static enum { COLOURS_NONE, COLOURS_BASIC, COLOURS_256 } colours;
@@ -66,6 +69,8 @@ void theme_look_up(struct style style, attr_t *attributes, short *pair)
     }
     bool coloured = colours == COLOURS_BASIC && style.background != BACKGROUND_CURSOR;
     *pair = (short)(coloured ? pair_number(style.colour, BACKGROUND_NONE) : 0);
+    if (coloured)
+        *attributes |= palette[style.colour].basic_emphasis;
     if (style.background != BACKGROUND_NONE)
         *attributes |= A_REVERSE;
     else if (style.colour == COLOUR_FAINT)

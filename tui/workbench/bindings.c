@@ -1,10 +1,6 @@
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/panels/panels.h"
 
-#define DO(function) .act = (function)
-#define WITH(function, value) .act_with = (function), .argument = (value)
-#define BAR(text, importance) .label = (text), .rank = (importance)
-#define PAIR(keys) .pair = (keys)
 #define BINDINGS(...) ((const struct binding[]){ __VA_ARGS__, { .help = NULL } })
 
 enum { FAR = 1 << 24 };
@@ -103,7 +99,8 @@ const struct key_group key_groups[] = {
           BAR("history", 1), PAIR("↑↓") },
         { { PRESS_DOWN, CONTROL('n') }, "Later entry", WITH(prompt_edit, EDIT_NEWER) },
         { { PRESS_LEFT, CONTROL('b') }, "Back a character", WITH(prompt_edit, EDIT_LEFT) },
-        { { PRESS_RIGHT, CONTROL('f') }, "Forward a character", WITH(prompt_edit, EDIT_RIGHT) },
+        { { PRESS_RIGHT, CONTROL('f') }, "Forward a character, or accept the completion",
+          DO(prompt_go_right), BAR("complete", 9), PAIR("→"), IF(prompt_has_completion) },
         { { ALT('b'), PRESS_CONTROL_LEFT }, "Back a word", WITH(prompt_edit, EDIT_WORD_LEFT) },
         { { ALT('f'), PRESS_CONTROL_RIGHT }, "Forward a word", WITH(prompt_edit, EDIT_WORD_RIGHT) },
         { { PRESS_HOME, CONTROL('a') }, "To the start of the line", WITH(prompt_edit, EDIT_HOME) },
@@ -122,8 +119,12 @@ const struct key_group key_groups[] = {
 
     { "While typing a pattern", IN_PATTERN_PROMPT, BINDINGS(
         { { PRESS_TAB, CONTROL('r') }, "Switch between regex and plain text",
-          DO(prompt_toggle_literal),
+          DO(prompt_next_syntax),
           BAR("regex/text", 5) }) },
+
+    { "While typing a pattern or a condition", IN_CONDITION_PROMPT, BINDINGS(
+        { { PRESS_TAB, CONTROL('r') }, "Go round regex, plain text and condition",
+          DO(prompt_next_syntax), BAR("regex/text/condition", 5) }) },
 
     { "While typing a rule's pattern", IN_RULE_PROMPT, BINDINGS(
         { { CONTROL('v') }, "View only its hits, or everything", DO(toggle_only_hits),
@@ -179,8 +180,11 @@ const struct key_group key_groups[] = {
         { { PRESS_PAGE_UP, 'b', CONTROL('b') }, "Up a page", WITH(panel_turn_pages, -1) },
         { { PRESS_HOME, 'g' }, "To the top", WITH(panel_move, -FAR) },
         { { PRESS_END, 'G' }, "To the bottom", WITH(panel_move, FAR) },
+        { { '/' }, "List only the rows that hold a text",
+          DO(panel_ask_search), BAR("search", 6), IF(panel_is_long) },
         { { '?', PRESS_F1 }, "Open or close the help", DO(show_help) },
-        { { PRESS_ESCAPE, 'q', CONTROL('c') }, "Close", DO(panel_close), BAR("close", 10) }) },
+        { { PRESS_ESCAPE, 'q', CONTROL('c') }, "End the search, or close",
+          DO(panel_back_out), BAR("close", 10) }) },
 
     { "Anywhere", ANYWHERE, BINDINGS(
         { { PRESS_WHEEL_DOWN }, "Scroll down", WITH(turn_wheel, 1) },

@@ -8,19 +8,22 @@ struct workbench;
 /* Where a key works. Several hold at once, and the lowest bit that binds a key wins. */
 enum context {
     IN_PLACE_PROMPT = 1 << 0,
-    IN_RULE_PROMPT = 1 << 1,
-    IN_PATTERN_PROMPT = 1 << 2,
-    IN_PROMPT = 1 << 3,
-    IN_FORM = 1 << 4,
-    IN_DETAIL = 1 << 5,
-    IN_SUGGESTIONS = 1 << 6,
-    IN_LIBRARY = 1 << 7,
-    IN_FILES = 1 << 8,
-    IN_NOTICE = 1 << 9,
-    IN_PANEL = 1 << 10,
-    IN_RULES = 1 << 11,
-    IN_MAIN = 1 << 12,
-    ANYWHERE = 1 << 13,
+    IN_PATH_PROMPT = 1 << 1,
+    IN_NEW_RULE_PROMPT = 1 << 2,
+    IN_RULE_PROMPT = 1 << 3,
+    IN_CONDITION_PROMPT = 1 << 4,
+    IN_PATTERN_PROMPT = 1 << 5,
+    IN_PROMPT = 1 << 6,
+    IN_FORM = 1 << 7,
+    IN_DETAIL = 1 << 8,
+    IN_SUGGESTIONS = 1 << 9,
+    IN_LIBRARY = 1 << 10,
+    IN_FILES = 1 << 11,
+    IN_NOTICE = 1 << 12,
+    IN_PANEL = 1 << 13,
+    IN_RULES = 1 << 14,
+    IN_MAIN = 1 << 15,
+    ANYWHERE = 1 << 16,
 };
 
 enum { MAX_KEYS = 4, ANY_DIGIT = '0' };
@@ -34,7 +37,15 @@ struct binding {
     const char *label; /* for the key bar, or NULL */
     const char *pair;  /* shown in the bar in place of the key, to cover its opposite too */
     int rank;          /* a bar that is too narrow drops the lowest ranks first */
+    bool (*is_useful)(const struct workbench *workbench); /* for the bar; NULL: always */
 };
+
+/* For the tables. */
+#define DO(function) .act = (function)
+#define WITH(function, value) .act_with = (function), .argument = (value)
+#define BAR(text, importance) .label = (text), .rank = (importance)
+#define PAIR(keys) .pair = (keys)
+#define IF(predicate) .is_useful = (predicate)
 
 struct key_group {
     const char *title;

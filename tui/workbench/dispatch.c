@@ -58,7 +58,8 @@ unsigned contexts_of(const struct workbench *workbench)
     if (workbench->prompt.kind)
         return ANYWHERE | IN_PROMPT | workbench->prompt.contexts;
     if (workbench->panel.kind)
-        return ANYWHERE | IN_PANEL | workbench->panel.kind->contexts;
+        return ANYWHERE | IN_PANEL |
+               (workbench->panel.finds_nothing ? 0 : workbench->panel.kind->contexts);
     return ANYWHERE | IN_MAIN | (workbench->rules_have_focus ? IN_RULES : 0);
 }
 
@@ -126,6 +127,8 @@ void workbench_press(struct workbench *workbench, struct event event)
 {
     g_clear_pointer(&workbench->message.text, g_free);
     workbench->event = event;
+    if (event.key == PRESS_ESCAPE)
+        workbench->put_off = (struct put_off){ 0 };
     const struct binding *binding = binding_for(contexts_of(workbench), event.key);
     if (!binding)
         press_unbound(workbench, event);

@@ -1,65 +1,5 @@
 #include "tui/workbench/state.h"
 
-struct styled_line *page_add_row(struct page *page)
-{
-    struct styled_line *row = styled_lines_add(page->rows);
-    styled_line_add(row, PLAIN, " ");
-    return row;
-}
-
-struct styled_line *page_add_item(struct page *page)
-{
-    int row = (int)page->rows->len;
-    g_array_append_val(page->items, row);
-    return page_add_row(page);
-}
-
-void page_add_heading(struct page *page, const char *heading)
-{
-    if (page->rows->len)
-        page_add_row(page);
-    styled_line_add(page_add_row(page), STRONG, heading);
-}
-
-void page_add_wrapped(struct page *page, struct styled_line *text, int indent)
-{
-    g_autoptr(GPtrArray) rows = styled_line_wrap(text, page->width - 2, indent);
-    for (guint i = 0; i < rows->len; i++)
-        styled_line_take(page_add_row(page), g_steal_pointer(&rows->pdata[i]));
-    styled_line_free(text);
-}
-
-void page_add_paragraph(struct page *page, struct style style, const char *text)
-{
-    struct styled_line *paragraph = styled_line_new();
-    styled_line_add(paragraph, style, text);
-    page_add_wrapped(page, paragraph, 0);
-}
-
-bool page_row_is_near(const struct workbench *workbench, const struct page *page)
-{
-    return ABS((int)page->rows->len - workbench->panel.top) <= workbench->height;
-}
-
-void page_clear(struct page *page)
-{
-    styled_line_free(page->title);
-    styled_line_free(page->footnote);
-    g_ptr_array_unref(page->rows);
-    g_array_unref(page->items);
-}
-
-struct page panel_page(const struct workbench *workbench)
-{
-    struct page page = { .width = workbench->width,
-                         .title = styled_line_new(),
-                         .rows = styled_lines_new(),
-                         .items = g_array_new(FALSE, FALSE, sizeof(int)),
-                         .footnote = styled_line_new() };
-    workbench->panel.kind->compose(workbench, &page);
-    return page;
-}
-
 void panel_open(struct workbench *workbench, const struct panel_kind *kind)
 {
     panel_close(workbench);
@@ -74,6 +14,7 @@ void panel_close(struct workbench *workbench)
         kind->close(workbench);
     if (kind && workbench->panel.state)
         kind->free_state(g_steal_pointer(&workbench->panel.state));
+    g_clear_pointer(&workbench->panel.search, g_free);
 }
 
 static void select_item(struct workbench *workbench, size_t item)
@@ -86,27 +27,100 @@ static void select_item(struct workbench *workbench, size_t item)
         workbench->panel.kind->select(workbench);
 }
 
+static int row_of(const struct page *page, size_t item)
+{
+    return item < page->items->len ? g_array_index(page->items, int, item) : HIDDEN_ITEM;
+}
+
+/* Goes over up to *steps listed items, and leaves in *steps those that it could not take. */
+static size_t step_over(const struct page *page, size_t item, int *steps)
+{
+    int direction = *steps < 0 ? -1 : 1;
+    for (size_t at = item + (size_t)direction; *steps && at < page->items->len;
+         at += (size_t)direction) {
+        if (row_of(page, at) != HIDDEN_ITEM) {
+            item = at;
+            *steps -= direction;
+        }
+    }
+    return item;
+}
+
+static size_t nearest_listed(const struct page *page, size_t item)
+{
+    item = page->items->len ? MIN(item, page->items->len - 1) : item;
+    for (int direction = 1; direction >= -1 && row_of(page, item) == HIDDEN_ITEM; direction -= 2)
+        item = step_over(page, item, &(int){ direction });
+    return item;
+}
+
 static void keep_within(struct panel *panel, const struct page *page)
 {
-    if (panel->reveals && panel->selected < page->items->len) {
-        int row = g_array_index(page->items, int, panel->selected);
-        panel->top = MAX(MIN(panel->top, panel->selected ? row : 0), row - panel->height + 1);
+    int row = row_of(page, panel->selected);
+    if (panel->reveals && row != HIDDEN_ITEM) {
+        bool is_first = panel->selected == nearest_listed(page, 0);
+        panel->top = MAX(MIN(panel->top, is_first ? 0 : row), row - panel->height + 1);
         panel->reveals = false;
     }
     panel->top = MAX(MIN(panel->top, (int)page->rows->len - panel->height), 0);
+    panel->finds_nothing = page->items->len && row == HIDDEN_ITEM;
+    panel->is_long = (int)page->rows->len > panel->height;
 }
 
 void panel_move(struct workbench *workbench, int steps)
 {
     struct panel *panel = &workbench->panel;
     struct page page = panel_page(workbench);
-    int64_t wanted = (int64_t)panel->selected + steps;
-    int64_t reached = CLAMP(wanted, 0, MAX((int64_t)page.items->len - 1, 0));
-    select_item(workbench, (size_t)reached);
+    select_item(workbench, step_over(&page, panel->selected, &steps));
     keep_within(panel, &page);
-    panel->top += (int)(wanted - reached);
+    panel->top += steps;
     keep_within(panel, &page);
     page_clear(&page);
+}
+
+void panel_select(struct workbench *workbench, size_t item)
+{
+    struct page page = panel_page(workbench);
+    select_item(workbench, nearest_listed(&page, item));
+    keep_within(&workbench->panel, &page);
+    page_clear(&page);
+}
+
+void panel_set_search(struct workbench *workbench, const char *text)
+{
+    struct panel *panel = &workbench->panel;
+    g_free(panel->search);
+    panel->search = text && *text ? g_strdup(text) : NULL;
+    panel->top = 0;
+    panel->reveals = true;
+    panel_select(workbench, panel->search ? 0 : panel->selected);
+}
+
+static void end_search(struct workbench *workbench)
+{
+    panel_set_search(workbench, NULL);
+}
+
+void panel_ask_search(struct workbench *workbench)
+{
+    static const struct prompt_kind kind = { .change = panel_set_search,
+                                             .accept = panel_set_search,
+                                             .cancel = end_search };
+    prompt_open(workbench,
+                (struct prompt_request){ &kind, "search the list", .history = HISTORY_OTHER });
+}
+
+void panel_back_out(struct workbench *workbench)
+{
+    if (workbench->panel.search)
+        end_search(workbench);
+    else
+        panel_close(workbench);
+}
+
+bool panel_is_long(const struct workbench *workbench)
+{
+    return workbench->panel.is_long || workbench->panel.search;
 }
 
 void panel_turn_pages(struct workbench *workbench, int pages)
@@ -138,7 +152,7 @@ void panel_settle(struct workbench *workbench, int height)
     panel->reveals |= height != panel->height;
     panel->height = height;
     if (page.items->len)
-        panel->selected = MIN(panel->selected, page.items->len - 1);
+        select_item(workbench, nearest_listed(&page, panel->selected));
     keep_within(panel, &page);
     page_clear(&page);
 }

@@ -2,7 +2,7 @@
 
 void prompt_init(struct prompt *prompt)
 {
-    *prompt = (struct prompt){ 0 };
+    *prompt = (struct prompt){ .completions.words = g_ptr_array_new_with_free_func(g_free) };
     line_editor_init(&prompt->editor);
     for (size_t i = 0; i < HISTORY_COUNT; i++)
         prompt->histories[i] = g_ptr_array_new_with_free_func(g_free);
@@ -13,6 +13,7 @@ void prompt_clear(struct prompt *prompt)
     line_editor_clear(&prompt->editor);
     for (size_t i = 0; i < HISTORY_COUNT; i++)
         g_ptr_array_unref(prompt->histories[i]);
+    g_ptr_array_unref(prompt->completions.words);
     g_free(prompt->error_text);
 }
 
@@ -23,7 +24,10 @@ void prompt_open(struct workbench *workbench, struct prompt_request request)
     prompt->label = request.label;
     prompt->contexts = request.contexts;
     prompt->has_changed = true;
-    prompt->is_literal = false;
+    prompt->syntax = SYNTAX_REGEX;
+    prompt->is_literal = prompt->is_negated = prompt->syntax_is_chosen = false;
+    prompt->allows_negation = request.allows_negation;
+    g_ptr_array_set_size(prompt->completions.words, 0);
     prompt->origin = workbench->viewport.cursor;
     if (workbench->viewport.is_jumping)
         prompt->origin = (struct cursor){ .position = workbench->viewport.jump.position };
@@ -49,6 +53,38 @@ bool prompt_check_pattern(struct workbench *workbench, size_t from)
     return !error;
 }
 
+static void read_syntax(struct workbench *workbench)
+{
+    struct prompt *prompt = &workbench->prompt;
+    const char *text = prompt->editor.text->str;
+    if (prompt->contexts & IN_CONDITION_PROMPT && !prompt->syntax_is_chosen)
+        prompt->syntax = reads_as_condition(workbench, text) ? SYNTAX_CONDITION : SYNTAX_REGEX;
+    prompt->is_literal = prompt->syntax == SYNTAX_TEXT;
+    prompt->is_negated =
+        prompt->allows_negation && prompt->syntax != SYNTAX_CONDITION && *text == '!';
+    if (prompt->syntax == SYNTAX_REGEX)
+        prompt_check_pattern(workbench, prompt->is_negated);
+    else if (prompt->syntax == SYNTAX_CONDITION && *text)
+        check_condition(workbench, text);
+}
+
+static void list_completions(struct workbench *workbench)
+{
+    struct prompt *prompt = &workbench->prompt;
+    struct completions *completions = &prompt->completions;
+    const char *text = prompt->editor.is_proposal ? "" : prompt->editor.text->str;
+    completions->from = 0;
+    g_ptr_array_set_size(completions->words, 0);
+    if (prompt->kind->complete)
+        prompt->kind->complete(workbench, text, completions);
+    if (prompt->contexts & IN_CONDITION_PROMPT &&
+        (!prompt->syntax_is_chosen || prompt->syntax == SYNTAX_CONDITION))
+        complete_condition(workbench, text, completions);
+    for (guint i = completions->words->len; i-- > 0;)
+        if (!g_str_has_prefix(completions->words->pdata[i], text + completions->from))
+            g_ptr_array_remove_index(completions->words, i);
+}
+
 void prompt_refresh(struct workbench *workbench)
 {
     struct prompt *prompt = &workbench->prompt;
@@ -56,7 +92,10 @@ void prompt_refresh(struct workbench *workbench)
         return;
     prompt->has_changed = false;
     g_clear_pointer(&prompt->error_text, g_free);
-    if (prompt->kind->change)
+    if (prompt->contexts & IN_PATTERN_PROMPT)
+        read_syntax(workbench);
+    list_completions(workbench);
+    if (prompt->kind->change && !prompt->error_text)
         prompt->kind->change(workbench, prompt->editor.text->str);
 }
 
@@ -72,10 +111,49 @@ void prompt_edit(struct workbench *workbench, int edit)
     workbench->prompt.has_changed |= edit > EDIT_END;
 }
 
-void prompt_toggle_literal(struct workbench *workbench)
+void prompt_choose_syntax(struct workbench *workbench, enum syntax syntax)
 {
-    workbench->prompt.is_literal = !workbench->prompt.is_literal;
-    workbench->prompt.has_changed = true;
+    struct prompt *prompt = &workbench->prompt;
+    prompt->syntax = syntax;
+    prompt->is_literal = syntax == SYNTAX_TEXT;
+    prompt->syntax_is_chosen = prompt->has_changed = true;
+}
+
+void prompt_next_syntax(struct workbench *workbench)
+{
+    prompt_refresh(workbench);
+    const struct prompt *prompt = &workbench->prompt;
+    enum syntax last = prompt->contexts & IN_CONDITION_PROMPT ? SYNTAX_CONDITION : SYNTAX_TEXT;
+    prompt_choose_syntax(workbench, prompt->syntax == last ? SYNTAX_REGEX : prompt->syntax + 1);
+}
+
+const char *prompt_completion(const struct prompt *prompt)
+{
+    const struct line_editor *editor = &prompt->editor;
+    const GPtrArray *words = prompt->completions.words;
+    if (prompt->has_changed || !words->len || editor->is_proposal || !editor->text->len ||
+        editor->cursor < editor->text->len)
+        return NULL;
+    const char *typed = editor->text->str + prompt->completions.from;
+    for (guint i = 0; i < words->len; i++)
+        if (g_str_equal(words->pdata[i], typed) || !g_str_has_prefix(words->pdata[i], typed))
+            return NULL;
+    return (const char *)words->pdata[0] + strlen(typed);
+}
+
+bool prompt_has_completion(const struct workbench *workbench)
+{
+    return prompt_completion(&workbench->prompt);
+}
+
+void prompt_go_right(struct workbench *workbench)
+{
+    prompt_refresh(workbench);
+    const char *completion = prompt_completion(&workbench->prompt);
+    if (completion)
+        prompt_insert(workbench, completion);
+    else
+        prompt_edit(workbench, EDIT_RIGHT);
 }
 
 void prompt_accept(struct workbench *workbench)

@@ -8,6 +8,15 @@
 
 enum history { HISTORY_PATTERN, HISTORY_PATH, HISTORY_PLACE, HISTORY_OTHER, HISTORY_COUNT };
 
+/* How the text of a pattern prompt is read. */
+enum syntax { SYNTAX_REGEX, SYNTAX_TEXT, SYNTAX_CONDITION };
+
+/* The words that could stand at the end of the text. */
+struct completions {
+    size_t from;      /* the byte of the text where that word begins */
+    GPtrArray *words; /* char *, likeliest first; frees them */
+};
+
 /* All but accept may be NULL. */
 struct prompt_kind {
     /* After the text has changed, once for a burst of keys. May call prompt_reject. */
@@ -17,6 +26,9 @@ struct prompt_kind {
     void (*cancel)(struct workbench *workbench);
     /* Adds the rows that go under the text while there is no objection. */
     void (*describe)(const struct workbench *workbench, GPtrArray *rows);
+    /* Lists the candidates; the prompt keeps those that begin as typed. */
+    void (*complete)(const struct workbench *workbench, const char *text,
+                     struct completions *completions);
 };
 
 struct prompt_request {
@@ -25,7 +37,8 @@ struct prompt_request {
     const char *text;  /* may be NULL */
     bool is_proposal;
     enum history history;
-    unsigned contexts; /* enum context, for keys of its own */
+    unsigned contexts;    /* enum context, for keys of its own */
+    bool allows_negation; /* a pattern may begin with ! */
 };
 
 struct prompt {
@@ -34,7 +47,13 @@ struct prompt {
     unsigned contexts;
     struct line_editor editor;
     bool has_changed;
-    bool is_literal;
+    /* With IN_PATTERN_PROMPT these are set, and the syntax is checked, before change is called. */
+    enum syntax syntax;
+    bool is_literal;       /* syntax is SYNTAX_TEXT */
+    bool is_negated;       /* the pattern begins after a ! */
+    bool syntax_is_chosen; /* and no longer guessed from the text */
+    bool allows_negation;
+    struct completions completions;
     struct cursor origin; /* where the log was when the prompt opened */
     char *error_text;     /* why the text cannot be accepted, or NULL */
     size_t objection_offset;
@@ -54,7 +73,12 @@ void prompt_refresh(struct workbench *workbench);
 
 void prompt_insert(struct workbench *workbench, const char *text);
 void prompt_edit(struct workbench *workbench, int edit);
-void prompt_toggle_literal(struct workbench *workbench);
+void prompt_choose_syntax(struct workbench *workbench, enum syntax syntax);
+void prompt_next_syntax(struct workbench *workbench);
+/* What Right would add to the text, or NULL. Valid until the text changes. */
+const char *prompt_completion(const struct prompt *prompt);
+bool prompt_has_completion(const struct workbench *workbench);
+void prompt_go_right(struct workbench *workbench);
 void prompt_accept(struct workbench *workbench);
 void prompt_cancel(struct workbench *workbench);
 

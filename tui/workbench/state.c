@@ -43,6 +43,8 @@ struct workbench *workbench_new(const struct workbench_options *options, struct 
     workbench->may_choose_multiline = !rulebook_has_rules(book);
     workbench->run.state_file =
         resume_state_file(options->input_arguments, workbench->job.output.folder);
+    workbench->file_colours = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    workbench->seen_fields = seen_fields_new();
     prompt_init(&workbench->prompt);
     viewport_init(&workbench->viewport, workbench->preview);
     if (options->follow)
@@ -66,6 +68,8 @@ void workbench_free(struct workbench *workbench)
     preview_free(workbench->preview);
     rulebook_clear(&workbench->book);
     rates_clear(&workbench->rates);
+    seen_fields_free(workbench->seen_fields);
+    g_hash_table_unref(workbench->file_colours);
     g_free(workbench->view.text);
     g_free(workbench->finder.pattern);
     g_free(workbench->save_name);
@@ -200,10 +204,12 @@ static void take_changes(struct workbench *workbench)
         seek_arrived(workbench);
     if (changes & CHANGED_DETAIL && workbench->awaits_id)
         id_arrived(workbench);
+    seen_fields_update(workbench, changes);
     panel_on_change(workbench, changes);
     if (workbench->follows)
         rates_sample(&workbench->rates, preview_counts(workbench->preview), g_get_monotonic_time());
     choose_multiline(workbench);
+    resume_put_off(workbench);
     watch_run(workbench);
 }
 
@@ -211,6 +217,7 @@ void workbench_settle(struct workbench *workbench)
 {
     prompt_refresh(workbench);
     take_changes(workbench);
+    file_colours_update(workbench);
     workbench_update_view(workbench);
     struct geometry geometry = geometry_of(workbench);
     workbench->viewport.height = geometry.log_rows;
@@ -221,7 +228,7 @@ void workbench_settle(struct workbench *workbench)
 
 int workbench_next_tick(const struct workbench *workbench)
 {
-    if (is_splitting(&workbench->run))
+    if (is_splitting(&workbench->run) || workbench->put_off.act)
         return PROGRESS_TICK_MS;
     return workbench->follows || workbench->run.runner ? RATE_TICK_MS : -1;
 }

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "tui/terminal/event.h"
+#include "tui/workbench/conditions.h"
+#include "tui/workbench/file_colours.h"
 #include "tui/workbench/panel.h"
 #include "tui/workbench/prompt.h"
 #include "tui/workbench/rates.h"
@@ -72,6 +74,14 @@ static inline bool is_writing_live(const struct run *run)
     return run->runner && runner_is_live(run->runner);
 }
 
+/* A save or a run that waits, without holding up the screen, to learn about stack traces. */
+struct put_off {
+    void (*act)(struct workbench *workbench);  /* NULL: none */
+    void (*next)(struct workbench *workbench); /* a run after a save, or the reverse */
+    int64_t deadline;                          /* microseconds */
+    bool then_quits;
+};
+
 struct message {
     char *text; /* NULL: none. It lasts until the next key. */
     enum colour colour;
@@ -94,13 +104,16 @@ struct workbench {
     log_position detail_position; /* the record of the detail panel */
     bool awaits_id;               /* `i` waits for the record's ids */
     struct rates rates;
+    struct seen_fields *seen_fields;
+    GHashTable *file_colours; /* enum colour, by path */
 
     struct draft draft;
     struct entry entry;
     struct run run;
     bool may_choose_multiline; /* the set began without rules, and nobody has set multiline */
+    struct put_off put_off;
     bool quits_after_save;
-    char *save_name; /* the name that the question about overwriting refers to */
+    char *save_name; /* of the save under way; NULL for the set's own */
 
     struct panel panel;
     struct prompt prompt;

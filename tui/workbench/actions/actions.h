@@ -90,7 +90,10 @@ void toggle_multiline(struct workbench *workbench);
 void toggle_unwrapping(struct workbench *workbench);
 /* Turns multiline on for a new rule set once the log is known to hold stack traces. */
 void choose_multiline(struct workbench *workbench);
-/* The same, for a save or a run that was typed before the log's first lines had been looked at. */
+/* For a save or a run that is typed before the log's first lines have been looked at: returns true,
+ * and calls act when they have been. */
+bool put_off_for_hints(struct workbench *workbench, void (*act)(struct workbench *workbench));
+void resume_put_off(struct workbench *workbench);
 void choose_multiline_now(struct workbench *workbench);
 
 /* saving.c */

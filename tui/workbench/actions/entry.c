@@ -180,8 +180,9 @@ void entry_begin(struct workbench *workbench, struct entry_request request)
         (can_be_either(key) ? IN_PATTERN_PROMPT : 0) | (is_condition(key) ? IN_RULE_PROMPT : 0);
     prompt_open(workbench,
                 (struct prompt_request){ &kind, rule_keys[key].name, text, request.is_proposal,
-                                         history_for(key), contexts });
-    workbench->prompt.is_literal = key == RULEKEY_CONTAINS;
+                                         history_for(key), .contexts = contexts });
+    if (key == RULEKEY_CONTAINS)
+        prompt_choose_syntax(workbench, SYNTAX_TEXT);
 }
 
 void toggle_only_hits(struct workbench *workbench)

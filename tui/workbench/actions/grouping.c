@@ -68,6 +68,44 @@ void choose_multiline(struct workbench *workbench)
                   "Stack traces found: multiline is on, to keep each one whole. M turns it off");
 }
 
+static bool awaits_hints(const struct workbench *workbench)
+{
+    struct log_status status = preview_status(workbench->preview);
+    return workbench->may_choose_multiline && !preview_hints(workbench->preview) &&
+           (status.size || !status.pipe_open);
+}
+
+bool put_off_for_hints(struct workbench *workbench, void (*act)(struct workbench *workbench))
+{
+    choose_multiline(workbench);
+    if (!awaits_hints(workbench))
+        return false;
+    struct put_off *put_off = &workbench->put_off;
+    if (!put_off->act)
+        *put_off = (struct put_off){ act, .deadline = g_get_monotonic_time() +
+                                                      MAX_WAIT_FOR_HINTS_MS * 1000L };
+    else if (put_off->act != act)
+        put_off->next = act;
+    workbench_say(workbench, COLOUR_PLAIN, "Looking for stack traces first; Esc cancels");
+    return true;
+}
+
+void resume_put_off(struct workbench *workbench)
+{
+    struct put_off put_off = workbench->put_off;
+    if (!put_off.act || (awaits_hints(workbench) && g_get_monotonic_time() < put_off.deadline))
+        return;
+    workbench->put_off = (struct put_off){ 0 };
+    if (awaits_hints(workbench))
+        workbench->may_choose_multiline = false;
+    g_clear_pointer(&workbench->message.text, g_free);
+    put_off.act(workbench);
+    if (put_off.next && !workbench->question)
+        put_off.next(workbench);
+    if (put_off.then_quits && !workbench->question)
+        quit(workbench);
+}
+
 void choose_multiline_now(struct workbench *workbench)
 {
     struct pollfd changes = { .fd = preview_descriptor(workbench->preview), .events = POLLIN };

@@ -58,21 +58,18 @@ char *batch_command(const struct workbench *workbench, int width)
 static void overwrite(struct workbench *workbench);
 static void ask_name(struct workbench *workbench);
 
-static void save_under(struct workbench *workbench, const char *name, bool overwrites)
+static void write_rules(struct workbench *workbench, bool overwrites)
 {
     static const struct question question = {
         .answers = { { 'y', "overwrite it", overwrite }, { 'n', "use another name", ask_name } }
     };
     g_autoptr(GError) error = NULL;
-    if (rulebook_save(&workbench->book, name, overwrites, &error)) {
+    if (rulebook_save(&workbench->book, workbench->save_name, overwrites, &error)) {
         workbench->may_choose_multiline = false;
         workbench->wants_quit = workbench->quits_after_save;
         workbench_say(workbench, COLOUR_GOOD, "Saved %s; B shows the --batch command",
                       workbench->book.source->path);
     } else if (error->code == ERROR_EXISTS) {
-        char *kept = g_strdup(name);
-        g_free(workbench->save_name);
-        workbench->save_name = kept;
         question_ask(workbench, &question, "%s", error->message);
     } else {
         workbench_say(workbench, COLOUR_BAD, "Not saved: %s", error->message);
@@ -81,7 +78,21 @@ static void save_under(struct workbench *workbench, const char *name, bool overw
 
 static void overwrite(struct workbench *workbench)
 {
-    save_under(workbench, workbench->save_name, true);
+    write_rules(workbench, true);
+}
+
+static void write_when_ready(struct workbench *workbench)
+{
+    if (!put_off_for_hints(workbench, write_when_ready))
+        write_rules(workbench, false);
+}
+
+/* NULL is the set's own name. */
+static void save_under(struct workbench *workbench, const char *name)
+{
+    g_free(workbench->save_name);
+    workbench->save_name = g_strdup(name);
+    write_when_ready(workbench);
 }
 
 static void check_name(struct workbench *workbench, const char *text)
@@ -104,7 +115,7 @@ static void describe_name(const struct workbench *workbench, GPtrArray *rows)
 static void accept_name(struct workbench *workbench, const char *text)
 {
     g_autofree char *name = g_strstrip(g_strdup(text));
-    save_under(workbench, name, false);
+    save_under(workbench, name);
 }
 
 static void ask_name(struct workbench *workbench)
@@ -123,12 +134,11 @@ static void ask_name(struct workbench *workbench)
 
 static void save(struct workbench *workbench, bool asks_name, bool then_quits)
 {
-    choose_multiline_now(workbench);
     workbench->quits_after_save = then_quits;
     if (asks_name || !workbench->book.source)
         ask_name(workbench);
     else
-        save_under(workbench, NULL, false);
+        save_under(workbench, NULL);
 }
 
 void save_rules(struct workbench *workbench)
@@ -162,7 +172,9 @@ void quit(struct workbench *workbench)
 
     if (workbench->event.key == CONTROL('c') && cancel_run(workbench))
         return;
-    if ((is_splitting(run) || run->waits_for_pipe) && !run->then_quits)
+    if (workbench->put_off.act && !workbench->put_off.then_quits)
+        workbench->put_off.then_quits = true;
+    else if ((is_splitting(run) || run->waits_for_pipe) && !run->then_quits)
         run->then_quits = true;
     else if (rulebook_is_unsaved(&workbench->book))
         question_ask(workbench, &question, "The rules have changed. Save them?");

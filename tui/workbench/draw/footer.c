@@ -1,7 +1,7 @@
 #include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
 
-enum { MAX_MESSAGE_ROWS = 4, PROGRESS_BAR_WIDTH = 16 };
+enum { MAX_MESSAGE_ROWS = 4, MAX_LISTED_WORDS = 40, PROGRESS_BAR_WIDTH = 16 };
 
 /* Takes over text. */
 static void add_wrapped(const struct workbench *workbench, struct styled_line *text,
@@ -37,8 +37,10 @@ static struct styled_line *typed_text(const struct prompt *prompt)
     struct styled_line *text = styled_line_new();
     styled_line_add_painted(text, bytes_in(typed), paint);
     g_free(paint);
-    if (fault != SIZE_MAX && fault >= typed->len)
+    if (fault != SIZE_MAX && fault >= typed->len && !prompt_completion(prompt))
         styled_line_add(text, marked(COLOUR_BAD), " ");
+    if (prompt_completion(prompt))
+        styled_line_add(text, FAINT, prompt_completion(prompt));
     return text;
 }
 
@@ -47,7 +49,11 @@ static int add_input_row(const struct workbench *workbench, GPtrArray *rows)
 {
     const struct prompt *prompt = &workbench->prompt;
     struct styled_line *row = styled_lines_add(rows), *text = typed_text(prompt);
-    styled_line_addf(row, bold(COLOUR_ACCENT), " %s: ", prompt->label);
+    static const char *const syntaxes[] = { "regex", "text", "condition" };
+    styled_line_addf(row, bold(COLOUR_ACCENT), " %s", prompt->label);
+    if (prompt->contexts & IN_CONDITION_PROMPT)
+        styled_line_addf(row, in_colour(COLOUR_ACCENT), " (%s)", syntaxes[prompt->syntax]);
+    styled_line_add(row, bold(COLOUR_ACCENT), ": ");
     styled_line_shorten(row, workbench->width / 2);
     int left = row->width, room = workbench->width - left;
     int cursor =
@@ -73,6 +79,17 @@ static void add_feedback(const struct workbench *workbench, GPtrArray *rows)
         styled_line_add(row, PLAIN, " ");
         styled_line_take(row, g_steal_pointer(&described->pdata[i]));
     }
+}
+
+static void add_completions(const struct prompt *prompt, GPtrArray *rows)
+{
+    const GPtrArray *words = prompt->completions.words;
+    if (!words->len || (words->len == 1 && prompt->editor.text->len && !prompt->editor.is_proposal))
+        return;
+    struct styled_line *row = styled_lines_add(rows);
+    styled_line_add(row, FAINT, prompt->contexts & IN_PATH_PROMPT ? " in use:" : " seen:");
+    for (guint i = 0; i < MIN(words->len, MAX_LISTED_WORDS); i++)
+        styled_line_addf(row, PLAIN, "  %s", (const char *)words->pdata[i]);
 }
 
 static void add_progress(const struct workbench *workbench, struct styled_line *row)
@@ -118,6 +135,7 @@ GPtrArray *draw_footer(const struct workbench *workbench, const struct styled_li
     } else if (workbench->prompt.kind) {
         *cursor_column = add_input_row(workbench, rows);
         add_feedback(workbench, rows);
+        add_completions(&workbench->prompt, rows);
         if (workbench->entry.base)
             add_input_warning(workbench, rows);
     } else if (workbench->message.text) {

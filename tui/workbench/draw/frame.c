@@ -105,7 +105,8 @@ static void draw_page(const struct workbench *workbench, struct page *page, int 
                       GPtrArray *rows)
 {
     const struct panel *panel = &workbench->panel;
-    if (panel->selected < page->items->len)
+    if (panel->selected < page->items->len &&
+        g_array_index(page->items, int, panel->selected) != HIDDEN_ITEM)
         styled_line_select(page->rows->pdata[g_array_index(page->items, int, panel->selected)],
                            workbench->width);
     for (int i = panel->top; i < MIN(panel->top + height, (int)page->rows->len); i++)

@@ -25,15 +25,17 @@ static bool fit(const GPtrArray *bindings, int width)
 }
 
 /* Returns the labelled bindings that work now, those of the narrowest context first. */
-static GPtrArray *advertised(unsigned contexts)
+static GPtrArray *advertised(const struct workbench *workbench)
 {
+    unsigned contexts = contexts_of(workbench);
     GPtrArray *bindings = g_ptr_array_new();
     for (unsigned context = 1; context <= ANYWHERE; context <<= 1) {
         for (const struct key_group *group = key_groups; group->title; group++) {
             if (group->context != (context & contexts))
                 continue;
             for (const struct binding *binding = group->bindings; binding->help; binding++)
-                if (binding->label && binding_for(contexts, binding->keys[0]) == binding)
+                if (binding->label && binding_for(contexts, binding->keys[0]) == binding &&
+                    (!binding->is_useful || binding->is_useful(workbench)))
                     g_ptr_array_add(bindings, (void *)binding);
         }
     }
@@ -71,7 +73,7 @@ void draw_key_bar(const struct workbench *workbench, GPtrArray *rows)
             add_key(bar, key_name((uint32_t)answer->key).text, answer->label);
         add_key(bar, key_name(PRESS_ESCAPE).text, "cancel");
     }
-    g_autoptr(GPtrArray) bindings = advertised(contexts_of(workbench));
+    g_autoptr(GPtrArray) bindings = advertised(workbench);
     drop_until_they_fit(bindings, workbench->width);
     add_bindings(bar, bindings);
     add_bar_row(bar, workbench->width, rows);
@@ -79,8 +81,8 @@ void draw_key_bar(const struct workbench *workbench, GPtrArray *rows)
 
 void draw_more_keys(const struct workbench *workbench, GPtrArray *rows)
 {
-    g_autoptr(GPtrArray) in_bar = advertised(contexts_of(workbench));
-    g_autoptr(GPtrArray) others = advertised(contexts_of(workbench));
+    g_autoptr(GPtrArray) in_bar = advertised(workbench);
+    g_autoptr(GPtrArray) others = advertised(workbench);
     drop_until_they_fit(in_bar, workbench->width);
     for (guint i = 0; i < in_bar->len; i++)
         g_ptr_array_remove(others, in_bar->pdata[i]);

@@ -104,7 +104,6 @@ void show_library(struct workbench *workbench)
     static const struct panel_kind kind = { IN_LIBRARY, .compose = compose, .select = try_selected,
                                             .close = workbench_end_draft,
                                             .free_state = (GDestroyNotify)g_ptr_array_unref };
-    choose_multiline_now(workbench);
     panel_open(workbench, &kind);
     workbench->panel.state = list_sets(workbench);
     try_selected(workbench);

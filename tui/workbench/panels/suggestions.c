@@ -141,7 +141,6 @@ void show_suggestions(struct workbench *workbench)
                                             .on_change = take_suggestions,
                                             .close = close_suggestions,
                                             .free_state = (GDestroyNotify)g_ptr_array_unref };
-    choose_multiline_now(workbench);
     panel_open(workbench, &kind);
     preview_ask_suggestions(workbench->preview, MAX_KINDS);
 }
