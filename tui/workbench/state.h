@@ -110,8 +110,8 @@ struct workbench {
     struct draft draft;
     struct entry entry;
     struct run run;
-    bool may_choose_multiline; /* the set began without rules, and nobody has set multiline */
     struct put_off put_off;
+    bool may_choose_multiline; /* the set began without rules, and nobody has set multiline */
     bool quits_after_save;
     char *save_name; /* of the save under way; NULL for the set's own */
 
