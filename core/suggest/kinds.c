@@ -3,17 +3,9 @@
  * that still vary have so many values that they must be variables too. */
 #include "core/suggest/kinds.h"
 
-enum {
-    VALUES_OF_A_VARIABLE = 4,
-    VALUES_BEYOND_DOUBT = 12, /* for a first word, or words that look like states */
-    MAX_IDEOGRAPHIC_NAME_LENGTH = 6,
-    MAX_ROUNDS = 6,
-};
+#include "core/suggest/names.h"
 
-struct slot {
-    const char *word; /* interned; NULL for variables */
-    size_t role;      /* enum token_role; as wide as a pointer, so that rows have no padding */
-};
+enum { MAX_ROUNDS = 6 };
 
 struct grouping {
     GStringChunk *words;
@@ -28,11 +20,6 @@ struct column {
     size_t needed; /* to be a variable */
     bool has_word, is_setting;
 };
-
-static struct slot *slot_at(const struct kind *kind, size_t index)
-{
-    return &g_array_index(kind->slots, struct slot, index);
-}
 
 static bool opens_slot(const struct sample_line *line, size_t token)
 {
@@ -257,73 +244,30 @@ static int commonest_first(const void *a, const void *b)
     return (int)right->lines->len - (int)left->lines->len; /* the sort is stable */
 }
 
-static bool is_ideograph(const struct slot *slot)
+static bool mark_names(struct grouping *grouping, GPtrArray *kinds)
 {
-    return slot->word && g_unichar_iswide(g_utf8_get_char(slot->word));
-}
-
-/* The slot of a variable that began as ideographs, such as a name; SIZE_MAX if there is none. */
-static size_t find_name_slot(const struct kind *kind)
-{
-    const struct sample_line *line = kind_line(kind, 0);
-    size_t slot = 0;
-    for (size_t i = 0; i < line->tokens->len; i++) {
-        const struct token *token = token_at(line, i);
-        if (!opens_slot(line, i))
-            continue;
-        if (!token_is_fixed(token) &&
-            g_unichar_iswide(g_utf8_get_char_validated(line->text.data + token->start, -1)))
-            return slot;
-        slot++;
-    }
-    return SIZE_MAX;
-}
-
-static bool same_slots(const struct kind *a, size_t in_a, const struct kind *b, size_t in_b,
-                       size_t count)
-{
-    return count == 0 ||
-           memcmp(slot_at(a, in_a), slot_at(b, in_b), count * sizeof(struct slot)) == 0;
-}
-
-/* Marks the ideographs that other has where model has its name, if that is all they differ in. */
-static bool adopt_name(struct grouping *grouping, const struct kind *model, size_t slot,
-                       const struct kind *other)
-{
-    size_t len = other->slots->len, after = model->slots->len - slot - 1;
-    if (len < model->slots->len || len >= model->slots->len + MAX_IDEOGRAPHIC_NAME_LENGTH ||
-        !same_slots(model, 0, other, 0, slot) ||
-        !same_slots(model, slot + 1, other, len - after, after))
-        return false;
+    g_autoptr(GArray) names = find_names(kinds);
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(struct column));
-    for (struct column column = { .index = slot }; column.index < len - after; column.index++) {
-        if (!is_ideograph(slot_at(other, column.index)))
-            return false;
-        g_array_append_val(columns, column);
+    for (size_t i = 0; i < names->len; i++) {
+        struct name_place name = g_array_index(names, struct name_place, i);
+        g_array_set_size(columns, 0);
+        for (struct column column = { .index = name.first }; column.index < name.end;
+             column.index++)
+            g_array_append_val(columns, column);
+        mark_variable(grouping, name.kind, columns);
     }
-    mark_variable(grouping, other, columns);
-    return true;
-}
-
-/* Names in ideographs differ in length, and the rarer lengths have too few values of their own. */
-static bool spread_names(struct grouping *grouping, GPtrArray *kinds)
-{
-    g_autoptr(GHashTable) adopted = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < kinds->len; i++) {
-        const struct kind *model = kinds->pdata[i];
-        size_t slot = g_hash_table_contains(adopted, model) ? SIZE_MAX : find_name_slot(model);
-        for (size_t k = 0; slot != SIZE_MAX && k < kinds->len; k++)
-            if (!g_hash_table_contains(adopted, kinds->pdata[k]) &&
-                adopt_name(grouping, model, slot, kinds->pdata[k]))
-                g_hash_table_add(adopted, kinds->pdata[k]);
-    }
-    return g_hash_table_size(adopted) > 0;
+    return names->len > 0;
 }
 
 static bool run_round(struct grouping *grouping, GPtrArray *lines)
 {
     g_autoptr(GPtrArray) kinds = group_equal_rows(lines, grouping->words, false);
-    bool found = find_variables_by_length(grouping, kinds) || spread_names(grouping, kinds);
+    /* Names go first, because the columns would take a common surname for a fixed word. */
+    for (int round = 0; round < MAX_ROUNDS && mark_names(grouping, kinds); round++) {
+        g_ptr_array_unref(kinds);
+        kinds = group_equal_rows(lines, grouping->words, false);
+    }
+    bool found = find_variables_by_length(grouping, kinds);
     GHashTableIter each;
     g_hash_table_iter_init(&each, grouping->new_values);
     for (void *word; g_hash_table_iter_next(&each, &word, NULL); g_hash_table_iter_remove(&each))

@@ -7,7 +7,8 @@ enum {
     MAX_WORD_LENGTH = 64,
     MIN_HEX_LENGTH = 8,       /* no word this long is spelled with a to f alone */
     MAX_EXTENSION_LENGTH = 3, /* .com, .exe */
-    MIN_STEM_LENGTH = 4,      /* the `_init` that makes jk2_init a name and not an id */
+    MAX_IDEOGRAPHS_IN_WORD = 3,
+    MIN_STEM_LENGTH = 4, /* the `_init` that makes jk2_init a name and not an id */
 };
 
 #define BREAKS ",;:=()[]{}<>\"'`|"
@@ -226,7 +227,23 @@ static void take_word(struct lexer *lexer)
         add_token(lexer, start, end, TOKEN_VARIABLE);
 }
 
-/* Each ideograph is a token, since nothing marks where their words end. */
+/* A few ideographs that stand apart, or any number as a value, are a word. In a longer run each is
+ * a token, since nothing marks where their words end. */
+static void take_ideographs(struct lexer *lexer)
+{
+    size_t end = lexer->at, count = 0, len;
+    for (; end < lexer->text.len && glyph_at(lexer->text, end, &len) == GLYPH_IDEOGRAPH; end += len)
+        count++;
+    if (count <= MAX_IDEOGRAPHS_IN_WORD || is_value_position(lexer, lexer->at)) {
+        add_token(lexer, lexer->at, end, role_of(lexer, lexer->at, end));
+        lexer->at = end;
+    }
+    for (; lexer->at < end && lexer->line->tokens->len < MAX_TOKENS; lexer->at += len) {
+        glyph_at(lexer->text, lexer->at, &len);
+        add_token(lexer, lexer->at, lexer->at + len, TOKEN_WORD);
+    }
+}
+
 static void take_next(struct lexer *lexer)
 {
     size_t len;
@@ -234,11 +251,10 @@ static void take_next(struct lexer *lexer)
     if (take_quoted(lexer) || take_address(lexer))
         return;
     if (glyph == GLYPH_IDEOGRAPH)
-        add_token(lexer, lexer->at, lexer->at + len, TOKEN_WORD);
-    if (is_escape(lexer, lexer->at))
+        take_ideographs(lexer);
+    else if (is_escape(lexer, lexer->at))
         lexer->at += 2;
-    else if (glyph == GLYPH_BREAK || glyph == GLYPH_IDEOGRAPH ||
-             is_among(lexer->text.data[lexer->at], BREAKS ".*"))
+    else if (glyph == GLYPH_BREAK || is_among(lexer->text.data[lexer->at], BREAKS ".*"))
         lexer->at += len;
     else
         take_word(lexer);
