@@ -2,7 +2,11 @@
 
 #include "rules/base/bitset.h"
 #include "rules/field/json_escapes.h"
+#include "rules/route/prefilter/prefilter_scan.h"
 #include "rules/text/visible.h"
+
+/* Trying every mask on this much text costs about as much as building a prefilter. */
+enum { BYTES_BEFORE_PREFILTER = 64 << 10 };
 
 struct masker {
     const struct ruleset *rules;
@@ -11,19 +15,23 @@ struct masker {
     GArray *secrets; /* struct span, in the visible text */
     GString *visible, *masked, *unescaped;
     GArray *origins; /* of unescaped */
+
+    /* For the texts that come without candidates. */
+    size_t unfiltered_bytes;
+    struct prefilter *prefilter;
+    struct prefilter_scan *prefilter_scan;
 };
 
 struct masker *masker_new(const struct ruleset *rules)
 {
     struct masker *masker = g_new(struct masker, 1);
-    *masker = (struct masker){ rules,
-                               matcher_new(),
-                               false,
-                               g_array_new(FALSE, FALSE, sizeof(struct span)),
-                               g_string_new(NULL),
-                               g_string_new(NULL),
-                               g_string_new(NULL),
-                               g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
+    *masker = (struct masker){ .rules = rules,
+                               .matcher = matcher_new(),
+                               .secrets = g_array_new(FALSE, FALSE, sizeof(struct span)),
+                               .visible = g_string_new(NULL),
+                               .masked = g_string_new(NULL),
+                               .unescaped = g_string_new(NULL),
+                               .origins = g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
     return masker;
 }
 
@@ -37,6 +45,8 @@ void masker_free(struct masker *masker)
     g_string_free(masker->masked, TRUE);
     g_string_free(masker->unescaped, TRUE);
     g_array_unref(masker->origins);
+    prefilter_scan_free(masker->prefilter_scan);
+    prefilter_free(masker->prefilter);
     g_free(masker);
 }
 
@@ -81,6 +91,14 @@ static bool hides_unpaired_parameters(const struct pattern *mask)
     return pattern_group_count(mask) && g_strcmp0(pattern_group_name(mask, 1), "parameters") == 0;
 }
 
+bool masker_hides_parameters(const struct masker *masker)
+{
+    for (size_t i = 0; i < masker->rules->mask_count; i++)
+        if (hides_unpaired_parameters(masker->rules->masks[i]))
+            return true;
+    return false;
+}
+
 static bool find_secrets(struct masker *masker, const struct pattern *mask, struct bytes text)
 {
     if (masker->is_for_sql && hides_unpaired_parameters(mask))
@@ -101,12 +119,35 @@ static bool find_secrets(struct masker *masker, const struct pattern *mask, stru
 
 static bool try_masks(struct masker *masker, struct bytes text, const uint64_t *candidates)
 {
-    matcher_aim(masker->matcher, text);
-    for (size_t i = 0; i < masker->rules->mask_count; i++)
-        if ((!candidates || bitset_has(candidates, i)) &&
-            !find_secrets(masker, masker->rules->masks[i], text))
-            return false;
+    if (memchr(text.data, '\n', text.len))
+        matcher_aim(masker->matcher, text);
+    else
+        matcher_aim_at_line(masker->matcher, text);
+    size_t count = masker->rules->mask_count;
+    for (size_t word = 0; word < bitset_words(count); word++)
+        for (uint64_t bits = candidates ? candidates[word] : UINT64_MAX; bits; bits &= bits - 1) {
+            size_t i = word * 64 + (size_t)__builtin_ctzll(bits);
+            if (i >= count)
+                break;
+            if (!find_secrets(masker, masker->rules->masks[i], text))
+                return false;
+        }
     return true;
+}
+
+/* The masks that may match a visible text; NULL stands for all. */
+static const uint64_t *nominate(struct masker *masker, struct bytes text)
+{
+    if (!masker->prefilter_scan) {
+        masker->unfiltered_bytes += text.len;
+        if (masker->unfiltered_bytes < BYTES_BEFORE_PREFILTER)
+            return NULL;
+        masker->prefilter = prefilter_for_masks(masker->rules, text);
+        masker->prefilter_scan = prefilter_scan_new();
+    }
+    const uint32_t starts[] = { 0, (uint32_t)text.len };
+    prefilter_scan_run(masker->prefilter_scan, masker->prefilter, text, starts, 1);
+    return prefilter_scan_candidates(masker->prefilter_scan, 0);
 }
 
 static bool looks_like_json(struct bytes text)
@@ -196,6 +237,8 @@ static void merge_overlaps(GArray *secrets)
 static bool find_all(struct masker *masker, struct bytes text, const uint64_t *candidates)
 {
     masker->secrets->len = 0;
+    if (!candidates)
+        candidates = nominate(masker, text);
     if (!try_masks(masker, text, candidates) || !try_masks_unescaped(masker, text, candidates))
         return false;
     if (masker->secrets->len > 1)
