@@ -24,7 +24,7 @@ SECRETS = [
     "task-0123456789012345678901234",
     "密码=«abc»，用户=al", "密码：«abc» ok", "password：«abc»", '{"密码":"«abc»"}', "where password=? and a=?",
     BEGIN, f"«{PEM_LINE}»", "«RmFrZQ==»", END, f'{{"pem":"{BEGIN}«\\n{FAKE}\\n»{END}"}}', "0123456789abcdef" * 4,
-    "Done",
+    "Done", f"Mar  7 09:15:00 web1 app[7]: «{PEM_LINE}»", f"digest x{PEM_LINE}",
     "==> Parameters: «x(String), 1(Long)»", "==> Parameters: ", "<==        Row: «1, x»",
 ]
 

@@ -203,7 +203,12 @@ static const char *settle(struct writer *writer, struct statement *statement)
     const char *flaw = NULL;
     for (size_t i = 0; !flaw && i < shape->placeholders; i++)
         flaw = sql_value_flaw(values[i], writer->dialect);
-    return flaw ? flaw : finish(writer, statement->event.body, values);
+    if (flaw)
+        return flaw;
+    struct bytes sql = statement->event.body;
+    if (writer->masker)
+        values = sql_masker_apply_to_values(writer->masker, sql, values, shape->placeholders);
+    return finish(writer, sql, values);
 }
 
 static void append_finished(struct writer *writer, struct bytes prefix)

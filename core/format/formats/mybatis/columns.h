@@ -8,12 +8,15 @@ struct sql_expression {
     size_t outer; /* the index of the one in whose brackets it stands; the first is its own */
     struct bytes column; /* from a list of columns, else its first name, else the outer one's */
     struct bytes last_name;
+    bool is_argument; /* of a function */
 };
 
 struct sql_item {
     enum { ITEM_NAME, ITEM_LITERAL, ITEM_PLACEHOLDER } kind;
     struct bytes text; /* a name is without its quotes */
     size_t expression;
+    bool is_by_position; /* among the arguments of a procedure, or in a row without columns */
+    bool follows_column; /* a name that is no function's comes first in its expression */
 };
 
 /* Replaces the contents of both arrays, with structs that point into sql. A column of a list is an

@@ -75,8 +75,9 @@ static struct statement *statement_new(const struct event *event, struct bytes s
 
 struct statement *statements_add(struct statements *statements, const struct event *preparing)
 {
-    struct bytes sql = statements->masker ? sql_masker_apply(statements->masker, preparing->body)
-                                          : preparing->body;
+    struct bytes sql = statements->masker
+                           ? sql_masker_apply_to_prepared(statements->masker, preparing->body)
+                           : preparing->body;
     struct statement *statement = statement_new(preparing, sql, statements->dialect);
     GQueue *queue = queue_of(statements, statement->event.caller);
     if (!queue) {
