@@ -23,6 +23,8 @@ struct job_output {
     const char *folder;
     enum existing_files existing;
     bool dry_run, sync;
+    bool leaves_marker; /* the folder is not the run's own: _SUCCESS is neither removed nor written
+                         */
     /* If set, only the destinations without fields that it accepts are made while still empty. */
     bool (*wants_path)(void *context, const char *path);
     void *path_context;

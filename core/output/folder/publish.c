@@ -173,7 +173,8 @@ static size_t count_other_files(const struct folder *folder)
 bool folder_find_marker(const struct folder *folder, bool *found, GError **error)
 {
     struct stat status;
-    *found = fstatat(folder->fd, SUCCESS_MARKER, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    *found = !folder->job->output.leaves_marker &&
+             fstatat(folder->fd, SUCCESS_MARKER, &status, AT_SYMLINK_NOFOLLOW) == 0;
     if (*found && S_ISDIR(status.st_mode)) {
         errno = EISDIR;
         return folder_fail(folder, "replace", SUCCESS_MARKER, error);
@@ -200,11 +201,12 @@ static bool conclude(struct folder *folder, struct report *report, GError **erro
     bool sync = folder->job->output.sync;
     if (sync && !sync_published(folder, error))
         return false;
-    if (folder->made->len && !has_output_mark(folder->job->output.folder))
+    if (folder->made->len && !folder->job->output.leaves_marker &&
+        !has_output_mark(folder->job->output.folder))
         mkdirat(folder->fd, OUTPUT_FOLDER_MARK, S_IRWXU);
     if (folder->job->output.before_success)
         folder->job->output.before_success(folder->job->output.success_context, report);
-    if (report_has_problems(report))
+    if (report_has_problems(report) || folder->job->output.leaves_marker)
         return true;
     int fd = os_open(folder->fd, SUCCESS_MARKER, O_WRONLY | O_CREAT | O_EXCL, 0666);
     if (fd >= 0 && os_close(fd) && (!sync || tree_sync(folder->fd, ".")))
