@@ -135,7 +135,7 @@ static bool reload(struct run *run, GError **error)
     }
     ruleset_unref(rules);
     if (refusal)
-        tracker_warn(run->tracker, "keeping the old rules: %s", refusal->message);
+        tracker_note(run->tracker, NOTE_WARNING, "keeping the old rules: %s", refusal->message);
     return live_writer_start_engine(&run->writer, error);
 }
 

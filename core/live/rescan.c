@@ -14,10 +14,9 @@ static bool is_unchanged(const struct file_look *before, const struct file_look 
 
 static void note_truncation(struct tracker *tracker, struct tracked_log *tracked_log)
 {
-    if (tracked_log->stored.role == ROLE_READ &&
+    if (tracked_log->stored.role == ROLE_READ && !tracked_log->truncated_name &&
         g_str_equal(tracked_log->stored.path, tracked_log->stored.log))
-        tracker_warn(tracker, "%s was truncated or rewritten; reading it from the start",
-                     tracked_log->input->name);
+        tracked_log->truncated_name = g_strdup(tracked_log->input->name);
     /* The feed stays, because it may hold a last record that is in no file any more. */
     struct block_source *feed = g_steal_pointer(&tracked_log->feed);
     tracker_lose(tracker, tracked_log);
@@ -255,6 +254,18 @@ static bool rescan_once(struct tracker *tracker, GError **error)
     return true;
 }
 
+/* A truncation that left a copy is an ordinary copytruncate, which cron need not hear of. */
+static void report_truncations(struct tracker *tracker)
+{
+    for (size_t i = 0; i < tracker->tracked_logs->len; i++) {
+        struct tracked_log *tracked_log = tracker->tracked_logs->pdata[i];
+        g_autofree char *name = g_steal_pointer(&tracked_log->truncated_name);
+        if (name)
+            tracker_note(tracker, tracked_log->stored.was_truncated ? NOTE_WARNING : NOTE_HINT,
+                         "%s was truncated or rewritten; reading it from the start", name);
+    }
+}
+
 bool tracker_rescan(struct tracker *tracker, GError **error)
 {
     int rescans = 0;
@@ -262,5 +273,6 @@ bool tracker_rescan(struct tracker *tracker, GError **error)
         if (!rescan_once(tracker, error))
             return false;
     } while (tracker->wants_rescan && ++rescans < MAX_RESCANS);
+    report_truncations(tracker);
     return true;
 }

@@ -90,6 +90,7 @@ void tracked_log_free(struct tracked_log *tracked_log)
     input_free(tracked_log->input);
     g_free(tracked_log->stored.path);
     g_free(tracked_log->stored.log);
+    g_free(tracked_log->truncated_name);
     g_free(tracked_log);
 }
 

@@ -79,12 +79,13 @@ struct tracked_log {
     struct tracked_log *previous; /* the last generation before it that has content; may be NULL */
     bool has_inferred_log;        /* it is a rotated file from a state file of 1.0 */
     bool is_placed;               /* it has its final place among its log's generations */
-    bool was_unseen;              /* it had been rotated when it was found, in this rescan */
-    bool is_due;                  /* there may be something to read */
-    bool is_superseded;           /* the writer has gone on to a newer file */
-    bool awaits_rescan;           /* it is not read before it is due again */
-    bool awaits_previous;         /* it is not begun before that one is finished */
-    bool ends_in_mid_line;        /* the file, when it was last read */
+    char *truncated_name; /* of the file that this rescan found truncated, until that is reported */
+    bool was_unseen;      /* it had been rotated when it was found, in this rescan */
+    bool is_due;          /* there may be something to read */
+    bool is_superseded;   /* the writer has gone on to a newer file */
+    bool awaits_rescan;   /* it is not read before it is due again */
+    bool awaits_previous; /* it is not begun before that one is finished */
+    bool ends_in_mid_line; /* the file, when it was last read */
     bool holds_record;
     uint64_t read_size; /* of the file, when it was last read */
     int64_t active_at;  /* when that changed, on the monotonic clock */

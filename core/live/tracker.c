@@ -167,7 +167,7 @@ void tracker_collect_events(struct tracker *tracker)
     }
 }
 
-void tracker_warn(struct tracker *tracker, const char *format, ...)
+void tracker_note(struct tracker *tracker, enum note_kind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -175,9 +175,9 @@ void tracker_warn(struct tracker *tracker, const char *format, ...)
     va_end(arguments);
     const struct follow_options *options = tracker->options;
     if (options->notify)
-        options->notify(options->context, NOTE_WARNING, text);
+        options->notify(options->context, kind, text);
     else
-        report_note(tracker->report, NOTE_WARNING, "%s", text);
+        report_note(tracker->report, kind, "%s", text);
 }
 
 void tracker_cannot_read(struct tracker *tracker, const struct input *input)

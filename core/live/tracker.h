@@ -54,8 +54,9 @@ enum finding tracker_open(struct tracker *tracker, struct tracked_log *tracked_l
 void tracker_close(struct tracker *tracker, struct tracked_log *tracked_log);
 /* Closes a tracked log that has no file any more, and stops watching it. */
 void tracker_lose(struct tracker *tracker, struct tracked_log *tracked_log);
-/* A warning that, unlike one in a report, is given each time that it happens. */
-void tracker_warn(struct tracker *tracker, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* A note that, unlike one in a report, is given each time that it happens. */
+void tracker_note(struct tracker *tracker, enum note_kind kind, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 /* Notes, with errno, a problem with the file. */
 void tracker_cannot_read(struct tracker *tracker, const struct input *input);
 /* Opens the file that has this id and is called as input is. Otherwise as tracker_open. */

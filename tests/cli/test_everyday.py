@@ -75,3 +75,12 @@ def test_the_summary_counts_the_inputs(box):
     for name in "abc":
         box.write(f"d/{name}.log", "a\n")
     assert "Read 6 B from 3 inputs in " in box.batch(rule("a"), "d").said
+
+
+@pytest.mark.parametrize("keeps_copy", [True, False])
+def test_a_truncation_is_a_warning_only_without_a_copy(box, keeps_copy):
+    box.split(rule("a"), "a one\n", "--state", "state")
+    if keeps_copy:
+        box.write("a.log.1", "a one\na two\n")
+    assert bool(box.split(rule("a"), "a 3\n", "-q", "--state", "state").said) != keeps_copy
+    box.expect({"hit.log": "a one\n" + "a two\n" * keeps_copy + "a 3\n"})
