@@ -17,9 +17,14 @@ static struct ruleset cut_down(const struct ruleset *rules, enum routing_depth d
         return cut;
     cut.record_start = rules->record_start;
     cut.multiline = rules->multiline;
+    cut.keeps_traces = rules->keeps_traces;
     cut.time = rules->time;
+    cut.layouts = rules->layouts;
     if (depth == ROUTING_RECORDS)
         return cut;
+    cut.filters = rules->filters;
+    cut.filter_count = rules->filter_count;
+    cut.names_fields = rules->names_fields;
     cut.rules = rules->rules;
     cut.rule_count = rules->rule_count;
     cut.unmatched = rules->unmatched;

@@ -10,7 +10,8 @@ struct route {
     unsigned fields; /* of all its templates */
     bool is_fixed;   /* its path is the same for every record */
     struct destination *fixed;
-    size_t sole_group; /* the only group that its path depends on, or SIZE_MAX */
+    size_t sole_group;              /* the only group that its path depends on, or SIZE_MAX */
+    const struct field *sole_field; /* or the only field, or NULL */
     struct value_memo memo;
     GString *key, *value;
     size_t key_group; /* the group that is its whole key, unrendered, or SIZE_MAX */
@@ -43,6 +44,7 @@ static struct route route_new(const struct rule *rule, const struct template *to
     struct route route = { .rule = rule, .to = to, .fields = to ? template_uses(to) : 0 };
     route.is_fixed = !(route.fields & ~STEADY_FIELDS);
     route.sole_group = to ? template_sole_group(to) : SIZE_MAX;
+    route.sole_field = to ? template_sole_field(to) : NULL;
     route.key_group =
         rule && rule->key && !rule->value && template_is_group(rule->key) && !reads_json(rule)
             ? template_sole_group(rule->key)
@@ -59,7 +61,7 @@ static struct route route_new(const struct rule *rule, const struct template *to
 }
 
 struct dispatcher *dispatcher_new(const struct job *job, struct block_times *times,
-                                  struct json_fields *json)
+                                  struct fields *fields)
 {
     const struct ruleset *rules = job->rules;
     struct dispatcher *dispatcher = g_new(struct dispatcher, 1);
@@ -68,7 +70,7 @@ struct dispatcher *dispatcher_new(const struct job *job, struct block_times *tim
                                        .routes = g_new(struct route, rules->rule_count + 1),
                                        .destinations = destinations_new(),
                                        .renderer = renderer_new(),
-                                       .values = { .json = json, .now = job->now },
+                                       .values = { .fields = fields, .now = job->now },
                                        .path = g_string_new(NULL) };
     for (size_t i = 0; i < rules->rule_count; i++)
         dispatcher->routes[i] = route_new(&rules->rules[i], rules->rules[i].to);
@@ -144,6 +146,7 @@ static void render_delivery(struct dispatcher *dispatcher, struct route *route,
     struct template_values *values = &dispatcher->values;
     values->record = routed->text;
     values->groups = delivery->groups;
+    fields_set_groups(values->fields, delivery->groups);
     const struct input *input = routed->is_tail ? routed->head_input : routed->input;
     values->input = input ? &input->names : &nameless;
     values->rule = rule ? rule->name : NULL;
@@ -182,15 +185,24 @@ static inline void keep_if_new(struct dispatcher *dispatcher, struct routed *rou
     routed->delivery_count++;
 }
 
+static inline struct destination **memo_place(struct dispatcher *dispatcher, struct route *route,
+                                              const struct bytes *groups)
+{
+    if (groups && route->sole_group != SIZE_MAX)
+        return value_memo_place(&route->memo, groups[route->sole_group]);
+    if (!route->sole_field)
+        return NULL;
+    fields_set_groups(dispatcher->values.fields, groups);
+    return value_memo_place(&route->memo, field_text(route->sole_field, dispatcher->values.fields));
+}
+
 static inline void deliver_by_route(struct dispatcher *dispatcher, struct route *route,
                                     struct routed *routed, const struct bytes *groups)
 {
     if (!route->to)
         return;
     struct delivery *delivery = next_delivery(dispatcher, routed);
-    struct destination **memo = groups && route->sole_group != SIZE_MAX
-                                    ? value_memo_place(&route->memo, groups[route->sole_group])
-                                    : NULL;
+    struct destination **memo = memo_place(dispatcher, route, groups);
     *delivery = (struct delivery){ .destination = memo ? *memo : route->fixed, .groups = groups };
     if (delivery->destination && groups && route->key_group != SIZE_MAX &&
         groups[route->key_group].data) {

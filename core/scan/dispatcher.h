@@ -6,9 +6,9 @@
 #include "core/scan/scanner.h"
 
 struct dispatcher;
-/* Borrows all its arguments. json is aimed, by the caller, at each record. */
+/* Borrows all its arguments. The caller loads each record into fields. */
 struct dispatcher *dispatcher_new(const struct job *job, struct block_times *times,
-                                  struct json_fields *json);
+                                  struct fields *fields);
 void dispatcher_free(struct dispatcher *dispatcher);
 
 /* Replaces the record's deliveries with those that its verdict calls for. */

@@ -2,6 +2,7 @@
 
 #include "core/scan/dispatcher.h"
 #include "core/scan/neighbours.h"
+#include "core/scan/origin.h"
 #include "core/scan/parted_traces.h"
 #include "core/scan/related.h"
 #include "core/scan/restyle.h"
@@ -26,6 +27,8 @@ struct scanner {
     struct matcher *matcher;
     struct time_reader *time_reader;
     GString *visible, *restyled;
+    size_t judged; /* the record that the fields are asked about */
+    struct origin_cache origin;
 
     bool is_plain_lines;      /* every record of the block is a single line */
     bool has_special_records; /* tails, or undecided before any rule is tried */
@@ -34,6 +37,20 @@ struct scanner {
     size_t next, end;
     uint64_t tallies[TALLY_COUNT];
 };
+
+static struct timestamp time_of_judged(void *owner)
+{
+    struct scanner *scanner = owner;
+    return block_times_at(&scanner->times, scanner->judged);
+}
+
+static struct record_origin origin_of_judged(void *owner)
+{
+    struct scanner *scanner = owner;
+    const struct record_head *head = block_head_at(scanner->records.block, scanner->judged);
+    return origin_of_input(&scanner->origin,
+                           head ? head->input : records_input(&scanner->records, scanner->judged));
+}
 
 struct scanner *scanner_new(struct plan *plan)
 {
@@ -50,15 +67,20 @@ struct scanner *scanner_new(struct plan *plan)
                                  .time_reader = time_reader_new(&rules->time),
                                  .visible = g_string_new(NULL),
                                  .restyled = g_string_new(NULL) };
+    struct record_context *context = fields_context(router_fields(scanner->router));
+    context->now = job->now;
+    context->time = time_of_judged;
+    context->origin = origin_of_judged;
+    context->owner = scanner;
     scanner->can_group =
-        !scanner->filters &&
+        !scanner->filters && !rules->filter_count &&
         (!rules->unmatched || (!template_uses(rules->unmatched) && keeps_bytes(rules)));
     records_init(&scanner->records, rules);
     block_text_init(&scanner->text, rules);
     block_times_init(&scanner->times, rules);
     neighbours_init(&scanner->neighbours);
     scanner->tails = tails_new(rules, scanner->router, scanner->text.masker);
-    scanner->dispatcher = dispatcher_new(job, &scanner->times, router_json(scanner->router));
+    scanner->dispatcher = dispatcher_new(job, &scanner->times, router_fields(scanner->router));
     return scanner;
 }
 
@@ -78,6 +100,7 @@ void scanner_free(struct scanner *scanner)
     time_reader_free(scanner->time_reader);
     g_string_free(scanner->visible, TRUE);
     g_string_free(scanner->restyled, TRUE);
+    origin_cache_destroy(&scanner->origin);
     g_free(scanner);
 }
 
@@ -148,7 +171,7 @@ static bool judge_special(struct scanner *scanner, struct routed *routed)
 static inline void judge(struct scanner *scanner, size_t index, struct routed *routed)
 {
     struct bytes colourless = run_records(scanner->text.colourless, index, 1);
-    routed->first = index;
+    routed->first = scanner->judged = index;
     routed->count = 1;
     routed->raw = run_records(scanner->text.masked, index, 1);
     routed->text = scanner->is_plain_lines ? without_line_end(colourless)
@@ -271,6 +294,11 @@ size_t scanner_take_run(struct scanner *scanner, struct bytes *raw)
     return end - first;
 }
 
+enum outcome scanner_run_outcome(const struct scanner *scanner)
+{
+    return scanner->job->rules->filter_count ? OUTCOME_FILTERED : OUTCOME_UNMATCHED;
+}
+
 struct destination *scanner_run_destination(struct scanner *scanner)
 {
     struct routed run = { 0 };
@@ -306,9 +334,25 @@ bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *route
         add_copies(scanner, routed, 0);
     if (G_UNLIKELY(routed->is_tail))
         tails_finish(scanner->tails, routed);
-    if (G_UNLIKELY(scanner->filters) && !(scanner->needs.fields & USES_TIME))
+    if (G_UNLIKELY(scanner->filters) && !scanner->needs.prints_time)
         scanner->tallies[TALLY_UNDATED] += !block_times_at(&scanner->times, first).known;
     return true;
+}
+
+/* The router has not seen a record that was filtered by time, or undecided from the start. */
+struct fields *scanner_fields(struct scanner *scanner, const struct routed *routed)
+{
+    struct fields *fields = router_fields(scanner->router);
+    if (!routed->verdict.hits || routed->is_tail)
+        fields_load(fields, routed->text);
+    fields_set_groups(fields, NULL);
+    return fields;
+}
+
+enum match_result scanner_try(struct scanner *scanner, const struct routed *routed,
+                              const struct rule *rule, const struct pattern_test **obstacle)
+{
+    return router_try(scanner->router, rule, routed->text, obstacle);
 }
 
 size_t scanner_record_count(const struct scanner *scanner)
@@ -386,4 +430,8 @@ void scanner_take_tallies(struct scanner *scanner, struct report *report)
     for (int tally = 0; tally < TALLY_COUNT; tally++)
         report_tally(report, tally, scanner->tallies[tally]);
     memset(scanner->tallies, 0, sizeof scanner->tallies);
+    GPtrArray *warnings = router_warnings(scanner->router);
+    for (guint i = 0; i < warnings->len; i++)
+        report_note(report, NOTE_WARNING, "%s", (const char *)warnings->pdata[i]);
+    g_ptr_array_set_size(warnings, 0);
 }

@@ -57,6 +57,15 @@ bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *route
  * Returns the count of its records. All runs go to one destination, or to NULL. */
 size_t scanner_take_run(struct scanner *scanner, struct bytes *raw);
 struct destination *scanner_run_destination(struct scanner *scanner);
+/* Filtered, if the rule set has filters, and else unmatched. */
+enum outcome scanner_run_outcome(const struct scanner *scanner);
+
+/* The fields of the record last returned, which is no run. They are parsed only as far as they are
+ * asked for, and not again if the rules have. Valid until the scanner's next call. */
+struct fields *scanner_fields(struct scanner *scanner, const struct routed *routed);
+/* As router_try, on that record. */
+enum match_result scanner_try(struct scanner *scanner, const struct routed *routed,
+                              const struct rule *rule, const struct pattern_test **obstacle);
 
 size_t scanner_record_count(const struct scanner *scanner);
 /* Where a record begins in the block's text, before masking; index may be the count. */
@@ -79,5 +88,5 @@ struct destination *scanner_destination(struct scanner *scanner, const struct ro
  * `newline` and `colors` applied. Not for a run. Valid until the scanner's next call. */
 void scanner_output_record(struct scanner *scanner, const struct routed *routed,
                            const struct delivery *delivery, struct output_record *record);
-/* Adds the scanner's tallies to report, which may be NULL, and sets them to 0. */
+/* Moves the scanner's tallies and warnings to report, which may be NULL. */
 void scanner_take_tallies(struct scanner *scanner, struct report *report);

@@ -134,6 +134,5 @@ static struct truth test(const struct node *node, struct fields *fields,
 struct truth condition_test(const struct condition *condition, struct fields *fields,
                             struct condition_tester *tester)
 {
-    struct truth truth = test(condition->root, fields, tester);
-    return fields_gave_up(fields) ? (struct truth){ MATCH_GAVE_UP, NULL } : truth;
+    return test(condition->root, fields, tester);
 }

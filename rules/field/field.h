@@ -94,8 +94,9 @@ struct timestamp fields_time(struct fields *fields);
 int64_t fields_wall_clock(struct fields *fields, struct timestamp time);
 /* Appends such a time as 2024-03-07T09:15:00. */
 void fields_print_wall_clock(struct fields *fields, int64_t wall, GString *out);
-/* Did the pattern of one of the rule set's layouts give up on the record, as far as it was read? */
-bool fields_gave_up(const struct fields *fields);
+/* Does the pattern of one of the rule set's layouts give up on the record? Then its fields are not
+ * to be trusted. */
+bool fields_layout_gives_up(struct fields *fields);
 
 struct listed_field {
     struct bytes name;

@@ -58,9 +58,9 @@ const struct layout_match *record_layout(struct fields *fields)
     return fields->layout;
 }
 
-bool fields_gave_up(const struct fields *fields)
+bool fields_layout_gives_up(struct fields *fields)
 {
-    return fields->known & KNOWS_LAYOUT && fields->layout->gave_up;
+    return record_layout(fields)->gave_up;
 }
 
 struct json_fields *record_json(struct fields *fields)

@@ -38,6 +38,9 @@ static bool compile_document(struct reading *reading, struct ruleset *rules, str
             return false;
         if (reading->rule != NO_RULE && !compile_rule(reading, &own[reading->rule], seen))
             return false;
+        if (section_is(section, SECTION_LAYOUT) && !build_layout(reading, rules))
+            return false;
+        forget_entries(reading, SECTION_LAYOUT);
     }
     reading->rule = NO_RULE;
     return build_settings(reading, rules);
@@ -106,6 +109,7 @@ const struct ruleset *ruleset_compile(const struct document *const *documents, s
         rules->rules[i].set = rules;
         rules->rules[i].index = i;
     }
+    ruleset_settle_fields(rules, reading.sets_multiline);
     if (count > 1)
         make_names_distinct(rules, documents, count, option_rules);
     return rules;

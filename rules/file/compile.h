@@ -16,8 +16,8 @@ struct rule_fault {
 };
 
 /* Rules keep their order, those of the command line first; equal names from different documents
- * get a number. Masks add up. For other settings the command line wins, and then the later
- * document; `multiline` and `record-start` count as one setting.
+ * get a number. Masks, filters and layouts add up. For other settings the command line wins, and
+ * then the later document; `multiline` and `record-start` count as one setting.
  *
  * The result does not refer to the documents. At the first mistake returns NULL, with
  * "FILE:LINE:COLUMN: reason" or "--option 'value': reason" in error (ERROR_USAGE) and the same in

@@ -90,7 +90,7 @@ static struct section *open_section(struct section *previous, struct file_line *
     return section;
 }
 
-static struct file_line *take_line(struct bytes *text)
+static struct file_line *take_line(struct bytes *text, enum section_kind section)
 {
     size_t len = 0;
     while (len < text->len && text->data[len] != '\n' && text->data[len] != '\r')
@@ -99,7 +99,7 @@ static struct file_line *take_line(struct bytes *text)
     const char *const *end = ends;
     while (!bytes_start_with(bytes_slice(*text, len, text->len), *end))
         end++;
-    struct file_line *line = file_line_new(bytes_slice(*text, 0, len), *end);
+    struct file_line *line = file_line_new(bytes_slice(*text, 0, len), *end, section);
     *text = bytes_slice(*text, len + strlen(*end), text->len);
     return line;
 }
@@ -114,7 +114,7 @@ struct document *document_new(const char *name, struct bytes text)
     struct section *section = section_new();
     append_section(document, section);
     while (text.len) {
-        struct file_line *line = take_line(&text);
+        struct file_line *line = take_line(&text, kind_of_section(section));
         if (*line->end)
             document->line_end = line->end;
         if (line->kind == LINE_HEADER) {
@@ -134,10 +134,16 @@ struct document *document_for_options(void)
     return document;
 }
 
+void document_read_all_fields(struct document *document)
+{
+    document->reads_all_fields = true;
+}
+
 struct document *document_copy(const struct document *document)
 {
     struct document *copy = empty_document(document->name);
     copy->holds_options = document->holds_options;
+    copy->reads_all_fields = document->reads_all_fields;
     copy->has_bom = document->has_bom;
     copy->line_end = document->line_end;
     for (size_t i = 0; i < document->sections->len; i++) {
@@ -224,7 +230,8 @@ static bool ends_with_blank(const GPtrArray *lines)
 
 static void add_blank_line(const struct document *document, struct section *section)
 {
-    g_ptr_array_add(section->gap, file_line_new(bytes_of(""), document->line_end));
+    g_ptr_array_add(section->gap,
+                    file_line_new(bytes_of(""), document->line_end, SECTION_KIND_COUNT));
 }
 
 struct section *document_insert_section(struct document *document, size_t position,
@@ -238,7 +245,7 @@ struct section *document_insert_section(struct document *document, size_t positi
     }
     g_string_append_c(header, ']');
     struct section *section = section_new();
-    section->header = file_line_new(bytes_in(header), document->line_end);
+    section->header = file_line_new(bytes_in(header), document->line_end, kind);
     g_ptr_array_add(section->block, section->header);
 
     struct section *previous = section_at(document, position - 1);
@@ -272,7 +279,8 @@ void section_splice(struct section *section, size_t index, struct bytes part, st
     g_autoptr(GString) text = g_string_new_len(old->text.data, (gssize)start);
     bytes_append(text, with);
     bytes_append(text, bytes_slice(old->text, start + part.len, old->text.len));
-    section->block->pdata[index] = file_line_new(bytes_in(text), old->end);
+    section->block->pdata[index] =
+        file_line_new(bytes_in(text), old->end, kind_of_section(section));
     if (section->header == old)
         section->header = line_at(section->block, index);
     file_line_unref(old);

@@ -19,6 +19,9 @@ struct document *document_new(const char *name, struct bytes text);
 /* An empty document for the rules and settings of the command line. Its rules come first, its
  * settings win, and its mistakes are reported by option. */
 struct document *document_for_options(void);
+/* For a run that lists fields: its rule set is as if it named them all, so traces stay whole and
+ * records are dated. */
+void document_read_all_fields(struct document *document);
 struct document *document_copy(const struct document *document);
 void document_free(struct document *document); /* accepts NULL */
 
@@ -26,7 +29,7 @@ void document_free(struct document *document); /* accepts NULL */
 GString *document_text(const struct document *document);
 char *document_description(const struct document *document);
 bool document_same_text(const struct document *a, const struct document *b);
-/* Is there an [input], [output] or [rule] in it? */
+/* Is there an [input], [output], [rule] or [layout] in it? */
 bool document_has_sections(const struct document *document);
 
 /* Strings that the document returns are valid until its next edit. */
@@ -67,5 +70,5 @@ void document_override(struct document *document, enum rule_key key, const char 
 void document_remove(struct document *document, size_t rule, enum rule_key key, size_t nth);
 
 /* Makes document alone mean what compiling it with other would: the rules of other are added, in
- * front if it holds options and else behind, and its settings win. */
+ * front if it holds options and else behind, its layouts behind, and its settings win. */
 void document_merge(struct document *document, const struct document *other);

@@ -1,12 +1,12 @@
 #include "rules/file/keys.h"
 
-const char *const section_names[SECTION_KIND_COUNT] = { "input", "output", "rule" };
+const char *const section_names[SECTION_KIND_COUNT] = { "input", "output", "rule", "layout" };
 
 /* The position of a choice is the value of its enum in rules/route/ruleset.h. */
 #define CHOICES(...) .choices = ((const char *const[]){ __VA_ARGS__, NULL })
 
 // clang-format off
-const struct rule_key_info rule_keys[RULEKEY_COUNT] = {
+const struct rule_key_info rule_keys[RULEKEY_NONE] = {
     [RULEKEY_MULTILINE] = { SECTION_INPUT, "multiline", VALUE_SWITCH,
         .usual = "no", .option = "--multiline",
         .help = "A line that begins with a timestamp starts a record; others continue it" },
@@ -35,6 +35,9 @@ const struct rule_key_info rule_keys[RULEKEY_COUNT] = {
         .help = "The zone of times that name none: UTC, +08:00, Europe/Berlin" },
     [RULEKEY_YEAR] = { SECTION_INPUT, "year", VALUE_NUMBER,
         .help = "The year in which the log begins, if its dates name none" },
+    [RULEKEY_FILTER] = { SECTION_INPUT, "where", VALUE_CONDITION, .repeats = true,
+        .option = "--where",
+        .help = "Rules see only the records that meet this condition: level >= warn" },
 
     [RULEKEY_UNMATCHED] = { SECTION_OUTPUT, "unmatched", VALUE_PATH, .option = "--unmatched",
         .help = "The file for records that no rule takes; - is standard output" },
@@ -56,6 +59,8 @@ const struct rule_key_info rule_keys[RULEKEY_COUNT] = {
         .help = "A JSON field and a pattern that it must match: http.status ^5" },
     [RULEKEY_UNLESS] = { SECTION_RULE, "unless", VALUE_PATTERN, .repeats = true,
         .help = "A pattern that the record must not match" },
+    [RULEKEY_WHERE] = { SECTION_RULE, "where", VALUE_CONDITION, .repeats = true,
+        .help = "A condition on the record's fields: status >= 500 and took > 1s" },
     [RULEKEY_IGNORE_CASE] = { SECTION_RULE, "ignore-case", VALUE_SWITCH, .usual = "no",
         .help = "All of this rule's patterns and texts ignore letter case" },
     [RULEKEY_TO] = { SECTION_RULE, "to", VALUE_PATH, .option = "--to",
@@ -103,6 +108,16 @@ const struct rule_key_info rule_keys[RULEKEY_COUNT] = {
     [RULEKEY_ESCAPED_COUNTER_EXAMPLE] = { SECTION_RULE, "escaped-counter-example",
         VALUE_ESCAPED_TEXT, .repeats = true,
         .help = "A counter-example with edge spaces or several lines" },
+
+    [RULEKEY_LAYOUT_MATCH] = { SECTION_LAYOUT, "match", VALUE_PATTERN,
+        .help = "A pattern whose named groups are the parts of a record's header" },
+    [RULEKEY_LAYOUT_TIME_FORMAT] = { SECTION_LAYOUT, "time-format", VALUE_STRING,
+        .help = "The form of the group `time`, for strptime" },
+    [RULEKEY_LAYOUT_EXAMPLE] = { SECTION_LAYOUT, "example", VALUE_TEXT, .repeats = true,
+        .help = "A line that must have this layout; --check tries it" },
+    [RULEKEY_LAYOUT_ESCAPED_EXAMPLE] = { SECTION_LAYOUT, "escaped-example", VALUE_ESCAPED_TEXT,
+        .repeats = true,
+        .help = "An example with edge spaces or several lines" },
 };
 // clang-format on
 
@@ -118,12 +133,18 @@ static bool spells(struct bytes typed, const char *name)
     return true;
 }
 
-enum rule_key rule_key_named(struct bytes name)
+enum rule_key rule_key_named(struct bytes name, enum section_kind section)
 {
-    enum rule_key key = 0;
-    while (key < RULEKEY_COUNT && !spells(name, rule_keys[key].name))
-        key++;
-    return key;
+    enum rule_key found = RULEKEY_NONE;
+    for (enum rule_key key = 0; key < RULEKEY_NONE; key++) {
+        if (!spells(name, rule_keys[key].name))
+            continue;
+        if (rule_keys[key].section == section)
+            return key;
+        if (found == RULEKEY_NONE || rule_keys[key].section == SECTION_RULE)
+            found = key;
+    }
+    return found;
 }
 
 const char *rule_key_choice(enum rule_key key, size_t index, const struct vocabulary *vocabulary)

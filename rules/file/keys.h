@@ -4,13 +4,20 @@
 
 #include "rules/base/bytes.h"
 
-enum section_kind { SECTION_INPUT, SECTION_OUTPUT, SECTION_RULE, SECTION_KIND_COUNT };
+enum section_kind {
+    SECTION_INPUT,
+    SECTION_OUTPUT,
+    SECTION_RULE,
+    SECTION_LAYOUT,
+    SECTION_KIND_COUNT
+};
 extern const char *const section_names[SECTION_KIND_COUNT];
 
 enum value_kind {
     /* Raw to the end of the line. */
     VALUE_PATTERN,
     VALUE_JSON_TEST, /* PATH PATTERN */
+    VALUE_CONDITION,
     VALUE_TEXT,
     VALUE_ESCAPED_TEXT, /* with \n, \t, \xNN and \\ */
     /* These may be quoted, and followed by a comment. */
@@ -41,6 +48,7 @@ enum rule_key {
     RULEKEY_TIME_FORMAT,
     RULEKEY_TIMEZONE,
     RULEKEY_YEAR,
+    RULEKEY_FILTER, /* the `where` of [input] */
 
     RULEKEY_UNMATCHED,
     RULEKEY_MAX_UNMATCHED,
@@ -51,6 +59,7 @@ enum rule_key {
     RULEKEY_CONTAINS,
     RULEKEY_JSON,
     RULEKEY_UNLESS,
+    RULEKEY_WHERE,
     RULEKEY_IGNORE_CASE,
     RULEKEY_TO,
     RULEKEY_DROP,
@@ -74,8 +83,14 @@ enum rule_key {
     RULEKEY_ESCAPED_EXAMPLE,
     RULEKEY_ESCAPED_COUNTER_EXAMPLE,
 
-    RULEKEY_COUNT,
-    RULEKEY_NONE = RULEKEY_COUNT,
+    RULEKEY_COUNT, /* of those that a document can get and set, and a form shows */
+
+    RULEKEY_LAYOUT_MATCH = RULEKEY_COUNT,
+    RULEKEY_LAYOUT_TIME_FORMAT,
+    RULEKEY_LAYOUT_EXAMPLE,
+    RULEKEY_LAYOUT_ESCAPED_EXAMPLE,
+
+    RULEKEY_NONE, /* also the count of all */
 };
 
 struct rule_key_info {
@@ -88,10 +103,11 @@ struct rule_key_info {
     const char *const *choices; /* read these through rule_key_choice */
     const char *option;         /* the command-line option that stands for the key, if any */
 };
-extern const struct rule_key_info rule_keys[RULEKEY_COUNT];
+extern const struct rule_key_info rule_keys[RULEKEY_NONE];
 
-/* RULEKEY_NONE if there is no such key. Letter case is ignored, and `_` or a space may be `-`. */
-enum rule_key rule_key_named(struct bytes name);
+/* RULEKEY_NONE if there is no such key. Letter case is ignored, and `_` or a space may be `-`. Of
+ * keys that share the name it gives this section's, or else that of a rule. */
+enum rule_key rule_key_named(struct bytes name, enum section_kind section);
 
 /* A format or a reducer, as far as the rule file must know it. */
 enum choice_trait {

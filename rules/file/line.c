@@ -151,13 +151,13 @@ static const char *why_no_entry(struct bytes word, struct bytes rest)
         return "this is a full-width equals sign; write =";
     if (bytes_start_with(rest, "【") || bytes_start_with(rest, "［"))
         return "this is a full-width bracket; write [ and ]";
-    if (rule_key_named(word) != RULEKEY_NONE)
+    if (rule_key_named(word, SECTION_RULE) != RULEKEY_NONE)
         return "an equals sign must follow the key; write key = value";
     return "expected key = value, a [section] or a # comment; a value cannot go on in a second "
            "line";
 }
 
-static void read_entry(struct file_line *line, struct bytes text)
+static void read_entry(struct file_line *line, struct bytes text, enum section_kind section)
 {
     size_t len = word_length(text, true);
     struct bytes word = without_edge_blanks(bytes_slice(text, 0, len));
@@ -165,13 +165,14 @@ static void read_entry(struct file_line *line, struct bytes text)
     if (!len || !bytes_start_with(rest, "=")) {
         line->kind = LINE_UNREADABLE;
         check_characters(line, text);
-        note_problem(line, rule_key_named(word) != RULEKEY_NONE ? rest.data : text.data,
+        note_problem(line,
+                     rule_key_named(word, SECTION_RULE) != RULEKEY_NONE ? rest.data : text.data,
                      why_no_entry(word, rest));
         return;
     }
     line->kind = LINE_ENTRY;
     line->word = word;
-    line->key = rule_key_named(word);
+    line->key = rule_key_named(word, section);
     rest = from(rest, 1);
     if (line->key == RULEKEY_NONE || value_is_raw(rule_keys[line->key].kind))
         take_plain(line, after_blanks(rest));
@@ -206,7 +207,7 @@ static void read_header(struct file_line *line, struct bytes text)
             line->section = kind;
 }
 
-struct file_line *file_line_new(struct bytes text, const char *end)
+struct file_line *file_line_new(struct bytes text, const char *end, enum section_kind section)
 {
     struct file_line *line = g_atomic_rc_box_alloc(sizeof *line + text.len + 1);
     char *copy = (char *)(line + 1);
@@ -227,7 +228,7 @@ struct file_line *file_line_new(struct bytes text, const char *end)
     else if (content.data[0] == '[')
         read_header(line, content);
     else
-        read_entry(line, content);
+        read_entry(line, content, section);
     if (line->value) /* a comment may be in any encoding, because nothing reads it */
         check_characters(line, line->spelled);
     return line;

@@ -23,8 +23,8 @@ struct file_line {
     size_t problem_at;
 };
 
-/* Copies text. end must be a constant. */
-struct file_line *file_line_new(struct bytes text, const char *end);
+/* Copies text. end must be a constant. section is the one that it stands in, if it has a key. */
+struct file_line *file_line_new(struct bytes text, const char *end, enum section_kind section);
 struct file_line *file_line_ref(struct file_line *line);
 void file_line_unref(void *line);
 

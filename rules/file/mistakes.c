@@ -53,7 +53,9 @@ const char *rule_likely_mistake(const struct rule *rule)
 {
     for (size_t i = 0; i < rule->test_count; i++) {
         const struct pattern_test *test = &rule->tests[i];
-        const char *path = test->json_path;
+        if (!test->pattern)
+            continue;
+        const char *path = test->field ? field_name(test->field) : NULL;
         if (path && (*path == '.' || g_str_has_prefix(path, "$.")))
             return "a JSON path begins with its first key, as in http.status";
         const char *mistake = pattern_likely_mistake(test->pattern);

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 enum { MAX_NEIGHBOURS = 1000000 };
+enum { MAX_QUOTED_CONDITION = 200 };
 
 const struct entry *nth_entry(const struct reading *reading, enum rule_key key, size_t nth)
 {
@@ -22,15 +23,23 @@ uint64_t number_of(const struct reading *reading, enum rule_key key, uint64_t ot
 
 void forget_entries(struct reading *reading, enum section_kind kind)
 {
-    for (enum rule_key key = 0; key < RULEKEY_COUNT; key++)
+    for (enum rule_key key = 0; key < RULEKEY_NONE; key++)
         if (rule_keys[key].section == kind && reading->entries[key])
             g_array_set_size(reading->entries[key], 0);
 }
 
 void reading_clear(struct reading *reading)
 {
-    for (enum rule_key key = 0; key < RULEKEY_COUNT; key++)
+    for (enum rule_key key = 0; key < RULEKEY_NONE; key++)
         g_clear_pointer(&reading->entries[key], g_array_unref);
+}
+
+static unsigned column_of(struct bytes text, size_t start, size_t byte)
+{
+    unsigned column = 1;
+    for (size_t i = start; i < MIN(byte, text.len); i++)
+        column += (text.data[i] & 0xc0) != 0x80;
+    return column;
 }
 
 static struct place place_at(const struct reading *reading, const struct entry *entry, size_t byte)
@@ -40,10 +49,7 @@ static struct place place_at(const struct reading *reading, const struct entry *
         const char *option = line->key == RULEKEY_NONE ? NULL : rule_keys[line->key].option;
         return (struct place){ option ? option : reading->file, 0, 0 };
     }
-    unsigned column = 1;
-    for (size_t i = 0; i < MIN(byte, line->text.len); i++)
-        column += (line->text.data[i] & 0xc0) != 0x80;
-    return (struct place){ reading->file, entry->line_number, column };
+    return (struct place){ reading->file, entry->line_number, column_of(line->text, 0, byte) };
 }
 
 struct place place_of(const struct reading *reading, const struct entry *entry)
@@ -72,6 +78,11 @@ static bool refuse_at(struct reading *reading, const struct entry *entry, size_t
         };
         g_strlcpy(reading->fault->reason, reason, sizeof reading->fault->reason);
     }
+    if (!place.line && line->key == RULEKEY_FILTER)
+        return fail(reading->error, ERROR_USAGE, "%s '%.*s%s', column %u: %s", where,
+                    MAX_QUOTED_CONDITION, line->value,
+                    strlen(line->value) > MAX_QUOTED_CONDITION ? "..." : "",
+                    column_of(line->text, line->value_start, byte), reason);
     if (!place.line && line->value)
         return fail(reading->error, ERROR_USAGE, "%s '%s': %s", where, line->value, reason);
     return fail(reading->error, ERROR_USAGE, "%s: %s", where, reason);
@@ -109,16 +120,21 @@ static const char *pattern_remedy(const struct entry *entry, const char *source,
     return "put \\ before a character that stands for itself";
 }
 
+bool refuse_pattern(struct reading *reading, const struct entry *entry, size_t start, size_t offset,
+                    const GError *cause)
+{
+    return refuse_value(reading, entry, start + offset, "%s; %s", cause->message,
+                        pattern_remedy(entry, entry->line->value + start, offset));
+}
+
 struct pattern *read_pattern(struct reading *reading, const struct entry *entry, size_t start,
                              unsigned flags)
 {
     g_autoptr(GError) cause = NULL;
-    const char *source = entry->line->value + start;
     size_t offset = 0;
-    struct pattern *pattern = pattern_compile(source, flags, &offset, &cause);
+    struct pattern *pattern = pattern_compile(entry->line->value + start, flags, &offset, &cause);
     if (!pattern)
-        refuse_value(reading, entry, start + offset, "%s; %s", cause->message,
-                     pattern_remedy(entry, source, offset));
+        refuse_pattern(reading, entry, start, offset, cause);
     return pattern;
 }
 
@@ -131,6 +147,31 @@ struct template *read_template(struct reading *reading, const struct entry *entr
     if (!template)
         refuse_value(reading, entry, offset, "%s", cause->message);
     return template;
+}
+
+bool read_condition(struct reading *reading, const struct entry *entry,
+                    const struct field_scope *scope, unsigned flags, struct pattern_test *test)
+{
+    g_autoptr(GError) cause = NULL;
+    size_t offset = 0;
+    *test = (struct pattern_test){
+        .kind = TEST_WHERE,
+        .condition = condition_compile(entry->line->value, scope, flags, &offset, &cause),
+        .first_slot = SIZE_MAX,
+        .place = place_of(reading, entry),
+    };
+    return test->condition || refuse_value(reading, entry, offset, "%s", cause->message);
+}
+
+void read_examples(const struct reading *reading, enum rule_key key, bool taken, GArray *examples)
+{
+    bool is_escaped = rule_keys[key].kind == VALUE_ESCAPED_TEXT;
+    const struct entry *entry;
+    for (size_t nth = 0; (entry = nth_entry(reading, key, nth)); nth++) {
+        struct example example = { g_string_new(NULL), taken, place_of(reading, entry) };
+        (is_escaped ? append_unescaped : bytes_append)(example.text, bytes_of(entry->line->value));
+        g_array_append_val(examples, example);
+    }
 }
 
 char *list_choices(const struct reading *reading, enum rule_key key, unsigned trait)
@@ -204,9 +245,10 @@ static const char *nearest_key(struct bytes word)
 {
     /* What other tools call our keys. */
     static const char *const synonyms[][2] = {
-        { "regex", "match" },    { "pattern", "match" },    { "file", "to" },
-        { "output", "to" },      { "path", "to" },          { "dest", "to" },
-        { "destination", "to" }, { "charset", "encoding" },
+        { "regex", "match" },     { "pattern", "match" },    { "file", "to" },
+        { "output", "to" },       { "path", "to" },          { "dest", "to" },
+        { "destination", "to" },  { "charset", "encoding" }, { "filter", "where" },
+        { "condition", "where" }, { "if", "where" },
     };
     const char *names[RULEKEY_COUNT + G_N_ELEMENTS(synonyms)];
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
@@ -227,8 +269,9 @@ static bool refuse_unknown_key(struct reading *reading, const struct section *se
         return refuse_key(reading, entry, "unknown key `%.*s`; did you mean `%s`?", (int)word.len,
                           word.data, nearest);
     g_autoptr(GString) known = g_string_new(NULL);
-    for (enum rule_key key = 0; key < RULEKEY_COUNT; key++)
-        if (!section->header || section_is(section, rule_keys[key].section))
+    for (enum rule_key key = 0; key < RULEKEY_NONE; key++)
+        if (section->header ? section_is(section, rule_keys[key].section)
+                            : key < RULEKEY_COUNT && key != RULEKEY_FILTER)
             g_string_append_printf(known, "%s%s", known->len ? ", " : "", rule_keys[key].name);
     return refuse_key(reading, entry, "unknown key `%.*s`; the keys are %s", (int)word.len,
                       word.data, known->str);
@@ -247,7 +290,7 @@ static bool read_entry(struct reading *reading, const struct section *section, s
     if (!section_is(section, key->section))
         return refuse_key(reading, entry, "`%s` is in the wrong place; put it under [%s%s]",
                           key->name, section_names[key->section],
-                          key->section == SECTION_RULE ? " NAME" : "");
+                          key->section >= SECTION_RULE ? " NAME" : "");
     if (entry->nth && !key->repeats)
         return refuse_key(reading, entry, "`%s` is already set in line %u; keep one of the two%s",
                           key->name, entry_of(reading, id)->line_number,
@@ -267,16 +310,19 @@ static bool read_header(struct reading *reading, const struct entry *entry)
     if (line->section == SECTION_KIND_COUNT) {
         const char *nearest = nearest_word(line->word, section_names, SECTION_KIND_COUNT);
         int len = (int)(line->spelled.data + line->spelled.len - line->word.data);
-        if (nearest && nearest != section_names[SECTION_RULE])
+        if (nearest == section_names[SECTION_INPUT] || nearest == section_names[SECTION_OUTPUT])
             return refuse_key(reading, entry, "unknown section [%.*s]; did you mean [%s]?", len,
                               line->word.data, nearest);
-        return refuse_key(reading, entry,
-                          "unknown section [%.*s]; write [input], [output] or [rule NAME]", len,
-                          line->word.data);
+        return refuse_key(
+            reading, entry,
+            "unknown section [%.*s]; write [input], [output], [layout NAME] or [rule NAME]", len,
+            line->word.data);
     }
-    if (line->section == SECTION_RULE && !*line->value)
-        return refuse_value(reading, entry, 0, "the rule has no name; write [rule NAME]");
-    if (line->section != SECTION_RULE && line->spelled.len)
+    bool is_named = line->section == SECTION_RULE || line->section == SECTION_LAYOUT;
+    if (is_named && !*line->value)
+        return refuse_value(reading, entry, 0, "the %s has no name; write [%s NAME]",
+                            section_names[line->section], section_names[line->section]);
+    if (!is_named && line->spelled.len)
         return refuse_value(reading, entry, 0, "this section takes no name; write [%s]",
                             section_names[line->section]);
     return true;

@@ -18,11 +18,12 @@ struct reading {
     const struct vocabulary *vocabulary;
     struct rule_fault *fault;
     GError **error;
+    bool sets_multiline;   /* any of the documents so far */
     size_t rules_compiled; /* of all documents */
 
-    size_t rule;                    /* within the document; NO_RULE for the settings */
-    struct entry header;            /* of the section last read */
-    GArray *entries[RULEKEY_COUNT]; /* of struct entry; NULL until needed */
+    size_t rule;                   /* within the document; NO_RULE for the settings */
+    struct entry header;           /* of the section last read */
+    GArray *entries[RULEKEY_NONE]; /* of struct entry; NULL until needed */
 };
 
 /* Checks each line of a section by itself, and adds its keys to the entries. The section begins
@@ -47,15 +48,24 @@ bool refuse_value(struct reading *reading, const struct entry *entry, size_t off
                   const char *format, ...) G_GNUC_PRINTF(4, 5);
 bool refuse_key(struct reading *reading, const struct entry *entry, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+/* At a byte of the pattern that begins at byte `start` of the value. */
+bool refuse_pattern(struct reading *reading, const struct entry *entry, size_t start, size_t offset,
+                    const GError *cause);
 
 /* These report the mistake and return NULL. The pattern begins at a byte of the value. */
 struct pattern *read_pattern(struct reading *reading, const struct entry *entry, size_t start,
                              unsigned flags);
 struct template *read_template(struct reading *reading, const struct entry *entry,
                                const struct template_scope *scope);
+/* scope may be NULL. */
+bool read_condition(struct reading *reading, const struct entry *entry,
+                    const struct field_scope *scope, unsigned flags, struct pattern_test *test);
+/* Adds the entries of a key of examples to an array of struct example. */
+void read_examples(const struct reading *reading, enum rule_key key, bool taken, GArray *examples);
 
 /* From the entries. On failure, what was built is left for ruleset_unref to free. */
 bool build_settings(struct reading *reading, struct ruleset *rules);
+bool build_layout(struct reading *reading, struct ruleset *rules);
 bool build_rule(struct reading *reading, struct rule *rule);
 /* Do the keys of a built rule go together? */
 bool check_combinations(struct reading *reading, const struct rule *rule);

@@ -32,7 +32,8 @@ static bool build_test(struct reading *reading, const struct entry *entry,
             return refuse_value(reading, entry, value.len,
                                 "`json` needs a field, a space and a pattern, such as "
                                 "level ^error$; the pattern ^ takes any value");
-        test->json_path = g_strndup(path.data, path.len);
+        g_autofree char *name = g_strndup(path.data, path.len);
+        test->field = field_resolve_json(name);
     }
     unsigned literal = test->kind == TEST_CONTAINS ? PATTERN_LITERAL : 0;
     test->place = place_of(reading, entry);
@@ -44,7 +45,9 @@ static bool build_test(struct reading *reading, const struct entry *entry,
 static bool build_tests(struct reading *reading, struct rule *rule)
 {
     size_t kinds = G_N_ELEMENTS(test_keys);
-    rule->tests = g_new0(struct pattern_test, count_entries(reading, test_keys, kinds));
+    size_t conditions = count_entries(reading, &(enum rule_key){ RULEKEY_WHERE }, 1);
+    rule->tests =
+        g_new0(struct pattern_test, count_entries(reading, test_keys, kinds) + conditions);
     for (enum test_kind kind = 0; kind < kinds; kind++) {
         const struct entry *entry;
         for (size_t nth = 0; (entry = nth_entry(reading, test_keys[kind], nth)); nth++) {
@@ -93,12 +96,21 @@ static bool build_template(struct reading *reading, enum rule_key key, struct te
     return *template;
 }
 
-static bool build_templates(struct reading *reading, struct rule *rule)
+static bool build_conditions(struct reading *reading, struct rule *rule)
 {
-    size_t numbered = assign_slots(rule);
+    struct field_scope scope = { rule->group_names, rule->group_count };
+    const struct entry *entry;
+    for (size_t nth = 0; (entry = nth_entry(reading, RULEKEY_WHERE, nth)); nth++)
+        if (!read_condition(reading, entry, &scope, case_flag(reading),
+                            &rule->tests[rule->test_count++]))
+            return false;
+    return true;
+}
+
+static bool build_templates(struct reading *reading, struct rule *rule, size_t numbered)
+{
     struct template_scope scope = {
-        .fields =
-            USES_GROUP | USES_RECORD | USES_JSON | USES_INPUT | USES_RULE | USES_NOW | USES_TIME,
+        .fields = RECORD_USES | USES_GROUP | USES_RULE,
         .group_names = rule->group_names,
         .group_count = rule->group_count,
         .numbered_count = numbered,
@@ -124,21 +136,13 @@ static bool build_related(struct reading *reading, struct rule *rule)
 
 static void build_examples(const struct reading *reading, struct rule *rule)
 {
-    static const enum rule_key keys[] = { RULEKEY_EXAMPLE, RULEKEY_ESCAPED_EXAMPLE,
-                                          RULEKEY_COUNTER_EXAMPLE,
-                                          RULEKEY_ESCAPED_COUNTER_EXAMPLE };
-    rule->examples = g_new(struct example, count_entries(reading, keys, G_N_ELEMENTS(keys)));
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        bool is_escaped = rule_keys[keys[i]].kind == VALUE_ESCAPED_TEXT;
-        bool taken = keys[i] == RULEKEY_EXAMPLE || keys[i] == RULEKEY_ESCAPED_EXAMPLE;
-        const struct entry *entry;
-        for (size_t nth = 0; (entry = nth_entry(reading, keys[i], nth)); nth++) {
-            GString *text = g_string_new(NULL);
-            (is_escaped ? append_unescaped : bytes_append)(text, bytes_of(entry->line->value));
-            rule->examples[rule->example_count++] =
-                (struct example){ text, taken, place_of(reading, entry) };
-        }
-    }
+    GArray *examples = g_array_new(FALSE, FALSE, sizeof(struct example));
+    read_examples(reading, RULEKEY_EXAMPLE, true, examples);
+    read_examples(reading, RULEKEY_ESCAPED_EXAMPLE, true, examples);
+    read_examples(reading, RULEKEY_COUNTER_EXAMPLE, false, examples);
+    read_examples(reading, RULEKEY_ESCAPED_COUNTER_EXAMPLE, false, examples);
+    rule->example_count = examples->len;
+    rule->examples = (struct example *)g_array_free(examples, FALSE);
 }
 
 bool build_rule(struct reading *reading, struct rule *rule)
@@ -165,6 +169,9 @@ bool build_rule(struct reading *reading, struct rule *rule)
     };
     rule->format_traits = reading->vocabulary->formats[rule->format].traits;
     build_examples(reading, rule);
-    return build_tests(reading, rule) && build_templates(reading, rule) &&
+    if (!build_tests(reading, rule))
+        return false;
+    size_t numbered = assign_slots(rule);
+    return build_conditions(reading, rule) && build_templates(reading, rule, numbered) &&
            build_related(reading, rule);
 }

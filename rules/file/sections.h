@@ -13,7 +13,7 @@ struct section {
 
 struct document {
     char *name;
-    bool holds_options, has_bom;
+    bool holds_options, reads_all_fields, has_bom;
     const char *line_end; /* for new lines */
     GPtrArray *sections;  /* owns them */
     GPtrArray *rules;     /* those of them that are rules */
@@ -24,12 +24,18 @@ static inline struct file_line *line_at(const GPtrArray *lines, size_t index)
     return lines->pdata[index];
 }
 
+/* SECTION_KIND_COUNT if it is unknown or has no header. */
+static inline enum section_kind kind_of_section(const struct section *section)
+{
+    return section->header ? section->header->section : SECTION_KIND_COUNT;
+}
+
 static inline bool section_is(const struct section *section, enum section_kind kind)
 {
     return section->header && section->header->section == kind;
 }
 
-/* Adds an empty section, with a blank line between it and its neighbours. name is for a rule. The
+/* Adds an empty section, with a blank line between it and its neighbours. name may be NULL. The
  * caller keeps document->rules up to date. */
 struct section *document_insert_section(struct document *document, size_t position,
                                         enum section_kind kind, const char *name);

@@ -1,4 +1,5 @@
-/* [input] and [output]. Each document's settings replace those of the documents before it. */
+/* [input], [output] and [layout]. Each document's settings replace those of the documents before
+ * it, but masks, filters and layouts add up. */
 #include "rules/file/reading.h"
 
 #include <iconv.h>
@@ -8,6 +9,7 @@ static bool build_record_start(struct reading *reading, struct ruleset *rules)
     const struct entry *start = entry_of(reading, RULEKEY_RECORD_START);
     if (!start && !entry_of(reading, RULEKEY_MULTILINE))
         return true;
+    reading->sets_multiline = true;
     rules->multiline = number_of(reading, RULEKEY_MULTILINE, false);
     pattern_free(rules->record_start);
     rules->record_start = start ? read_pattern(reading, start, 0, 0) : NULL;
@@ -88,15 +90,21 @@ static bool build_time_match(struct reading *reading, struct time_settings *time
                                         "`time-match` has no group; put ( ) around the timestamp"));
 }
 
+static bool check_time_format(struct reading *reading, const struct entry *entry)
+{
+    return strchr(entry->line->value, '%') ||
+           refuse_value(reading, entry, 0,
+                        "`time-format` has no %% field; write it as for strptime, such as "
+                        "%%d.%%m.%%Y %%H:%%M:%%S");
+}
+
 static bool build_time_format(struct reading *reading, struct time_settings *time)
 {
     const struct entry *entry = entry_of(reading, RULEKEY_TIME_FORMAT);
     if (!entry)
         return true;
-    if (!strchr(entry->line->value, '%'))
-        return refuse_value(reading, entry, 0,
-                            "`time-format` has no %% field; write it as for strptime, such as "
-                            "%%d.%%m.%%Y %%H:%%M:%%S");
+    if (!check_time_format(reading, entry))
+        return false;
     g_free(time->format);
     time->format = g_strdup(entry->line->value);
     return true;
@@ -126,11 +134,22 @@ static bool build_zone(struct reading *reading, struct time_settings *time)
                                       name);
 }
 
+static bool build_filters(struct reading *reading, struct ruleset *rules)
+{
+    const struct entry *entry;
+    for (size_t nth = 0; (entry = nth_entry(reading, RULEKEY_FILTER, nth)); nth++) {
+        rules->filters = g_renew(struct pattern_test, rules->filters, rules->filter_count + 1);
+        if (!read_condition(reading, entry, NULL, 0, &rules->filters[rules->filter_count++]))
+            return false;
+    }
+    return true;
+}
+
 static bool build_unmatched(struct reading *reading, struct ruleset *rules)
 {
     static const struct template_scope scope = {
         .is_path = true,
-        .fields = USES_RECORD | USES_JSON | USES_INPUT | USES_NOW | USES_TIME,
+        .fields = RECORD_USES,
     };
     const struct entry *entry = entry_of(reading, RULEKEY_UNMATCHED);
     if (!entry)
@@ -157,6 +176,7 @@ static bool build_max_unmatched(struct reading *reading, struct unmatched_limit 
 
 bool build_settings(struct reading *reading, struct ruleset *rules)
 {
+    rules->reads_all_fields |= reading->document->reads_all_fields;
     rules->unwrap = number_of(reading, RULEKEY_UNWRAP, rules->unwrap);
     rules->time.first_year = (int)number_of(reading, RULEKEY_YEAR, rules->time.first_year);
     rules->newline = number_of(reading, RULEKEY_NEWLINE, rules->newline);
@@ -166,5 +186,45 @@ bool build_settings(struct reading *reading, struct ruleset *rules)
     return build_record_start(reading, rules) && build_encodings(reading, rules) &&
            build_masks(reading, rules) && build_time_match(reading, &rules->time) &&
            build_time_format(reading, &rules->time) && build_zone(reading, &rules->time) &&
-           build_unmatched(reading, rules) && build_max_unmatched(reading, &rules->max_unmatched);
+           build_filters(reading, rules) && build_unmatched(reading, rules) &&
+           build_max_unmatched(reading, &rules->max_unmatched);
+}
+
+static void add_layout(const struct reading *reading, struct ruleset *rules, struct layout *layout)
+{
+    struct layout_list *list = &rules->layouts;
+    list->items = g_renew(struct layout *, list->items, list->count + 1);
+    rules->layout_notes = g_renew(struct layout_note, rules->layout_notes, list->count + 1);
+    GArray *examples = g_array_new(FALSE, FALSE, sizeof(struct example));
+    read_examples(reading, RULEKEY_LAYOUT_EXAMPLE, true, examples);
+    read_examples(reading, RULEKEY_LAYOUT_ESCAPED_EXAMPLE, true, examples);
+    rules->layout_notes[list->count] =
+        (struct layout_note){ g_strdup(reading->header.line->value), examples };
+    list->items[list->count++] = layout;
+}
+
+bool build_layout(struct reading *reading, struct ruleset *rules)
+{
+    const char *name = reading->header.line->value;
+    const struct entry *match = entry_of(reading, RULEKEY_LAYOUT_MATCH);
+    const struct entry *format = entry_of(reading, RULEKEY_LAYOUT_TIME_FORMAT);
+    if (!match)
+        return refuse_key(reading, &reading->header,
+                          "layout \"%s\" has no pattern; add one with named groups, such as "
+                          "match = (?<time>\\S+) (?<level>\\w+) (?<message>.*)",
+                          name);
+    if (format && !check_time_format(reading, format))
+        return false;
+
+    g_autoptr(GError) cause = NULL;
+    size_t offset = 0;
+    struct layout *layout =
+        layout_new(name, match->line->value, format ? format->line->value : NULL, &offset, &cause);
+    if (!layout)
+        return refuse_pattern(reading, match, 0, offset, cause);
+    add_layout(reading, rules, layout);
+    return !format || layout_has_time(layout) ||
+           refuse_key(reading, format,
+                      "`time-format` does nothing here; put (?<time>...) around the timestamp in "
+                      "`match`");
 }

@@ -1,5 +1,6 @@
 #include "rules/file/spelling.h"
 
+#include "rules/field/words.h"
 #include "rules/file/line.h"
 #include "rules/pattern/pattern.h"
 
@@ -197,6 +198,23 @@ static void spell_json_test(struct bytes test, GString *out)
     }
 }
 
+/* A condition has no escapes. A line break is a blank, except in quotes: there it ends the value,
+ * which then has a quote that is not closed. */
+static void spell_condition(struct bytes condition, GString *out)
+{
+    condition = without_edge_blanks(condition);
+    char quote = 0, before = ' ';
+    for (size_t i = 0; i < condition.len; before = condition.data[i++]) {
+        char byte = condition.data[i];
+        bool breaks = byte == '\n' || byte == '\r';
+        if (breaks && quote)
+            return;
+        if (quote ? byte == quote : is_quote(byte) && !g_ascii_isalnum(before))
+            quote = quote ? 0 : byte;
+        g_string_append_c(out, breaks ? ' ' : byte);
+    }
+}
+
 static enum rule_key spell_text(enum rule_key key, struct bytes text, GString *out)
 {
     if (text.len && survives(text)) {
@@ -227,6 +245,8 @@ enum rule_key spell_value(enum rule_key key, struct bytes value, GString *out)
         spell_pattern(value, out);
     } else if (kind == VALUE_JSON_TEST) {
         spell_json_test(value, out);
+    } else if (kind == VALUE_CONDITION) {
+        spell_condition(value, out);
     } else if (kind == VALUE_ESCAPED_TEXT && !survives(value)) {
         g_autoptr(GString) meant = g_string_new(NULL);
         append_unescaped(meant, value);

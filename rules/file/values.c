@@ -97,7 +97,7 @@ enum rule_key document_add(struct document *document, size_t rule, enum rule_key
     bytes_append(text, indentation(section));
     g_string_append_printf(text, "%s = %s", rule_keys[key].name, spelled->str);
     g_ptr_array_insert(section->block, (int)line_to_follow(section, key) + 1,
-                       file_line_new(bytes_in(text), document->line_end));
+                       file_line_new(bytes_in(text), document->line_end, rule_keys[key].section));
     return key;
 }
 
@@ -168,15 +168,27 @@ static void copy_block(const struct document *document, struct section *section,
     g_ptr_array_set_size(section->block, 0);
     for (size_t i = 0; i < original->block->len; i++) {
         const struct file_line *line = line_at(original->block, i);
-        g_ptr_array_add(section->block, file_line_new(line->text, document->line_end));
+        g_ptr_array_add(section->block,
+                        file_line_new(line->text, document->line_end, kind_of_section(original)));
         if (line == original->header)
             section->header = line_at(section->block, i);
     }
 }
 
+static void merge_layouts(struct document *document, const struct document *other)
+{
+    for (size_t i = 0; i < other->sections->len; i++)
+        if (section_is(other->sections->pdata[i], SECTION_LAYOUT))
+            copy_block(
+                document,
+                document_insert_section(document, document->sections->len, SECTION_LAYOUT, NULL),
+                other->sections->pdata[i]);
+}
+
 void document_merge(struct document *document, const struct document *other)
 {
     merge_settings(document, other);
+    merge_layouts(document, other);
 
     g_autoptr(GHashTable) own = rule_names_new();
     g_autoptr(GHashTable) all = rule_names_new();

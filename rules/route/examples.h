@@ -4,7 +4,7 @@
 #include "rules/route/ruleset.h"
 
 struct example_failure {
-    const struct rule *rule;
+    const struct rule *rule; /* NULL for the example of a layout */
     const struct example *example;
     char *message; /* "FILE:LINE:COLUMN: ...", with the rule that took the line */
 };

@@ -9,12 +9,18 @@ struct router {
     struct bytes **groups; /* by rule, then by slot */
     struct hit *hits;      /* those that took the record, then the shadowed */
     struct matcher *matcher, *field_matcher;
-    struct json_fields *json;
+    struct fields *fields;
+    struct condition_tester *tester;
+    GPtrArray *warnings;
+    size_t filter_count;
+    bool checks_layout; /* a rule set's own layout may give up */
+    bool has_preamble;  /* either of those two */
     struct bytes text;
 };
 
 struct router *router_new(const struct ruleset *rules, bool finds_shadowed)
 {
+    struct record_context context = { .layouts = &rules->layouts, .zone = rules->time.zone };
     struct router *router = g_new(struct router, 1);
     *router = (struct router){ .rules = rules,
                                .finds_shadowed = finds_shadowed,
@@ -23,7 +29,12 @@ struct router *router_new(const struct ruleset *rules, bool finds_shadowed)
                                .hits = g_new(struct hit, rules->rule_count + 1),
                                .matcher = matcher_new(),
                                .field_matcher = matcher_new(),
-                               .json = json_fields_new() };
+                               .fields = fields_new(&context),
+                               .tester = condition_tester_new(),
+                               .warnings = g_ptr_array_new(),
+                               .filter_count = rules->filter_count,
+                               .checks_layout = rules->names_fields && rules->layouts.count };
+    router->has_preamble = router->filter_count || router->checks_layout;
     for (size_t i = 0; i < rules->rule_count; i++) {
         router->groups[i] = g_new0(struct bytes, MAX(rules->rules[i].group_count, 1));
         if (rules->rules[i].enabled)
@@ -43,7 +54,9 @@ void router_free(struct router *router)
     g_free(router->hits);
     matcher_free(router->matcher);
     matcher_free(router->field_matcher);
-    json_fields_free(router->json);
+    fields_free(router->fields);
+    condition_tester_free(router->tester);
+    g_ptr_array_unref(router->warnings);
     g_free(router);
 }
 
@@ -54,7 +67,7 @@ static void aim(struct router *router, struct bytes text)
         matcher_aim_at_line(router->matcher, text);
     else
         matcher_aim(router->matcher, text);
-    json_fields_aim(router->json, text);
+    fields_load(router->fields, text);
 }
 
 static inline enum match_result test(struct router *router, const struct pattern_test *test,
@@ -62,7 +75,7 @@ static inline enum match_result test(struct router *router, const struct pattern
 {
     struct matcher *matcher = router->matcher;
     if (test->kind == TEST_JSON) {
-        struct bytes value = json_fields_get(router->json, test->json_path);
+        struct bytes value = field_text(test->field, router->fields);
         if (!value.data)
             return MATCH_NO;
         matcher = router->field_matcher;
@@ -78,6 +91,22 @@ static inline enum match_result test(struct router *router, const struct pattern
     return result;
 }
 
+/* The tests from `test` to `end` are all conditions. */
+static enum match_result try_conditions(struct router *router, const struct pattern_test *test,
+                                        const struct pattern_test *end,
+                                        const struct pattern_test **obstacle)
+{
+    struct truth all = { MATCH_YES, NULL };
+    for (; test < end && !truth_is_final(all); test++) {
+        enum match_result before = all.result;
+        all = truth_and(all, condition_test(test->condition, router->fields, router->tester));
+        *obstacle = all.result == before ? *obstacle : test;
+    }
+    if (G_UNLIKELY(all.unlike) && !g_ptr_array_find(router->warnings, all.unlike, NULL))
+        g_ptr_array_add(router->warnings, (char *)all.unlike);
+    return all.result;
+}
+
 /* One failed test rejects the record, even if another one gave up. */
 static inline enum match_result try_rule(struct router *router, const struct rule *rule,
                                          const struct pattern_test **obstacle)
@@ -86,6 +115,14 @@ static inline enum match_result try_rule(struct router *router, const struct rul
     groups[0] = router->text;
     enum match_result whole = MATCH_YES;
     for (size_t i = 0; i < rule->test_count && whole != MATCH_NO; i++) {
+        if (rule->tests[i].kind == TEST_WHERE) {
+            /* A condition may read the groups, which a pattern that gave up has not set. */
+            if (whole == MATCH_GAVE_UP)
+                break;
+            fields_set_groups(router->fields, groups);
+            return try_conditions(router, rule->tests + i, rule->tests + rule->test_count,
+                                  obstacle);
+        }
         enum match_result result = test(router, &rule->tests[i], groups);
         if (result != MATCH_YES) {
             whole = result;
@@ -106,11 +143,35 @@ static inline bool take(struct verdict *verdict, const struct rule *rule)
     return rule->continues;
 }
 
+/* Gives the verdict on a record that does not reach the rules. */
+static bool reaches_rules(struct router *router, const uint64_t *candidates,
+                          struct verdict *verdict)
+{
+    const struct ruleset *rules = router->rules;
+    const struct pattern_test *obstacle = NULL;
+    enum match_result result = MATCH_YES;
+    if (router->filter_count && candidates && !bitset_has(candidates, rules->rule_count)) {
+        result = MATCH_NO;
+    } else if (router->checks_layout && fields_layout_gives_up(router->fields)) {
+        result = MATCH_GAVE_UP;
+        verdict->culprit = "a layout";
+    } else if (router->filter_count) {
+        result = try_conditions(router, rules->filters, rules->filters + router->filter_count,
+                                &obstacle);
+        verdict->culprit = result == MATCH_GAVE_UP ? "the `~` of a filter" : NULL;
+    }
+    if (result != MATCH_YES)
+        verdict->outcome = result == MATCH_NO ? OUTCOME_FILTERED : OUTCOME_UNDECIDED;
+    return result == MATCH_YES;
+}
+
 void router_route(struct router *router, struct bytes text, const uint64_t *candidates,
                   struct verdict *verdict)
 {
     aim(router, text);
     *verdict = (struct verdict){ .outcome = OUTCOME_UNMATCHED, .hits = router->hits };
+    if (G_UNLIKELY(router->has_preamble) && !reaches_rules(router, candidates, verdict))
+        return;
     struct hit *next_hit = router->hits;
     bool open = true;
     size_t words = bitset_words(router->rules->rule_count);
@@ -118,7 +179,7 @@ void router_route(struct router *router, struct bytes text, const uint64_t *cand
         uint64_t left = router->enabled[word] & (candidates ? candidates[word] : UINT64_MAX);
         for (; left; left &= left - 1) {
             const struct rule *rule = &router->rules->rules[word * 64 + __builtin_ctzll(left)];
-            const struct pattern_test *obstacle;
+            const struct pattern_test *obstacle = NULL;
             enum match_result result = try_rule(router, rule, &obstacle);
             if (result == MATCH_GAVE_UP && open) {
                 verdict->outcome = OUTCOME_UNDECIDED;
@@ -145,9 +206,19 @@ enum match_result router_try(struct router *router, const struct rule *rule, str
     return try_rule(router, rule, obstacle);
 }
 
-struct json_fields *router_json(struct router *router)
+struct fields *router_fields(struct router *router)
 {
-    return router->json;
+    return router->fields;
+}
+
+void router_ignore_filters(struct router *router)
+{
+    router->filter_count = 0;
+}
+
+GPtrArray *router_warnings(struct router *router)
+{
+    return router->warnings;
 }
 
 void router_expect_lines(struct router *router, bool single_lines)

@@ -12,16 +12,41 @@ const struct ruleset *ruleset_ref(const struct ruleset *rules)
     return rules;
 }
 
+const char *test_source(const struct pattern_test *test)
+{
+    return test->condition ? condition_source(test->condition) : pattern_source(test->pattern);
+}
+
+static void tests_free(struct pattern_test *tests, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        pattern_free(tests[i].pattern);
+        field_free(tests[i].field);
+        condition_free(tests[i].condition);
+    }
+    g_free(tests);
+}
+
+static void layouts_free(struct ruleset *rules)
+{
+    for (size_t i = 0; i < rules->layouts.count; i++) {
+        GArray *examples = rules->layout_notes[i].examples;
+        g_free(rules->layout_notes[i].name);
+        for (guint k = 0; k < examples->len; k++)
+            g_string_free(g_array_index(examples, struct example, k).text, TRUE);
+        g_array_unref(examples);
+        layout_free(rules->layouts.items[i]);
+    }
+    g_free(rules->layouts.items);
+    g_free(rules->layout_notes);
+}
+
 static void rule_clear(struct rule *rule)
 {
-    for (size_t i = 0; i < rule->test_count; i++) {
-        pattern_free(rule->tests[i].pattern);
-        g_free(rule->tests[i].json_path);
-    }
+    tests_free(rule->tests, rule->test_count);
     for (size_t i = 0; i < rule->example_count; i++)
         g_string_free(rule->examples[i].text, TRUE);
     g_free(rule->name);
-    g_free(rule->tests);
     g_free(rule->group_names);
     template_free(rule->to);
     template_free(rule->key);
@@ -45,6 +70,9 @@ static void ruleset_free(struct ruleset *rules)
     pattern_free(rules->time.match);
     g_free(rules->time.format);
     g_clear_pointer(&rules->time.zone, g_time_zone_unref);
+    layouts_free(rules);
+    tests_free(rules->filters, rules->filter_count);
+    g_clear_pointer(&rules->wanted_fields, g_ptr_array_unref);
     template_free(rules->unmatched);
     g_ptr_array_unref(rules->file_names);
     g_free(rules);
@@ -73,9 +101,19 @@ static void add_destination(struct ruleset_needs *needs, const struct template *
     needs->writes_files |= !is_stdout;
 }
 
+static bool tests_need_time(const struct pattern_test *tests, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (tests[i].condition && condition_needs(tests[i].condition) & NEEDS_TIME)
+            return true;
+    return false;
+}
+
 struct ruleset_needs ruleset_needs(const struct ruleset *rules)
 {
     struct ruleset_needs needs = { 0 };
+    bool reads_time =
+        rules->reads_all_fields || tests_need_time(rules->filters, rules->filter_count);
     add_destination(&needs, rules->unmatched);
     for (size_t i = 0; i < rules->rule_count; i++) {
         const struct rule *rule = &rules->rules[i];
@@ -88,6 +126,9 @@ struct ruleset_needs ruleset_needs(const struct ruleset *rules)
         needs.after = MAX(needs.after, rule->after);
         needs.reduces |= rule->reducer != NO_REDUCER;
         needs.relates |= rule->related != NULL;
+        reads_time |= tests_need_time(rule->tests, rule->test_count);
     }
+    needs.prints_time = needs.fields & USES_TIME;
+    needs.fields |= reads_time ? USES_TIME : 0;
     return needs;
 }

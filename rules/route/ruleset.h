@@ -2,6 +2,7 @@
  * rules/file/compile.h makes one from rule files. */
 #pragma once
 
+#include "rules/expr/condition.h"
 #include "rules/route/input_choice.h"
 #include "rules/template/template.h"
 
@@ -15,20 +16,30 @@ struct place {
 /* "FILE:LINE:COLUMN", or the option. The caller frees it. */
 char *place_text(struct place place);
 
-enum test_kind { TEST_CONTAINS, TEST_MATCH, TEST_UNLESS, TEST_JSON };
+enum test_kind { TEST_CONTAINS, TEST_MATCH, TEST_UNLESS, TEST_JSON, TEST_WHERE };
 
 struct pattern_test {
     enum test_kind kind;
-    struct pattern *pattern;
-    char *json_path;   /* TEST_JSON only */
-    size_t first_slot; /* of its group 0 among the rule's groups; `unless` has no slots */
+    struct pattern *pattern;     /* NULL for TEST_WHERE */
+    struct field *field;         /* TEST_JSON only */
+    struct condition *condition; /* TEST_WHERE only */
+    size_t first_slot; /* of its group 0 among the rule's groups; `unless` and `where` have none */
     struct place place;
 };
+
+/* Its pattern or condition, as written. */
+const char *test_source(const struct pattern_test *test);
 
 struct example {
     GString *text; /* a record, without its last line end */
     bool taken;    /* false for a counter-example */
     struct place place;
+};
+
+/* What --check needs to know of a [layout] section. */
+struct layout_note {
+    char *name;
+    GArray *examples; /* struct example */
 };
 
 enum sql_dialect { DIALECT_STANDARD, DIALECT_MYSQL, DIALECT_UNSET };
@@ -82,12 +93,24 @@ struct ruleset {
 
     struct pattern *record_start; /* wins over multiline */
     bool multiline;
+    /* The rules name a field and neither of those is set: a record starts where it would under
+     * `multiline`, at a JSON object, and at key=value. */
+    bool keeps_traces;
     char *encoding; /* a name that iconv accepts, or NULL; see ruleset_encoding_for */
     struct input_choice choice;
     enum unwrap_kind unwrap;
     struct pattern **masks;
     size_t mask_count;
     struct time_settings time;
+    struct layout_list layouts;
+    struct layout_note *layout_notes; /* one for each */
+    struct pattern_test *filters;     /* the `where` of [input] */
+    size_t filter_count;
+
+    bool names_fields;     /* in `where` or {.TERM}, or by reading all */
+    bool reads_all_fields; /* as --fields does */
+    /* const struct field *, each name once: those that deserve a warning if no record has them */
+    GPtrArray *wanted_fields;
 
     struct template *unmatched; /* NULL: counted, not written */
     struct unmatched_limit max_unmatched;
@@ -98,6 +121,9 @@ struct ruleset {
     atomic_uint references;
 };
 
+/* The last step of compiling: works out what depends on the fields that all the parts name. */
+void ruleset_settle_fields(struct ruleset *rules, bool sets_multiline);
+
 const struct ruleset *ruleset_ref(const struct ruleset *rules);
 void ruleset_unref(const struct ruleset *rules); /* accepts NULL */
 
@@ -106,7 +132,8 @@ const char *ruleset_encoding_for(const struct ruleset *rules, const char *path);
 
 /* What the enabled rules and `unmatched` need, taken together. */
 struct ruleset_needs {
-    unsigned fields; /* enum template_use */
+    unsigned fields;  /* enum template_use; conditions add USES_TIME */
+    bool prints_time; /* a template does */
     unsigned before, after;
     bool reduces, relates;
     bool writes_files, writes_stdout;
@@ -115,5 +142,5 @@ struct ruleset_needs ruleset_needs(const struct ruleset *rules);
 
 static inline bool ruleset_groups_lines(const struct ruleset *rules)
 {
-    return rules->record_start || rules->multiline;
+    return rules->record_start || rules->multiline || rules->keeps_traces;
 }

@@ -15,6 +15,7 @@ struct printed_time {
 struct renderer {
     struct printed_time times[REMEMBERED_TIMES];
     GChecksum *hash;
+    GString *scratch;
     char part[sizeof "r-4294967295"];
 };
 
@@ -22,6 +23,7 @@ struct renderer *renderer_new(void)
 {
     struct renderer *renderer = g_new0(struct renderer, 1);
     renderer->hash = g_checksum_new(G_CHECKSUM_SHA256);
+    renderer->scratch = g_string_new(NULL);
     return renderer;
 }
 
@@ -33,6 +35,7 @@ void renderer_free(struct renderer *renderer)
         if (renderer->times[i].text)
             g_string_free(renderer->times[i].text, TRUE);
     g_checksum_free(renderer->hash);
+    g_string_free(renderer->scratch, TRUE);
     g_free(renderer);
 }
 
@@ -96,8 +99,9 @@ static inline struct bytes piece_text(const struct piece *piece,
         return group_text(piece, values->groups);
     case PIECE_RECORD:
         return values->record;
-    case PIECE_JSON:
-        return json_fields_get(values->json, piece->text);
+    case PIECE_TERM:
+    case PIECE_DIR:
+        return term_value(piece->term, values->fields, renderer->scratch).text;
     case PIECE_FILE:
         return bytes_of(values->input->file);
     case PIECE_STEM:
@@ -167,9 +171,9 @@ static void append_within_cell(GString *out, struct bytes text)
 static bool is_from_outside_record(const struct piece *piece, struct bytes text,
                                    struct bytes record)
 {
-    if (piece->kind == PIECE_GROUP)
+    if (piece->kind == PIECE_GROUP || piece->kind == PIECE_TERM)
         return !bytes_include(record, text.data);
-    return piece->kind == PIECE_JSON || piece->kind == PIECE_FILE || piece->kind == PIECE_STEM ||
+    return piece->kind == PIECE_DIR || piece->kind == PIECE_FILE || piece->kind == PIECE_STEM ||
            piece->kind == PIECE_PATH;
 }
 

@@ -13,10 +13,11 @@ static const struct builtin {
     const char *needs; /* completes "{name} ..." where the scope lacks the field */
 } builtins[] = {
     { "record", PIECE_RECORD, USES_RECORD, NULL },
-    { "json", PIECE_JSON, USES_JSON, NULL },
+    { "json", PIECE_TERM, USES_TERM, NULL },
     { "file", PIECE_FILE, USES_INPUT, NULL },
     { "stem", PIECE_STEM, USES_INPUT, NULL },
     { "path", PIECE_PATH, USES_INPUT, NULL },
+    { "dir", PIECE_DIR, USES_INPUT, NULL },
     { "rule", PIECE_RULE, USES_RULE, "works only in a rule" },
     { "key", PIECE_KEY, USES_KEY, "works only in `to` and `value`, in a rule that has a `key`" },
     { "part", PIECE_PART, USES_PART, "works only in a rule's `to`" },
@@ -123,18 +124,24 @@ static bool add_builtin(struct parser *parser, const struct builtin *builtin, co
                     builtin->needs ? builtin->needs : "does not work here");
     if (builtin->kind == PIECE_INDEX && parser->fields & USES_INDEX)
         return fail(parser->error, ERROR_USAGE, "a path can hold {index} only once; delete one");
-    if (builtin->kind == PIECE_JSON && !(argument && *argument))
+    if (builtin->kind == PIECE_TERM && !(argument && *argument))
         return fail(parser->error, ERROR_USAGE, "{json} needs a field, as in {json:http.status}");
     if (is_time && argument && !strchr(argument, '%'))
         return fail(parser->error, ERROR_USAGE,
                     "the time format has no %% field; write it as for strftime: {%s:%%Y-%%m-%%d}",
                     name);
-    if (argument && !is_time && builtin->kind != PIECE_JSON)
+    if (argument && !is_time && builtin->kind != PIECE_TERM)
         return fail(parser->error, ERROR_USAGE, "nothing may follow the name; write {%s}", name);
 
     struct piece piece = { .kind = builtin->kind };
-    piece.text = g_strdup(is_time && !argument ? usual_time_format : argument);
-    piece.period = is_time ? period_of(piece.text) : 0;
+    if (is_time) {
+        piece.text = g_strdup(argument ? argument : usual_time_format);
+        piece.period = period_of(piece.text);
+    } else if (piece.kind == PIECE_TERM) {
+        piece.term = term_of_field(field_resolve_json(argument));
+    } else if (piece.kind == PIECE_DIR) {
+        piece.term = term_of_field(field_resolve(NULL, "@dir"));
+    }
     return add_field(parser, piece, builtin->field);
 }
 
@@ -147,20 +154,39 @@ static bool refuse_unknown_field(struct parser *parser, const char *field, const
     for (size_t i = 0; i < G_N_ELEMENTS(builtins); i++)
         if (scope->fields & builtins[i].field)
             g_ptr_array_add(known, (char *)builtins[i].name);
+    g_autofree char *record_field = g_strdup_printf(" A field of the record is {.%s}", name);
     const char *nearest = nearest_word(bytes_of(name), (const char **)known->pdata, known->len);
     if (nearest)
-        return fail(parser->error, ERROR_USAGE, "unknown field {%s}; did you mean {%s}?", field,
-                    nearest);
+        return fail(parser->error, ERROR_USAGE, "unknown field {%s}; did you mean {%s}?%s", field,
+                    nearest, record_field);
     if (g_ascii_isalpha(*name) && scope->group_count)
         return fail(parser->error, ERROR_USAGE,
-                    "unknown field {%s}; give a group that name, as in (?<%s>\\w+)", field, name);
+                    "unknown field {%s}; give a group that name, as in (?<%s>\\w+).%s", field, name,
+                    record_field);
     return fail(parser->error, ERROR_USAGE,
                 "unknown field {%s}; write one such as {stem} or {time:%%F}, or {{ for a brace",
                 field);
 }
 
+static bool add_term(struct parser *parser, const char *source)
+{
+    struct field_scope scope = { parser->scope->group_names, parser->scope->group_count };
+    size_t offset = 0;
+    struct term *term = term_compile(source, &scope, &offset, parser->error);
+    if (!term) {
+        parser->at += strlen("{.") + offset;
+        return false;
+    }
+    unsigned needs = field_needs(term->field);
+    return add_field(parser, (struct piece){ .kind = PIECE_TERM, .term = term },
+                     USES_TERM | (needs & NEEDS_TIME ? USES_TIME : 0) |
+                         (needs & NEEDS_INPUT ? USES_INPUT : 0));
+}
+
 static bool add_named_field(struct parser *parser, const char *field)
 {
+    if (*field == '.')
+        return add_term(parser, field + 1);
     if (*field && !field[strspn(field, "0123456789")])
         return add_numbered_group(parser, field);
     if (add_named_group(parser, field))
@@ -300,6 +326,7 @@ void template_free(struct template *template)
     for (size_t i = 0; i < template->piece_count; i++) {
         g_free(template->pieces[i].text);
         g_free(template->pieces[i].slots);
+        term_free(template->pieces[i].term);
     }
     g_free(template->pieces);
     g_free(template->source);
@@ -337,6 +364,23 @@ size_t template_sole_group(const struct template *template)
         slot = piece->slots[0];
     }
     return slot;
+}
+
+const struct term *template_next_term(const struct template *template, size_t *at)
+{
+    while (*at < template->piece_count)
+        if (template->pieces[(*at)++].kind == PIECE_TERM)
+            return template->pieces[*at - 1].term;
+    return NULL;
+}
+
+const struct field *template_sole_field(const struct template *template)
+{
+    size_t at = 0;
+    const struct term *term = template_next_term(template, &at);
+    bool is_sole = (template->fields & ~STEADY_FIELDS) == USES_TERM && term->kind == TERM_FIELD &&
+                   !template_next_term(template, &at);
+    return is_sole ? term->field : NULL;
 }
 
 bool template_is_group(const struct template *template)

@@ -2,15 +2,14 @@
  * between threads; each thread renders through a renderer of its own. */
 #pragma once
 
-#include "rules/field/json_fields.h"
-#include "rules/time/timestamp.h"
+#include "rules/field/term.h"
 
 /* What a template reads, as bits. */
 enum template_use {
     USES_GROUP = 1 << 0,
     USES_RECORD = 1 << 1,
-    USES_JSON = 1 << 2,
-    USES_INPUT = 1 << 3, /* {file}, {stem}, {path} */
+    USES_TERM = 1 << 2,  /* {.TERM}, {json:PATH} */
+    USES_INPUT = 1 << 3, /* {file}, {stem}, {path}, {dir} */
     USES_RULE = 1 << 4,
     USES_KEY = 1 << 5,
     USES_PART = 1 << 6,
@@ -19,6 +18,8 @@ enum template_use {
     USES_TIME = 1 << 9,
 };
 
+/* Those that need no rule. */
+enum { RECORD_USES = USES_RECORD | USES_TERM | USES_INPUT | USES_NOW | USES_TIME };
 /* Those that are the same for every record that one rule takes in one run. */
 enum { STEADY_FIELDS = USES_RULE | USES_NOW | USES_INDEX };
 
@@ -41,7 +42,7 @@ struct input_names {
 struct template_values {
     struct bytes record;        /* visible text */
     const struct bytes *groups; /* by slot */
-    struct json_fields *json;   /* aimed at the record */
+    struct fields *fields;      /* loaded with the record and its groups */
     const struct input_names *input;
     const char *rule;
     struct bytes key;
@@ -64,7 +65,11 @@ unsigned template_uses(const struct template *template);
 /* The slot of the one group on which all that varies from record to record depends, else SIZE_MAX.
  */
 size_t template_sole_group(const struct template *template);
-/* Is it that group and nothing else? */
+/* The same for a field whose own text decides it, else NULL. */
+const struct field *template_sole_field(const struct template *template);
+/* Its {.TERM} and {json:PATH}, one by one, from *at = 0; NULL past the last. */
+const struct term *template_next_term(const struct template *template, size_t *at);
+/* Is it the sole group and nothing else? */
 bool template_is_group(const struct template *template);
 /* Is it one field or one literal, and nothing else? */
 bool template_has_one_piece(const struct template *template);

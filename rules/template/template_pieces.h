@@ -7,10 +7,11 @@ enum piece_kind {
     PIECE_LITERAL,
     PIECE_GROUP,
     PIECE_RECORD,
-    PIECE_JSON,
+    PIECE_TERM,
     PIECE_FILE,
     PIECE_STEM,
     PIECE_PATH,
+    PIECE_DIR,
     PIECE_RULE,
     PIECE_KEY,
     PIECE_PART,
@@ -21,9 +22,10 @@ enum piece_kind {
 
 struct piece {
     enum piece_kind kind;
-    char *text; /* the literal, the JSON path or the time format */
+    char *text; /* the literal or the time format */
     size_t len;
-    size_t *slots; /* of the groups that have the name; the first that is set counts */
+    struct term *term; /* for PIECE_TERM and PIECE_DIR */
+    size_t *slots;     /* of the groups that have the name; the first that is set counts */
     size_t slot_count;
     unsigned period; /* seconds of the wall clock for which a time prints the same; 0: none */
 };

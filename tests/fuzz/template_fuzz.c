@@ -12,12 +12,12 @@ static void assert_stays_inside(const GString *path)
 
 static void render(const struct template *template, struct bytes text, GString *out)
 {
-    struct json_fields *json = json_fields_new();
-    json_fields_aim(json, text);
+    struct fields *fields = fields_new(NULL);
+    fields_load(fields, text);
     struct template_values values = {
         .record = text,
         .groups = (struct bytes[]){ text, text, { NULL, 0 } },
-        .json = json,
+        .fields = fields,
         .input = &(struct input_names){ "app.log.1", "app", "host/app.log.1" },
         .rule = "rule",
         .key = text,
@@ -27,7 +27,7 @@ static void render(const struct template *template, struct bytes text, GString *
     struct renderer *renderer = renderer_new();
     template_render(template, &values, renderer, out);
     renderer_free(renderer);
-    json_fields_free(json);
+    fields_free(fields);
 }
 
 void fuzz(struct bytes data)

@@ -150,7 +150,7 @@ START_TEST(keys_reach_the_rule_set)
         ck_assert(pattern_flags(rule->tests[kind].pattern) & PATTERN_CASELESS);
     }
     ck_assert(pattern_flags(rule->related) & PATTERN_CASELESS);
-    ck_assert_str_eq(rule->tests[TEST_JSON].json_path, "x y");
+    ck_assert_str_eq(field_name(rule->tests[TEST_JSON].field), "x y");
     ck_assert_uint_eq(rule->group_count, 6);
     ck_assert_str_eq(rule->group_names[1], "m");
     ck_assert_str_eq(rule->group_names[4], "j");
@@ -227,8 +227,9 @@ END_TEST
 
 START_TEST(the_table_of_keys_is_complete)
 {
-    for (enum rule_key key = 0; key < RULEKEY_COUNT; key++) {
-        ck_assert_int_eq(rule_key_named(bytes_of(rule_keys[key].name)), key);
+    for (enum rule_key key = 0; key < RULEKEY_NONE; key++) {
+        ck_assert_int_eq(rule_key_named(bytes_of(rule_keys[key].name), rule_keys[key].section),
+                         key);
         ck_assert_uint_le(strlen(rule_keys[key].help), 76);
         if (rule_keys[key].kind == VALUE_CHOICE && rule_keys[key].usual)
             ck_assert_str_eq(rule_key_choice(key, 0, rule_store_vocabulary()),

@@ -9,7 +9,7 @@ bool group_is_mark(const struct row_hit *hit, size_t slot)
 {
     bool has_pattern = false;
     for (size_t i = 0; i < hit->rule->test_count; i++)
-        has_pattern |= hit->rule->tests[i].kind != TEST_UNLESS;
+        has_pattern |= hit->rule->tests[i].pattern && hit->rule->tests[i].kind != TEST_UNLESS;
     return has_pattern && hit->groups[slot].span.from < hit->groups[slot].span.until;
 }
 

@@ -10,19 +10,28 @@ static bool needs_utf8(const struct pattern *pattern)
     return pattern && pattern_needs_utf8(pattern);
 }
 
+static bool tests_need_utf8(const struct pattern_test *tests, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (tests[i].condition ? !g_str_is_ascii(test_source(&tests[i]))
+                               : needs_utf8(tests[i].pattern))
+            return true;
+    return false;
+}
+
 /* SQL does because the second byte of a GBK or Shift JIS character may be a backslash. */
 static bool rule_needs_utf8(const struct rule *rule)
 {
-    bool needs = needs_utf8(rule->related) || rule->format_traits & CHOICE_WRITES_SQL;
-    for (size_t i = 0; i < rule->test_count && !needs; i++)
-        needs = needs_utf8(rule->tests[i].pattern);
-    return needs;
+    return needs_utf8(rule->related) || rule->format_traits & CHOICE_WRITES_SQL ||
+           tests_need_utf8(rule->tests, rule->test_count);
 }
 
 static bool rules_need_utf8(const struct ruleset *rules)
 {
     bool needs = needs_utf8(rules->record_start) || needs_utf8(rules->time.match) ||
                  (rules->time.format && !g_str_is_ascii(rules->time.format));
+    g_autofree char *layouts = layout_list_key(&rules->layouts);
+    needs |= !g_str_is_ascii(layouts) || tests_need_utf8(rules->filters, rules->filter_count);
     for (size_t i = 0; i < rules->mask_count && !needs; i++)
         needs = needs_utf8(rules->masks[i]);
     for (size_t i = 0; i < rules->rule_count && !needs; i++)

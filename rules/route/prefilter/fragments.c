@@ -117,7 +117,7 @@ static struct part parse_escape(struct parser *parser)
     if (letter == 'x' && g_ascii_isxdigit(rest[0]) && g_ascii_isxdigit(rest[1])) {
         parser->at += 2;
         int code = g_ascii_xdigit_value(rest[0]) * 16 + g_ascii_xdigit_value(rest[1]);
-        return code < 0x80 ? ascii_character(parser, (char)code) : anything();
+        return code < 0x80 || !parser->utf ? ascii_character(parser, (char)code) : anything();
     }
     if (strchr("bBAzZK", letter))
         return nothing();

@@ -1,7 +1,7 @@
 #include "rules/route/prefilter/prefilter.h"
 
 #include "rules/base/bitset.h"
-#include "rules/route/prefilter/fragments.h"
+#include "rules/route/prefilter/condition_fragments.h"
 
 enum {
     SAMPLE_SIZE = 32 << 10,
@@ -99,36 +99,44 @@ static struct prefilter *builder_finish(struct builder *builder)
     return prefilter;
 }
 
-/* The pattern may see decoded JSON. A fragment of that stands in the record as it is, unless JSON
- * has a short escape for one of its characters, or the record uses \u. */
-static void add_json_sets(GArray *sets, const struct pattern *pattern)
+/* The sets from `first` on are of decoded text. A fragment of that stands in the record as it is,
+ * unless JSON or key=value has a short escape for one of its characters, or the record uses \u. */
+static void allow_for_escapes(GArray *sets, guint first)
 {
-    guint first = sets->len;
-    fragment_sets_add(sets, pattern);
     for (guint i = first; i < sets->len; i++) {
         GPtrArray *strings = g_array_index(sets, struct fragment_set, i).strings;
         const char *escape = "\\u";
         for (guint k = 0; k < strings->len; k++)
-            escape = strpbrk(strings->pdata[k], "\"\\/\t?") ? "\\" : escape;
+            escape = strpbrk(strings->pdata[k], "\"\\/\t") ? "\\" : escape;
         g_ptr_array_add(strings, g_strdup(escape));
     }
+}
+
+static GArray *sets_of_tests(const struct pattern_test *tests, size_t count)
+{
+    GArray *sets = fragment_sets_new();
+    for (const struct pattern_test *test = tests; test < tests + count; test++) {
+        guint first = sets->len;
+        if (test->kind == TEST_WHERE)
+            condition_add_fragments(test->condition, sets);
+        else if (test->kind != TEST_UNLESS)
+            fragment_sets_add(sets, test->pattern);
+        if (test->kind == TEST_WHERE || test->kind == TEST_JSON)
+            allow_for_escapes(sets, first);
+    }
+    return sets;
 }
 
 struct prefilter *prefilter_for_rules(const struct ruleset *rules, struct bytes sample)
 {
     struct builder builder = builder_new(rules->rule_count, sample);
-    for (const struct rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++) {
-        if (!rule->enabled)
-            continue;
-        GArray *sets = fragment_sets_new();
-        for (size_t i = 0; i < rule->test_count; i++) {
-            const struct pattern_test *test = &rule->tests[i];
-            if (test->kind == TEST_JSON)
-                add_json_sets(sets, test->pattern);
-            else if (test->kind != TEST_UNLESS)
-                fragment_sets_add(sets, test->pattern);
-        }
-        add_member(&builder, rule->index, sets);
+    for (const struct rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++)
+        if (rule->enabled)
+            add_member(&builder, rule->index, sets_of_tests(rule->tests, rule->test_count));
+    if (rules->filter_count) {
+        /* Whatever the rules need, a record that cannot pass the filters needs no look. */
+        builder.prefilter->has_always = false;
+        add_member(&builder, rules->rule_count, sets_of_tests(rules->filters, rules->filter_count));
     }
     return builder_finish(&builder);
 }
@@ -138,7 +146,8 @@ struct prefilter *prefilter_for_masks(const struct ruleset *rules, struct bytes 
     struct builder builder = builder_new(rules->mask_count, sample);
     for (size_t i = 0; i < rules->mask_count; i++) {
         GArray *sets = fragment_sets_new();
-        add_json_sets(sets, rules->masks[i]);
+        fragment_sets_add(sets, rules->masks[i]);
+        allow_for_escapes(sets, 0);
         add_member(&builder, i, sets);
     }
     return builder_finish(&builder);

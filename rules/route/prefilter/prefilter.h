@@ -12,11 +12,12 @@ struct prefilter {
     struct literal_search *many;
     size_t words;
     uint64_t *always; /* nominated for every record, for want of a useful fragment */
-    bool has_always;
+    bool has_always;  /* so no record can be passed over */
 };
 
 /* sample is some of the log: the fragments that are rarest in it are the ones looked for. These
- * return NULL if there is nothing worth looking for, or no fast way to look. */
+ * return NULL if there is nothing worth looking for, or no fast way to look. The filters, taken
+ * together, are the member after the last rule. */
 struct prefilter *prefilter_for_rules(const struct ruleset *rules, struct bytes sample);
 struct prefilter *prefilter_for_masks(const struct ruleset *rules, struct bytes sample);
 void prefilter_free(struct prefilter *prefilter); /* accepts NULL */

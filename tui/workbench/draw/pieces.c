@@ -22,10 +22,10 @@ void add_pattern_tests(struct styled_line *row, const struct rule *rule, struct 
         else if (i)
             styled_line_add(row, FAINT, " and ");
         if (test->kind == TEST_JSON) {
-            styled_line_add(row, style, test->json_path);
+            styled_line_add(row, style, field_name(test->field));
             styled_line_add(row, FAINT, " ~ ");
         }
-        styled_line_add(row, style, pattern_source(test->pattern));
+        styled_line_add(row, style, test_source(test));
     }
 }
 

@@ -37,7 +37,7 @@ static void add_nowhere(struct page *page, enum outcome outcome)
         [OUTCOME_MATCHED] = "",
         [OUTCOME_DROPPED] = "a rule drops it",
         [OUTCOME_UNDECIDED] = "a mask gave up on it",
-        [OUTCOME_FILTERED] = "its time is outside --since and --until",
+        [OUTCOME_FILTERED] = "a filter, --since or --until leaves it out",
     };
     struct styled_line *row = labelled("goes to");
     styled_line_addf(row, PLAIN, "no file: %s", reasons[outcome]);
@@ -46,14 +46,16 @@ static void add_nowhere(struct page *page, enum outcome outcome)
 
 static void add_obstacle(struct styled_line *row, const struct pattern_test *obstacle)
 {
-    const char *source = pattern_source(obstacle->pattern);
+    const char *source = test_source(obstacle);
     if (obstacle->kind == TEST_CONTAINS)
         styled_line_addf(row, FAINT, "does not find %s", source);
     else if (obstacle->kind == TEST_UNLESS)
         styled_line_addf(row, FAINT, "excludes it by unless = %s", source);
+    else if (obstacle->kind == TEST_WHERE)
+        styled_line_addf(row, FAINT, "finds %s false", source);
     else if (obstacle->kind == TEST_JSON)
-        styled_line_addf(row, FAINT, "finds no field %s that matches %s", obstacle->json_path,
-                         source);
+        styled_line_addf(row, FAINT, "finds no field %s that matches %s",
+                         field_name(obstacle->field), source);
     else
         styled_line_addf(row, FAINT, "finds no match for %s", source);
 }

@@ -1,0 +1,29 @@
+#include "core/scan/origin.h"
+
+/* Links are not followed: the folder is the one that the user named. NULL for standard input. */
+static char *folder_name(const struct input *input)
+{
+    if (g_str_equal(input->name, "standard input"))
+        return NULL;
+    g_autofree char *path = g_canonicalize_filename(input->name, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    return g_path_get_basename(folder);
+}
+
+struct record_origin origin_of_input(struct origin_cache *cache, const struct input *input)
+{
+    if (!input)
+        return (struct record_origin){ 0 };
+    if (g_strcmp0(cache->name, input->name) != 0) {
+        origin_cache_destroy(cache);
+        *cache = (struct origin_cache){ g_strdup(input->name), folder_name(input) };
+    }
+    return (struct record_origin){ bytes_of(input->names.file), bytes_of(input->names.path),
+                                   cache->dir ? bytes_of(cache->dir) : (struct bytes){ 0 } };
+}
+
+void origin_cache_destroy(struct origin_cache *cache)
+{
+    g_free(cache->name);
+    g_free(cache->dir);
+}
