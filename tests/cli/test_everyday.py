@@ -84,3 +84,14 @@ def test_a_truncation_is_a_warning_only_without_a_copy(box, keeps_copy):
         box.write("a.log.1", "a one\na two\n")
     assert bool(box.split(rule("a"), "a 3\n", "-q", "--state", "state").said) != keeps_copy
     box.expect({"hit.log": "a one\n" + "a two\n" * keeps_copy + "a 3\n"})
+
+
+@pytest.mark.parametrize("more", [[], ["-r", "redact"], ["-t", "-"]])
+def test_a_filter_without_a_rule_prints(box, more):
+    done = box.run("--batch", "-q", *more, "-w", "n > 1", "-w", "n < 4", stdin="n=1\nn=2\nn=3\nn=4\n")
+    assert (done.stdout, done.said) == (b"n=2\nn=3\n", "")
+
+
+@pytest.mark.parametrize("args", ["-w a=1 -t a -w b=1 -t b", "-w a=1 -e x -t a -w b=1 -e y -t b"])
+def test_a_filter_does_not_belong_to_one_destination(box, args):
+    assert "where = " in box.run("--batch", *args.split(), status=2).said

@@ -86,7 +86,7 @@ static void append_records(GString *out, const struct report *report, const stru
         add_count(grid, report, "(undecided)", outcomes[OUTCOME_UNDECIDED], "a pattern gave up");
     if (outcomes[OUTCOME_FILTERED])
         add_count(grid, report, "(filtered)", outcomes[OUTCOME_FILTERED],
-                  "outside --since and --until");
+                  rules->filter_count ? "left out by the filters" : "outside --since and --until");
     grid_add(grid, "Total", text_count(report_records_read(report)).text, "", "");
     grid_finish(grid, out);
 }

@@ -8,15 +8,11 @@ static const struct {
     enum option_id id;
     enum rule_key key;
 } keys[] = {
-    { OPTION_MULTILINE, RULEKEY_MULTILINE },
-    { OPTION_RECORD_START, RULEKEY_RECORD_START },
-    { OPTION_ENCODING, RULEKEY_ENCODING },
-    { OPTION_INCLUDE, RULEKEY_INCLUDE },
-    { OPTION_EXCLUDE, RULEKEY_EXCLUDE },
-    { OPTION_UNMATCHED, RULEKEY_UNMATCHED },
-    { OPTION_MAX_UNMATCHED, RULEKEY_MAX_UNMATCHED },
-    { OPTION_IGNORE_CASE, RULEKEY_IGNORE_CASE },
-    { OPTION_MAX_SIZE, RULEKEY_MAX_SIZE },
+    { OPTION_MULTILINE, RULEKEY_MULTILINE },     { OPTION_RECORD_START, RULEKEY_RECORD_START },
+    { OPTION_ENCODING, RULEKEY_ENCODING },       { OPTION_INCLUDE, RULEKEY_INCLUDE },
+    { OPTION_EXCLUDE, RULEKEY_EXCLUDE },         { OPTION_WHERE, RULEKEY_FILTER },
+    { OPTION_UNMATCHED, RULEKEY_UNMATCHED },     { OPTION_MAX_UNMATCHED, RULEKEY_MAX_UNMATCHED },
+    { OPTION_IGNORE_CASE, RULEKEY_IGNORE_CASE }, { OPTION_MAX_SIZE, RULEKEY_MAX_SIZE },
 };
 
 /* pattern is NULL for a rule that takes every record, and destination for standard output. */
@@ -34,7 +30,21 @@ static void add_rule(struct document *rules, GHashTable *names, const char *patt
 /* Does an option say enough about the records that a -t needs no -e? */
 static bool allows_lone_destination(const struct options *options)
 {
-    return options->given[OPTION_MAX_SIZE];
+    return options->given[OPTION_WHERE] || options->given[OPTION_MAX_SIZE];
+}
+
+/* Whoever types -w A -t a -w B -t b means two rules, and would get one filter for both. */
+static bool check_filters_are_shared(const GArray *sequence, GError **error)
+{
+    static const enum option_id paired[] = { OPTION_WHERE, OPTION_TO, OPTION_WHERE, OPTION_TO };
+    size_t seen = 0;
+    for (size_t i = 0; i < sequence->len && seen < G_N_ELEMENTS(paired); i++)
+        seen += g_array_index(sequence, struct given_option, i).id == paired[seen];
+    return seen < G_N_ELEMENTS(paired) ||
+           fail(error, ERROR_USAGE,
+                "each -w filters all records, and does not belong to one -t. Write a rule file in "
+                "which each rule has its own `where = ...`, or name the files after a field: -t "
+                "'{.level}.log'");
 }
 
 static bool add_rules(struct options *options, const GArray *sequence, GError **error)
@@ -93,9 +103,15 @@ static bool check_has_rule(const struct options *options, enum option_id id, enu
                 option_table[id].name, rule_keys[key].name);
 }
 
+void option_rules_print_all(struct document *rules)
+{
+    g_autoptr(GHashTable) names = rule_names_new();
+    add_rule(rules, names, NULL, NULL);
+}
+
 bool option_rules_build(struct options *options, const GArray *sequence, GError **error)
 {
-    if (!add_rules(options, sequence, error))
+    if (!check_filters_are_shared(sequence, error) || !add_rules(options, sequence, error))
         return false;
     for (size_t i = 0; i < sequence->len; i++) {
         struct given_option given = g_array_index(sequence, struct given_option, i);

@@ -12,3 +12,5 @@ struct given_option {
 /* Fills options->rules from sequence, an array of struct given_option in the order typed. Fails
  * with ERROR_USAGE. */
 bool option_rules_build(struct options *options, const GArray *sequence, GError **error);
+/* Adds a rule that prints every record to a document that has no rule. */
+void option_rules_print_all(struct document *rules);

@@ -14,6 +14,7 @@ enum option_id {
     OPTION_RULES,
     OPTION_MATCH,
     OPTION_TO,
+    OPTION_WHERE,
     OPTION_IGNORE_CASE,
     OPTION_MAX_SIZE,
     OPTION_ONLY,

@@ -5,6 +5,7 @@
 #include "core/store/rule_store.h"
 #include "rules/base/error.h"
 #include "tui/options/only_rule.h"
+#include "tui/options/option_rules.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -19,16 +20,22 @@ static bool check_not_empty(const struct ruleset *rules, const struct options *o
                             GError **error)
 {
     const char *first_set = options->rule_arguments->pdata[0];
-    bool only_checks = options->mode == MODE_CHECK && first_set;
+    bool only_checks = options->mode == MODE_CHECK && (first_set || rules->filter_count);
     if (rules->rule_count || rules->unmatched || only_checks || options->mode == MODE_SUGGEST)
         return true;
     if (first_set)
         return fail(error, ERROR_USAGE,
                     "%s has no [rule NAME] section; add one, or give -e REGEX or --unmatched DEST",
                     first_set);
-    return fail(error, ERROR_USAGE,
-                "no rules; give -e REGEX -t DEST, or -r with a rule file or a name from "
-                "--list-rules");
+    return fail(
+        error, ERROR_USAGE,
+        "no rules; give -e REGEX -t DEST, -w CONDITION, or -r with a rule file or a name from "
+        "--list-rules");
+}
+
+static bool only_filters(const struct ruleset *rules)
+{
+    return rules->filter_count && !rules->rule_count && !rules->unmatched;
 }
 
 static const struct ruleset *compile(const GPtrArray *documents, GError **error)
@@ -54,6 +61,11 @@ const struct ruleset *setup_load_rules(const struct options *options, GString *t
     }
 
     const struct ruleset *rules = compile(documents, error);
+    if (rules && only_filters(rules) && options->mode & (MODE_BATCH | MODE_STEP)) {
+        ruleset_unref(rules);
+        option_rules_print_all(documents->pdata[0]);
+        rules = compile(documents, error);
+    }
     if (rules && !check_not_empty(rules, options, error))
         g_clear_pointer(&rules, ruleset_unref);
     const char *only = options->given[OPTION_ONLY];
