@@ -76,7 +76,7 @@ static void close_stream(struct cutter *cutter)
     if (stream_unconverted(cutter->stream))
         report_note(cutter->report, NOTE_WARNING,
                     "%s: some bytes are not valid %s, and passed through as they were",
-                    cutter->input->name, cutter->job->rules->encoding);
+                    cutter->input->name, stream_encoding(cutter->stream));
     g_clear_pointer(&cutter->stream, stream_free);
     g_clear_pointer(&cutter->mapping, mapping_unref);
     os_close(cutter->fd);
@@ -158,7 +158,7 @@ static void after_first_read(struct cutter *cutter)
     uint64_t from = cutter->position.offset;
     uint64_t until = cutter->options.until ? cutter->options.until : cutter->input->size;
     if (!cutter->options.growing && !cutter->options.without_mapping &&
-        until > from + MIN_BLOCKS_TO_MAP * block_size(cutter))
+        !cutter->input->member_file && until > from + MIN_BLOCKS_TO_MAP * block_size(cutter))
         cutter->mapping = mapping_new(cutter->fd, cutter->input->size);
     if (from > cutter->stream_offset)
         seek(cutter, from);

@@ -26,7 +26,7 @@ static struct bytes read_at(struct walker *walker, GString *buffer, uint64_t off
     g_string_set_size(buffer, size);
     ssize_t got = 0;
     if (!walker->error && job_goes_on(walker->job, &walker->error) &&
-        (got = os_pread(walker->fd, buffer->str, size, offset)) < 0)
+        (got = input_pread(walker->input, walker->fd, buffer->str, size, offset)) < 0)
         fail_errno(&walker->error, ERROR_DAMAGED, "%s: cannot read", walker->input->name);
     return bytes_in(g_string_truncate(buffer, MAX(got, 0)));
 }
