@@ -1,6 +1,7 @@
 #include "core/job/report.h"
 
 #include "rules/base/error.h"
+#include "rules/field/field_watch.h"
 
 #include <inttypes.h>
 
@@ -34,6 +35,7 @@ struct report *report_new(void)
     report->rules = owning_array(sizeof(struct rule_report), clear_rule);
     report->outputs = owning_array(sizeof(struct output_report), clear_output);
     report->notes = owning_array(sizeof(struct note), clear_note);
+    report->field_names = seen_names_new();
     report->note_texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     report->rule_positions = g_hash_table_new(g_str_hash, g_str_equal);
     pthread_mutex_init(&report->lock, NULL);
@@ -47,6 +49,7 @@ void report_free(struct report *report)
     g_array_unref(report->rules);
     g_array_unref(report->outputs);
     g_array_unref(report->notes);
+    g_hash_table_unref(report->field_names);
     g_hash_table_unref(report->note_texts);
     g_hash_table_unref(report->rule_positions);
     pthread_mutex_destroy(&report->lock);

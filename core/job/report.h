@@ -1,5 +1,5 @@
 /* What a run did. The counts belong to the thread that is delivering a block; notes may be added
- * from any thread. No note quotes text from a log. */
+ * from any thread. No note quotes text from a log, but for a field's name. */
 #pragma once
 
 #include "core/base/readers.h"
@@ -49,11 +49,12 @@ struct report {
     _Atomic uint64_t tallies[TALLY_COUNT];
     uint64_t left_out[LEFT_OUT_REASON_COUNT]; /* names that the listing passed over */
     GArray *rules;                            /* struct rule_report, in the rule set's order */
-    GArray *outputs;        /* struct output_report, sorted by path once concluded */
-    GArray *notes;          /* struct note, each text once; under lock while a run goes on */
-    size_t other_files;     /* entries of the output folder that the run left alone */
-    struct readers readers; /* of a saved report, whose paths can hold text from the log */
-    bool is_increment;      /* the run read only what an earlier one had not: --state */
+    GArray *outputs;         /* struct output_report, sorted by path once concluded */
+    GArray *notes;           /* struct note, each text once; under lock while a run goes on */
+    size_t other_files;      /* entries of the output folder that the run left alone */
+    struct readers readers;  /* of a saved report, whose paths can hold text from the log */
+    bool is_increment;       /* the run read only what an earlier one had not: --state */
+    GHashTable *field_names; /* as field_watch.h keeps them */
     GHashTable *note_texts;
     GHashTable *rule_positions; /* by name */
     pthread_mutex_t lock;
@@ -78,3 +79,5 @@ size_t report_find_rule(struct report *report, const char *name);
 /* Sorts the outputs, adds up those of one path, and words the notes that only the totals can
  * tell, such as that a rule matched nothing. Once, when the counts are complete. */
 void report_conclude(struct report *report, const struct ruleset *rules);
+/* Of those notes only the ones about fields that no record had, for a run without rules. */
+void report_conclude_fields(struct report *report, const struct ruleset *rules);

@@ -1,6 +1,7 @@
 /* The notes that depend on a run's totals, such as that a rule matched nothing. */
 #include "core/job/report.h"
 
+#include "rules/field/field_watch.h"
 #include "rules/file/mistakes.h"
 
 #include <inttypes.h>
@@ -42,9 +43,26 @@ static void warn(struct report *report, enum note_kind kind, const char *subject
                 mistake ? mistake : "");
 }
 
+/* Among a few new records a field may well be missing, so there it takes a likely misspelling. */
+void report_conclude_fields(struct report *report, const struct ruleset *rules)
+{
+    for (guint i = 0; i < rules->wanted_fields->len; i++) {
+        bool has_nearest;
+        g_autofree char *warning =
+            seen_names_warning(report->field_names, rules->wanted_fields->pdata[i], &has_nearest);
+        if (warning)
+            report_note(report, has_nearest ? NOTE_WARNING : kind_for_nothing_found(report), "%s",
+                        warning);
+    }
+}
+
 /* A rule for a rare event is idle on most days, which is no reason for cron to send mail. */
 static void warn_of_idle_rules(struct report *report, const struct ruleset *rules)
 {
+    if (rules->filter_count && report->outcomes[OUTCOME_FILTERED] == report_records_read(report)) {
+        report_note(report, kind_for_nothing_found(report), "no record passed the filters");
+        return;
+    }
     bool some_took = report->outcomes[OUTCOME_MATCHED] + report->outcomes[OUTCOME_DROPPED] > 0;
     enum note_kind kind = some_took ? NOTE_HINT : kind_for_nothing_found(report);
     for (const struct rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++) {
@@ -65,7 +83,7 @@ static void warn_of_idle_masks(struct report *report, const struct ruleset *rule
 
 static void warn_if_nothing_started(struct report *report, const struct ruleset *rules)
 {
-    if (!ruleset_groups_lines(rules) || report->tallies[TALLY_RECORD_STARTS])
+    if (!ruleset_groups_lines(rules) || rules->keeps_traces || report->tallies[TALLY_RECORD_STARTS])
         return;
     if (rules->record_start)
         warn(report, kind_for_nothing_found(report), "no line started a record: record-start", "",
@@ -122,6 +140,7 @@ void report_conclude(struct report *report, const struct ruleset *rules)
 {
     add_up_outputs(report->outputs);
     if (report_records_read(report) > 0) {
+        report_conclude_fields(report, rules);
         warn_of_idle_rules(report, rules);
         warn_of_idle_masks(report, rules);
         warn_if_nothing_started(report, rules);

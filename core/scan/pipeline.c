@@ -69,6 +69,8 @@ static struct worker *next_worker(struct pipeline *pipeline)
     if (!worker->scanner) {
         worker->pipeline = pipeline;
         worker->scanner = scanner_new(pipeline->plan);
+        if (pipeline->report)
+            scanner_check_fields(worker->scanner);
         worker->state = pipeline->steps->worker_new(pipeline->context, worker->scanner);
         block_init(&worker->block);
     }

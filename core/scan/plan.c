@@ -6,6 +6,7 @@ struct plan {
     const struct job *job;
     bool finds_shadowed;
     struct related *related;
+    atomic_bool *fields_seen;
 
     pthread_mutex_t lock;
     atomic_bool compiled;
@@ -19,6 +20,8 @@ struct plan *plan_new(const struct job *job, bool finds_shadowed)
     plan->job = job;
     plan->finds_shadowed = finds_shadowed;
     plan->compiled = job->no_prefilter;
+    const GPtrArray *wanted = job->rules->wanted_fields;
+    plan->fields_seen = g_new0(atomic_bool, wanted ? wanted->len : 0);
     pthread_mutex_init(&plan->lock, NULL);
     return plan;
 }
@@ -31,6 +34,7 @@ void plan_free(struct plan *plan)
     prefilter_free(plan->for_rules);
     prefilter_free(plan->for_masks);
     pthread_mutex_destroy(&plan->lock);
+    g_free(plan->fields_seen);
     g_free(plan);
 }
 
@@ -51,7 +55,8 @@ bool plan_gather_related(struct plan *plan, struct block_source *source, GError 
  * pattern on half a block. */
 static bool compiling_pays(const struct plan *plan)
 {
-    size_t patterns = plan->job->rules->rule_count + plan->job->rules->mask_count;
+    const struct ruleset *rules = plan->job->rules;
+    size_t patterns = rules->rule_count + rules->mask_count + rules->filter_count;
     return plan->bytes_seen * patterns > plan->job->limits.block_size * (4 + patterns / 2);
 }
 
@@ -74,6 +79,11 @@ struct prefilters plan_prefilters(struct plan *plan, struct bytes text)
 bool plan_finds_shadowed(const struct plan *plan)
 {
     return plan->finds_shadowed;
+}
+
+atomic_bool *plan_fields_seen(struct plan *plan)
+{
+    return plan->fields_seen;
 }
 
 const struct related *plan_related(const struct plan *plan)

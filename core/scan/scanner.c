@@ -1,6 +1,7 @@
 #include "core/scan/scanner.h"
 
 #include "core/scan/dispatcher.h"
+#include "core/scan/field_check.h"
 #include "core/scan/neighbours.h"
 #include "core/scan/origin.h"
 #include "core/scan/parted_traces.h"
@@ -29,11 +30,12 @@ struct scanner {
     GString *visible, *restyled;
     size_t judged; /* the record that the fields are asked about */
     struct origin_cache origin;
+    struct field_check *field_check; /* may be NULL */
 
     bool is_plain_lines;      /* every record of the block is a single line */
     bool has_special_records; /* tails, or undecided before any rule is tried */
     bool groups_now;
-    bool neighbours_found;
+    bool is_surveyed; /* the passes that come before the first verdict are done */
     size_t next, end;
     uint64_t tallies[TALLY_COUNT];
 };
@@ -100,8 +102,16 @@ void scanner_free(struct scanner *scanner)
     time_reader_free(scanner->time_reader);
     g_string_free(scanner->visible, TRUE);
     g_string_free(scanner->restyled, TRUE);
+    field_check_free(scanner->field_check);
     origin_cache_destroy(&scanner->origin);
     g_free(scanner);
+}
+
+void scanner_check_fields(struct scanner *scanner)
+{
+    const struct ruleset *rules = scanner->job->rules;
+    if (rules->names_fields || rules->wanted_fields->len)
+        scanner->field_check = field_check_new(rules, plan_fields_seen(scanner->plan));
 }
 
 void scanner_load(struct scanner *scanner, const struct block *block)
@@ -118,7 +128,7 @@ void scanner_load(struct scanner *scanner, const struct block *block)
     scanner->is_plain_lines = records->count == records->line_count && !block->heads;
     router_expect_lines(scanner->router, scanner->is_plain_lines);
     scanner->has_special_records = records->undecided->len || text->withheld->len || block->heads;
-    scanner->neighbours_found = !scanner->needs.before && !scanner->needs.after;
+    scanner->is_surveyed = false;
     scanner->groups_now = scanner->can_group && !scanner->has_special_records &&
                           !(scanner->needs.relates && plan_related(scanner->plan));
     scanner->next = 0;
@@ -168,14 +178,19 @@ static bool judge_special(struct scanner *scanner, struct routed *routed)
            !(scanner->filters && routed->raw.len && is_filtered(scanner, index));
 }
 
-static inline void judge(struct scanner *scanner, size_t index, struct routed *routed)
+static inline struct bytes text_at(struct scanner *scanner, size_t index)
 {
     struct bytes colourless = run_records(scanner->text.colourless, index, 1);
+    return scanner->is_plain_lines ? without_line_end(colourless)
+                                   : visible_lines(colourless, scanner->visible);
+}
+
+static inline void judge(struct scanner *scanner, size_t index, struct routed *routed)
+{
     routed->first = scanner->judged = index;
     routed->count = 1;
     routed->raw = run_records(scanner->text.masked, index, 1);
-    routed->text = scanner->is_plain_lines ? without_line_end(colourless)
-                                           : visible_lines(colourless, scanner->visible);
+    routed->text = text_at(scanner, index);
     routed->input = records_input(&scanner->records, index);
     routed->is_context = routed->is_tail = false;
     if (G_UNLIKELY(scanner->has_special_records) && judge_special(scanner, routed))
@@ -204,7 +219,28 @@ static void find_neighbours(struct scanner *scanner)
         }
     }
     neighbours_sort(&scanner->neighbours);
-    scanner->neighbours_found = true;
+}
+
+static void check_fields(struct scanner *scanner)
+{
+    struct fields *fields = router_fields(scanner->router);
+    field_check_starts(scanner->field_check, &scanner->records, scanner->text.colourless);
+    for (size_t i = scanner->records.block->lead;
+         i < scanner->end && field_check_wants_more(scanner->field_check); i++) {
+        scanner->judged = i;
+        fields_load(fields, text_at(scanner, i));
+        field_check_record(scanner->field_check, fields);
+    }
+}
+
+/* Not at the load, since these may need times. */
+static void survey(struct scanner *scanner)
+{
+    if (scanner->field_check)
+        check_fields(scanner);
+    if (scanner->needs.before || scanner->needs.after)
+        find_neighbours(scanner);
+    scanner->is_surveyed = true;
 }
 
 /* Returns false if the rule's pattern gives up. */
@@ -282,8 +318,8 @@ static bool next_late_copies(struct scanner *scanner, struct routed *routed)
 size_t scanner_take_run(struct scanner *scanner, struct bytes *raw)
 {
     size_t first = scanner->next, end = first;
-    if (G_UNLIKELY(!scanner->neighbours_found))
-        find_neighbours(scanner);
+    if (G_UNLIKELY(!scanner->is_surveyed))
+        survey(scanner);
     if (scanner->groups_now && first >= scanner->records.block->lead) {
         const struct neighbour_copy *copy = neighbours_peek(&scanner->neighbours, first);
         end = MIN(prefilter_scan_next(scanner->prefilter_scan, first), scanner->end);
@@ -309,8 +345,8 @@ struct destination *scanner_run_destination(struct scanner *scanner)
 
 bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *routed)
 {
-    if (G_UNLIKELY(!scanner->neighbours_found))
-        find_neighbours(scanner);
+    if (G_UNLIKELY(!scanner->is_surveyed))
+        survey(scanner);
     if (G_UNLIKELY(scanner->next < scanner->records.block->lead) &&
         next_late_copies(scanner, routed))
         return true;
@@ -434,4 +470,6 @@ void scanner_take_tallies(struct scanner *scanner, struct report *report)
     for (guint i = 0; i < warnings->len; i++)
         report_note(report, NOTE_WARNING, "%s", (const char *)warnings->pdata[i]);
     g_ptr_array_set_size(warnings, 0);
+    if (scanner->field_check && report)
+        field_check_report(scanner->field_check, report);
 }

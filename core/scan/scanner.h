@@ -44,6 +44,9 @@ struct scanner;
 /* Borrows plan. */
 struct scanner *scanner_new(struct plan *plan);
 void scanner_free(struct scanner *scanner); /* accepts NULL */
+/* For a run that has a report: makes it find out which of the fields that the rules name no record
+ * has, and which input is a JSON array in place of records. */
+void scanner_check_fields(struct scanner *scanner);
 
 /* Finds and masks the records of block, which it borrows until the next load. */
 void scanner_load(struct scanner *scanner, const struct block *block);

@@ -33,6 +33,21 @@ static const struct bytes short_level_keys[][2] = { { KEY("s"), KEY("t.$date") }
 static const struct bytes short_message_key[2] = { KEY("M"), KEY("T") };
 // clang-format on
 
+static bool is_among(const char *key, const struct bytes *keys, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(key, keys[i].data) == 0)
+            return true;
+    return false;
+}
+
+const char *common_name_of_key(const char *key)
+{
+    if (is_among(key, level_keys, G_N_ELEMENTS(level_keys)))
+        return "level";
+    return is_among(key, message_keys, G_N_ELEMENTS(message_keys)) ? "message" : NULL;
+}
+
 static struct bytes scalar_at(struct fields *fields, struct bytes key)
 {
     struct field_value value = record_find_key(fields, key);

@@ -52,6 +52,9 @@ unsigned field_needs(const struct field *field); /* enum field_need */
 /* Does its value always stand in the record, apart from escapes? A level's name may not. */
 bool field_is_quoted_from_record(const struct field *field);
 
+/* "level" or "message" if a record may give that field under this key; else NULL. */
+const char *common_name_of_key(const char *key);
+
 /* Where a record was read. Each is absent if unknown. */
 struct record_origin {
     struct bytes file, path, dir;

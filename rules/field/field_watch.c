@@ -4,15 +4,15 @@
 
 #include <stdlib.h>
 
-/* Marks a JSON path among the names, since a field of that name may have come from elsewhere. */
-#define JSON_PATH_MARK "\n"
+/* Shifted by JSON_PATH, they are about {json:NAME}, which a field of that name need not be. */
+enum { HAD = 1, LACKED = 2, JSON_PATH = 2 };
 
 struct field_watch {
     const GPtrArray *wanted;
     atomic_bool *seen;
     size_t first_missing;
     GHashTable *names;
-    GPtrArray *fresh; /* those of the names that have not been taken */
+    bool has_news; /* since the names were last taken */
     GString *name;
 };
 
@@ -21,14 +21,31 @@ GHashTable *seen_names_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
+static unsigned bits_of(GHashTable *names, const char *name)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(names, name));
+}
+
+/* Returns whether any of the bits is new. */
+static bool add_bits(GHashTable *names, const char *name, unsigned bits)
+{
+    unsigned old = bits_of(names, name);
+    if (bits & ~old)
+        g_hash_table_insert(names, g_strdup(name), GUINT_TO_POINTER(old | bits));
+    return bits & ~old;
+}
+
+void seen_names_add(GHashTable *names, const char *name, unsigned bits)
+{
+    add_bits(names, name, bits);
+}
+
 struct field_watch *field_watch_new(const GPtrArray *wanted, atomic_bool *seen)
 {
     struct field_watch *watch = g_new(struct field_watch, 1);
-    *watch = (struct field_watch){ .wanted = wanted,
-                                   .seen = seen,
-                                   .names = seen_names_new(),
-                                   .fresh = g_ptr_array_new(),
-                                   .name = g_string_new(NULL) };
+    *watch = (struct field_watch){
+        .wanted = wanted, .seen = seen, .names = seen_names_new(), .name = g_string_new(NULL)
+    };
     return watch;
 }
 
@@ -37,7 +54,6 @@ void field_watch_free(struct field_watch *watch)
     if (!watch)
         return;
     g_hash_table_unref(watch->names);
-    g_ptr_array_unref(watch->fresh);
     g_string_free(watch->name, TRUE);
     g_free(watch);
 }
@@ -49,18 +65,9 @@ bool field_watch_is_done(struct field_watch *watch)
     return watch->first_missing == watch->wanted->len;
 }
 
-static char *entry_for(const struct field *field)
+static unsigned shift_for(const struct field *field)
 {
-    return g_strconcat(field_is_json_path(field) ? JSON_PATH_MARK : "", field_name(field), NULL);
-}
-
-static void keep(struct field_watch *watch, const char *name)
-{
-    if (g_hash_table_contains(watch->names, name))
-        return;
-    char *copy = g_strdup(name);
-    g_hash_table_add(watch->names, copy);
-    g_ptr_array_add(watch->fresh, copy);
+    return field_is_json_path(field) ? JSON_PATH : 0;
 }
 
 static void keep_names(struct field_watch *watch, struct fields *fields)
@@ -70,8 +77,8 @@ static void keep_names(struct field_watch *watch, struct fields *fields)
     for (size_t i = 0; i < count; i++) {
         buffer_clear(watch->name);
         bytes_append(watch->name, list[i].name);
-        if (strlen(watch->name->str) == watch->name->len && watch->name->str[0] != *JSON_PATH_MARK)
-            keep(watch, watch->name->str);
+        if (strlen(watch->name->str) == watch->name->len)
+            watch->has_news |= add_bits(watch->names, watch->name->str, HAD);
     }
 }
 
@@ -79,11 +86,13 @@ void field_watch_look(struct field_watch *watch, struct fields *fields)
 {
     for (size_t i = watch->first_missing; i < watch->wanted->len; i++) {
         const struct field *field = watch->wanted->pdata[i];
-        if (!watch->seen[i] && field_text(field, fields).data) {
-            g_autofree char *entry = entry_for(field);
-            keep(watch, entry);
+        if (watch->seen[i])
+            continue;
+        bool is_there = field_text(field, fields).data;
+        watch->has_news |= add_bits(watch->names, field_name(field),
+                                    (is_there ? HAD : LACKED) << shift_for(field));
+        if (is_there)
             watch->seen[i] = true;
-        }
     }
     if (!field_watch_is_done(watch) && g_hash_table_size(watch->names) < MAX_WATCHED_NAMES)
         keep_names(watch, fields);
@@ -91,9 +100,11 @@ void field_watch_look(struct field_watch *watch, struct fields *fields)
 
 void field_watch_take_names(struct field_watch *watch, GHashTable *names)
 {
-    for (guint i = 0; i < watch->fresh->len; i++)
-        g_hash_table_add(names, g_strdup(watch->fresh->pdata[i]));
-    g_ptr_array_set_size(watch->fresh, 0);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, watch->names);
+    for (void *name, *bits; watch->has_news && g_hash_table_iter_next(&iterator, &name, &bits);)
+        add_bits(names, name, GPOINTER_TO_UINT(bits));
+    watch->has_news = false;
 }
 
 static int by_bytes(const void *a, const void *b)
@@ -111,15 +122,15 @@ static bool is_last_part(const char *part, const char *path)
 
 static const char *nearest_name(GHashTable *names, const char *wanted)
 {
-    guint count;
-    g_autofree const char **all = (const char **)g_hash_table_get_keys_as_array(names, &count);
+    guint total, count = 0;
+    g_autofree const char **all = (const char **)g_hash_table_get_keys_as_array(names, &total);
+    for (guint i = 0; i < total; i++)
+        if (bits_of(names, all[i]) & (HAD | HAD << JSON_PATH))
+            all[count++] = all[i];
     qsort(all, count, sizeof *all, by_bytes);
-    for (guint i = 0; i < count; i++) {
-        if (all[i][0] == *JSON_PATH_MARK)
-            all[i] += strlen(JSON_PATH_MARK);
+    for (guint i = 0; i < count; i++)
         if (g_ascii_strcasecmp(all[i], wanted) == 0)
             return all[i];
-    }
     for (guint i = 0; i < count; i++)
         if (is_last_part(wanted, all[i]))
             return all[i];
@@ -131,8 +142,7 @@ static const char *nearest_name(GHashTable *names, const char *wanted)
 
 char *seen_names_warning(GHashTable *names, const struct field *field, bool *has_nearest)
 {
-    g_autofree char *entry = entry_for(field);
-    if (g_hash_table_contains(names, entry))
+    if ((bits_of(names, field_name(field)) >> shift_for(field) & (HAD | LACKED)) != LACKED)
         return NULL;
     const char *name = field_name(field), *nearest = nearest_name(names, name);
     *has_nearest = nearest;

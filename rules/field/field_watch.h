@@ -18,10 +18,12 @@ void field_watch_free(struct field_watch *watch); /* accepts NULL */
 bool field_watch_is_done(struct field_watch *watch);
 void field_watch_look(struct field_watch *watch, struct fields *fields);
 
-/* A set of strings that it owns. What several watches found adds up by union. */
+/* Maps a name, which it owns, to bits that say what records had or lacked it. What several watches
+ * found adds up through seen_names_add. */
 GHashTable *seen_names_new(void);
+void seen_names_add(GHashTable *names, const char *name, unsigned bits);
 /* Adds what the watch has found since the last call. */
 void field_watch_take_names(struct field_watch *watch, GHashTable *names);
-/* The warning that no record had the field, or NULL if one did. *has_nearest tells whether it
- * proposes another name. The caller frees it. */
+/* The warning that no record had the field, or NULL if one did or none was looked at. *has_nearest
+ * tells whether it proposes another name. The caller frees it. */
 char *seen_names_warning(GHashTable *names, const struct field *field, bool *has_nearest);

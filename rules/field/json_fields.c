@@ -336,3 +336,16 @@ struct bytes json_trailing_object(struct bytes text)
     }
     return (struct bytes){ 0 };
 }
+
+bool json_begins_array(struct bytes text)
+{
+    for (const char *wanted = "[{\""; *wanted; wanted++) {
+        text = trimmed(text);
+        if (!text.len)
+            return *wanted != '[';
+        if (text.data[0] != *wanted)
+            return false;
+        text = bytes_slice(text, 1, text.len);
+    }
+    return true;
+}

@@ -38,3 +38,5 @@ struct json_field json_fields_at(struct json_fields *fields, size_t index);
 
 /* The end of text that would be an object, going by its brackets and quotes alone; or absent. */
 struct bytes json_trailing_object(struct bytes text);
+/* Does text begin as an array of objects does? It may end anywhere after the first line. */
+bool json_begins_array(struct bytes text);
