@@ -6,6 +6,7 @@
 #include "tui/base/process.h"
 #include "tui/base/text.h"
 #include "tui/batch/batch.h"
+#include "tui/batch/fields_text.h"
 #include "tui/batch/summary.h"
 #include "tui/options/about.h"
 #include "tui/workbench/workbench.h"
@@ -58,16 +59,35 @@ static enum exit_status check_rules(const struct options *options, GError **erro
     return status;
 }
 
-static enum exit_status suggest_rules(const struct options *options, GError **error)
+static bool prints_jsonl(const struct options *options)
+{
+    return g_strcmp0(options->given[OPTION_FORMAT], "jsonl") == 0;
+}
+
+static GString *answer(const struct options *options, const struct job *job, struct report *report,
+                       GError **error)
+{
+    if (options->mode == MODE_FIELDS) {
+        size_t top = options_number(options, OPTION_TOP, USUAL_TOP_VALUES);
+        return fields_text(job, top ? top : SIZE_MAX, prints_jsonl(options), report, error);
+    }
+    g_autofree char *rules =
+        suggest_rule_file(job, options_number(options, OPTION_TOP, USUAL_TOP), report, error);
+    return rules ? g_string_new(rules) : NULL;
+}
+
+/* --suggest and --fields. */
+static enum exit_status print_answer(const struct options *options, GError **error)
 {
     struct setup setup;
     struct report *report = report_new();
-    g_autofree char *rules = NULL;
-    if (setup_init(&setup, options, error) && setup_list_inputs(&setup, options, true, error))
-        rules = suggest_rule_file(&setup.job, options_number(options, OPTION_TOP, USUAL_TOP),
-                                  report, error);
+    GString *text = NULL;
+    if (setup_init(&setup, options, error) && setup_list_inputs(&setup, options, true, error)) {
+        report_left_out(report, setup.job.left_out);
+        text = answer(options, &setup.job, report, error);
+    }
 
-    enum exit_status status = print_text(rules ? g_string_new(rules) : NULL, error);
+    enum exit_status status = print_text(text, error);
     summary_print_notes(report, options->given[OPTION_QUIET]);
     if (status == STATUS_DONE && report_has_problems(report))
         status = STATUS_PARTLY_DONE;
@@ -114,8 +134,8 @@ enum exit_status commands_run(const struct options *options)
         return print_text(about_rule_sets(), &error);
     if (options->mode == MODE_CHECK)
         return check_rules(options, &error);
-    if (options->mode == MODE_SUGGEST)
-        return suggest_rules(options, &error);
+    if (options->mode == MODE_SUGGEST || options->mode == MODE_FIELDS)
+        return print_answer(options, &error);
     if (options->mode == MODE_WORKBENCH)
         return open_workbench(options, &error);
     if (options->mode == MODE_STEP)

@@ -91,7 +91,7 @@ static void warn_if_nothing_started(struct report *report, const struct ruleset 
     else
         report_note(report, kind_for_nothing_found(report),
                     "no line started a record: multiline found no line that begins with a "
-                    "timestamp; set record-start, or time-match and time-format");
+                    "timestamp or a known layout; add a [layout], or set record-start");
 }
 
 static void check_unmatched(struct report *report, struct unmatched_limit limit)
@@ -122,7 +122,7 @@ static void word_tallies(struct report *report)
           "could not be settled; each is written as a comment with the reason" },
         { TALLY_NOT_WRAPPED, NOTE_WARNING, "line", "passed through unwrap as not wrapped" },
         { TALLY_UNDATED, NOTE_WARNING, "record",
-          "had no time; time-match and time-format describe a layout that is not built in" },
+          "had no time; time-match and time-format describe a timestamp that is not built in" },
         { TALLY_NULS_SKIPPED, NOTE_HINT, "NUL byte", "passed over at the start of a line" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++) {

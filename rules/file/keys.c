@@ -92,6 +92,7 @@ const struct rule_key_info rule_keys[RULEKEY_NONE] = {
     [RULEKEY_PARTITIONS] = { SECTION_RULE, "partitions", VALUE_NUMBER, .usual = "1",
         .help = "Spread the keys over this many files, which {part} numbers" },
     [RULEKEY_FORMAT] = { SECTION_RULE, "format", VALUE_CHOICE, .usual = "text",
+        .option = "--format",
         .help = "How records are written" },
     [RULEKEY_DIALECT] = { SECTION_RULE, "dialect", VALUE_CHOICE,
         CHOICES("standard", "mysql"),

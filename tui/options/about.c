@@ -21,8 +21,8 @@ static const char help_opening[] =
     "  logsplit --batch -m -e 'Preparing:' -t sql.log -e 'Caused by:' -t error.log \\\n"
     "           -o out app.log\n"
     "      Split it into out/sql.log and out/error.log, with stack traces whole.\n"
-    "  logsplit --batch -e ' (?<level>WARN|ERROR) ' -t '{level}.log' --since 2h logs/\n"
-    "      Name the files after what a group captures.\n"
+    "  logsplit --batch -w 'level >= warn' -t '{.level}.log' --since 2h logs/\n"
+    "      Choose records by their fields, which --fields lists, and name files so.\n"
     "  logsplit --batch -r by-day app.log.2.gz app.log.1 app.log\n"
     "      Use a preset, a saved rule set or a rule file.\n"
     "  logsplit --suggest app.log > app.rules\n"
@@ -33,6 +33,7 @@ static const char help_opening[] =
     "  logsplit --batch [OPTION...] [INPUT...]    split without it\n"
     "  logsplit --check -r RULES\n"
     "  logsplit --suggest [--top N] [INPUT...]\n"
+    "  logsplit --fields [INPUT...]\n"
     "\n"
     "An INPUT is a file, a pipe, a directory or - (the default), and may be\n"
     "compressed. The first rule that matches a record takes it.\n";

@@ -13,6 +13,7 @@ static const struct {
     { OPTION_EXCLUDE, RULEKEY_EXCLUDE },         { OPTION_WHERE, RULEKEY_FILTER },
     { OPTION_UNMATCHED, RULEKEY_UNMATCHED },     { OPTION_MAX_UNMATCHED, RULEKEY_MAX_UNMATCHED },
     { OPTION_IGNORE_CASE, RULEKEY_IGNORE_CASE }, { OPTION_MAX_SIZE, RULEKEY_MAX_SIZE },
+    { OPTION_FORMAT, RULEKEY_FORMAT },
 };
 
 /* pattern is NULL for a rule that takes every record, and destination for standard output. */
@@ -31,6 +32,19 @@ static void add_rule(struct document *rules, GHashTable *names, const char *patt
 static bool allows_lone_destination(const struct options *options)
 {
     return options->given[OPTION_WHERE] || options->given[OPTION_MAX_SIZE];
+}
+
+/* Does an option say how to print the records, where no -e says which? */
+static bool implies_rule(const struct options *options)
+{
+    return !(options->mode & MODE_QUESTIONS) && options->given[OPTION_FORMAT] &&
+           options->given[OPTION_WHERE];
+}
+
+/* Under --fields, --format describes what is printed about the log, and not the rules. */
+static bool stands_for_key(const struct options *options, enum option_id id)
+{
+    return !(options->mode & MODE_QUESTIONS) || (id != OPTION_FORMAT && id != OPTION_TOP);
 }
 
 /* Whoever types -w A -t a -w B -t b means two rules, and would get one filter for both. */
@@ -74,6 +88,8 @@ static bool add_rules(struct options *options, const GArray *sequence, GError **
     }
     if (pattern)
         add_rule(options->rules, names, pattern, NULL);
+    if (!document_rule_count(options->rules) && implies_rule(options))
+        add_rule(options->rules, names, NULL, NULL);
     return true;
 }
 
@@ -113,10 +129,12 @@ bool option_rules_build(struct options *options, const GArray *sequence, GError 
 {
     if (!check_filters_are_shared(sequence, error) || !add_rules(options, sequence, error))
         return false;
+    if (options->mode & (MODE_FIELDS | MODE_EXPLAIN))
+        document_read_all_fields(options->rules);
     for (size_t i = 0; i < sequence->len; i++) {
         struct given_option given = g_array_index(sequence, struct given_option, i);
         for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
-            if (keys[k].id != given.id)
+            if (keys[k].id != given.id || !stands_for_key(options, given.id))
                 continue;
             if (!check_has_rule(options, given.id, keys[k].key, error))
                 return false;

@@ -5,21 +5,23 @@
 enum {
     HEADLESS = MODE_BATCH | MODE_STEP,
     WRITING = HEADLESS | MODE_WORKBENCH,
-    READING = WRITING | MODE_SUGGEST,
+    READING = WRITING | MODE_QUESTIONS,
     WITH_RULES = READING | MODE_CHECK,
     ALWAYS = WITH_RULES | MODE_LIST_RULES,
 };
 
 /* clang-format off */
 const struct option_info option_table[OPTION_COUNT] = {
-    [OPTION_BATCH] = { "batch", 0, HEADLESS,
+    [OPTION_BATCH] = { "batch", 0, HEADLESS | MODE_FIELDS | MODE_EXPLAIN,
         .help = "split without the workbench", .heading = "What to do" },
     [OPTION_CHECK] = { "check", 0, MODE_CHECK,
         .help = "validate the rules and run their examples" },
     [OPTION_SUGGEST] = { "suggest", 0, MODE_SUGGEST,
         .help = "print rules for the commonest kinds of record" },
-    [OPTION_TOP] = { "top", 0, MODE_SUGGEST,
-        .help = "how many kinds to suggest (20; 0 is all)",
+    [OPTION_FIELDS] = { "fields", 0, MODE_FIELDS,
+        .help = "list the log's fields and their commonest values" },
+    [OPTION_TOP] = { "top", 0, MODE_QUESTIONS,
+        .help = "how many kinds or values to print (0 is all)",
         .kind = ARGUMENT_NUMBER, "N", 0, INT_MAX },
     [OPTION_LIST_RULES] = { "list-rules", 0, MODE_LIST_RULES,
         .help = "list the saved rule sets and the presets" },
@@ -81,9 +83,12 @@ const struct option_info option_table[OPTION_COUNT] = {
         .help = "go on where the last run with this file stopped",
         .kind = ARGUMENT_FILE, "FILE" },
 
-    [OPTION_OUTPUT] = { "output", 'o', WRITING | MODE_SUGGEST,
+    [OPTION_OUTPUT] = { "output", 'o', READING,
         .help = "the output folder (logsplit-out)",
         .kind = ARGUMENT_FOLDER, "DIR", .heading = "Output" },
+    [OPTION_FORMAT] = { "format", 0, WRITING | MODE_FIELDS | MODE_EXPLAIN,
+        .help = "text or jsonl; for a table also csv",
+        .kind = ARGUMENT_TEXT, "FORMAT", .words = "text csv jsonl" },
     [OPTION_FORCE] = { "force", 0, WRITING,
         .help = "replace files that exist" },
     [OPTION_APPEND] = { "append", 0, WRITING,

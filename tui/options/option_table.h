@@ -8,6 +8,7 @@ enum option_id {
     OPTION_BATCH,
     OPTION_CHECK,
     OPTION_SUGGEST,
+    OPTION_FIELDS,
     OPTION_TOP,
     OPTION_LIST_RULES,
 
@@ -33,6 +34,7 @@ enum option_id {
     OPTION_STATE,
 
     OPTION_OUTPUT,
+    OPTION_FORMAT,
     OPTION_FORCE,
     OPTION_APPEND,
     OPTION_DRY_RUN,
@@ -78,6 +80,10 @@ enum mode {
     MODE_CHECK = 1 << 3,
     MODE_SUGGEST = 1 << 4,
     MODE_LIST_RULES = 1 << 5,
+    MODE_FIELDS = 1 << 6,
+    MODE_EXPLAIN = 1 << 7,
+    /* These print something about a log, and need no rules. */
+    MODE_QUESTIONS = MODE_SUGGEST | MODE_FIELDS | MODE_EXPLAIN,
 };
 
 struct option_info {

@@ -14,11 +14,9 @@ static const struct {
     enum option_id id;
     enum mode mode;
 } mode_options[] = {
-    { OPTION_STEP, MODE_STEP },
-    { OPTION_BATCH, MODE_BATCH },
-    { OPTION_CHECK, MODE_CHECK },
-    { OPTION_SUGGEST, MODE_SUGGEST },
-    { OPTION_LIST_RULES, MODE_LIST_RULES },
+    { OPTION_STEP, MODE_STEP },       { OPTION_FIELDS, MODE_FIELDS },
+    { OPTION_BATCH, MODE_BATCH },     { OPTION_CHECK, MODE_CHECK },
+    { OPTION_SUGGEST, MODE_SUGGEST }, { OPTION_LIST_RULES, MODE_LIST_RULES },
 };
 
 static const struct {
@@ -193,6 +191,10 @@ static bool check_combination(const struct options *options, GError **error)
     }
     if (options->given[OPTION_OUTPUT] && !check_output_folder(options->given[OPTION_OUTPUT], error))
         return false;
+    const char *format = options->given[OPTION_FORMAT];
+    if (format && options->mode & MODE_QUESTIONS && !g_str_equal(format, "text") &&
+        !g_str_equal(format, "jsonl"))
+        return fail(error, ERROR_USAGE, "--format '%s': here it can be text or jsonl", format);
     if (options->mode == MODE_STEP && !options->given[OPTION_WORK])
         return fail(error, ERROR_USAGE, "--step needs --work DIR, a folder that all steps share");
     if (options->mode == MODE_CHECK && options->inputs[0])

@@ -21,7 +21,7 @@ static bool check_not_empty(const struct ruleset *rules, const struct options *o
 {
     const char *first_set = options->rule_arguments->pdata[0];
     bool only_checks = options->mode == MODE_CHECK && (first_set || rules->filter_count);
-    if (rules->rule_count || rules->unmatched || only_checks || options->mode == MODE_SUGGEST)
+    if (rules->rule_count || rules->unmatched || only_checks || options->mode & MODE_QUESTIONS)
         return true;
     if (first_set)
         return fail(error, ERROR_USAGE,

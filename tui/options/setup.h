@@ -10,7 +10,7 @@ struct setup {
 };
 
 /* The command line's rules with those of each -r. Adds their text to text, which may be NULL. Only
- * for --suggest may there be none. */
+ * for a mode of MODE_QUESTIONS may there be none. */
 const struct ruleset *setup_load_rules(const struct options *options, GString *text,
                                        GError **error);
 
