@@ -82,7 +82,8 @@ static enum exit_status print_answer(const struct options *options, GError **err
     struct setup setup;
     struct report *report = report_new();
     GString *text = NULL;
-    if (setup_init(&setup, options, error) && setup_list_inputs(&setup, options, true, error)) {
+    if (setup_init(&setup, options, error) && setup_list_inputs(&setup, options, true, error) &&
+        inputs_open_pipes(&setup.job, WAIT_FOR_PIPE, error)) {
         report_left_out(report, setup.job.left_out);
         text = answer(options, &setup.job, report, error);
     }
@@ -99,14 +100,13 @@ static enum exit_status print_answer(const struct options *options, GError **err
 static enum exit_status open_workbench(const struct options *options, GError **error)
 {
     struct job job = options_job(options, NULL);
+    bool follows = options->given[OPTION_FOLLOW];
     g_autoptr(GPtrArray) left_out = left_out_list_new();
-    g_autoptr(GPtrArray) inputs =
-        inputs_list_noting(options->inputs, job.output.folder, left_out, error);
-    if (!inputs)
-        return message_failure(*error);
-    job.inputs = inputs;
     job.left_out = left_out;
-    if (!setup_check_stderr(&job, error))
+    g_autoptr(GPtrArray) inputs = job.inputs =
+        inputs_list_for(&job, options->inputs, follows ? RUN_FOLLOW : RUN_BATCH, error);
+    if (!inputs || (!follows && !inputs_open_pipes(&job, BRIEF_WAIT_MS, error)) ||
+        !setup_check_stderr(&job, error))
         return message_failure(*error);
     setlocale(LC_CTYPE, ""); /* only the characters: dates and numbers must be those of --batch */
     return workbench_run(&(struct workbench_options){

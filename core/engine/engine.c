@@ -2,6 +2,7 @@
 
 #include "core/engine/results.h"
 #include "core/engine/splitter.h"
+#include "core/input/listing/listing.h"
 #include "core/input/listing/rereadable.h"
 #include "core/input/sequence.h"
 #include "core/job/input_readers.h"
@@ -114,6 +115,15 @@ static bool gather_related(struct engine *engine, const struct job *job, GError 
     return gathered;
 }
 
+/* This waits for a pipe's first bytes, so it comes after the checks of the outputs. */
+static bool open_pipes(const struct job *job, struct folder *folder, GError **error)
+{
+    bool opened = inputs_open_pipes(job, WAIT_FOR_PIPE, error);
+    if (folder)
+        folder_protect(folder, job->inputs);
+    return opened;
+}
+
 /* Reads the inputs twice if a rule has `related`. */
 static bool read_inputs(struct engine *engine, GError **error)
 {
@@ -153,11 +163,12 @@ struct report *engine_split(const struct job *job, GError **error)
     if (!folder && !job->output.dry_run)
         return NULL;
     struct report *report = report_new();
-    report_left_out(report, job->left_out);
     report->readers = readers_of_inputs(job->inputs);
     struct engine *engine = engine_new(job, folder, report, error);
-    bool done = engine && read_inputs(engine, error) && engine_finish(engine, error) &&
-                job_goes_on(job, error);
+    bool done = engine && open_pipes(job, folder, error);
+    report_left_out(report, job->left_out);
+    done = done && read_inputs(engine, error) && engine_finish(engine, error) &&
+           job_goes_on(job, error);
     engine_free(engine);
     if (done)
         report_conclude(report, job->rules);

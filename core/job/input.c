@@ -32,6 +32,7 @@ struct input *input_copy(const struct input *input)
     copy->names.stem = g_strdup(input->names.stem);
     copy->names.path = g_strdup(input->names.path);
     copy->unreadable = g_strdup(input->unreadable);
+    copy->encoding_path = g_strdup(input->encoding_path);
     copy->damage = g_strdup(input->damage);
     if (input->member_file)
         copy->member_file = g_atomic_rc_box_acquire(input->member_file);
@@ -49,6 +50,7 @@ void input_free(struct input *input)
     g_free(input->names.stem);
     g_free(input->names.path);
     g_free(input->unreadable);
+    g_free(input->encoding_path);
     g_free(input->damage);
     member_file_unref(input->member_file);
     g_bytes_unref(input->head);

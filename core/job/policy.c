@@ -51,6 +51,13 @@ static bool check_live(const struct job *job, const char *option, GError **error
         return fail(error, ERROR_USAGE,
                     "%s cannot go with --merge, since an older record may always be yet to come",
                     option);
+    for (size_t i = 0; job->inputs && i < job->inputs->len; i++) {
+        const struct input *input = job->inputs->pdata[i];
+        if (input->member_file)
+            return fail(error, ERROR_USAGE,
+                        "%s cannot go with %s, which is in an archive and does not grow", option,
+                        input->name);
+    }
     return true;
 }
 

@@ -108,7 +108,8 @@ static void change_rules(struct run *run, const struct ruleset *rules)
 static bool can_go_on_with(const struct run *run, const struct ruleset *rules, GError **error)
 {
     const struct ruleset *old = run->job.rules;
-    if (g_strcmp0(rules->encoding, old->encoding) != 0 || rules->unwrap != old->unwrap)
+    if (g_strcmp0(rules->encoding, old->encoding) != 0 || rules->unwrap != old->unwrap ||
+        !input_choice_same_encodings(&rules->choice, &old->choice))
         return fail(error, ERROR_USAGE, "`encoding` and `unwrap` cannot change during a run");
     struct job job = run->job;
     job.rules = rules;

@@ -1,6 +1,7 @@
 #include "core/live/found_files.h"
 
 #include "core/base/safe_save.h"
+#include "core/input/listing/choice.h"
 #include "core/input/listing/listing.h"
 #include "rules/base/error.h"
 
@@ -91,13 +92,38 @@ static void add_file_argument(struct listing *listing, const char *argument, con
         log->known_since = 0;
 }
 
+static bool has_globs(const struct tracker *tracker)
+{
+    return tracker->job->rules->choice.include || tracker->job->rules->choice.exclude;
+}
+
+/* A log that globs have chosen is rotated to names that they may not fit, so its generations are
+ * searched for as those of a file INPUT are. folder is absolute. */
+static void add_chosen_logs(struct listing *listing, const char *argument, const char *folder)
+{
+    const struct tracker *tracker = listing->tracker;
+    const struct ruleset *rules = tracker->job->rules;
+    for (size_t i = 0; i < tracker->tracked_logs->len; i++) {
+        const struct tracked_log *tracked_log = tracker->tracked_logs->pdata[i];
+        const char *path = tracked_log->stored.log;
+        if (tracked_log->stored.role != ROLE_READ || !g_str_has_prefix(path, folder) ||
+            path[strlen(folder)] != '/')
+            continue;
+        const char *below = path + strlen(folder) + 1;
+        g_autofree char *name = g_build_filename(argument, below, NULL);
+        if (choice_includes(rules, name, below) && !choice_excludes(rules, name, below))
+            add_lone_log(listing, name, NULL);
+    }
+}
+
 /* A log that is named through a link is rotated where it really lies. */
 static void add_folder_entry(struct listing *listing, const struct input *input, char **target,
                              bool *may_be_missing)
 {
     if (!input->is_link) {
         g_autofree char *folder = g_path_get_dirname(input->name);
-        g_hash_table_add(listing->read, path_absolute(folder));
+        if (!has_globs(listing->tracker))
+            g_hash_table_add(listing->read, path_absolute(folder));
         return;
     }
     *target = safe_save_target(input->name);
@@ -130,7 +156,8 @@ static GPtrArray *expand(struct tracker *tracker, const char *argument, GError *
         g_ptr_array_add(inputs, tracker->standard_input);
         return inputs;
     }
-    inputs = inputs_list((const char *[]){ argument, NULL }, tracker->job->output.folder, error);
+    inputs = inputs_list_again(tracker->job, (const char *[]){ argument, NULL }, tracker->contents,
+                               error);
     if (inputs && is_standard)
         tracker->standard_input = input_copy(inputs->pdata[0]);
     return inputs;
@@ -186,6 +213,8 @@ static bool add_argument(struct listing *listing, const char *argument, GError *
     if (target)
         add_file_argument(listing, argument, target,
                           inputs && inputs->len ? inputs->pdata[0] : NULL);
+    if (is_folder && has_globs(tracker))
+        add_chosen_logs(listing, argument, path);
     listing->argument++;
     for (size_t i = 0; inputs && i < inputs->len; i++) {
         const struct input *input = inputs->pdata[i];

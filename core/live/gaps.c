@@ -1,6 +1,7 @@
 /* The evidence that records of a log may be missing. Each gap is reported once. */
 #include "core/live/found_files.h"
 
+#include "core/input/listing/choice.h"
 /* The tracked logs of one log, oldest first. */
 struct history {
     struct rescan *rescan;
@@ -35,7 +36,8 @@ static bool has_unread_text(const struct tracker *tracker, const struct tracked_
 {
     return !tracked_log->feed && !tracked_log->stored.is_finished &&
            tracked_log->stored.content.length > tracked_log->stored.offset &&
-           (!tracked_log->stored.offset || !tracker->job->rules->encoding);
+           (!tracked_log->stored.offset ||
+            !input_encoding(tracker->job->rules, tracked_log->input));
 }
 
 /* For a tracked log whose file is gone, and whose content no other file begins with. */

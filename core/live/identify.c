@@ -12,6 +12,7 @@
 #include "core/live/found_files.h"
 
 #include "core/base/os.h"
+#include "core/input/listing/choice.h"
 
 #include <inttypes.h>
 
@@ -331,8 +332,8 @@ static void inherit_as_shorter_copy(struct matching *matching, struct candidate 
             orphan->location == TRACKED_LOG_LOST && !orphan->stored.lost_at &&
             orphan->stored.role == ROLE_READ && hint_at(found_file, orphan)) {
             matching->orphans->pdata[i] = NULL;
-            bool has_changes =
-                matching->tracker->job->rules->encoding || whole->length > orphan->stored.offset;
+            bool has_changes = input_encoding(matching->tracker->job->rules, orphan->input) ||
+                               whole->length > orphan->stored.offset;
             give_tracked_log(matching, candidate, orphan, has_changes ? ROLE_READ : ROLE_COPY);
             return;
         }
@@ -398,7 +399,8 @@ static void take_names(struct tracked_log *tracked_log, const struct log *log)
 static bool is_unusable_archive(const struct matching *matching, const struct candidate *candidate)
 {
     const struct found_file *found_file = candidate->found_file;
-    if (!candidate->contents.is_noise || matching->tracker->job->rules->encoding ||
+    if (!candidate->contents.is_noise ||
+        input_encoding(matching->tracker->job->rules, found_file->input) ||
         found_file->name.hint < HINT_WEAK || found_file->log->known_since == NEVER)
         return false;
     return has_just_changed(found_file) ||

@@ -3,6 +3,7 @@
 #include "core/base/os.h"
 #include "core/base/readers.h"
 #include "core/input/feed.h"
+#include "core/input/listing/choice.h"
 #include "core/job/input_readers.h"
 #include "rules/base/error.h"
 
@@ -46,7 +47,8 @@ static enum finding extend_content(struct tracker *tracker, struct tracked_log *
         return FINDING_FAILED;
     uint64_t offset =
         feed_offset(tracked_log->feed); /* counts converted bytes, given an encoding */
-    uint64_t length = offset && !tracker->job->rules->encoding ? offset : look.size;
+    uint64_t length =
+        offset && !input_encoding(tracker->job->rules, tracked_log->input) ? offset : look.size;
     struct fingerprint content;
     enum finding finding = fingerprint_take(tracked_log->fd, length, &content);
     if (finding == FINDING_SAME)
@@ -188,6 +190,7 @@ static bool open_feed(struct tracker *tracker, struct tracked_log *tracked_log)
         tracker_cannot_read(tracker, tracked_log->input);
         return false;
     }
+    tracked_log_pin_encoding(tracked_log, tracker->job->rules);
     tracked_log->clock = (struct clock){ 0 };
     struct feed_options options = { .growing = true,
                                     .saved = tracked_log->stored.saved,
@@ -324,7 +327,8 @@ static uint64_t goal_for(const struct tracker *tracker, const struct tracked_log
     enum { MAX_BYTES_PER_BYTE = 4 }; /* in a conversion to UTF-8 */
     if (!tracker->options->follows || tracked_log_is_packed(tracked_log))
         return UINT64_MAX;
-    return tracked_log->read_size * (tracker->job->rules->encoding ? MAX_BYTES_PER_BYTE : 1);
+    return tracked_log->read_size *
+           (input_encoding(tracker->job->rules, tracked_log->input) ? MAX_BYTES_PER_BYTE : 1);
 }
 
 static bool read_open_file(struct guard *guard, GError **error)

@@ -25,6 +25,7 @@ static const struct {
     [ENTRY_WRITE] = { "write ", "(ayttay)" },
     [ENTRY_FILES] = { "files ", "(ayayaay)" },
     [ENTRY_UPGRADED] = { "upgraded ", "x" },
+    [ENTRY_ENCODING] = { "encoding ", "(ayay)" },
 };
 
 void state_format_begin(GString *text, uint64_t *chain)

@@ -16,6 +16,7 @@ enum entry_kind {
     ENTRY_FILES,   /* an output folder, as given and resolved, and the files written there; the last
                       one is the folder that the journal is about */
     ENTRY_UPGRADED, /* when a file of version 1, which has no ENTRY_FILES, was taken up */
+    ENTRY_ENCODING, /* for the next ENTRY_INPUT: the path that globs saw, and the encoding it got */
 };
 
 struct state_entry {

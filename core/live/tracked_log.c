@@ -2,6 +2,7 @@
 
 #include "core/base/safe_save.h"
 #include "core/input/feed.h"
+#include "core/input/listing/choice.h"
 #include "core/live/archive_name.h"
 
 #include <fcntl.h>
@@ -99,6 +100,14 @@ void tracked_log_set_log(struct tracked_log *tracked_log, const char *log)
     char *copy = g_strdup(log);
     g_free(tracked_log->stored.log);
     tracked_log->stored.log = copy;
+}
+
+void tracked_log_pin_encoding(struct tracked_log *tracked_log, const struct ruleset *rules)
+{
+    struct input *input = tracked_log->input;
+    if (!input->encoding_path)
+        input->encoding_path =
+            g_strdup(has_own_encoding(rules, input->name) ? input->name : tracked_log->stored.log);
 }
 
 enum finding tracked_log_verify(const struct tracked_log *tracked_log, int fd)

@@ -127,3 +127,7 @@ GVariant *tracked_log_save(const struct tracked_log *tracked_log);
 struct tracked_log *tracked_log_load(GVariant *value);
 /* To call once all are loaded: gives those of 1.0 that lie in an olddir the log they came from. */
 void tracked_logs_correct_inferred_logs(const GPtrArray *tracked_logs);
+
+/* Before the first read: fixes the path that the globs of `encoding` see, so that the offsets keep
+ * their meaning whatever the file is renamed to. */
+void tracked_log_pin_encoding(struct tracked_log *tracked_log, const struct ruleset *rules);

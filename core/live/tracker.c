@@ -2,6 +2,8 @@
 
 #include "core/base/os.h"
 #include "core/base/safe_save.h"
+#include "core/input/listing/choice.h"
+#include "core/input/listing/content.h"
 
 #include <errno.h>
 #include <sys/resource.h>
@@ -20,7 +22,30 @@ static GVariant *describe_reading(const struct ruleset *rules)
     return g_variant_new("(^ayu)", encoding, rules->unwrap);
 }
 
-static bool load_entry(struct tracker *tracker, const struct state_entry *entry, GError **error)
+/* Without an entry of its own, a tracked log was read in the encoding of ENTRY_READING. */
+static bool load_encoding(struct tracker *tracker, struct tracked_log *tracked_log,
+                          const struct state_entry *before, GError **error)
+{
+    const struct ruleset *rules = tracker->job->rules;
+    struct input *input = tracked_log->input;
+    const char *then = rules->encoding ? rules->encoding : "";
+    if (!tracked_log->stored.offset)
+        return true;
+    if (before && before->kind == ENTRY_ENCODING)
+        g_variant_get(before->value, "(^ay^&ay)", &input->encoding_path, &then);
+    tracked_log_pin_encoding(tracked_log, rules);
+    const char *now = input_encoding(rules, input);
+    if (g_ascii_strcasecmp(then, now ? now : "") == 0)
+        return true;
+    g_autofree char *why = g_strdup_printf(
+        "%s was read with another `encoding` (%s), under which its position means something else",
+        tracked_log->stored.path, *then ? then : "none");
+    return state_refuse(tracker->state, why, error);
+}
+
+/* before is the entry before this one, or NULL. */
+static bool load_entry(struct tracker *tracker, const struct state_entry *entry,
+                       const struct state_entry *before, GError **error)
 {
     if (entry->kind == ENTRY_ROOT)
         g_hash_table_insert(tracker->roots, g_variant_dup_bytestring(entry->value, NULL), NULL);
@@ -37,6 +62,7 @@ static bool load_entry(struct tracker *tracker, const struct state_entry *entry,
         if (!tracked_log)
             return state_refuse(tracker->state, "the entry of an input is damaged", error);
         g_ptr_array_add(tracker->tracked_logs, tracked_log);
+        return load_encoding(tracker, tracked_log, before, error);
     }
     return true;
 }
@@ -106,11 +132,13 @@ struct tracker *tracker_new(const struct job *job, const struct follow_options *
         .inputs = g_ptr_array_new(),
         .roots = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .standard_input = options->standard_input ? input_copy(options->standard_input) : NULL,
+        .contents = content_cache_new(),
         .max_open = tracked_logs_to_keep_open(),
     };
     const GArray *entries = state ? state_entries(state) : NULL;
     for (size_t i = 0; entries && i < entries->len; i++) {
-        if (!load_entry(tracker, &g_array_index(entries, struct state_entry, i), error)) {
+        const struct state_entry *entry = &g_array_index(entries, struct state_entry, i);
+        if (!load_entry(tracker, entry, i ? entry - 1 : NULL, error)) {
             tracker_free(tracker);
             return NULL;
         }
@@ -139,15 +167,24 @@ void tracker_free(struct tracker *tracker)
     g_ptr_array_unref(tracker->inputs);
     g_hash_table_unref(tracker->roots);
     input_free(tracker->standard_input);
+    content_cache_free(tracker->contents);
     events_free(tracker->events);
     g_free(tracker);
 }
 
 void tracker_save(struct tracker *tracker)
 {
-    state_add(tracker->state, ENTRY_READING, describe_reading(tracker->job->rules));
-    for (size_t i = 0; i < tracker->tracked_logs->len; i++)
-        state_add(tracker->state, ENTRY_INPUT, tracked_log_save(tracker->tracked_logs->pdata[i]));
+    const struct ruleset *rules = tracker->job->rules;
+    state_add(tracker->state, ENTRY_READING, describe_reading(rules));
+    for (size_t i = 0; i < tracker->tracked_logs->len; i++) {
+        const struct tracked_log *tracked_log = tracker->tracked_logs->pdata[i];
+        const char *path = tracked_log->input->encoding_path;
+        const char *encoding = input_encoding(rules, tracked_log->input);
+        if (path && rules->choice.encodings)
+            state_add(tracker->state, ENTRY_ENCODING,
+                      g_variant_new("(^ay^ay)", path, encoding ? encoding : ""));
+        state_add(tracker->state, ENTRY_INPUT, tracked_log_save(tracked_log));
+    }
     GHashTableIter each;
     g_hash_table_iter_init(&each, tracker->roots);
     for (void *path, *is_current; g_hash_table_iter_next(&each, &path, &is_current);) {

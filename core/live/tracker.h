@@ -28,6 +28,7 @@ struct tracker {
      */
     GHashTable *roots;
     struct input *standard_input;
+    struct content_cache *contents; /* so that a rescan opens only the files that have changed */
     bool has_rescanned;
     GQueue open; /* the tracked logs that hold descriptors, least recently used first */
     unsigned max_open;

@@ -47,19 +47,30 @@ bool glob_fits(const char *glob, const char *path)
     return true;
 }
 
-static bool any_fits(const GPtrArray *globs, const char *path)
+static bool same_globs(const GPtrArray *a, const GPtrArray *b)
 {
-    for (size_t i = 0; globs && i < globs->len; i++) {
-        if (glob_fits(globs->pdata[i], path))
-            return true;
-    }
-    return false;
+    bool same = (a ? a->len : 0) == (b ? b->len : 0);
+    for (size_t i = 0; same && a && b && i < a->len; i++)
+        same = g_str_equal(a->pdata[i], b->pdata[i]);
+    return same;
 }
 
-bool input_choice_takes(const struct input_choice *choice, const char *path)
+bool input_choice_same_files(const struct input_choice *a, const struct input_choice *b)
 {
-    return !choice || ((!choice->include || any_fits(choice->include, path)) &&
-                       !any_fits(choice->exclude, path));
+    return same_globs(a->include, b->include) && same_globs(a->exclude, b->exclude);
+}
+
+bool input_choice_same_encodings(const struct input_choice *a, const struct input_choice *b)
+{
+    if (!a->encodings || !b->encodings)
+        return a->encodings == b->encodings;
+    bool same = a->encodings->len == b->encodings->len;
+    for (size_t i = 0; same && i < a->encodings->len; i++) {
+        struct named_encoding one = g_array_index(a->encodings, struct named_encoding, i),
+                              other = g_array_index(b->encodings, struct named_encoding, i);
+        same = g_str_equal(one.glob, other.glob) && g_str_equal(one.encoding, other.encoding);
+    }
+    return same;
 }
 
 const char *input_choice_encoding(const struct input_choice *choice, const char *path)

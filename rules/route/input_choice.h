@@ -21,7 +21,8 @@ void input_choice_clear(struct input_choice *choice);
 /* A glob fits a path if it matches one of its names, or several in a row: `*.gz`, `old`,
  * `web?/app.log`. */
 bool glob_fits(const char *glob, const char *path);
-/* Is this file of a folder or archive to be read? choice may be NULL. */
-bool input_choice_takes(const struct input_choice *choice, const char *path);
+/* Have both the same `include` and `exclude`, or the same encodings by glob? */
+bool input_choice_same_files(const struct input_choice *a, const struct input_choice *b);
+bool input_choice_same_encodings(const struct input_choice *a, const struct input_choice *b);
 /* The encoding whose glob is the longest that fits, and the last of equals; else NULL. */
 const char *input_choice_encoding(const struct input_choice *choice, const char *path);

@@ -1,12 +1,9 @@
 """What logsplit reads: folders, compressed files, pipes and encodings."""
 import bz2
 import gzip
-import io
 import lzma
 import os
 import subprocess
-import tarfile
-import zipfile
 
 import pytest
 
@@ -47,16 +44,6 @@ def test_half_a_gzip_file_gives_the_lines_before_the_cut(box):
     box.split(ALL, packed[:len(packed) // 2], status=3)
     got = box.read("out/hit.log")
     assert LOG.startswith(got[:-1]) and len(got) > len(LOG) * 0.45
-
-
-def test_archives_are_refused(box):
-    with tarfile.open(box.root / "a.tgz", "w:gz") as archive:
-        archive.addfile(tarfile.TarInfo("a.log"), io.BytesIO())
-    with zipfile.ZipFile(box.root / "a.zip", "w") as archive:
-        archive.writestr("a.log", "text\n")
-    said = box.batch(ALL, "a.tgz", "a.zip", status=3).said
-    assert "a.tgz: it is a tar archive" in said and "a.zip: it is a zip archive" in said
-    box.expect({"hit.log": ""})
 
 
 def test_a_rotated_log_comes_out_in_order_under_one_stem(box):

@@ -100,7 +100,7 @@ bool setup_init(struct setup *setup, const struct options *options, GError **err
 /* A log that the state file knows may be missing between its rotation and its next line. Only the
  * run can tell that from a mistyped name. */
 static GPtrArray *list_present_inputs(const char *const *arguments, const struct job *job,
-                                      GError **error)
+                                      enum run_mode mode, GError **error)
 {
     g_autoptr(GPtrArray) present = g_ptr_array_new();
     for (const char *const *argument = arguments; *argument; argument++) {
@@ -110,8 +110,7 @@ static GPtrArray *list_present_inputs(const char *const *arguments, const struct
     if (arguments[0] && !present->len)
         return g_ptr_array_new(); /* no arguments would mean standard input */
     g_ptr_array_add(present, NULL);
-    return inputs_list_noting((const char *const *)present->pdata, job->output.folder,
-                              job->left_out, error);
+    return inputs_list_for(job, (const char *const *)present->pdata, mode, error);
 }
 
 static const struct input *input_behind(const struct job *job, int fd)
@@ -144,10 +143,9 @@ bool setup_list_inputs(struct setup *setup, const struct options *options, bool 
                     "no input; name a log or pipe one in, or give - to read from the terminal");
     struct job *job = &setup->job;
     job->left_out = left_out_list_new();
-    job->inputs =
-        options->given[OPTION_STATE]
-            ? list_present_inputs(options->inputs, job, error)
-            : inputs_list_noting(options->inputs, job->output.folder, job->left_out, error);
+    job->inputs = options->given[OPTION_STATE]
+                      ? list_present_inputs(options->inputs, job, run_mode_of(options), error)
+                      : inputs_list_for(job, options->inputs, run_mode_of(options), error);
     return job->inputs && setup_check_stderr(job, error) &&
            (!prints || job_check_stdout(job, error));
 }

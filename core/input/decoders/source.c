@@ -49,8 +49,13 @@ static bool is_unchanged(struct source *source)
 
 static ssize_t read_file(struct source *source, char *buffer, size_t size)
 {
+    const struct input *input = source->input;
+    size_t wanted = size;
+    if (input->member_file)
+        wanted = MIN(size, input->size - MIN(source->offset, input->size));
     /* Not os_pread, which spends a second call on every small file to see its end. */
-    ssize_t got = TEMP_FAILURE_RETRY(os.pread(source->fd, buffer, size, (off_t)source->offset));
+    ssize_t got = TEMP_FAILURE_RETRY(
+        os.pread(source->fd, buffer, wanted, (off_t)(input->member_start + source->offset)));
     if (got < 0)
         return fail_to_read(source);
     if (!is_unchanged(source))
@@ -68,6 +73,17 @@ static ssize_t read_file(struct source *source, char *buffer, size_t size)
 /* poll comes first because read takes a FIFO that has had no writer yet for one that has ended. */
 static ssize_t read_pipe(struct source *source, char *buffer, size_t size)
 {
+    gsize head_len = 0;
+    const char *head = source->input->head ? g_bytes_get_data(source->input->head, &head_len) : "";
+    if (source->offset < head_len) {
+        size = MIN(size, head_len - source->offset);
+        memcpy(buffer, head + source->offset, size);
+        return (ssize_t)size;
+    }
+    GString *tap = source->options.tap;
+    if (tap && tap->len > MAX_TAPPED)
+        return STREAM_IDLE;
+
     const atomic_bool *cancel = source->options.cancel;
     bool waits = source->may_wait && !source->options.growing;
     int patience = !waits ? 0 : cancel ? CANCEL_CHECK_MS : -1;
@@ -76,6 +92,8 @@ static ssize_t read_pipe(struct source *source, char *buffer, size_t size)
         if (ready > 0) {
             ssize_t got = os_read(source->fd, buffer, size);
             source->ended = got == 0;
+            if (tap && got > 0)
+                g_string_append_len(tap, buffer, got);
             if (got >= 0)
                 return got;
         }
@@ -94,10 +112,11 @@ ssize_t source_read(struct source *source, char *buffer, size_t size)
 {
     if (source->failure)
         return STREAM_FAILED;
-    if (source->ended)
-        return STREAM_END;
-    ssize_t got = source->input->is_regular ? read_file(source, buffer, size)
-                                            : read_pipe(source, buffer, size);
+    ssize_t got = source->ended               ? STREAM_END
+                  : source->input->is_regular ? read_file(source, buffer, size)
+                                              : read_pipe(source, buffer, size);
+    if (got == STREAM_END && source->input->damage)
+        return source_fail(source, "%s", source->input->damage);
     if (got > 0)
         source->offset += got;
     return got;

@@ -3,6 +3,7 @@
 
 #include "core/input/decoders/encoding_check.h"
 #include "core/input/decoders/stage.h"
+#include "core/input/listing/choice.h"
 
 enum {
     HEAD_SIZE = 512, /* holds every magic number */
@@ -43,8 +44,12 @@ static const struct {
     { ".lzo_deflate", "in Hadoop's LZO format", "hadoop fs -text" },
     { ".deflate", "in the format of zlib", "pigz -dz" },
     { ".zz", "in the format of zlib", "pigz -dz" },
+    { ".zip", "a zip archive without its beginning", "unzip" },
     { ".lzma", "in a rare form of lzma", "xz -d --format=lzma" },
 };
+
+/* A listing has opened zip and tar wherever it can. */
+#define UNOPENED " in a live run, on a cluster or in a named or slow pipe"
 
 /* These formats are refused by name, because read as text they would give garbage and status 0. */
 static const struct {
@@ -52,10 +57,10 @@ static const struct {
     struct bytes magic;
     const char *kind, *command;
 } archives[] = {
-    { 257, MAGIC("ustar\0"), "a tar archive", "tar -xf" },
-    { 257, MAGIC("ustar  \0"), "a tar archive", "tar -xf" },
-    { 0, MAGIC("PK\3\4"), "a zip archive", "unzip" },
-    { 0, MAGIC("PK\5\6"), "a zip archive", "unzip" },
+    { 257, MAGIC("ustar\0"), "a tar archive" UNOPENED, "tar -xf" },
+    { 257, MAGIC("ustar  \0"), "a tar archive" UNOPENED, "tar -xf" },
+    { 0, MAGIC("PK\3\4"), "a zip archive" UNOPENED, "unzip" },
+    { 0, MAGIC("PK\5\6"), "a zip archive" UNOPENED, "unzip" },
     { 0, MAGIC("7z\xbc\xaf\x27\x1c"), "a 7z archive", "7z x" },
     { 0, MAGIC("\x1f\x9d"), "in the format of compress", "gzip -d" },
     { 0, MAGIC("\x02\x21\x4c\x18"), "in the legacy format of lz4", "lz4 -d" },
@@ -77,6 +82,8 @@ struct stream *stream_new(const struct input *input, int fd, const struct stream
     struct stream *stream = g_new(struct stream, 1);
     *stream = (struct stream){ .source = { .input = input, .fd = fd, .options = *options } };
     struct stream_options *own = &stream->source.options;
+    if (own->rules)
+        own->encoding = input_encoding(g_steal_pointer(&own->rules), input);
     own->needs_utf8 &= !own->encoding && !input->is_utf8;
     own->is_staged &= !own->growing && !own->starts_within;
     return stream;
@@ -154,7 +161,7 @@ static const char *marked_encoding(struct bytes head, bool *undecided)
     return NULL;
 }
 
-/* A byte order mark wins over `encoding`, which is one setting for all the inputs. */
+/* A byte order mark wins over `encoding`, which may be one setting for many inputs. */
 static void begin_text(struct stream *stream, struct bytes head, const char *marked,
                        const char *wide)
 {
@@ -179,10 +186,10 @@ static void begin_text(struct stream *stream, struct bytes head, const char *mar
 /* Decides what head is the beginning of, if it can. A stage that it adds takes a copy of head. */
 static void sniff(struct stream *stream, struct bytes head, bool is_all)
 {
-    bool undecided = false;
+    bool undecided = false, only_unpacks = stream->source.options.only_unpacks;
     const struct decoder *decoder = NULL;
     if (!stream->top || !stage_decoder(stream->top)->gives_text) {
-        enum magic archive = refuse_archive(stream, head);
+        enum magic archive = only_unpacks ? MAGIC_NO : refuse_archive(stream, head);
         if (archive == MAGIC_YES)
             return;
         decoder = decoder_for(head, &undecided);
@@ -194,6 +201,8 @@ static void sniff(struct stream *stream, struct bytes head, bool is_all)
         stream->phase = REFUSED;
     } else if (decoder) {
         push_stage(stream, decoder, head);
+    } else if (only_unpacks) {
+        stream->phase = is_all || !undecided ? READING : SNIFFING;
     } else {
         const char *marked = marked_encoding(head, &undecided);
         const char *wide = marked ? NULL : wide_encoding_of(head, &undecided);

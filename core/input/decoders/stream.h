@@ -6,9 +6,15 @@
 
 #include <stdatomic.h>
 
+enum { MAX_TAPPED = 8 << 20 };
+
+struct ruleset;
 struct stream_options {
-    const char *encoding; /* NULL: no conversion */
-    bool keeps_utf16;     /* without an encoding: give UTF-16 and UTF-32 as they are, not refuse */
+    const char *encoding;        /* NULL: no conversion */
+    const struct ruleset *rules; /* if set, stream_new takes the input's encoding from them */
+    bool only_unpacks;           /* give what the decoders give, be it text or not */
+    GString *tap;     /* if set, gets all that is read from a pipe, which is idle past MAX_TAPPED */
+    bool keeps_utf16; /* without an encoding: give UTF-16 and UTF-32 as they are, not refuse */
     /* Without an encoding: refuse an input whose non-ASCII text is mostly not UTF-8. A regular file
      * is read through for that before it gives any text; a pipe, and what a file gains later, are
      * judged as they come. */

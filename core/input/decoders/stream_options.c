@@ -43,7 +43,7 @@ struct stream_options stream_options_for(const struct job *job)
 {
     bool needs = !job->rules->encoding && rules_need_utf8(job->rules);
     return (struct stream_options){
-        .encoding = job->rules->encoding,
+        .rules = job->rules,
         .needs_utf8 = needs,
         .is_staged = needs && !ruleset_needs(job->rules).writes_stdout,
         .max_record = job->limits.max_record,

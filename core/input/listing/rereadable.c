@@ -15,9 +15,25 @@ enum {
     MIN_FREE_DESCRIPTORS = 64, /* for the outputs, and the input that is being read */
 };
 
-static bool copy_pipe(const struct job *job, int from, struct input *copy, GError **error)
+static bool add_to_copy(struct input *copy, const char *reader, struct bytes piece, GError **error)
+{
+    if (!temporary_write(copy->fd, &piece, 1, error, "a copy of %s, which %s needs,", copy->name,
+                         reader))
+        return false;
+    copy->size += piece.len;
+    return true;
+}
+
+static bool copy_pipe(const struct job *job, int from, struct input *copy, const char *reader,
+                      GError **error)
 {
     char piece[PIECE_SIZE];
+    if (copy->head) {
+        gsize len;
+        const char *head = g_bytes_get_data(copy->head, &len);
+        if (!add_to_copy(copy, reader, (struct bytes){ head, len }, error))
+            return false;
+    }
     while (job_goes_on(job, error)) {
         if (poll(&(struct pollfd){ .fd = from, .events = POLLIN }, 1, CANCEL_CHECK_MS) <= 0)
             continue;
@@ -26,16 +42,14 @@ static bool copy_pipe(const struct job *job, int from, struct input *copy, GErro
             continue;
         if (got <= 0)
             return got == 0 || fail_errno(error, ERROR_DAMAGED, "%s: cannot read", copy->name);
-        if (!temporary_write(copy->fd, &(struct bytes){ piece, got }, 1, error,
-                             "a copy of %s, which `related` needs,", copy->name))
+        if (!add_to_copy(copy, reader, (struct bytes){ piece, got }, error))
             return false;
-        copy->size += got;
     }
     return false;
 }
 
 static bool spool(const struct job *job, const struct input *pipe, struct input *copy,
-                  struct report *report, GError **error)
+                  const char *reader, struct report *report, GError **error)
 {
     if (copy->fd >= 0)
         os_close(copy->fd);
@@ -46,7 +60,7 @@ static bool spool(const struct job *job, const struct input *pipe, struct input 
     GError *failure = NULL;
     int from = input_open(pipe, &failure);
     if (from >= 0) {
-        copy_pipe(job, from, copy, &failure);
+        copy_pipe(job, from, copy, reader, &failure);
         os_close(from);
     }
     return report_damage(report, failure, error);
@@ -90,16 +104,17 @@ static size_t count_to_keep_open(const struct job *job)
     return MIN((limit.rlim_cur - MIN_FREE_DESCRIPTORS) / 4, MAX_KEPT_OPEN);
 }
 
-GPtrArray *inputs_hold(const struct job *job, struct report *report, GError **error)
+GPtrArray *inputs_hold_for_two_passes(const struct job *job, const char *reader,
+                                      struct report *report, GError **error)
 {
-    bool reads_twice = ruleset_needs(job->rules).relates;
+    bool reads_twice = reader != NULL;
     g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(free_copy);
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     for (guint i = 0; i < job->inputs->len; i++) {
         struct input *copy = input_copy(job->inputs->pdata[i]);
         g_ptr_array_add(copies, copy);
         copy->ends_at_size = reads_twice;
-        if (copy->is_regular)
+        if (copy->is_regular && !copy->member_file)
             g_ptr_array_add(files, copy);
         if (copy->fd >= 0 && (copy->fd = fcntl(copy->fd, F_DUPFD_CLOEXEC, 0)) < 0) {
             fail_errno(error, ERROR_FAILED, "cannot read %s", copy->name);
@@ -116,8 +131,14 @@ GPtrArray *inputs_hold(const struct job *job, struct report *report, GError **er
     for (guint i = 0; reads_twice && i < copies->len; i++) {
         struct input *copy = copies->pdata[i];
         if (!copy->is_regular && !copy->unreadable &&
-            !spool(job, job->inputs->pdata[i], copy, report, error))
+            !spool(job, job->inputs->pdata[i], copy, reader, report, error))
             return NULL;
     }
     return g_steal_pointer(&copies);
+}
+
+GPtrArray *inputs_hold(const struct job *job, struct report *report, GError **error)
+{
+    const char *reader = ruleset_needs(job->rules).relates ? "`related`" : NULL;
+    return inputs_hold_for_two_passes(job, reader, report, error);
 }

@@ -9,3 +9,7 @@
  * a copy in a temporary file, and its failure is a problem in the report. The array owns its
  * elements and their descriptors. */
 GPtrArray *inputs_hold(const struct job *job, struct report *report, GError **error);
+/* The same for a run that reads twice whatever its rules. reader names it in messages; NULL means
+ * that one pass is enough. */
+GPtrArray *inputs_hold_for_two_passes(const struct job *job, const char *reader,
+                                      struct report *report, GError **error);

@@ -20,7 +20,10 @@ static void add_pattern(GString *key, const struct pattern *pattern)
 char *record_settings_key(const struct ruleset *rules)
 {
     GString *key = g_string_new(NULL);
-    g_string_printf(key, "%d;%d;", rules->multiline, (int)rules->time.first_year);
+    g_string_printf(key, "%d;%d;%d;", rules->multiline, rules->keeps_traces,
+                    (int)rules->time.first_year);
+    g_autofree char *layouts = layout_list_key(&rules->layouts);
+    add_setting(key, layouts);
     add_pattern(key, rules->record_start);
     add_pattern(key, rules->time.match);
     add_setting(key, rules->time.format);

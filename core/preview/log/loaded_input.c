@@ -3,6 +3,7 @@
 #include "core/base/descriptor.h"
 #include "core/input/decoders/decoder.h"
 #include "core/input/decoders/stream.h"
+#include "core/input/listing/choice.h"
 
 #include <sys/stat.h>
 
@@ -12,6 +13,12 @@ enum { SETTLING_MICROSECONDS = G_USEC_PER_SEC };
 static bool stat_file(const struct loaded_input *loaded_input, struct stat *status)
 {
     const struct input *input = loaded_input->file->input;
+    if (input->member_file) {
+        *status = (struct stat){ .st_dev = input->device,
+                                 .st_ino = input->inode,
+                                 .st_size = (off_t)input->size };
+        return true;
+    }
     return (input->fd >= 0 ? fstat(input->fd, status) : stat(input->name, status)) == 0;
 }
 
@@ -35,7 +42,9 @@ static void open_file(struct loaded_input *loaded_input, const struct input *inp
     loaded_input->stage = fd < 0 ? STAGE_COPIED : STAGE_UNSEEN;
     loaded_input->is_gone |= fd < 0;
     task_run_post_error(loaded_input->task_run, &error);
-    if (fd >= 0 && input->fd < 0 && !part_may_keep(fd)) {
+    if (input->damage)
+        task_run_post(loaded_input->task_run, "%s: %s", input->name, input->damage);
+    if (fd >= 0 && input->fd < 0 && (input->member_file || !part_may_keep(fd))) {
         os_close(fd);
         fd = -1;
     }
@@ -239,9 +248,10 @@ void loaded_input_classify(struct loaded_input *loaded_input, const struct job *
     /* An empty generation still has to pass on, or finish, the partial lines that it inherits. */
     bool inherits_lines = loaded_input->earlier && spool_forms_records(job);
     if (loaded_input->stage == STAGE_UNSEEN && (loaded_input->size > 0 || inherits_lines))
-        loaded_input->stage = job->rules->encoding || spool_forms_records(job)
-                                  ? STAGE_QUEUED
-                                  : read_start(loaded_input, job);
+        loaded_input->stage =
+            input_encoding(job->rules, loaded_input->file->input) || spool_forms_records(job)
+                ? STAGE_QUEUED
+                : read_start(loaded_input, job);
 }
 
 bool loaded_input_is_packed(const struct loaded_input *loaded_input)

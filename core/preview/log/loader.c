@@ -27,6 +27,8 @@ struct loader {
     GPtrArray *loaded_inputs;
     GHashTable
         *identities; /* every file seen so far: its loaded input, or NULL if it was skipped */
+    const struct ruleset *chosen_by; /* borrowed from the request */
+    struct content_cache *contents;
     int64_t listed_at;
     bool has_looked; /* every input has been examined once */
     uint64_t epoch;
@@ -42,6 +44,18 @@ static void sources_clear(void *object)
     g_ptr_array_unref(sources->pipes);
     g_strfreev(sources->arguments);
     g_free(sources->output_folder);
+    ruleset_unref(sources->chosen_by);
+    g_clear_pointer(&sources->left_out, g_ptr_array_unref);
+}
+
+/* The other reasons are the user's own choice, or lose no text. */
+static void keep_surprises(const GPtrArray *left_out, GPtrArray *kept)
+{
+    for (size_t i = 0; left_out && i < left_out->len; i++) {
+        const struct left_out *entry = left_out->pdata[i];
+        if (entry->reason == LEFT_OUT_NO_TEXT || entry->reason == LEFT_OUT_LINK)
+            left_out_add(kept, entry->path, entry->reason);
+    }
 }
 
 struct log_sources *log_sources_new(const struct job *job, const char *const *arguments,
@@ -52,6 +66,9 @@ struct log_sources *log_sources_new(const struct job *job, const char *const *ar
     sources->pipes = g_ptr_array_new_with_free_func(shared_unref);
     sources->arguments = g_strdupv((char **)arguments);
     sources->output_folder = g_strdup(job->output.folder);
+    sources->chosen_by = ruleset_ref(job->rules);
+    sources->left_out = left_out_list_new();
+    keep_surprises(job->left_out, sources->left_out);
     for (size_t i = 0; i < job->inputs->len; i++) {
         const struct input *input = job->inputs->pdata[i];
         struct pipe_copy *pipe = NULL;
@@ -100,6 +117,8 @@ bool loader_reads_alike(const struct job *job, const struct ruleset *rules)
     struct job changed = *job;
     changed.rules = rules;
     return g_strcmp0(job->rules->encoding, rules->encoding) == 0 &&
+           input_choice_same_encodings(&job->rules->choice, &rules->choice) &&
+           input_choice_same_files(&job->rules->choice, &rules->choice) &&
            stream_options_for(job).needs_utf8 == stream_options_for(&changed).needs_utf8 &&
            job->rules->unwrap == rules->unwrap &&
            (!spool_forms_records(job) || g_str_equal(before, after));
@@ -126,6 +145,7 @@ static void publish(struct loader *loader)
     log->loading |= !loader->has_looked;
     log->loaded = log->loading && consumed < total ? (double)consumed / (double)total : 1;
     log->epoch = loader->epoch;
+    log->chosen_by = ruleset_ref(loader->chosen_by);
     log->numbered = loader->numbered;
     shared_unref(loader->last);
     loader->last = log;
@@ -175,6 +195,13 @@ static struct loaded_input *find_earlier(const struct loader *loader, const GPtr
     return earlier && !earlier->has_successor ? earlier : NULL;
 }
 
+static struct job listing_job(const struct loader *loader)
+{
+    return (struct job){ .rules = loader->job.rules,
+                         .output.folder = loader->sources->output_folder,
+                         .progress = task_run_progress(loader->task_run) };
+}
+
 /* Lists the inputs again. Skips a new compressed file: it is a rotated generation, whose text the
  * log has already. */
 static void add_new_files(struct loader *loader)
@@ -182,8 +209,9 @@ static void add_new_files(struct loader *loader)
     if (!loader->sources->arguments ||
         g_get_monotonic_time() - loader->listed_at < LISTING_MICROSECONDS)
         return;
-    GPtrArray *inputs = inputs_list((const char *const *)loader->sources->arguments,
-                                    loader->sources->output_folder, NULL);
+    struct job job = listing_job(loader);
+    GPtrArray *inputs = inputs_list_again(&job, (const char *const *)loader->sources->arguments,
+                                          loader->contents, NULL);
     loader->listed_at = g_get_monotonic_time();
     for (size_t i = 0; inputs && i < inputs->len; i++) {
         const struct input *input = inputs->pdata[i];
@@ -300,16 +328,60 @@ static void merge(struct loader *loader)
     g_ptr_array_unref(loader->job.inputs);
 }
 
-static void open_listed(struct loader *loader)
+/* pipes, which may be NULL, is as in struct log_sources. */
+static void open_listed(struct loader *loader, const GPtrArray *inputs, const GPtrArray *pipes)
 {
-    const struct log_sources *sources = loader->sources;
-    for (size_t i = 0; i < sources->inputs->len; i++) {
-        bool continues = i > 0 && has_successor(sources->inputs, i - 1);
+    for (size_t i = 0; i < inputs->len; i++) {
+        bool continues = i > 0 && has_successor(inputs, i - 1);
         add_loaded_input(
             loader,
-            loaded_input_new(loader->task_run, sources->inputs->pdata[i], sources->pipes->pdata[i]),
+            loaded_input_new(loader->task_run, inputs->pdata[i], pipes ? pipes->pdata[i] : NULL),
             continues ? loader->loaded_inputs->pdata[i - 1] : NULL);
     }
+}
+
+static void tell_left_out(struct loader *loader, const GPtrArray *left_out)
+{
+    g_autoptr(GPtrArray) kept = left_out_list_new();
+    keep_surprises(left_out, kept);
+    struct report *report = report_new();
+    report_left_out(report, kept);
+    for (guint i = 0; i < report->notes->len; i++)
+        task_run_post(loader->task_run, "%s", g_array_index(report->notes, struct note, i).text);
+    report_free(report);
+}
+
+/* A pipe cannot be listed a second time. */
+static bool can_list_again(char **arguments)
+{
+    bool can = arguments && *arguments;
+    for (; can && *arguments; arguments++)
+        can = !g_str_equal(*arguments, "-") && (g_file_test(*arguments, G_FILE_TEST_IS_DIR) ||
+                                                g_file_test(*arguments, G_FILE_TEST_IS_REGULAR));
+    return can;
+}
+
+/* Opens the files that the new `include` and `exclude` choose. False if it cannot. */
+static bool open_chosen(struct loader *loader)
+{
+    if (!can_list_again(loader->sources->arguments)) {
+        task_run_post(loader->task_run, "the inputs cannot be listed again, so `include` and "
+                                        "`exclude` stay as they were until the next start");
+        return false;
+    }
+    struct job job = listing_job(loader);
+    g_autoptr(GPtrArray) left_out = job.left_out = left_out_list_new();
+    GError *error = NULL;
+    g_autoptr(GPtrArray) inputs =
+        inputs_list_for(&job, (const char *const *)loader->sources->arguments, RUN_BATCH, &error);
+    if (!inputs) {
+        task_run_post_error(loader->task_run, &error);
+        return false;
+    }
+    loader->chosen_by = job.rules;
+    tell_left_out(loader, left_out);
+    open_listed(loader, inputs, NULL);
+    return true;
 }
 
 static void open_again(struct loader *loader, const struct log *log)
@@ -327,6 +399,21 @@ static void open_again(struct loader *loader, const struct log *log)
     }
 }
 
+static void open_inputs(struct loader *loader, const struct log *previous)
+{
+    const struct log_sources *sources = loader->sources;
+    loader->chosen_by = previous ? previous->chosen_by : sources->chosen_by;
+    if (!input_choice_same_files(&loader->chosen_by->choice, &loader->job.rules->choice) &&
+        open_chosen(loader))
+        return;
+    if (previous) {
+        open_again(loader, previous);
+    } else {
+        tell_left_out(loader, sources->left_out);
+        open_listed(loader, sources->inputs, sources->pipes);
+    }
+}
+
 void loader_work(struct task_run *task_run, void *request)
 {
     const struct request *asked = request;
@@ -334,15 +421,14 @@ void loader_work(struct task_run *task_run, void *request)
         .task_run = task_run,
         .sources = asked->sources,
         .job = asked->job,
+        .contents = content_cache_new(),
         .loaded_inputs = g_ptr_array_new_with_free_func((GDestroyNotify)loaded_input_free),
         .identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     start_epoch(&loader);
-    if (asked->previous)
-        open_again(&loader, asked->previous);
-    else
-        open_listed(&loader);
-    (loader.job.merge ? merge : keep_up)(&loader);
+    open_inputs(&loader, asked->previous);
+    (loader.job.merge && loader.loaded_inputs->len ? merge : keep_up)(&loader);
+    content_cache_free(loader.contents);
     shared_unref(loader.last);
     g_hash_table_unref(loader.identities);
     g_ptr_array_unref(loader.loaded_inputs);

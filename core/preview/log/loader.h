@@ -11,6 +11,8 @@ struct log_sources {
     GPtrArray *pipes; /* for each input, its struct pipe_copy or NULL */
     char **arguments; /* may be NULL */
     char *output_folder;
+    const struct ruleset *chosen_by; /* the rules under which the inputs were listed */
+    GPtrArray *left_out;             /* what that left out, and the user should be told of */
     atomic_bool following;
 };
 

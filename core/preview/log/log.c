@@ -10,6 +10,7 @@ static void log_clear(void *object)
     for (size_t i = 0; i < log->count; i++)
         shared_unref(log->extents[i].part);
     g_ptr_array_unref(log->files);
+    ruleset_unref(log->chosen_by);
     g_free(log->shortfall);
     g_free(log->refusal);
 }
@@ -68,7 +69,8 @@ GPtrArray *log_inputs(const struct log *log)
         const struct input *file = ((struct part *)log->files->pdata[i])->input;
         struct input *input = input_copy(file);
         struct stat status;
-        if ((file->fd >= 0 ? fstat(file->fd, &status) : stat(file->name, &status)) == 0) {
+        if (!file->member_file &&
+            (file->fd >= 0 ? fstat(file->fd, &status) : stat(file->name, &status)) == 0) {
             input->size = status.st_size;
             input->changed = status.st_mtime;
             /* The log may have been made private since it was opened. A pipe's copy differs. */

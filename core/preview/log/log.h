@@ -26,8 +26,9 @@ struct log {
     char *shortfall; /* why part of an input could not be copied and is not shown, or NULL */
     char *refusal;   /* why the first of the inputs that need an encoding was refused, or NULL */
     size_t refused_count;
-    log_position numbered; /* lines have been counted up to here */
-    GPtrArray *files;      /* struct part *: the inputs as they are, undecoded */
+    const struct ruleset *chosen_by; /* whose `include` and `exclude` gave these files, or NULL */
+    log_position numbered;           /* lines have been counted up to here */
+    GPtrArray *files;                /* struct part *: the inputs as they are, undecoded */
     size_t count;
     struct extent extents[]; /* indexed by position_part */
 };

@@ -32,6 +32,8 @@ struct part *part_new(const struct input *input, int fd)
     struct part *part = shared_new(sizeof *part, part_clear);
     part->input = input_copy(input);
     part->input->fd = fd;
+    if (fd >= 0)
+        input_use_copy(part->input, fd);
     part->marks_fd = -1;
     part->inheritances = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, shared_unref);
     part->midnight_cache = midnight_cache_new();
@@ -59,7 +61,7 @@ ssize_t part_read(const struct part *part, void *buffer, size_t size, uint64_t o
     int fd = input_open(part->input, NULL);
     if (fd < 0)
         return -1;
-    ssize_t got = os_pread(fd, buffer, size, offset);
+    ssize_t got = input_pread(part->input, fd, buffer, size, offset);
     os_close(fd);
     return got;
 }

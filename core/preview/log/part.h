@@ -31,7 +31,7 @@ struct part {
     GArray *lines_before; /* uint64_t: the line ends before each step of the text counted so far */
 };
 
-/* Copies input, and takes fd in place of its descriptor. With -1 the file is opened by name. */
+/* Copies input, and takes fd in place of its descriptor. With -1 it is opened for each read. */
 struct part *part_new(const struct input *input, int fd);
 /* May a part keep fd open, and still leave descriptors for everything else? */
 bool part_may_keep(int fd);

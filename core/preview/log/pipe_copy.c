@@ -31,6 +31,11 @@ struct pipe_copy *pipe_copy_new(const struct input *pipe, GError **error)
 static bool copy_until_end(struct task_run *task_run, const struct pipe_copy *copy, int fd,
                            char *buffer, GError **error)
 {
+    struct bytes head = { 0 };
+    if (copy->pipe->head)
+        head.data = g_bytes_get_data(copy->pipe->head, &head.len);
+    if (head.len && !temporary_write(copy->fd, &head, 1, error, "%s", copy->pipe->name))
+        return false;
     while (!task_run_is_cancelled(task_run)) {
         if (poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, CANCEL_CHECK_MILLISECONDS) <= 0)
             continue;
@@ -65,7 +70,7 @@ void pipe_copy_work(struct task_run *task_run, void *request)
 struct input *pipe_copy_as_input(const struct pipe_copy *copy)
 {
     struct input *input = input_copy(copy->pipe);
-    input->fd = copy->fd;
+    input_use_copy(input, copy->fd);
     input->is_regular = true;
     return input;
 }

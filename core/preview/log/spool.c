@@ -46,7 +46,7 @@ static bool open_text(struct spool *spool, const struct feed_options *feeding, G
     spool->fd = input_open(input, error);
     if (spool->fd < 0)
         return false;
-    struct stream_options options = { .encoding = spool->job.rules->encoding,
+    struct stream_options options = { .rules = spool->job.rules,
                                       .max_record = spool->job.limits.max_record,
                                       .growing = feeding->growing };
     spool->stream = stream_new(input, spool->fd, &options);
