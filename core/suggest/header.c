@@ -1,21 +1,21 @@
 /* Finds where the message of each line begins, so that lines from different threads and hosts can
- * be of one kind. After the timestamp, the header is the columns that look alike on nearly all
- * lines of that layout, as far as the last one that no sentence would hold there. */
+ * be of one kind. The record's layout gives the header. Where that leaves columns over, they are
+ * those that look alike on nearly all lines, as far as the last one that no sentence would hold. */
 #include "core/suggest/sample.h"
-#include "rules/text/log_level.h"
-#include "rules/time/lead_in.h"
+#include "rules/field/common_names.h"
 #include "rules/time/parts.h"
 
 enum { MAX_COLUMNS = 12, AGREEING_PERCENT = 60, WORDS_OF_A_WORDING = 6 };
 
+enum header_shape { HAS_LAYOUT = 1, HAS_LEVEL = 2, HAS_SOURCE = 4, HEADER_SHAPES = 8 };
+
 enum column_class {
     COLUMN_WORD,
-    COLUMN_LEVEL,
-    COLUMN_PLAIN_LEVEL, /* `error` or `I`, which a sentence might hold too */
-    COLUMN_CLOCK,       /* a second timestamp */
-    COLUMN_BRACKETED,   /* [main] */
-    COLUMN_PIPED,       /* followed by | */
-    COLUMN_SOURCE,      /* sshd[24]: */
+    COLUMN_LEVEL,     /* past words at which a layout, seeing one line, has to stop */
+    COLUMN_CLOCK,     /* a second timestamp */
+    COLUMN_BRACKETED, /* [main] */
+    COLUMN_PIPED,     /* followed by | */
+    COLUMN_SOURCE,    /* sshd[24]: */
     COLUMN_DASH,
     COLUMN_NAME, /* holds a digit or a dot */
     COLUMN_CLASSES,
@@ -28,9 +28,9 @@ struct columns {
     enum column_class class[MAX_COLUMNS];
 };
 
-/* The lines whose timestamps have the same punctuation. */
+/* The lines whose headers have one shape. */
 struct header_votes {
-    bool is_dated;
+    size_t shape;
     GHashTable *wordings; /* each votes once, so that a common message is no header */
     unsigned votes[MAX_COLUMNS][COLUMN_CLASSES];
 };
@@ -55,11 +55,8 @@ static enum column_class class_of(struct bytes column, bool piped)
         core = bytes_slice(core, 1, core.len);
     while (core.len && !g_ascii_isalnum(core.data[core.len - 1]))
         core.len--;
-    if (is_log_level(core))
-        return g_ascii_isupper(core.data[1]) || column.data[0] == '[' ? COLUMN_LEVEL
-                                                                      : COLUMN_PLAIN_LEVEL;
-    if (core.len == 1 && strchr("VDIWEF", core.data[0]))
-        return COLUMN_PLAIN_LEVEL;
+    if (is_log_level(core) && g_ascii_isupper(core.data[1]))
+        return COLUMN_LEVEL;
     if (piped)
         return COLUMN_PIPED;
     if (core.len == 0 && g_ascii_ispunct(column.data[0]) && column.data[0] != '[')
@@ -158,18 +155,18 @@ static bool has_no_shape(enum column_class class)
 }
 
 /* How many bare words, such as a host's name, may stand in a header just before this column. */
-static size_t words_allowed_before(enum column_class class, bool after_level, bool is_dated)
+static size_t words_allowed_before(enum column_class class, size_t shape)
 {
     switch (class) {
     case COLUMN_LEVEL:
-        return after_level ? 0 : 3;
+        return shape & HAS_LEVEL ? 0 : 3;
     case COLUMN_CLOCK:
     case COLUMN_SOURCE:
-        return is_dated && !after_level ? 1 : 0;
+        return shape == HAS_LAYOUT ? 1 : 0;
     case COLUMN_BRACKETED:
     case COLUMN_PIPED:
     case COLUMN_DASH:
-        return after_level ? 1 : 2;
+        return shape & HAS_LEVEL ? 1 : 2;
     default:
         return 0;
     }
@@ -177,20 +174,19 @@ static size_t words_allowed_before(enum column_class class, bool after_level, bo
 
 static size_t header_width(const struct header_votes *votes)
 {
-    size_t width = 0, level_width = 0, words = 0;
+    size_t width = 0, words = 0, shape = votes->shape;
     for (size_t i = 0; i < MAX_COLUMNS; i++) {
         enum column_class class = agreed_class(votes, i);
-        size_t allowed = words_allowed_before(class, level_width, votes->is_dated);
+        size_t allowed = shape & HAS_SOURCE ? 0 : words_allowed_before(class, shape);
         if (has_no_shape(class) || (allowed ? words > allowed : i > width)) {
             words += class == COLUMN_WORD;
             continue;
         }
         width = i + 1;
         words = 0;
-        if (class == COLUMN_SOURCE || (class == COLUMN_DASH && level_width && level_width < i))
+        if (class == COLUMN_SOURCE || (class == COLUMN_DASH && shape & HAS_LEVEL && i > 0))
             break;
-        if (class == COLUMN_LEVEL || class == COLUMN_PLAIN_LEVEL)
-            level_width = width;
+        shape |= class == COLUMN_LEVEL ? HAS_LEVEL : 0;
     }
     return width;
 }
@@ -220,12 +216,13 @@ static void skip_header(const struct header_votes *votes, struct sample_line *li
 {
     struct bytes text = bytes_slice(line->text, 0, line->end);
     struct columns columns = columns_of(text, line->start);
-    size_t width = width_in_line(votes, &columns);
-    /* Keep a last column such as `login:` in the message, because it may name the event. */
-    if (width && columns.class[width - 1] == COLUMN_SOURCE) {
-        size_t start = columns.start[width - 1];
-        line->has_label = is_label(bytes_slice(text, start, end_of_column(text, start)));
-        width -= line->has_label;
+    size_t width = line->has_label ? 0 : width_in_line(votes, &columns);
+    /* A last column such as `login:` stays in the message too. */
+    if (width && columns.class[width - 1] == COLUMN_SOURCE &&
+        is_label(bytes_slice(text, columns.start[width - 1],
+                             end_of_column(text, columns.start[width - 1])))) {
+        line->has_label = true;
+        line->header_end = columns.start[--width];
     }
     /* If the message has only values, extend it back into the header until it has a word. */
     for (line->start = columns.start[width]; !has_word(line); line->start = columns.start[width]) {
@@ -237,83 +234,85 @@ static void skip_header(const struct header_votes *votes, struct sample_line *li
     }
 }
 
-/* Narrows the message to the value of a field such as "msg", if the line has one. */
-static void enter_message_field(struct sample_line *line)
+/* Narrows the message to the text of a key's value, in which escapes still stand. */
+static void enter_value_of(struct sample_line *line, struct bytes path, bool is_json)
 {
-    static const char *const keys[] = { "\"msg\":",     "\"message\":", "\"Message\":",
-                                        "\"MESSAGE\":", "\"event\":",   "\"log\":",
-                                        "msg=",         "message=",     "event=" };
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const char *key = memmem(line->text.data, line->text.len, keys[i], strlen(keys[i]));
-        if (!key || (key > line->text.data && !strchr("{, ", key[-1])))
+    const char *dot = is_json ? memrchr(path.data, '.', path.len) : NULL;
+    struct bytes name = bytes_slice(path, dot ? dot + 1 - path.data : 0, path.len);
+    g_autofree char *key =
+        g_strdup_printf(is_json ? "\"%.*s\":" : "%.*s=", (int)name.len, name.data);
+    const char *found = memmem(line->text.data, line->text.len, key, strlen(key));
+    if (!found || (found > line->text.data && !strchr("{, ", found[-1])))
+        return;
+    struct cursor cursor = { line->text, (size_t)(found - line->text.data) + strlen(key) };
+    if (is_json)
+        take(&cursor, ' ');
+    char close = take(&cursor, '"') ? '"' : ' ';
+    if (is_json && close != '"')
+        return;
+    line->header_end = cursor.at;
+    while (cursor.at < line->text.len && peek(&cursor, 0) != close)
+        cursor.at += peek(&cursor, 0) == '\\' ? 2 : 1;
+    line->end = MIN(cursor.at, line->text.len);
+    line->in_field = true;
+}
+
+/* text, which fields holds, begins at the line's header_end. */
+static void pass_layout(struct sample_line *line, struct fields *fields, struct bytes text)
+{
+    const struct layout_match *layout = record_layout(fields);
+    if (!layout->layout)
+        return;
+    /* An access log's request stands for its message, and a logger for one in the next line. */
+    const char *starts[] = { layout->message.data, layout_part(layout, "method").data,
+                             layout_part(layout, "logger").data };
+    text.len = MIN(text.len, line->end - line->header_end);
+    /* A program without a process id, such as `kernel:`, stays in the message: it may name the
+     * event. */
+    struct bytes program = layout_part(layout, "program");
+    line->has_label = program.data && starts[0] == program.data + program.len + strlen(": ") &&
+                      is_label((struct bytes){ program.data, program.len + 1 });
+    if (line->has_label)
+        starts[0] = program.data;
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+        if (!starts[i] || starts[i] < text.data || starts[i] > text.data + text.len)
             continue;
-        struct cursor cursor = { line->text, (size_t)(key - line->text.data) + strlen(keys[i]) };
-        bool is_json = key[0] == '"';
-        if (is_json)
-            take(&cursor, ' ');
-        char close = take(&cursor, '"') ? '"' : ' ';
-        if (is_json && close != '"')
-            continue;
-        line->start = cursor.at;
-        while (cursor.at < line->text.len && peek(&cursor, 0) != close)
-            cursor.at += peek(&cursor, 0) == '\\' ? 2 : 1;
-        line->end = MIN(cursor.at, line->text.len);
-        line->in_field = true;
+        line->header_end += starts[i] - text.data;
+        bool has_source = i || layout_part(layout, "logger").data || program.data;
+        line->header_shape = HAS_LAYOUT | (has_source                ? HAS_SOURCE
+                                           : layout->level_text.data ? HAS_LEVEL
+                                                                     : 0);
         return;
     }
 }
 
-/* Moves the message's start past a leading timestamp. Returns a hash of its layout; 0 if none. */
-static unsigned skip_timestamp(struct sample_line *line)
+void read_header(struct sample_line *line, struct fields *fields, struct bytes record)
 {
-    struct bytes text = bytes_slice(line->text, line->start, line->end);
-    struct stamp stamp;
-    if (!stamp_find(text, MAX_LEAD_IN_LENGTH, &stamp) ||
-        !(stamp.starts_record || lead_in_is_header(bytes_slice(text, 0, stamp.start))))
-        return 0;
-    unsigned hash = 1;
-    for (size_t i = stamp.start; i < stamp.end; i++)
-        if (g_ascii_ispunct(text.data[i]))
-            hash = hash * 33 + (unsigned char)text.data[i];
-    while (stamp.end < text.len && strchr("]),:;>", text.data[stamp.end]))
-        stamp.end++;
-    line->start += stamp.end;
-    return hash;
-}
-
-static void votes_free(void *data)
-{
-    struct header_votes *votes = data;
-    g_hash_table_unref(votes->wordings);
-    g_free(votes);
-}
-
-static struct header_votes *votes_for(GHashTable *votes_by_shape, unsigned hash)
-{
-    struct header_votes *votes = g_hash_table_lookup(votes_by_shape, GUINT_TO_POINTER(hash));
-    if (!votes) {
-        votes = g_new0(struct header_votes, 1);
-        votes->is_dated = hash != 0;
-        votes->wordings = g_hash_table_new(NULL, NULL);
-        g_hash_table_insert(votes_by_shape, GUINT_TO_POINTER(hash), votes);
+    line->end = line->text.len;
+    if (common_message(fields).data && fields->message.key.data)
+        enter_value_of(line, fields->message.key, record_object(fields) == record_json(fields));
+    if (line->in_field) { /* the message may be a line of some log, with a header of its own */
+        record = bytes_slice(line->text, line->header_end, line->end);
+        fields_load(fields, record);
     }
-    return votes;
+    pass_layout(line, fields, record);
 }
 
 void find_messages(GPtrArray *lines)
 {
-    g_autoptr(GHashTable) votes_by_shape = g_hash_table_new_full(NULL, NULL, NULL, votes_free);
-    g_autoptr(GPtrArray) votes_of_line = g_ptr_array_new();
+    struct header_votes votes[HEADER_SHAPES];
+    for (size_t shape = 0; shape < HEADER_SHAPES; shape++)
+        votes[shape] = (struct header_votes){ shape, .wordings = g_hash_table_new(NULL, NULL) };
     for (size_t i = 0; i < lines->len; i++) {
         struct sample_line *line = lines->pdata[i];
-        *line = (struct sample_line){ line->text, line->was_cut, line->secrets,
-                                      .end = line->text.len, .tokens = line->tokens };
-        if (line_is_structured(line->text))
-            enter_message_field(line);
-        struct header_votes *votes = votes_for(votes_by_shape, skip_timestamp(line));
-        vote(votes, line);
-        g_ptr_array_add(votes_of_line, votes);
+        line->start = line->header_end;
+        if (!line->has_label)
+            vote(&votes[line->header_shape], line);
     }
-    for (size_t i = 0; i < lines->len; i++)
-        skip_header(votes_of_line->pdata[i], lines->pdata[i]);
+    for (size_t i = 0; i < lines->len; i++) {
+        struct sample_line *line = lines->pdata[i];
+        skip_header(&votes[line->header_shape], line);
+    }
+    for (size_t shape = 0; shape < HEADER_SHAPES; shape++)
+        g_hash_table_unref(votes[shape].wordings);
 }

@@ -1,6 +1,8 @@
 /* --suggest: from a job's inputs to the text of a rule file. */
 #include "core/suggest/sampling.h"
 #include "core/suggest/suggest.h"
+#include "rules/field/layout_start.h"
+#include "rules/field/layout_table.h"
 #include "rules/file/document.h"
 #include "rules/route/mask.h"
 
@@ -18,14 +20,17 @@ static const char *source_of(const struct pattern *pattern)
 /* The patterns were made from what these settings let the rules see, so they need them too. */
 static void append_settings(GString *out, const struct ruleset *rules, bool multiline)
 {
-    static const char *const wrappings[] = { [UNWRAP_CRI] = "cri", [UNWRAP_DOCKER] = "docker" };
     const struct time_settings *time = &rules->time;
     g_autofree char *year = time->first_year ? g_strdup_printf("%d", time->first_year) : NULL;
     struct document *document = document_new("", (struct bytes){ 0 });
-    add_setting(document, RULEKEY_MULTILINE, multiline && !rules->record_start ? "yes" : NULL);
+    /* Left unset, it would change with a rule that names a field, and so would the kinds' files. */
+    if (!rules->record_start)
+        add_setting(document, RULEKEY_MULTILINE, multiline ? "yes" : "no");
     add_setting(document, RULEKEY_RECORD_START, source_of(rules->record_start));
     add_setting(document, RULEKEY_ENCODING, rules->encoding);
-    add_setting(document, RULEKEY_UNWRAP, wrappings[rules->unwrap]);
+    if (rules->unwrap != UNWRAP_NONE)
+        add_setting(document, RULEKEY_UNWRAP,
+                    rule_key_choice(RULEKEY_UNWRAP, rules->unwrap, &(struct vocabulary){ 0 }));
     for (size_t i = 0; i < rules->mask_count; i++)
         add_setting(document, RULEKEY_MASK, source_of(rules->masks[i]));
     add_setting(document, RULEKEY_TIME_MATCH, source_of(time->match));
@@ -33,10 +38,19 @@ static void append_settings(GString *out, const struct ruleset *rules, bool mult
     add_setting(document, RULEKEY_TIMEZONE,
                 time->zone ? g_time_zone_get_identifier(time->zone) : NULL);
     add_setting(document, RULEKEY_YEAR, year);
+    for (size_t i = 0; i < rules->filter_count; i++)
+        add_setting(document, RULEKEY_FILTER, test_source(&rules->filters[i]));
     add_setting(document, RULEKEY_UNMATCHED, SUGGESTED_UNMATCHED_NAME ".log");
     g_autoptr(GString) text = document_text(document);
     bytes_append(out, bytes_in(text));
     document_free(document);
+    for (size_t i = 0; i < rules->layouts.count; i++) {
+        const struct layout *layout = rules->layouts.items[i];
+        g_string_append_printf(out, "\n[layout %s]\nmatch = %s\n", layout->name,
+                               pattern_source(layout->match));
+        if (layout->time_format)
+            g_string_append_printf(out, "time-format = %s\n", layout->time_format);
+    }
 }
 
 static void append_rule(GString *out, const struct suggestion *rule, size_t sample_size)
@@ -46,8 +60,9 @@ static void append_rule(GString *out, const struct suggestion *rule, size_t samp
                            100.0 * (double)rule->records / (double)sample_size);
     if (rule->type == SUGGESTION_FIELD)
         g_string_append_printf(out, ", in %zu file%s", rule->files, rule->files == 1 ? "" : "s");
-    g_string_append_printf(out, "\n[rule %s]\nmatch = %s\nto = %s\n", rule->name, rule->pattern,
-                           rule->to);
+    g_string_append_printf(out, "\n[rule %s]\n%s = %s\nto = %s\n", rule->name,
+                           rule->condition ? "where" : "match",
+                           rule->condition ? rule->condition : rule->pattern, rule->to);
 }
 
 /* An example is trimmed and made printable, and a mask may change it, so each is tried. */
@@ -93,14 +108,38 @@ static void append_fields(GString *out, GPtrArray *suggestions, size_t sample_si
     }
 }
 
-static void add_lines(struct suggester *suggester, struct bytes text, struct time_reader *starts)
+static bool holds_traces(GPtrArray *lines, const struct time_settings *time)
 {
-    while (text.len) {
-        struct bytes line = bytes_first_line(text);
-        if (!starts || time_reader_starts_record(starts, line))
-            suggester_add(suggester, line);
-        text = bytes_slice(text, line.len + 1, text.len);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < lines->len; i++) {
+        bytes_append(text, bytes_in(lines->pdata[i]));
+        g_string_append_c(text, '\n');
     }
+    return suggest_multiline(bytes_in(text), time);
+}
+
+/* Adds the records that `multiline` makes of the lines. */
+static void add_grouped(struct suggester *suggester, GPtrArray *lines, const struct ruleset *rules)
+{
+    struct start_finder *finder = start_finder_new(&rules->layouts, &rules->time, false);
+    g_autoptr(GString) record = g_string_new(NULL);
+    for (size_t i = 0; i < lines->len; i++) {
+        struct bytes line = bytes_in(lines->pdata[i]);
+        struct bytes previous = i ? bytes_in(lines->pdata[i - 1]) : (struct bytes){ 0 };
+        bool starts = start_finder_test(finder, line, previous) == MATCH_YES;
+        if (starts && record->len)
+            suggester_add(suggester, bytes_in(record));
+        if (starts)
+            buffer_clear(record);
+        else if (record->len)
+            g_string_append_c(record, '\n');
+        else
+            continue;
+        bytes_append(record, line);
+    }
+    if (record->len)
+        suggester_add(suggester, bytes_in(record));
+    start_finder_free(finder);
 }
 
 static char *write_rule_file(const struct ruleset *rules, bool multiline, GPtrArray *suggestions,
@@ -122,15 +161,16 @@ static char *write_rule_file(const struct ruleset *rules, bool multiline, GPtrAr
 char *suggest_rule_file(const struct job *job, unsigned top, struct report *report, GError **error)
 {
     const struct ruleset *rules = job->rules;
-    g_autoptr(GString) sample = sample_inputs(job, report, error);
+    g_autoptr(GPtrArray) sample = sample_inputs(job, report, error);
     if (!sample)
         return NULL;
-    bool has_traces =
-        !ruleset_groups_lines(rules) && suggest_multiline(bytes_in(sample), &rules->time);
-    struct time_reader *starts = has_traces ? time_reader_new(&rules->time) : NULL;
+    bool has_traces = !ruleset_groups_lines(rules) && holds_traces(sample, &rules->time);
     struct suggester *suggester = suggester_new(&rules->time);
-    add_lines(suggester, bytes_in(sample), starts);
-    time_reader_free(starts);
+    suggester_use_layouts(suggester, &rules->layouts);
+    if (has_traces)
+        add_grouped(suggester, sample, rules);
+    for (size_t i = 0; !has_traces && i < sample->len; i++)
+        suggester_add(suggester, bytes_in(sample->pdata[i]));
 
     g_autoptr(GPtrArray) suggestions =
         suggester_suggest(suggester, top, job->progress ? &job->progress->cancel : NULL);
@@ -138,5 +178,6 @@ char *suggest_rule_file(const struct job *job, unsigned top, struct report *repo
     suggester_free(suggester);
     if (!job_goes_on(job, error))
         return NULL;
-    return write_rule_file(rules, has_traces || rules->multiline, suggestions, sample_size);
+    return write_rule_file(rules, has_traces || ruleset_groups_lines(rules), suggestions,
+                           sample_size);
 }

@@ -2,6 +2,7 @@
  * tokens.c cuts that up, kinds.c groups the lines, and wording.c writes a pattern for a group. */
 #pragma once
 
+#include "rules/field/field.h"
 #include "rules/route/mask.h"
 
 enum { MAX_SAMPLE_LINE_LENGTH = 2048 };
@@ -24,9 +25,14 @@ struct sample_line {
     bool was_cut;      /* at MAX_SAMPLE_LINE_LENGTH */
     GArray *secrets;   /* struct span, in order; no pattern, name or example may show them */
 
+    GString *values; /* NAME NUL VALUE NUL, for each field that a rule could split by */
+
+    size_t header_end;   /* as far as the record's layout knows */
+    size_t header_shape; /* bits that say what that header held; lines with the same are compared */
+
+    bool has_label;    /* the word at header_end names the line's source, as `kernel:` does */
+    bool in_field;     /* the message is the value of a field such as "msg" */
     size_t start, end; /* of the message */
-    bool has_label;    /* its first word is the last of the header */
-    bool in_field;     /* it is the value of a field such as "msg" */
 
     GArray *tokens; /* struct token; what lies between them is punctuation and space */
     bool has_more;  /* the tokens do not reach the end of the record's message */
@@ -57,6 +63,9 @@ static inline bool is_secret_at(const struct sample_line *line, size_t at)
     return false;
 }
 
+/* Sets header_end, header_shape, has_label, in_field and end. fields holds the record, of which
+ * line->text is a copy, and is left holding something else. */
+void read_header(struct sample_line *line, struct fields *fields, struct bytes record);
 /* Finds the message of each struct sample_line *, and tokenises it. */
 void find_messages(GPtrArray *lines);
 /* Sets tokens and has_more. */

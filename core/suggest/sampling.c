@@ -4,12 +4,12 @@
 #include "core/input/decoders/stream.h"
 #include "core/input/feed.h"
 #include "core/scan/scanner.h"
-#include "core/suggest/sample.h"
 #include "rules/base/error.h"
 
 enum {
     BUDGET = 4 << 20,   /* bytes of text, for all inputs */
     STRETCH = 32 << 10, /* read from one place */
+    MAX_RECORD_LENGTH = 256 << 10,
     MAX_INPUTS = BUDGET / STRETCH,
 };
 
@@ -17,8 +17,13 @@ struct sampler {
     const struct job *job;
     struct report *report;
     struct scanner *scanner;
-    GString *text;
+    GPtrArray *records;
 };
+
+static void record_free(void *record)
+{
+    g_string_free(record, TRUE);
+}
 
 static void keep_unmatched(struct sampler *sampler, const struct block *block)
 {
@@ -26,13 +31,10 @@ static void keep_unmatched(struct sampler *sampler, const struct block *block)
     if (job_needs_time(sampler->job))
         scanner_pass_clock(sampler->scanner);
     for (struct routed routed; scanner_next(sampler->scanner, false, &routed);) {
-        if (routed.verdict.outcome != OUTCOME_UNMATCHED || routed.is_context)
+        if (routed.verdict.outcome != OUTCOME_UNMATCHED || routed.is_context || routed.is_tail)
             continue;
-        /* One byte more than is used, so that the line is known to have been cut. */
-        struct bytes line = bytes_first_line(routed.text);
-        bytes_append(sampler->text,
-                     bytes_slice(line, 0, MIN(line.len, MAX_SAMPLE_LINE_LENGTH + 1)));
-        g_string_append_c(sampler->text, '\n');
+        size_t len = MIN(routed.text.len, MAX_RECORD_LENGTH);
+        g_ptr_array_add(sampler->records, g_string_new_len(routed.text.data, (gssize)len));
     }
 }
 
@@ -123,17 +125,18 @@ static bool read_inputs(struct sampler *sampler, GError **error)
     return true;
 }
 
-GString *sample_inputs(const struct job *job, struct report *report, GError **error)
+GPtrArray *sample_inputs(const struct job *job, struct report *report, GError **error)
 {
     struct job sampling = *job;
     sampling.limits.block_size = MIN(job->limits.block_size, STRETCH);
     struct plan *plan = plan_new(&sampling, false);
-    struct sampler sampler = { &sampling, report, scanner_new(plan), g_string_new(NULL) };
+    struct sampler sampler = { &sampling, report, scanner_new(plan),
+                               g_ptr_array_new_with_free_func(record_free) };
     bool done = read_inputs(&sampler, error);
     scanner_free(sampler.scanner);
     plan_free(plan);
     if (done)
-        return sampler.text;
-    g_string_free(sampler.text, TRUE);
+        return sampler.records;
+    g_ptr_array_unref(sampler.records);
     return NULL;
 }

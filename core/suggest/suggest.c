@@ -7,11 +7,13 @@
 
 enum {
     MAX_SAMPLE_LINES = 10000,
+    MAX_PARSED_LENGTH = 1 << 20,
     MAX_KINDS = 1000, /* each is tried on all the others */
 };
 
 struct suggester {
     const struct time_settings *time;
+    struct fields *fields;
     GPtrArray *lines; /* struct sample_line * */
     uint64_t offered;
     GRand *random; /* with a fixed seed, so that one log always gives the same rules */
@@ -33,14 +35,16 @@ void suggestion_free(struct suggestion *suggestion)
         return;
     g_free(suggestion->name);
     g_free(suggestion->pattern);
+    g_free(suggestion->condition);
     g_free(suggestion->to);
     g_free(suggestion->example);
     g_free(suggestion);
 }
 
-static struct sample_line *line_new(struct bytes record)
+static struct sample_line *line_new(struct bytes record, struct fields *fields)
 {
-    struct bytes text = record.len ? bytes_first_line(record) : bytes_of("");
+    record = record.len ? bytes_slice(record, 0, MIN(record.len, MAX_PARSED_LENGTH)) : bytes_of("");
+    struct bytes text = bytes_first_line(record);
     struct sample_line *line = g_new0(struct sample_line, 1);
     line->was_cut = text.len > MAX_SAMPLE_LINE_LENGTH;
     text.len = MIN(text.len, MAX_SAMPLE_LINE_LENGTH);
@@ -49,6 +53,10 @@ static struct sample_line *line_new(struct bytes record)
                         text.len };
     line->tokens = g_array_new(FALSE, FALSE, sizeof(struct token));
     line->secrets = g_array_new(FALSE, FALSE, sizeof(struct span));
+    line->values = g_string_new(NULL);
+    fields_load(fields, record);
+    keep_values(line, fields);
+    read_header(line, fields, record);
     return line;
 }
 
@@ -58,6 +66,7 @@ static void line_free(void *data)
     g_free((char *)line->text.data);
     g_array_unref(line->tokens);
     g_array_unref(line->secrets);
+    g_string_free(line->values, TRUE);
     g_free(line);
 }
 
@@ -65,9 +74,16 @@ struct suggester *suggester_new(const struct time_settings *time)
 {
     struct suggester *suggester = g_new(struct suggester, 1);
     *suggester = (struct suggester){ .time = time,
+                                     .fields = fields_new(NULL),
                                      .lines = g_ptr_array_new_with_free_func(line_free),
                                      .random = g_rand_new_with_seed(1) };
     return suggester;
+}
+
+void suggester_use_layouts(struct suggester *suggester, const struct layout_list *layouts)
+{
+    fields_free(suggester->fields);
+    suggester->fields = fields_new(&(struct record_context){ .layouts = layouts });
 }
 
 void suggester_free(struct suggester *suggester)
@@ -75,6 +91,7 @@ void suggester_free(struct suggester *suggester)
     if (!suggester)
         return;
     g_ptr_array_unref(suggester->lines);
+    fields_free(suggester->fields);
     g_rand_free(suggester->random);
     g_free(suggester);
 }
@@ -84,14 +101,14 @@ void suggester_add(struct suggester *suggester, struct bytes record)
     GPtrArray *lines = suggester->lines;
     suggester->offered++;
     if (lines->len < MAX_SAMPLE_LINES) {
-        g_ptr_array_add(lines, line_new(record));
+        g_ptr_array_add(lines, line_new(record, suggester->fields));
         return;
     }
     /* Reservoir sampling, because a fixed stride could miss kinds in a periodic log. */
     size_t place = (size_t)(g_rand_double(suggester->random) * (double)suggester->offered);
     if (place < lines->len) {
         line_free(lines->pdata[place]);
-        lines->pdata[place] = line_new(record);
+        lines->pdata[place] = line_new(record, suggester->fields);
     }
 }
 
@@ -200,16 +217,8 @@ static struct suggestion *suggestion_from(const struct draft *draft)
 
 static GHashTable *names_new(void)
 {
-    static const char *const reserved[] = { SUGGESTED_UNMATCHED_NAME,
-                                            "by-level",
-                                            "by-thread",
-                                            "by-logger",
-                                            "by-program",
-                                            "by-host",
-                                            "by-day" };
     GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
-        g_hash_table_add(names, g_strdup(reserved[i]));
+    g_hash_table_add(names, g_strdup(SUGGESTED_UNMATCHED_NAME));
     return names;
 }
 
@@ -260,6 +269,10 @@ GPtrArray *suggester_suggest(struct suggester *suggester, unsigned top, const at
 {
     __attribute__((cleanup(drafting_clear))) struct drafting drafting =
         drafting_for(suggester->lines);
+    g_autoptr(GPtrArray) splits = g_ptr_array_new_with_free_func((GDestroyNotify)suggestion_free);
+    suggest_fields(suggester->lines, suggester->time, splits);
+    for (size_t i = 0; i < splits->len; i++)
+        g_hash_table_add(drafting.names, g_strdup(((struct suggestion *)splits->pdata[i])->name));
     size_t wanted = top ? MIN(top, MAX_KINDS) : MAX_KINDS;
     size_t candidates = count_candidates(drafting.kinds);
     while (wanted && drafting.drafts->len < candidates && !is_cancelled(cancel))
@@ -276,14 +289,16 @@ GPtrArray *suggester_suggest(struct suggester *suggester, unsigned top, const at
     for (size_t i = 0; i < order->len; i++)
         if (((struct draft *)order->pdata[i])->records)
             g_ptr_array_add(suggestions, suggestion_from(order->pdata[i]));
-    suggest_fields(suggester->lines, suggester->time, suggestions);
+    g_ptr_array_extend_and_steal(suggestions, g_steal_pointer(&splits));
     return suggestions;
 }
 
 struct suggestion *suggest_from_record(struct bytes record)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(line_free);
-    g_ptr_array_add(lines, line_new(record));
+    struct fields *fields = fields_new(NULL);
+    g_ptr_array_add(lines, line_new(record, fields));
+    fields_free(fields);
     struct drafting drafting = drafting_for(lines);
     add_draft(&drafting);
     struct suggestion *suggestion =

@@ -1,5 +1,5 @@
 /* Suggested rules: the kinds of record in a sample of a log, and the fields worth splitting it by.
- * Nothing here knows a log format. All text that is passed in is visible text. */
+ * All text that is passed in is visible text. */
 #pragma once
 
 #include "core/job/job.h"
@@ -9,19 +9,20 @@
 
 enum suggestion_type {
     SUGGESTION_KIND,  /* one kind of record, for one file */
-    SUGGESTION_FIELD, /* a file for each level, thread, logger, host or day */
+    SUGGESTION_FIELD, /* a file for each value of a field, or for each day */
 };
 
 /* The makings of one rule. Each string is one line of valid UTF-8 without control characters or
  * edge spaces, so it can be shown, and be a value in a rule file, as it is. */
 struct suggestion {
     enum suggestion_type type;
-    char *name;     /* for [rule NAME]; distinct within one list */
-    char *pattern;  /* for `match` */
-    char *to;       /* a template; distinct within one list */
-    char *example;  /* the first line of such a record, without secrets, and shortened if long */
-    size_t records; /* how many of the sample it takes */
-    size_t files;   /* how many files those make; 1 for a kind */
+    char *name;      /* for [rule NAME]; distinct within one list */
+    char *pattern;   /* for `match` */
+    char *condition; /* for `where`, in place of that pattern, which is then `^`; may be NULL */
+    char *to;        /* a template; distinct within one list */
+    char *example;   /* the first line of such a record, without secrets, and shortened if long */
+    size_t records;  /* how many of the sample it takes */
+    size_t files;    /* how many files those make; 1 for a kind */
 };
 
 void suggestion_free(struct suggestion *suggestion); /* accepts NULL */
@@ -30,6 +31,8 @@ void suggestion_free(struct suggestion *suggestion); /* accepts NULL */
 struct suggester;
 /* Borrows time, which tells how records are dated. */
 struct suggester *suggester_new(const struct time_settings *time);
+/* Borrows a rule set's own layouts, for the records that are added afterwards. */
+void suggester_use_layouts(struct suggester *suggester, const struct layout_list *layouts);
 void suggester_free(struct suggester *suggester); /* accepts NULL */
 
 /* Copies what it needs of a record. Memory is bounded: past some thousands of records it keeps an

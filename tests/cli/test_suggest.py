@@ -166,3 +166,41 @@ def test_text_from_the_log_stays_text(box):
     assert all(re.fullmatch(r"[\w-]+\.log", name) for name in box.files())
     assert box.files()["other.log"] == b"..\n\n\\Qhalf \\E\n" + b"x" * 9000 + b"\n"  # these have no word
     assert sorted(b"".join(box.files().values()).split(b"\n")) == sorted(log.split(b"\n"))
+
+
+def splits(rules):
+    return re.findall(r"\[rule by-(.+)\]", rules)
+
+
+@pytest.mark.parametrize("style", ["json", "logfmt"])
+def test_any_field_with_few_values_is_offered(box, style):
+    records = [{"level": ["info", "warn"][n % 2], "msg": "served " + "x" * 3000 * (n % 2),
+                "status": [200, 404, 503][n % 3], "region": ["eu", "us"][n % 2], "id": f"r{n}", "took": n % 4,
+                "app": "shop", "password": "ab"[n % 2], "a}b": "ab"[n % 2]} for n in range(60)]
+    log = "".join((json.dumps(record) if style == "json" else " ".join(f'{k}="{v}"' for k, v in record.items())) + "\n"
+                  for record in records)
+    rules = split_as_suggested(box, log)
+    assert splits(rules) == ["level", "status", "region"] and "# 60 records, 100.0%, in 3 files" in rules
+    box.batch(rules.replace("enabled = no", "enabled = yes"), "--force", "a.log")
+    assert {name: content.count(b"\n") for name, content in box.files().items() if "/" in name} == {
+        "level/info.log": 30, "level/warn.log": 30, "region/eu.log": 30, "region/us.log": 30,
+        "status/200.log": 20, "status/404.log": 20, "status/503.log": 20}
+
+
+def test_a_rule_sets_own_layout_gives_fields_and_is_repeated(box):
+    box.write("t.rules", "[layout bill]\nmatch = ^(?<till>[a-z]+)~(?<level>\\w)~\n")
+    box.write("a.log", "north~E~card was refused\nsouth~I~card was refused\n" * 5)
+    rules = suggest(box, "-r", "t.rules", "a.log")
+    assert splits(rules) == ["level", "till"]
+    box.batch(rules.replace("enabled = no", "enabled = yes"), "a.log")
+    assert {"card-was-refused.log", "till/north.log", "level/E.log"} < box.files().keys()
+
+
+@pytest.mark.parametrize("records, frames", [(3, 0), (40, 2000), (9000, 9)])
+def test_no_count_exceeds_the_number_of_records(box, records, frames):
+    trace = "\tat com.example.shop.orders.Orders.save(Orders.java:7)\n" * frames
+    box.write("a.log", "".join(f"2024-03-07 09:15:00 {['WARN', 'ERROR'][n % 2]} it failed\n{trace}"
+                               for n in range(records)))
+    for options in [], ["-m"]:
+        counts = re.findall(r"(\d+) records?\b", suggest(box, *options, "a.log"))
+        assert counts and max(map(int, counts)) <= records
