@@ -11,6 +11,11 @@ typedef uint64_t log_position;
 #define LOG_START ((log_position)0)
 #define LOG_END ((log_position)UINT64_MAX) /* past the last record, however the log grows */
 
+/* The records that start in [from, until). */
+struct log_range {
+    log_position from, until;
+};
+
 enum { POSITION_OFFSET_BITS = 44 };
 
 static inline log_position position_in(size_t part, uint64_t offset)

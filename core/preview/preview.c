@@ -1,3 +1,4 @@
+#include "core/preview/count/ranker.h"
 #include "core/preview/record_filter.h"
 #include "core/preview/state.h"
 
@@ -50,6 +51,7 @@ struct preview *preview_new(const struct job *job, const char *const *arguments,
     queries_init(preview);
     load(preview, job->rules);
     query_renew(preview, QUERY_HINTS);
+    query_renew(preview, QUERY_SPAN);
     preview_set_rules(preview, job->rules);
     return preview;
 }
@@ -63,6 +65,7 @@ void preview_free(struct preview *preview)
     g_ptr_array_unref(preview->pipe_tasks);
     free_strings(&preview->window_request.filter, &preview->window_request.search);
     free_strings(&preview->seek_request.filter, &preview->seek_request.search);
+    ranking_request_clear(&preview->ranking_request);
     task_discard(preview->routing);
     task_discard(preview->draft);
     task_discard(preview->log);
@@ -104,6 +107,10 @@ void preview_cancel(struct preview *preview, unsigned kinds)
         query_cancel(preview, QUERY_DETAIL);
     if (kinds & CHANGED_TABLE)
         query_cancel(preview, QUERY_TABLE);
+    if (kinds & CHANGED_RANKING) {
+        query_cancel(preview, QUERY_VALUES);
+        query_cancel(preview, QUERY_DIFFERENCES);
+    }
     if (kinds & CHANGED_SUGGESTIONS)
         query_cancel(preview, QUERY_SUGGESTIONS);
 }
@@ -123,6 +130,12 @@ char *preview_take_message(struct preview *preview)
 void preview_follow(struct preview *preview, bool on)
 {
     preview->sources->following = on;
+}
+
+struct time_span preview_span(const struct preview *preview)
+{
+    const struct time_span *span = preview->queries[QUERY_SPAN].answer;
+    return span ? *span : (struct time_span){ 0 };
 }
 
 double preview_fraction(const struct preview *preview, log_position position)
@@ -181,13 +194,16 @@ static void drop_draft(struct preview *preview)
 
 void preview_set_bounds(struct preview *preview, struct timestamp since, struct timestamp until)
 {
+    preview->has_new_bounds |= timestamp_compare(since, preview->job.since) != 0 ||
+                               timestamp_compare(until, preview->job.until) != 0;
     preview->job.since = since;
     preview->job.until = until;
 }
 
 void preview_set_rules(struct preview *preview, const struct ruleset *rules)
 {
-    if (!preview->routing || preview->routing->rules != rules) {
+    if (!preview->routing || preview->routing->rules != rules || preview->has_new_bounds) {
+        preview->has_new_bounds = false;
         replace_shared(preview->routing, routing_new(&preview->job, rules, ROUTING_WHOLE));
         start_counting(preview, QUERY_COUNTS, rules, SIZE_MAX);
         query_cancel(preview, QUERY_EXAMPLES);
@@ -220,14 +236,39 @@ const struct counts *preview_draft_counts(const struct preview *preview)
     return preview->queries[QUERY_DRAFT_COUNTS].answer;
 }
 
+const struct counts *preview_view_counts(const struct preview *preview)
+{
+    return preview->queries[QUERY_VIEW_COUNTS].answer;
+}
+
+const struct counts *preview_found_counts(const struct preview *preview)
+{
+    return preview->queries[QUERY_FOUND_COUNTS].answer;
+}
+
+static void count_anew(struct preview *preview, enum query_kind query_kind, bool is_wanted)
+{
+    query_cancel(preview, query_kind);
+    if (is_wanted)
+        query_renew(preview, query_kind);
+}
+
 uint64_t preview_ask_window(struct preview *preview, const struct window_request *request)
 {
+    const struct window_request *old = &preview->window_request;
+    bool has_new_filter = !filter_equal(old->filter, request->filter);
+    if (has_new_filter)
+        count_anew(preview, QUERY_VIEW_COUNTS,
+                   request->filter.stack || request->filter.kind == FILTER_ID);
+    if (has_new_filter || old->search.flags != request->search.flags ||
+        g_strcmp0(old->search.pattern, request->search.pattern) != 0)
+        count_anew(preview, QUERY_FOUND_COUNTS, request->search.pattern);
     free_strings(&preview->window_request.filter, &preview->window_request.search);
     preview->window_request = *request;
     own_strings(&preview->window_request.filter, &preview->window_request.search);
     preview->window_serial++;
     query_renew(preview, QUERY_WINDOW);
-    if (request->filter.kind == FILTER_ALL)
+    if (filter_passes_all(request->filter))
         query_renew(preview, QUERY_BARE_WINDOW);
     else
         query_cancel(preview, QUERY_BARE_WINDOW);
@@ -286,6 +327,24 @@ void preview_ask_table(struct preview *preview, size_t rule)
 const struct reduced_table *preview_table(const struct preview *preview)
 {
     return preview->queries[QUERY_TABLE].answer;
+}
+
+static enum query_kind ranking_query(const struct preview *preview)
+{
+    return preview->ranking_request.term ? QUERY_VALUES : QUERY_DIFFERENCES;
+}
+
+void preview_ask_ranking(struct preview *preview, const struct ranking_request *request)
+{
+    preview_cancel(preview, CHANGED_RANKING);
+    ranking_request_clear(&preview->ranking_request);
+    preview->ranking_request = ranking_request_copy(request);
+    ask_afresh(preview, ranking_query(preview));
+}
+
+const struct ranking *preview_ranking(const struct preview *preview)
+{
+    return preview->queries[ranking_query(preview)].answer;
 }
 
 void preview_ask_suggestions(struct preview *preview, unsigned top)

@@ -8,7 +8,9 @@
 #pragma once
 
 #include "core/preview/counts.h"
+#include "core/preview/ranking.h"
 #include "core/preview/rows.h"
+#include "rules/time/time_of_day.h"
 
 struct preview;
 
@@ -24,11 +26,13 @@ enum preview_changes {
     CHANGED_WINDOW = 1 << 1,
     CHANGED_DETAIL = 1 << 2,
     CHANGED_SEEK = 1 << 3,
-    CHANGED_COUNTS = 1 << 4, /* of the rules or of the draft */
+    CHANGED_COUNTS = 1 << 4, /* of the rules, the draft, the view or the search */
     CHANGED_TABLE = 1 << 5,
     CHANGED_SUGGESTIONS = 1 << 6,
     CHANGED_HINTS = 1 << 7,
     CHANGED_EXAMPLES = 1 << 8,
+    CHANGED_SPAN = 1 << 9,
+    CHANGED_RANKING = 1 << 10,
 };
 
 int preview_descriptor(const struct preview *preview);
@@ -36,7 +40,7 @@ int preview_descriptor(const struct preview *preview);
 unsigned preview_update(struct preview *preview);
 /* Is a result of any of these kinds being worked on? CHANGED_LOG: is input being copied? */
 bool preview_is_busy(const struct preview *preview, unsigned kinds);
-/* Withdraws the requests of these kinds: seek, explanation, table, suggestions. */
+/* Withdraws the requests of these kinds: seek, explanation, table, ranking, suggestions. */
 void preview_cancel(struct preview *preview, unsigned kinds);
 
 /* The log */
@@ -57,6 +61,8 @@ struct log_status preview_status(const struct preview *preview);
 char *preview_take_message(struct preview *preview);
 /* While on, the log grows with its files, through rotation. Its tail is the window at LOG_END. */
 void preview_follow(struct preview *preview, bool on);
+/* Goes by the two ends of each input, whatever the bounds. Unknown until it arrives. */
+struct time_span preview_span(const struct preview *preview);
 /* Between positions and parts of the log's size, from 0 to 1. */
 double preview_fraction(const struct preview *preview, log_position position);
 log_position preview_position_at(const struct preview *preview, double fraction);
@@ -70,7 +76,7 @@ void preview_report_cut_pipes(const struct preview *preview, struct report *repo
 
 /* The rules. The preview takes its own reference to each rule set. */
 
-/* Replaces the job's `since` and `until`. They take effect with the next new rules. */
+/* Replaces the job's `since` and `until`. They take effect when the rules are next set. */
 void preview_set_bounds(struct preview *preview, struct timestamp since, struct timestamp until);
 void preview_set_rules(struct preview *preview, const struct ruleset *rules);
 /* Tries out a rule set while it is typed: all results but preview_counts come from it until draft
@@ -84,6 +90,11 @@ void preview_try_examples(struct preview *preview);
 const struct counts *preview_counts(const struct preview *preview);
 /* Likewise for the draft; NULL without one. */
 const struct counts *preview_draft_counts(const struct preview *preview);
+
+/* Of the records that pass the filter of the last window request, if that has a stack or an id; and
+ * of those among them that its search finds. NULL without one, and until the first arrive. */
+const struct counts *preview_view_counts(const struct preview *preview);
+const struct counts *preview_found_counts(const struct preview *preview);
 
 /* Rows */
 
@@ -131,12 +142,20 @@ void preview_ask_table(struct preview *preview, size_t rule);
 /* NULL until the first arrives. It has no lines if the rule does not reduce. */
 const struct reduced_table *preview_table(const struct preview *preview);
 
+/* Rankings */
+
+/* Copies request. Values are counted again as the log grows; differences are not. */
+void preview_ask_ranking(struct preview *preview, const struct ranking_request *request);
+/* NULL until the first arrives. */
+const struct ranking *preview_ranking(const struct preview *preview);
+
 /* Advice */
 
 struct suggestions {
     GPtrArray *list;    /* as suggester_suggest gives it */
     size_t sample_size; /* unmatched records that it was made from */
     double scale;       /* multiply a suggestion's count by this to estimate it for the whole log */
+    bool is_exact;      /* all of the log was counted; until then, better results follow */
 };
 
 /* For the records that no rule takes. top is as for suggester_suggest. */
@@ -149,6 +168,8 @@ struct hints {
     enum unwrap_kind wrapping; /* a container runtime's wrapping that is still on the lines */
     bool has_stack_traces;     /* that `multiline` would keep whole */
     char **presets;            /* the names of those that fit; ended by NULL */
+    char **own_sets; /* likewise the saved sets and the rule files here, the last used first */
+    GString *lines;  /* the sample, masked */
 };
 
 /* Computed without a request, at the start and after a change of `encoding` or `unwrap`. NULL until

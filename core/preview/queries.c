@@ -1,8 +1,10 @@
 /* When each kind of work is started, and what becomes of its results. */
 #include "core/preview/advice.h"
+#include "core/preview/count/ranker.h"
 #include "core/preview/count/table.h"
 #include "core/preview/detail.h"
 #include "core/preview/seek.h"
+#include "core/preview/span.h"
 #include "core/preview/state.h"
 #include "core/preview/window.h"
 
@@ -15,12 +17,17 @@ static const struct {
 } topics[QUERY_KIND_COUNT] = {
     [QUERY_COUNTS] = { count_work, TASK_BACKGROUND, CHANGED_COUNTS, false, false },
     [QUERY_DRAFT_COUNTS] = { count_work, TASK_BACKGROUND, CHANGED_COUNTS, false, false },
+    [QUERY_VIEW_COUNTS] = { count_work, TASK_BACKGROUND, CHANGED_COUNTS, true, false },
+    [QUERY_FOUND_COUNTS] = { count_work, TASK_BACKGROUND, CHANGED_COUNTS, true, false },
+    [QUERY_SPAN] = { span_work, TASK_FOREGROUND, CHANGED_SPAN, true, false },
     [QUERY_WINDOW] = { window_work, TASK_FOREGROUND, CHANGED_WINDOW, true, false },
     [QUERY_BARE_WINDOW] = { bare_window_work, TASK_FOREGROUND, CHANGED_WINDOW, false, true },
     [QUERY_DETAIL] = { detail_work, TASK_FOREGROUND, CHANGED_DETAIL, true, false },
     [QUERY_SEEK] = { seek_work, TASK_FOREGROUND, CHANGED_SEEK, true, true },
     [QUERY_TABLE] = { table_work, TASK_BACKGROUND, CHANGED_TABLE, true, false },
-    [QUERY_SUGGESTIONS] = { suggestions_work, TASK_FOREGROUND, CHANGED_SUGGESTIONS, true, true },
+    [QUERY_VALUES] = { values_work, TASK_BACKGROUND, CHANGED_RANKING, true, false },
+    [QUERY_DIFFERENCES] = { values_work, TASK_BACKGROUND, CHANGED_RANKING, true, true },
+    [QUERY_SUGGESTIONS] = { suggestions_work, TASK_BACKGROUND, CHANGED_SUGGESTIONS, false, false },
     [QUERY_HINTS] = { hints_work, TASK_FOREGROUND, CHANGED_HINTS, false, true },
     [QUERY_EXAMPLES] = { examples_work, TASK_FOREGROUND, CHANGED_EXAMPLES, false, true },
 };
@@ -57,9 +64,13 @@ void query_cancel(struct preview *preview, enum query_kind query_kind)
 
 void queries_follow_rules(struct preview *preview)
 {
-    for (enum query_kind query_kind = 0; query_kind < QUERY_KIND_COUNT; query_kind++)
-        if (topics[query_kind].follows_rules && preview->queries[query_kind].is_active)
-            query_renew(preview, query_kind);
+    for (enum query_kind query_kind = 0; query_kind < QUERY_KIND_COUNT; query_kind++) {
+        if (!topics[query_kind].follows_rules || !preview->queries[query_kind].is_active)
+            continue;
+        if (topics[query_kind].work == count_work) /* or it would go on from the old sums */
+            query_cancel(preview, query_kind);
+        query_renew(preview, query_kind);
+    }
 }
 
 static bool has_arrived(const struct log *log, log_position position)
@@ -83,6 +94,8 @@ static bool can_start(const struct preview *preview, enum query_kind query_kind)
     case QUERY_SUGGESTIONS:
     case QUERY_HINTS:
         return advice_can_be_given(log) || (query_kind == QUERY_SUGGESTIONS && !log->loading);
+    case QUERY_DIFFERENCES:
+        return !log->loading;
     case QUERY_EXAMPLES:
         return true;
     default:
@@ -113,26 +126,50 @@ static bool is_stale(const struct preview *preview, enum query_kind query_kind)
     return query_kind == QUERY_DETAIL && detail && gains_lines(&detail->row, 1, old, log);
 }
 
+/* Where the window's rows can lie, as far as finished counts of this very log tell. */
+static struct log_range range_of_view(const struct preview *preview)
+{
+    const struct filter *filter = &preview->window_request.filter;
+    const struct query *query = &preview->queries[filter->stack ? QUERY_VIEW_COUNTS : QUERY_COUNTS];
+    const struct count_result *result = query->answer;
+    const struct log *log = preview->log;
+    bool is_known = (filter->stack || filter->is_bounded) && !preview->draft && result &&
+                    result->counts.complete && !task_is_busy(query->task) && query->asked_of &&
+                    query->asked_of->epoch == log->epoch && query->asked_of->size == log->size &&
+                    !query->asked_of->unsettled;
+    return is_known ? result->kept : (struct log_range){ LOG_START, LOG_END };
+}
+
 static void *make_order(const struct preview *preview, enum query_kind query_kind, bool is_renewal)
 {
     struct subject subject = { preview->log, routing_in_effect(preview) };
+    const struct window_request *shown = &preview->window_request;
     const void *answer = preview->queries[query_kind].answer;
     switch (query_kind) {
     case QUERY_COUNTS:
         return count_order((struct subject){ preview->log, preview->routing }, SIZE_MAX, answer);
     case QUERY_DRAFT_COUNTS:
         return count_order(subject, preview->draft_rule, answer);
+    case QUERY_VIEW_COUNTS:
+        return count_order_within(subject, shown->filter, (struct search){ 0 }, answer);
+    case QUERY_FOUND_COUNTS:
+        return count_order_within(subject, shown->filter, shown->search, answer);
     case QUERY_WINDOW:
     case QUERY_BARE_WINDOW:
-        return window_order(subject, &preview->window_request, preview->window_serial, is_renewal);
+        return window_order(subject, shown, preview->window_serial, range_of_view(preview),
+                            is_renewal);
     case QUERY_DETAIL:
         return detail_order(subject, preview->detail_position);
     case QUERY_SEEK:
         return seek_order(subject, &preview->seek_request);
+    case QUERY_VALUES:
+    case QUERY_DIFFERENCES:
+        return ranking_order(subject, &preview->ranking_request, is_renewal);
     case QUERY_TABLE:
         return table_order(subject, preview->table_rule, is_renewal);
     case QUERY_SUGGESTIONS:
-        return suggestions_order(subject, preview->suggestion_count);
+        return suggestions_order((struct subject){ preview->log, preview->routing },
+                                 preview->suggestion_count);
     case QUERY_EXAMPLES:
         return request_new(sizeof subject, (struct subject){ preview->log, preview->routing },
                            NULL);
@@ -186,6 +223,11 @@ static bool accept_answer(struct preview *preview, enum query_kind query_kind, v
     if (query_kind == QUERY_BARE_WINDOW)
         query = &preview->queries[QUERY_WINDOW];
     replace_shared(query->answer, answer);
+    /* A window that still searches beyond the view's ends can now stop at them. */
+    if ((query_kind == QUERY_COUNTS || query_kind == QUERY_VIEW_COUNTS) &&
+        task_is_busy(preview->queries[QUERY_WINDOW].task) &&
+        range_of_view(preview).until != LOG_END && !preview->sources->following)
+        query_renew(preview, QUERY_WINDOW);
     return true;
 }
 

@@ -17,19 +17,23 @@ void subject_clear(struct subject *subject)
     shared_unref(subject->routing);
 }
 
+/* Compiles a private plan, because a shared one blocks every reader while it compiles. Only a plan
+ * with `related` values has to be shared. */
+struct routing *routing_for_run(struct routing *given, struct task_run *task_run,
+                                enum routing_depth depth)
+{
+    if (depth == ROUTING_WHOLE && plan_related(given->plan))
+        return shared_ref(given);
+    struct routing *routing = routing_new(&given->job, given->rules, depth);
+    routing->job.progress = task_run_progress(task_run);
+    return routing;
+}
+
 void reader_init(struct reader *reader, struct task_run *task_run, const struct subject *subject,
                  enum routing_depth depth)
 {
     *reader = (struct reader){ .task_run = task_run, .log = subject->log };
-    /* Compile a private plan, because a shared one blocks every reader while it compiles. Only a
-     * plan with `related` values has to be shared. */
-    struct routing *given = subject->routing;
-    if (depth == ROUTING_WHOLE && plan_related(given->plan)) {
-        reader->routing = shared_ref(given);
-    } else {
-        reader->routing = routing_new(&given->job, given->rules, depth);
-        reader->routing->job.progress = task_run_progress(task_run);
-    }
+    reader->routing = routing_for_run(subject->routing, task_run, depth);
     reader->job = reader->routing->job;
     reader->job.progress = task_run_progress(task_run);
     reader->job.limits.block_size = MIN(reader->job.limits.block_size, BLOCK_SIZE);

@@ -21,6 +21,10 @@ struct subject {
 void *request_new(size_t size, struct subject subject, GDestroyNotify clear);
 void subject_clear(struct subject *subject);
 
+/* Returns a reference to a routing like the given one, for this task run. */
+struct routing *routing_for_run(struct routing *given, struct task_run *task_run,
+                                enum routing_depth depth);
+
 /* One record, or a run. Valid during the visit. */
 struct visit {
     struct scanner *scanner;

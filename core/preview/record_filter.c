@@ -11,6 +11,7 @@ void record_filter_init(struct record_filter *record_filter, struct filter filte
         .search = search.pattern ? pattern_compile(search.pattern, search.flags, NULL, NULL) : NULL,
         .id = filter.kind == FILTER_ID ? id_pattern(filter.text) : NULL,
         .matcher = matcher_new(),
+        .tester = condition_tester_new(),
     };
 }
 
@@ -19,6 +20,7 @@ void record_filter_destroy(struct record_filter *record_filter)
     pattern_free(record_filter->search);
     pattern_free(record_filter->id);
     matcher_free(record_filter->matcher);
+    condition_tester_free(record_filter->tester);
 }
 
 static bool holds(struct record_filter *record_filter, const struct pattern *pattern,
@@ -50,7 +52,7 @@ static bool is_delivered(const struct routed *routed, size_t rule, const char *p
     return false;
 }
 
-bool record_filter_passes(struct record_filter *record_filter, const struct routed *routed)
+static bool is_of_kind(struct record_filter *record_filter, const struct routed *routed)
 {
     const struct verdict *verdict = &routed->verdict;
     size_t rule = record_filter->filter.rule;
@@ -72,6 +74,43 @@ bool record_filter_passes(struct record_filter *record_filter, const struct rout
     }
 }
 
+static bool passes_stack(struct record_filter *record_filter, struct scanner *scanner,
+                         const struct routed *routed)
+{
+    for (const struct filter_stack *top = record_filter->filter.stack; top; top = top->below) {
+        enum match_result result;
+        if (top->condition) {
+            result = condition_test(top->condition, scanner_fields(scanner, routed),
+                                    record_filter->tester)
+                         .result;
+        } else {
+            matcher_aim(record_filter->matcher, routed->text);
+            result = matcher_find(record_filter->matcher, top->pattern);
+        }
+        if (result == (top->hides ? MATCH_YES : MATCH_NO))
+            return false;
+    }
+    return true;
+}
+
+bool record_filter_passes(struct record_filter *record_filter, struct scanner *scanner,
+                          const struct routed *routed)
+{
+    if (record_filter->filter.is_bounded && routed->verdict.outcome == OUTCOME_FILTERED)
+        return false;
+    return is_of_kind(record_filter, routed) && passes_stack(record_filter, scanner, routed);
+}
+
+const struct pattern *record_filter_highlight(const struct record_filter *record_filter)
+{
+    if (record_filter->has_search || record_filter->id)
+        return record_filter->has_search ? record_filter->search : record_filter->id;
+    for (const struct filter_stack *top = record_filter->filter.stack; top; top = top->below)
+        if (top->pattern && !top->hides)
+            return top->pattern;
+    return NULL;
+}
+
 bool record_filter_finds(struct record_filter *record_filter, const struct routed *routed)
 {
     return !record_filter->has_search || holds(record_filter, record_filter->search, routed->text);
@@ -87,15 +126,40 @@ bool filter_ignores_runs(struct filter filter)
     return filter_needs_rules(filter) && filter.kind != FILTER_UNMATCHED;
 }
 
+static const char *text_of(struct filter filter)
+{
+    bool has_text = filter.kind == FILTER_FILE || filter.kind == FILTER_ID;
+    return has_text && filter.text ? filter.text : "";
+}
+
+struct filter filter_copy(struct filter filter)
+{
+    filter.text = g_strdup(text_of(filter));
+    shared_ref(filter.stack);
+    return filter;
+}
+
+void filter_clear(struct filter *filter)
+{
+    g_free((char *)filter->text);
+    shared_unref(filter->stack);
+    *filter = (struct filter){ .kind = FILTER_ALL };
+}
+
+bool filter_equal(struct filter a, struct filter b)
+{
+    return a.kind == b.kind && a.rule == b.rule && g_str_equal(text_of(a), text_of(b)) &&
+           a.stack == b.stack && a.is_bounded == b.is_bounded;
+}
+
 void own_strings(struct filter *filter, struct search *search)
 {
-    bool has_text = filter->kind == FILTER_FILE || filter->kind == FILTER_ID;
-    filter->text = g_strdup(has_text && filter->text ? filter->text : "");
+    *filter = filter_copy(*filter);
     search->pattern = g_strdup(search->pattern);
 }
 
 void free_strings(struct filter *filter, struct search *search)
 {
-    g_free((char *)filter->text);
+    filter_clear(filter);
     g_free((char *)search->pattern);
 }

@@ -60,8 +60,7 @@ static void add_destinations(struct row *row, const struct visit *visit,
 
 static void add_found(struct row *row, struct record_filter *record_filter)
 {
-    const struct pattern *pattern =
-        record_filter->has_search ? record_filter->search : record_filter->id;
+    const struct pattern *pattern = record_filter_highlight(record_filter);
     if (!pattern)
         return;
     struct span spans[MAX_FOUND];
@@ -121,7 +120,7 @@ static bool visit_record(void *context, const struct visit *visit)
     struct making *making = context;
     struct row_maker *maker = making->maker;
     if (visit->position >= making->from &&
-        record_filter_passes(&maker->record_filter, &visit->routed)) {
+        record_filter_passes(&maker->record_filter, visit->scanner, &visit->routed)) {
         struct row row = make_row(maker, visit, making->output_preview);
         return maker->take(maker->context, visit, &row);
     }

@@ -2,6 +2,7 @@
  * own, masked but not made safe for a terminal, and is followed by a NUL. */
 #pragma once
 
+#include "core/preview/filter_stack.h"
 #include "core/preview/position.h"
 #include "core/scan/scanner.h"
 #include "rules/route/mask.h"
@@ -62,7 +63,19 @@ struct filter {
     enum filter_kind kind;
     size_t rule;
     const char *text;
+    struct filter_stack *stack; /* records must pass these too; may be NULL */
+    bool is_bounded;            /* leave out what since, until or `where` in [input] filter */
 };
+
+/* A copy has its own text and its own reference to the stack, until it is cleared. */
+struct filter filter_copy(struct filter filter);
+void filter_clear(struct filter *filter);
+bool filter_equal(struct filter a, struct filter b);
+
+static inline bool filter_passes_all(struct filter filter)
+{
+    return filter.kind == FILTER_ALL && !filter.stack && !filter.is_bounded;
+}
 
 /* A pattern to look for. One that does not compile finds nothing. */
 struct search {

@@ -38,7 +38,7 @@ void *seek_order(struct subject subject, const struct seek_request *request)
 static bool note_match(void *context, const struct visit *visit)
 {
     struct seeker *seeker = context;
-    if (record_filter_passes(&seeker->record_filter, &visit->routed) &&
+    if (record_filter_passes(&seeker->record_filter, visit->scanner, &visit->routed) &&
         record_filter_finds(&seeker->record_filter, &visit->routed))
         seeker->result = (struct seek_result){ true, visit->position };
     return !seeker->result.found || seeker->request->kind == SEEK_PREVIOUS;
@@ -132,7 +132,7 @@ void seek_work(struct task_run *task_run, void *request)
     bool sifts = asked->kind == SEEK_NEXT || asked->kind == SEEK_PREVIOUS;
     struct seeker seeker = { .request = asked };
     reader_init(&seeker.reader, task_run, &order->subject,
-                sifts && filter_needs_rules(asked->filter) ? ROUTING_WHOLE : ROUTING_RECORDS);
+                sifts && !filter_passes_all(asked->filter) ? ROUTING_WHOLE : ROUTING_RECORDS);
     seeker.reader.allows_runs = sifts && filter_ignores_runs(asked->filter);
     record_filter_init(&seeker.record_filter, asked->filter, asked->search);
     seeks[asked->kind](&seeker);

@@ -8,11 +8,16 @@
 enum query_kind {
     QUERY_COUNTS,
     QUERY_DRAFT_COUNTS,
+    QUERY_VIEW_COUNTS,
+    QUERY_FOUND_COUNTS,
+    QUERY_SPAN,
     QUERY_WINDOW,
     QUERY_BARE_WINDOW, /* its results go to QUERY_WINDOW */
     QUERY_DETAIL,
     QUERY_SEEK,
     QUERY_TABLE,
+    QUERY_VALUES,
+    QUERY_DIFFERENCES,
     QUERY_SUGGESTIONS,
     QUERY_HINTS,
     QUERY_EXAMPLES,
@@ -37,6 +42,7 @@ struct preview {
 
     struct routing *routing, *draft; /* draft may be NULL */
     size_t draft_rule;
+    bool has_new_bounds; /* that the routing lacks */
 
     struct query queries[QUERY_KIND_COUNT];
     struct window_request window_request;
@@ -44,6 +50,7 @@ struct preview {
     log_position detail_position;
     struct seek_request seek_request;
     size_t table_rule;
+    struct ranking_request ranking_request;
     unsigned suggestion_count;
 };
 

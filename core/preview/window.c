@@ -13,6 +13,7 @@ struct order {
     struct subject subject;
     struct window_request request;
     uint64_t serial;
+    struct log_range range;
     bool whole_only;
 };
 
@@ -34,12 +35,13 @@ static void order_clear(void *object)
 }
 
 void *window_order(struct subject subject, const struct window_request *request, uint64_t serial,
-                   bool whole_only)
+                   struct log_range range, bool whole_only)
 {
     struct order *order = request_new(sizeof *order, subject, order_clear);
     order->request = *request;
     own_strings(&order->request.filter, &order->request.search);
     order->serial = serial;
+    order->range = range;
     order->whole_only = whole_only;
     return order;
 }
@@ -113,14 +115,21 @@ static bool take_before(void *context, const struct visit *visit G_GNUC_UNUSED, 
     return true;
 }
 
+static bool is_at_start(const struct window_builder *window_builder, log_position position)
+{
+    return position <= window_builder->order->range.from ||
+           log_bytes_before(window_builder->maker.reader.log, position) == 0;
+}
+
 static void gather_before(struct window_builder *window_builder, log_position anchor)
 {
     struct reader *reader = &window_builder->maker.reader;
-    struct page page = { .from = anchor };
+    struct log_range range = window_builder->order->range;
+    struct page page = { .from = MIN(anchor, range.until) };
     window_builder->maker.take = take_before;
     while (window_builder->before->len < window_builder->order->request.before &&
-           reader_turn_back(reader, &page)) {
-        window_builder->at_start = log_bytes_before(reader->log, page.from) == 0;
+           page.from > range.from && reader_turn_back(reader, &page)) {
+        window_builder->at_start = is_at_start(window_builder, page.from);
         row_maker_walk(&window_builder->maker, page.from, page.until);
         size_t count;
         struct row *rows = g_array_steal(window_builder->page, &count);
@@ -135,12 +144,14 @@ static void gather(struct window_builder *window_builder)
     const struct window_request *request = &window_builder->order->request;
     struct reader *reader = &window_builder->maker.reader;
     log_position anchor = reader_record_at(reader, request->position);
+    struct log_range range = window_builder->order->range;
     window_builder->reached = anchor;
-    window_builder->at_start = log_bytes_before(reader->log, anchor) == 0;
+    window_builder->at_start = is_at_start(window_builder, anchor);
     window_builder->maker.take = take_after;
-    window_builder->at_end = request->after
-                                 ? row_maker_walk(&window_builder->maker, anchor, LOG_END)
-                                 : log_bytes_before(reader->log, anchor) == reader->log->size;
+    window_builder->at_end =
+        request->after
+            ? row_maker_walk(&window_builder->maker, MAX(anchor, range.from), range.until)
+            : log_bytes_before(reader->log, anchor) == reader->log->size;
     gather_before(window_builder, anchor);
 }
 
@@ -162,7 +173,7 @@ static bool make_window(struct task_run *task_run, const struct order *order,
         .maker = { .most_text = CLAMP(share, MIN_TEXT_PER_ROW, MAX_TEXT_PER_ROW),
                    .context = &window_builder },
         /* Without a filter, bare_window_work fills the screen meanwhile. */
-        .shows_progress = request->filter.kind != FILTER_ALL && !order->whole_only,
+        .shows_progress = !filter_passes_all(request->filter) && !order->whole_only,
         .before = row_array(),
         .after = row_array(),
         .page = row_array(),
@@ -170,7 +181,7 @@ static bool make_window(struct task_run *task_run, const struct order *order,
     reader_init(&window_builder.maker.reader, task_run, &order->subject, depth);
     record_filter_init(&window_builder.maker.record_filter, request->filter, request->search);
     gather(&window_builder);
-    bool is_void = depth == ROUTING_WHOLE && request->filter.kind == FILTER_ALL &&
+    bool is_void = depth == ROUTING_WHOLE && filter_passes_all(request->filter) &&
                    window_builder.at_start &&
                    window_builder.before->len + window_builder.after->len == 0;
     if (!is_void)

@@ -5,9 +5,9 @@
 #include "core/preview/rows.h"
 
 /* Copies request. With whole_only, a window that is shown already is not replaced by a partial one.
- */
+ * No record outside range passes the filter, so those are not read. */
 void *window_order(struct subject subject, const struct window_request *request, uint64_t serial,
-                   bool whole_only);
+                   struct log_range range, bool whole_only);
 
 task_work window_work;
 /* Fills the screen while window_work is slow: after a short delay, it publishes the same place as

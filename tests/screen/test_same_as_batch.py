@@ -58,7 +58,7 @@ def test_bounds_follow_an_edited_time_zone(box, term):
         term.type("j")
         term.see_no(help_line)
     term.type("dq")
-    term.see("by time")
+    term.see_no("at nine")
     term.type("r")
     term.see("Done")
     box.expect({"hit.log": "2024-03-07T11:00:00Z at eleven\n"})

@@ -48,7 +48,7 @@ START_TEST(countless_destinations_are_counted_and_not_all_listed)
     open_preview("[rule r]\nmatch = ^n(\\d+)\nto = {1}\n", "a.log");
     const struct rule_count *count = final_counts()->by_rule;
     ck_assert(count->taken == 70000 && count->has_more_files && count->file_count < 70000);
-    ck_assert_str_eq(words_at(0, 0, 1, (struct filter){ FILTER_FILE, 0, "69999" }), ">n69999");
+    ck_assert_str_eq(words_at(0, 0, 1, (struct filter){ FILTER_FILE, .text = "69999" }), ">n69999");
     close_preview();
 }
 

@@ -114,12 +114,12 @@ START_TEST(filters_choose_their_records)
     write_file("a.log", "a E x id=7\nb W id=71\nc E y\nd\ne E x W\nf 7\n");
     open_preview("[rule e]\nmatch = E (.)\nto = {1}\n[rule w]\nmatch = W\nto = w\nafter = 1\n",
                  "a.log");
-    ck_assert_str_eq(words_at(0, 9, 9, (struct filter){ FILTER_RULE, 0, NULL }), ">a c e");
-    ck_assert_str_eq(words_at(0, 9, 9, (struct filter){ FILTER_RULE, 1, NULL }), ">b c");
-    ck_assert_str_eq(words_at(0, 9, 9, (struct filter){ FILTER_MATCHES, 1, NULL }), ">b e");
-    ck_assert_str_eq(words_at(12, 9, 9, (struct filter){ FILTER_FILE, 0, "x" }), "a >e");
-    ck_assert_str_eq(words_at(0, 9, 9, (struct filter){ FILTER_UNMATCHED, 0, NULL }), ">d f");
-    ck_assert_str_eq(words_at(0, 9, 9, (struct filter){ FILTER_ID, 0, "7" }), ">a f");
+    ck_assert_str_eq(words_at(0, 9, 9, (struct filter){ FILTER_RULE, .rule = 0 }), ">a c e");
+    ck_assert_str_eq(words_at(0, 9, 9, (struct filter){ FILTER_RULE, .rule = 1 }), ">b c");
+    ck_assert_str_eq(words_at(0, 9, 9, (struct filter){ FILTER_MATCHES, .rule = 1 }), ">b e");
+    ck_assert_str_eq(words_at(12, 9, 9, (struct filter){ FILTER_FILE, .text = "x" }), "a >e");
+    ck_assert_str_eq(words_at(0, 9, 9, (struct filter){ FILTER_UNMATCHED, .rule = 0 }), ">d f");
+    ck_assert_str_eq(words_at(0, 9, 9, (struct filter){ FILTER_ID, .text = "7" }), ">a f");
     close_preview();
 }
 
@@ -202,7 +202,7 @@ START_TEST(seeks_find_matches_and_hits_in_both_directions)
     search.search.pattern = "(";
     ck_assert_str_eq(word_found(search), "nothing");
 
-    struct seek_request hit = { SEEK_PREVIOUS, search.from, .filter = { FILTER_RULE, 0, NULL } };
+    struct seek_request hit = { SEEK_PREVIOUS, search.from, .filter = { FILTER_RULE, .rule = 0 } };
     ck_assert_str_eq(word_found(hit), "n29000");
     hit.kind = SEEK_NEXT;
     ck_assert_str_eq(word_found(hit), "n30000");

@@ -55,7 +55,7 @@ void keyboard_start(struct keyboard *keyboard)
     set_escdelay(ESCAPE_DELAY_MS);
     typeahead(-1);
     mouseinterval(0);
-    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(sequences); i++) {
         define_key(sequences[i].sequence, 0);
         define_key(sequences[i].sequence, sequences[i].code);
@@ -78,6 +78,8 @@ static uint32_t read_mouse(struct event *event)
         return PRESS_WHEEL_UP;
     if (mouse.bstate & BUTTON5_PRESSED)
         return PRESS_WHEEL_DOWN;
+    if (mouse.bstate & BUTTON1_RELEASED)
+        return PRESS_RELEASE;
     return mouse.bstate & BUTTON1_PRESSED ? PRESS_CLICK : 0;
 }
 

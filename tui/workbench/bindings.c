@@ -38,7 +38,7 @@ const struct key_group key_groups[] = {
     { "Looking", IN_MAIN, BINDINGS(
         { { 'v' }, "View everything, the selected rule, or the unmatched", DO(cycle_view),
           BAR("view", 5) },
-        { { PRESS_ESCAPE }, "Cancel a run, leave a view keeping the place, or end the search",
+        { { PRESS_ESCAPE }, "Cancel a run, leave a view, end the search, or drop a filter",
           DO(back_out) },
         { { PRESS_ENTER }, "Show the record whole, and why it went where it did", DO(show_detail),
           BAR("detail", 2) },
@@ -53,6 +53,18 @@ const struct key_group key_groups[] = {
         { { 'c' }, "Unfold or fold long records", DO(toggle_folding) },
         { { 'f', 'F' }, "Follow the log as it grows; scrolling back pauses", DO(toggle_following),
           BAR("follow", 2) }) },
+
+    { "Narrowing", IN_MAIN, BINDINGS(
+        { { '&' }, "Filter the view by a pattern or a condition; !pattern hides",
+          DO(ask_filter), BAR("filter", 8) },
+        { { 'T' }, "Set the time window: 02:12-02:23", DO(ask_window), BAR("window", 4) },
+        { { '(' }, "Begin the time window at the cursor", WITH(bound_at_cursor, -1) },
+        { { ')' }, "End the time window at the cursor", WITH(bound_at_cursor, 1) },
+        { { '#' }, "Count the view by a field", DO(ask_count), BAR("count", 4) },
+        { { 'X' }, "Write the view to a file", DO(ask_export),
+          BAR("write", 9), IF(view_is_narrowed) },
+        { { '|' }, "Make the filters a rule", DO(make_filters_a_rule),
+          BAR("make rule", 8), IF(has_filters) }) },
 
     { "Running and saving", IN_MAIN, BINDINGS(
         { { 'r' }, "Run: split the log into its files", DO(start_run), BAR("run", 9) },
@@ -131,6 +143,11 @@ const struct key_group key_groups[] = {
           BAR("only hits", 4) },
         { { CONTROL('o') }, "Ignore letter case, or heed it", DO(toggle_case), BAR("case", 3) }) },
 
+    { "While naming a file for the view", IN_EXPORT_PROMPT, BINDINGS(
+        { { PRESS_TAB }, "Hide secrets as the redact preset does, or not",
+          DO(toggle_redaction), BAR("redact", 9) },
+        { { CONTROL('o') }, "Set a size of pieces", DO(ask_piece_size), BAR("pieces", 8) }) },
+
     { "After a number", IN_PLACE_PROMPT, BINDINGS(
         { { 'g', 'G' }, "To that line", DO(prompt_accept) },
         { { '%', 'p' }, "To that part of the log", WITH(end_place_with, '%'), BAR("percent", 5) },
@@ -167,6 +184,12 @@ const struct key_group key_groups[] = {
     { "In a rule's files", IN_FILES, BINDINGS(
         { { PRESS_ENTER }, "View this file's records", DO(files_keep_view), BAR("view", 9) }) },
 
+    { "In the counts and the differences", IN_RANKING, BINDINGS(
+        { { PRESS_ENTER }, "Filter the view by this row", WITH(ranking_filter, true),
+          BAR("filter", 9) },
+        { { '!' }, "Hide this row's records", WITH(ranking_filter, false), BAR("hide", 7) },
+        { { '#' }, "Count by another field", DO(ask_count), BAR("count", 5) }) },
+
     { "In the result of a run", IN_NOTICE, BINDINGS(
         { { PRESS_ENTER }, "Close", DO(panel_close) },
         { { 's' }, "Save the rule set", DO(save_rules), BAR("save", 8) },
@@ -191,6 +214,7 @@ const struct key_group key_groups[] = {
         { { PRESS_WHEEL_UP }, "Scroll up", WITH(turn_wheel, -1) },
         { { PRESS_CLICK }, "Select a line or a rule, or jump to a bar of the histogram",
           DO(click) },
+        { { PRESS_RELEASE }, "Over the bars: set the time window", DO(release_button) },
         { { CONTROL('l') }, "Draw the screen again", DO(repaint) },
         { { CONTROL('z') }, "Suspend", DO(suspend) }) },
 

@@ -26,6 +26,7 @@ static const struct {
     { PRESS_WHEEL_UP, "Wheel-up" },
     { PRESS_WHEEL_DOWN, "Wheel-down" },
     { PRESS_CLICK, "Click" },
+    { PRESS_RELEASE, "Drag" },
 };
 
 struct key_name key_name(uint32_t key)
@@ -125,7 +126,8 @@ static void press_unbound(struct workbench *workbench, struct event event)
 
 void workbench_press(struct workbench *workbench, struct event event)
 {
-    g_clear_pointer(&workbench->message.text, g_free);
+    if (event.key != PRESS_RELEASE)
+        g_clear_pointer(&workbench->message.text, g_free);
     workbench->event = event;
     if (event.key == PRESS_ESCAPE)
         workbench->put_off = (struct put_off){ 0 };

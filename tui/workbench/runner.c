@@ -11,6 +11,7 @@ struct runner {
     struct job job;
     struct progress progress;
     struct follow_options live; /* control is NULL in a split */
+    struct export export;       /* writer is NULL unless it writes a view */
     GPtrArray *rotated_inputs;  /* borrowed from job.inputs */
     pthread_t thread;
     int wake;
@@ -46,6 +47,9 @@ static void runner_free(struct runner *runner)
     if (runner->wake >= 0)
         close(runner->wake);
     follow_control_free(runner->live.control);
+    filter_clear(&runner->export.filter);
+    ruleset_unref(runner->export.writer);
+    g_free(runner->export.text);
     ruleset_unref(runner->job.rules);
     ruleset_unref(runner->next_rules);
     g_ptr_array_unref(runner->job.inputs);
@@ -58,9 +62,12 @@ static void runner_free(struct runner *runner)
 static void *work(void *data)
 {
     struct runner *runner = data;
-    runner->report = runner_is_live(runner)
-                         ? follow_run(&runner->job, &runner->live, &runner->error)
-                         : engine_split(&runner->job, &runner->error);
+    if (runner_is_live(runner))
+        runner->report = follow_run(&runner->job, &runner->live, &runner->error);
+    else if (runner->export.writer)
+        runner->report = export_run(&runner->job, &runner->export, &runner->error);
+    else
+        runner->report = engine_split(&runner->job, &runner->error);
     runner->has_ended = true;
     eventfd_write(runner->wake, 1);
     return NULL;
@@ -79,6 +86,13 @@ static struct runner *start(struct runner *runner, GError **error)
 struct runner *runner_split(const struct job *job, GError **error)
 {
     return start(runner_new(job), error);
+}
+
+struct runner *runner_export(const struct job *job, struct export export, GError **error)
+{
+    struct runner *runner = runner_new(job);
+    runner->export = export;
+    return start(runner, error);
 }
 
 static const struct ruleset *give_next_rules(void *data, GError **error G_GNUC_UNUSED)

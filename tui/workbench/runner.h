@@ -2,12 +2,15 @@
 #pragma once
 
 #include "core/live/follow.h"
+#include "core/preview/export.h"
 
 struct runner;
 
-/* Both take references of their own to the job's rules and inputs, and borrow the rest until
+/* All three take references of their own to the job's rules and inputs, and borrow the rest until
  * runner_finish. NULL on failure. */
 struct runner *runner_split(const struct job *job, GError **error);
+/* Takes over what export holds. */
+struct runner *runner_export(const struct job *job, struct export export, GError **error);
 /* options says what to read and where to keep state; the runner fills in the rest. Those of the
  * job's inputs that have a descriptor were rotated away, and are read too. */
 struct runner *runner_follow(const struct job *job, const struct follow_options *options,

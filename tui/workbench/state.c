@@ -16,7 +16,7 @@ static struct preview *start_preview(struct workbench *workbench, GError **error
     job.rules = workbench->book.rules;
     job.progress = NULL;
     job.now = timestamp_now(job.rules->time.zone);
-    if (!job_set_bounds(&job, options->since, options->until, error) ||
+    if (!narrowing_init(&workbench->narrowing, &job, options->since, options->until, error) ||
         !job_check(&job, RUN_BATCH, error))
         return NULL;
     workbench->job = job;
@@ -36,6 +36,7 @@ struct workbench *workbench_new(const struct workbench_options *options, struct 
                                      .run.held_output = -1 };
     workbench->preview = start_preview(workbench, error);
     if (!workbench->preview) {
+        narrowing_clear(&workbench->narrowing);
         rulebook_clear(&workbench->book);
         g_free(workbench);
         return NULL;
@@ -49,6 +50,8 @@ struct workbench *workbench_new(const struct workbench_options *options, struct 
     viewport_init(&workbench->viewport, workbench->preview);
     if (options->follow)
         toggle_following(workbench);
+    else if (options->since)
+        go_to_window(workbench);
     return workbench;
 }
 
@@ -70,6 +73,8 @@ void workbench_free(struct workbench *workbench)
     rates_clear(&workbench->rates);
     seen_fields_free(workbench->seen_fields);
     g_hash_table_unref(workbench->file_colours);
+    narrowing_clear(&workbench->narrowing);
+    export_settings_clear(&workbench->export);
     g_free(workbench->view.text);
     g_free(workbench->finder.pattern);
     g_free(workbench->save_name);
@@ -112,7 +117,7 @@ static void update_bounds(struct workbench *workbench)
 {
     g_autoptr(GError) error = NULL;
     struct job job = workbench_job(workbench);
-    if (!job_set_bounds(&job, workbench->options->since, workbench->options->until, &error))
+    if (!job_set_bounds(&job, workbench->narrowing.since, workbench->narrowing.until, &error))
         workbench_say(workbench, COLOUR_BAD, "%s", error->message);
     workbench->job.since = job.since;
     workbench->job.until = job.until;
@@ -185,13 +190,13 @@ static struct filter wanted_filter(const struct workbench *workbench)
         return (struct filter){ .kind = FILTER_ALL };
     if (is_of_rule && !workbench_selected_rule(workbench))
         return (struct filter){ .kind = FILTER_UNMATCHED };
-    return (struct filter){ view->kind, is_of_rule ? workbench->selected : 0, view->text };
+    return (struct filter){ view->kind, is_of_rule ? workbench->selected : 0, .text = view->text };
 }
 
 void workbench_update_view(struct workbench *workbench)
 {
     workbench->viewport.look.highlighted_rule = workbench->draft.rule;
-    viewport_set_filter(&workbench->viewport, wanted_filter(workbench));
+    viewport_set_filter(&workbench->viewport, narrowed(workbench, wanted_filter(workbench)));
     viewport_set_search(&workbench->viewport, wanted_search(workbench));
 }
 

@@ -5,6 +5,7 @@
 #include "tui/terminal/event.h"
 #include "tui/workbench/conditions.h"
 #include "tui/workbench/file_colours.h"
+#include "tui/workbench/narrowing.h"
 #include "tui/workbench/panel.h"
 #include "tui/workbench/prompt.h"
 #include "tui/workbench/rates.h"
@@ -54,6 +55,7 @@ struct run {
     struct runner *runner; /* NULL unless one is going on */
     enum existing_files existing;
     bool waits_for_pipe, then_quits, was_live;
+    bool is_export;      /* the runner writes the view, and not the rules' files */
     bool left_pipe_open; /* the split began before a pipe had ended */
     char *state_file;    /* of the live runs on these inputs and this output folder */
     /* The outcome of the last run. It is shown once no prompt, question or panel is open. */
@@ -96,6 +98,8 @@ struct workbench {
 
     struct viewport viewport;
     struct view view;
+    struct narrowing narrowing;
+    struct export_settings export;
     struct finder finder;
     struct seek seek;
     size_t selected; /* a rule, or the number of rules for the unmatched */

@@ -39,17 +39,17 @@ void viewport_init(struct viewport *view, struct preview *preview)
 
 void viewport_clear(struct viewport *view)
 {
-    g_free((char *)view->request.filter.text);
+    filter_clear(&view->request.filter);
     g_free((char *)view->request.search.pattern);
 }
 
 void viewport_set_filter(struct viewport *view, struct filter filter)
 {
     struct filter *own = &view->request.filter;
-    if (own->kind == filter.kind && own->rule == filter.rule && !g_strcmp0(own->text, filter.text))
+    if (filter_equal(*own, filter))
         return;
-    g_free((char *)own->text);
-    *own = (struct filter){ filter.kind, filter.rule, g_strdup(filter.text) };
+    filter_clear(own);
+    *own = filter_copy(filter);
     ask_anew(view);
 }
 

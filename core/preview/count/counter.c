@@ -2,6 +2,7 @@
 
 #include "core/preview/count/accumulator.h"
 #include "core/preview/log/blocks.h"
+#include "core/preview/record_filter.h"
 #include "core/preview/task/arena.h"
 #include "core/scan/pipeline.h"
 
@@ -14,12 +15,15 @@ struct counter {
     const struct ruleset *rules;
     uint64_t epoch;
     struct accumulator *sums;
+    struct log_range kept;
     GArray *counted; /* uint64_t, for each extent: records that start before this are in the sums */
 };
 
 struct order {
     struct subject subject;
     size_t draft_rule;
+    struct filter filter;
+    struct search search;
     struct counter *counter; /* NULL: from the start */
     bool whole_only; /* publish no partial counts, because complete ones are on the screen */
 };
@@ -46,7 +50,16 @@ struct worker {
     struct pass *pass;
     struct scanner *scanner;
     struct accumulator *accumulator;
+    struct record_filter record_filter;
+    struct log_range kept;
 };
+
+static void extend(struct log_range *range, struct log_range more)
+{
+    if (more.until)
+        *range = (struct log_range){ range->until ? MIN(range->from, more.from) : more.from,
+                                     MAX(range->until, more.until) };
+}
 
 static void counter_clear(void *object)
 {
@@ -98,18 +111,29 @@ static void order_clear(void *object)
     struct order *order = object;
     subject_clear(&order->subject);
     shared_unref(order->counter);
+    free_strings(&order->filter, &order->search);
 }
 
 void *count_order(struct subject subject, size_t draft_rule, const struct count_result *earlier)
 {
     struct order *order = request_new(sizeof *order, subject, order_clear);
     order->draft_rule = draft_rule;
-    if (earlier->counter && earlier->counter->epoch == subject.log->epoch) {
+    if (earlier && earlier->counter && earlier->counter->epoch == subject.log->epoch) {
         /* With `related`, count from the start: a new value can select records that are already
          * counted. */
         order->whole_only = earlier->related != NULL;
         order->counter = earlier->related ? NULL : shared_ref(earlier->counter);
     }
+    return order;
+}
+
+void *count_order_within(struct subject subject, struct filter filter, struct search search,
+                         const struct count_result *earlier)
+{
+    struct order *order = count_order(subject, SIZE_MAX, earlier);
+    own_strings(&filter, &search);
+    order->filter = filter;
+    order->search = search;
     return order;
 }
 
@@ -121,6 +145,7 @@ static void publish(struct pass *pass, bool is_last)
         counted += g_array_index(pass->counter->counted, uint64_t, i);
 
     struct count_result *result = result_of(pass->counter->sums, pass->routing->rules);
+    result->kept = pass->counter->kept;
     result->counts.complete = is_last && !log->loading;
     result->counts.progress = log->loaded * (is_last ? 1 : (double)counted / (double)log->size);
     if (plan_related(pass->routing->plan))
@@ -135,7 +160,9 @@ static void *worker_new(void *context, struct scanner *scanner)
     struct pass *pass = context;
     struct worker *worker = g_new(struct worker, 1);
     *worker = (struct worker){ pass, scanner,
-                               accumulator_new(pass->routing->rules, pass->order->draft_rule) };
+                               .accumulator =
+                                   accumulator_new(pass->routing->rules, pass->order->draft_rule) };
+    record_filter_init(&worker->record_filter, pass->order->filter, pass->order->search);
     g_ptr_array_add(pass->workers, worker);
     return worker;
 }
@@ -145,6 +172,7 @@ static void worker_free(void *object)
     struct worker *worker = object;
     g_ptr_array_remove(worker->pass->workers, worker);
     accumulator_free(worker->accumulator);
+    record_filter_destroy(&worker->record_filter);
     g_free(worker);
 }
 
@@ -156,13 +184,26 @@ static bool scan(void *object, const struct block *block, GError **error)
     /* Allow runs only in a block that lies within the range, or one could cross its edge. */
     bool is_inside = record_offset(scanner, block, 0) >= pass->from &&
                      record_offset(scanner, block, scanner_record_count(scanner)) <= pass->until;
-    for (struct routed routed; scanner_next(scanner, is_inside, &routed);) {
+    struct record_filter *filter = &worker->record_filter;
+    bool takes_all = filter_passes_all(filter->filter) && !filter->has_search;
+    bool allows_runs = is_inside && (takes_all || filter_ignores_runs(filter->filter));
+    for (struct routed routed; scanner_next(scanner, allows_runs, &routed);) {
         if (!job_goes_on(&pass->job, error))
             return false;
         uint64_t offset = record_offset(scanner, block, routed.first);
         if (routed.is_context || offset < pass->from || offset >= pass->until)
             continue;
-        accumulator_enter(worker->accumulator, scanner, &routed, position_in(pass->part, offset));
+        if (!takes_all && !(record_filter_passes(filter, scanner, &routed) &&
+                            record_filter_finds(filter, &routed)))
+            continue;
+        log_position position = position_in(pass->part, offset);
+        accumulator_enter(worker->accumulator, scanner, &routed, position);
+        if (routed.verdict.outcome != OUTCOME_FILTERED)
+            extend(&worker->kept,
+                   (struct log_range){
+                       position,
+                       position_in(pass->part,
+                                   record_offset(scanner, block, routed.first + routed.count)) });
     }
     if (scanner_path_count(scanner) > MAX_PATHS_PER_SCANNER)
         pass->is_crowded = true;
@@ -205,9 +246,11 @@ static void count_slice(struct pass *pass)
         pass->reached = pass->until;
     task_run_post_error(pass->task_run, &error);
 
-    for (size_t i = 0; i < pass->workers->len; i++)
-        accumulator_absorb(pass->counter->sums,
-                           ((struct worker *)pass->workers->pdata[i])->accumulator);
+    for (size_t i = 0; i < pass->workers->len; i++) {
+        struct worker *worker = pass->workers->pdata[i];
+        accumulator_absorb(pass->counter->sums, worker->accumulator);
+        extend(&pass->counter->kept, worker->kept);
+    }
     if (atomic_exchange(&pass->is_crowded, false))
         g_clear_pointer(&pass->pipeline, pipeline_free);
 }

@@ -19,7 +19,8 @@ void click(struct workbench *workbench);
 /* timeline.c */
 void ask_time(struct workbench *workbench);
 void step_through_time(struct workbench *workbench, int direction);
-void go_to_bar(struct workbench *workbench, int column);
+void press_on_bars(struct workbench *workbench);
+void release_button(struct workbench *workbench);
 
 /* seeking.c */
 void ask_search(struct workbench *workbench);
@@ -106,6 +107,8 @@ char *batch_command(const struct workbench *workbench, int width);
 /* running.c */
 void start_run(struct workbench *workbench);
 void toggle_live_run(struct workbench *workbench);
+/* True, with a message, if a run is going on. */
+bool refuse_during_run(struct workbench *workbench);
 /* False if there is no split to cancel. */
 bool cancel_run(struct workbench *workbench);
 void watch_run(struct workbench *workbench);

@@ -21,8 +21,10 @@ void back_out(struct workbench *workbench)
         workbench_set_view(workbench, FILTER_ALL, NULL);
     } else if (workbench->rules_have_focus) {
         workbench->rules_have_focus = false;
-    } else {
+    } else if (workbench->finder.pattern) {
         g_clear_pointer(&workbench->finder.pattern, g_free);
+    } else {
+        drop_filter(workbench);
     }
 }
 

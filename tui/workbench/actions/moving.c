@@ -146,5 +146,5 @@ void click(struct workbench *workbench)
     else if (in_log >= 0 && in_log < geometry.log_rows)
         click_in_log(workbench, in_log);
     else if (in_log < 0 && row > 0)
-        go_to_bar(workbench, workbench->event.column - HISTOGRAM_MARGIN);
+        press_on_bars(workbench);
 }

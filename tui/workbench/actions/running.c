@@ -87,23 +87,28 @@ static void launch(struct workbench *workbench, enum existing_files existing, bo
         toggle_following(workbench);
 }
 
-static bool is_ready_to_run(struct workbench *workbench)
+bool refuse_during_run(struct workbench *workbench)
 {
     if (workbench->run.runner)
         workbench_say(workbench, COLOUR_WARNING, "A run is going on; %s",
                       runner_is_live(workbench->run.runner) ? "R stops it" : "Esc cancels it");
-    else if (!rulebook_has_rules(&workbench->book))
-        workbench_say(workbench, COLOUR_WARNING, "There is nothing to write yet; a adds a rule");
-    else
-        return true;
-    return false;
+    return workbench->run.runner;
+}
+
+static bool is_ready_to_run(struct workbench *workbench)
+{
+    if (refuse_during_run(workbench))
+        return false;
+    if (!rulebook_has_rules(&workbench->book))
+        workbench_say(workbench, COLOUR_WARNING,
+                      "There is no rule yet; a adds one, and X writes what is in view");
+    return rulebook_has_rules(&workbench->book);
 }
 
 void start_run(struct workbench *workbench)
 {
-    if (!is_ready_to_run(workbench))
+    if (!is_ready_to_run(workbench) || put_off_for_hints(workbench, start_run))
         return;
-    choose_multiline_now(workbench);
     if (preview_status(workbench->preview).pipe_open && !workbench->run.waits_for_pipe)
         workbench->run.waits_for_pipe = true;
     else
@@ -122,7 +127,8 @@ static void run_appending(struct workbench *workbench)
 
 static void resume_live(struct workbench *workbench)
 {
-    launch(workbench, workbench->job.output.existing, true);
+    if (!put_off_for_hints(workbench, resume_live))
+        launch(workbench, workbench->job.output.existing, true);
 }
 
 static void run_live(struct workbench *workbench)
@@ -174,7 +180,6 @@ void toggle_live_run(struct workbench *workbench)
         workbench_say(workbench, COLOUR_BAD, "To write live from %s, pipe it into standard input",
                       named_pipe(workbench)->name);
     } else if (is_ready_to_run(workbench)) {
-        choose_multiline_now(workbench);
         ask_to_run_live(workbench);
     }
 }
@@ -223,6 +228,10 @@ static void announce(struct workbench *workbench)
 static void take_outcome(struct workbench *workbench)
 {
     struct run *run = &workbench->run;
+    if (run->is_export) {
+        finish_export(workbench);
+        return;
+    }
     report_free(run->report);
     g_clear_error(&run->error);
     run->seconds = runner_seconds(run->runner);

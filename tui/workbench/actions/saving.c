@@ -36,8 +36,8 @@ char *batch_command(const struct workbench *workbench, int width)
         add_word(command, "--follow");
     if (existing != EXISTING_REFUSE)
         add_word(command, existing == EXISTING_REPLACE ? "--force" : "--append");
-    add_option(command, "--since", workbench->options->since);
-    add_option(command, "--until", workbench->options->until);
+    add_option(command, "--since", workbench->narrowing.since);
+    add_option(command, "--until", workbench->narrowing.until);
     if (job->merge)
         add_word(command, "--merge");
     if (job->output.dry_run)

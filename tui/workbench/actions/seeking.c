@@ -26,7 +26,7 @@ struct search wanted_search(const struct workbench *workbench)
 
 static void forget_request(struct seek *seek)
 {
-    g_free((char *)seek->request.filter.text);
+    filter_clear(&seek->request.filter);
     g_free((char *)seek->request.search.pattern);
     *seek = (struct seek){ 0 };
 }
@@ -40,7 +40,7 @@ void seek_cancel(struct workbench *workbench)
 
 void seek_start(struct workbench *workbench, struct seek_request request, bool is_quiet)
 {
-    request.filter.text = g_strdup(request.filter.text);
+    request.filter = filter_copy(request.filter);
     request.search.pattern = g_strdup(request.search.pattern);
     forget_request(&workbench->seek);
     workbench->seek = (struct seek){ .request = request, .is_pending = true, .is_quiet = is_quiet };
@@ -50,7 +50,7 @@ void seek_start(struct workbench *workbench, struct seek_request request, bool i
 static void say_not_found(struct workbench *workbench)
 {
     const struct seek_request *request = &workbench->seek.request;
-    const char *where = request->filter.kind == FILTER_ALL ? "" : " in this view";
+    const char *where = filter_passes_all(request->filter) ? "" : " in this view";
     if (request->kind == SEEK_TIME)
         workbench_say(workbench, COLOUR_WARNING, "No record is from that time or later");
     else if (request->search.pattern)
@@ -118,8 +118,7 @@ static void step(struct workbench *workbench, struct seek_request request)
     const struct seek_request *pending = &workbench->seek.request;
     request.from = viewport_position(&workbench->viewport);
     if (workbench->seek.is_pending && pending->kind == request.kind &&
-        pending->filter.kind == request.filter.kind &&
-        pending->filter.rule == request.filter.rule &&
+        filter_equal(pending->filter, request.filter) &&
         !g_strcmp0(pending->search.pattern, request.search.pattern))
         workbench->seek.repeats++;
     else
@@ -143,7 +142,7 @@ void step_to_hit(struct workbench *workbench, int kind)
         hits = (struct filter){ .kind = FILTER_UNMATCHED };
     if (workbench->view.kind != FILTER_RULE && workbench->view.kind != hits.kind)
         workbench_set_view(workbench, FILTER_ALL, NULL);
-    step(workbench, (struct seek_request){ .kind = kind, .filter = hits });
+    step(workbench, (struct seek_request){ .kind = kind, .filter = narrowed(workbench, hits) });
 }
 
 static void return_to_origin(struct workbench *workbench)

@@ -27,28 +27,40 @@ void step_through_time(struct workbench *workbench, int direction)
                       direction > 0 ? "last" : "first");
 }
 
-void go_to_bar(struct workbench *workbench, int column)
+void press_on_bars(struct workbench *workbench)
 {
     g_autofree struct histogram *histogram = workbench_histogram(workbench);
-    if (histogram)
-        go_to_filled_bar(workbench, histogram, MAX(column, 0), 1);
+    if (!histogram)
+        return;
+    workbench->narrowing.is_dragging = true;
+    workbench->narrowing.drag_column = workbench->event.column;
+    go_to_filled_bar(workbench, histogram, MAX(workbench->event.column - HISTOGRAM_MARGIN, 0), 1);
 }
 
-/* Reads a time in the zone of the record under the cursor. A time without a date gets that record's
- * date. */
+void release_button(struct workbench *workbench)
+{
+    struct narrowing *narrowing = &workbench->narrowing;
+    g_autofree struct histogram *histogram =
+        narrowing->is_dragging ? workbench_histogram(workbench) : NULL;
+    narrowing->is_dragging = false;
+    if (!histogram)
+        return;
+    int last = (int)histogram->count - 1;
+    int pressed = CLAMP(narrowing->drag_column - HISTOGRAM_MARGIN, 0, last);
+    int released = CLAMP(workbench->event.column - HISTOGRAM_MARGIN, 0, last);
+    if (pressed == released)
+        return;
+    int after = MAX(pressed, released) + 1;
+    zoom_to(workbench, histogram->bars[MIN(pressed, released)].time,
+            after <= last ? histogram->bars[after].time : workbench->job.until);
+}
+
 static bool parse_time(const struct workbench *workbench, const char *text, struct timestamp *time)
 {
-    const struct row *row = viewport_line(&workbench->viewport).row;
-    struct timestamp now = timestamp_now(workbench->book.rules->time.zone);
-    struct timestamp near = row && row->time.known ? row->time : now;
-    g_autoptr(GTimeZone) zone = g_time_zone_new_offset(near.utc_offset);
-    g_autoptr(GString) dated = g_string_new(NULL);
-    text += strspn(text, " ");
-    size_t digits = strspn(text, "0123456789");
-    if (digits >= 1 && digits <= 2 && text[digits] == ':')
-        timestamp_format(near, digits == 1 ? "%Y-%m-%d 0" : "%Y-%m-%d ", dated);
-    g_string_append(dated, text);
-    return timestamp_parse_bound(g_strchomp(dated->str), zone, now, time, NULL);
+    g_autofree char *since = g_strdup(text), *until = NULL;
+    struct day_choice choice = workbench_day_choice(workbench);
+    return bounds_add_dates(&since, &until, &choice, NULL) &&
+           timestamp_parse_bound(since, choice.zone, choice.now, time, NULL);
 }
 
 static void describe_time(const struct workbench *workbench, GPtrArray *rows)

@@ -2,6 +2,8 @@
 #include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
 
+enum { MORE_CELLS = 5, MIN_FILTER_CELLS = 16, PLACE_CELLS = 20 };
+
 static void add_activity(const struct workbench *workbench, struct styled_line *row)
 {
     const struct counts *counts = workbench_counts(workbench);
@@ -9,7 +11,7 @@ static void add_activity(const struct workbench *workbench, struct styled_line *
 
     if (workbench->seek.is_pending)
         styled_line_add(row, in_colour(COLOUR_WARNING), " searching… ");
-    else if (window && !window->complete && workbench->viewport.request.filter.kind != FILTER_ALL)
+    else if (window && !window->complete && view_is_narrowed(workbench))
         styled_line_addf(row, in_colour(COLOUR_WARNING), " looking at %d%% ",
                          (int)(100 * preview_fraction(workbench->preview, window->reached)));
     else if (preview_status(workbench->preview).loading)
@@ -45,6 +47,31 @@ static void add_view(const struct workbench *workbench, struct styled_line *row)
     styled_line_take(row, name);
 }
 
+/* The last filter is the one that Esc drops, so it gets the room first. */
+static void add_filters(struct styled_line *row, const struct filter_stack *stack, int cells)
+{
+    struct styled_line *name = styled_line_new();
+    styled_line_addf(name, marked(COLOUR_ACCENT), " &%s%s ", stack->hides ? "!" : " ", stack->text);
+    size_t others = 0;
+    for (const struct filter_stack *below = stack->below; below; below = below->below)
+        others++;
+    styled_line_shorten(name, MAX(cells - (others ? MORE_CELLS : 0), MORE_CELLS));
+    if (others && cells - name->width >= MIN_FILTER_CELLS)
+        add_filters(row, stack->below, cells - name->width - 1);
+    else if (others)
+        styled_line_addf(row, marked(COLOUR_ACCENT), " +%zu ", others);
+    styled_line_add(row, PLAIN, " ");
+    styled_line_take(row, name);
+}
+
+static void add_matches(const struct workbench *workbench, struct styled_line *row)
+{
+    const struct counts *found = preview_found_counts(workbench->preview);
+    if (found)
+        styled_line_addf(row, in_colour(COLOUR_WARNING), " %s%s found ",
+                         text_count(found->records).text, found->complete ? "" : "+");
+}
+
 static void add_place(const struct workbench *workbench, struct styled_line *row)
 {
     struct record_line line = viewport_line(&workbench->viewport);
@@ -70,8 +97,13 @@ void draw_divider(const struct workbench *workbench, struct styled_line *title, 
     styled_line_take(row, title);
     styled_line_add(row, PLAIN, " ");
     add_activity(workbench, state);
+    add_matches(workbench, state);
     add_view(workbench, state);
-    if (row->width + state->width + 20 < workbench->width && workbench->viewport.height > 0)
+    const struct filter_stack *stack = workbench->viewport.request.filter.stack;
+    if (stack)
+        add_filters(state, stack, workbench->width - row->width - state->width - PLACE_CELLS - 3);
+    if (row->width + state->width + PLACE_CELLS < workbench->width &&
+        workbench->viewport.height > 0)
         add_place(workbench, state);
     styled_line_add(state, FAINT, "─");
     styled_line_fill(row, FAINT, "─", workbench->width - state->width);

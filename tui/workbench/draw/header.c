@@ -10,6 +10,17 @@ static void add_short_name(struct styled_line *row, struct style style, const ch
     styled_line_take(row, name);
 }
 
+static void add_view_size(const struct workbench *workbench, struct styled_line *row)
+{
+    bool is_exact;
+    uint64_t records = view_size(workbench, &is_exact);
+    if (!view_is_narrowed(workbench))
+        return;
+    styled_line_addf(row, bold(COLOUR_ACCENT), "%s%s", text_count(records).text,
+                     is_exact ? "" : "+");
+    styled_line_add(row, PLAIN, " of ");
+}
+
 static void add_log_facts(const struct workbench *workbench, struct styled_line *row)
 {
     const struct counts *counts = preview_counts(workbench->preview);
@@ -22,10 +33,16 @@ static void add_log_facts(const struct workbench *workbench, struct styled_line 
                        workbench->width / 5);
     else
         styled_line_addf(row, STRONG, "%s inputs", text_count(status.input_count).text);
-    styled_line_addf(row, PLAIN, "  %s%s  %s%s record%s", text_size(status.size).text,
-                     status.loading || status.pipe_open ? "+" : "",
-                     text_count(counts->records).text, counts->complete ? "" : "+",
-                     text_plural(counts->records));
+    styled_line_addf(row, PLAIN, "  %s%s  ", text_size(status.size).text,
+                     status.loading || status.pipe_open ? "+" : "");
+    add_view_size(workbench, row);
+    styled_line_addf(row, PLAIN, "%s%s record%s", text_count(counts->records).text,
+                     counts->complete ? "" : "+", text_plural(counts->records));
+    g_autofree char *window = window_label(workbench);
+    if (window) {
+        styled_line_add(row, PLAIN, " ");
+        styled_line_addf(row, marked(COLOUR_ACCENT), " %s ", window);
+    }
     if (status.shortfall || status.refusal)
         styled_line_add(row, bold(COLOUR_BAD), " (incomplete)");
     if (ruleset_groups_lines(rules))

@@ -115,7 +115,7 @@ static void add_gutter(struct styled_line *styled_line, const struct record_line
     } else {
         styled_line_add(styled_line, in_colour(colour_of(row)),
                         row->outcome == OUTCOME_DROPPED    ? "✗ dropped"
-                        : row->outcome == OUTCOME_FILTERED ? "✗ by time"
+                        : row->outcome == OUTCOME_FILTERED ? "✗ filtered"
                                                            : "✗ withheld");
     }
     styled_line_fit(styled_line, MAX(width - 1, 0));
@@ -192,7 +192,13 @@ static const char *why_empty(const struct workbench *workbench)
     struct log_status status = preview_status(workbench->preview);
     enum filter_kind filter = workbench->viewport.request.filter.kind;
     if (!viewport_is_current(&workbench->viewport) || status.loading)
-        return filter == FILTER_ALL ? "Reading…" : "Looking…";
+        return view_is_narrowed(workbench) ? "Looking…" : "Reading…";
+    if (workbench->viewport.request.filter.stack)
+        return "No record passes the filters; Esc drops the last";
+    if (filter == FILTER_ALL && status.size && view_is_narrowed(workbench))
+        return workbench->narrowing.since || workbench->narrowing.until
+                   ? "No record is in this time window; T changes it"
+                   : "No record passes `where`; E changes it";
     if (filter == FILTER_ALL && (status.refusal || status.shortfall))
         return "Nothing can be shown";
     if (filter == FILTER_ALL)
