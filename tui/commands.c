@@ -97,20 +97,28 @@ static enum exit_status print_answer(const struct options *options, GError **err
     return status;
 }
 
-static enum exit_status open_workbench(const struct options *options, GError **error)
+static bool list_for_workbench(const struct workbench_options *options, const struct ruleset *rules,
+                               GError **error)
+{
+    struct job *job = options->job;
+    job->rules = rules;
+    job->inputs = inputs_list_for(job, options->input_arguments,
+                                  options->follow ? RUN_FOLLOW : RUN_BATCH, error);
+    bool listed = job->inputs &&
+                  (options->follow || inputs_open_pipes(job, BRIEF_WAIT_MS, error)) &&
+                  setup_check_stderr(job, error);
+    job->rules = NULL; /* the workbench replaces them as they are edited */
+    return listed;
+}
+
+static enum exit_status open_workbench(const struct options *options)
 {
     struct job job = options_job(options, NULL);
-    bool follows = options->given[OPTION_FOLLOW];
-    g_autoptr(GPtrArray) left_out = left_out_list_new();
-    job.left_out = left_out;
-    g_autoptr(GPtrArray) inputs = job.inputs =
-        inputs_list_for(&job, options->inputs, follows ? RUN_FOLLOW : RUN_BATCH, error);
-    if (!inputs || (!follows && !inputs_open_pipes(&job, BRIEF_WAIT_MS, error)) ||
-        !setup_check_stderr(&job, error))
-        return message_failure(*error);
+    job.left_out = left_out_list_new();
     setlocale(LC_CTYPE, ""); /* only the characters: dates and numbers must be those of --batch */
-    return workbench_run(&(struct workbench_options){
+    enum exit_status status = workbench_run(&(struct workbench_options){
         .job = &job,
+        .list_inputs = list_for_workbench,
         .since = options->given[OPTION_SINCE],
         .until = options->given[OPTION_UNTIL],
         .input_arguments = options->inputs,
@@ -118,6 +126,9 @@ static enum exit_status open_workbench(const struct options *options, GError **e
         .option_rules = options->rules,
         .follow = options->given[OPTION_FOLLOW],
     });
+    g_clear_pointer(&job.inputs, g_ptr_array_unref);
+    g_ptr_array_unref(job.left_out);
+    return status;
 }
 
 enum exit_status commands_run(const struct options *options)
@@ -137,7 +148,7 @@ enum exit_status commands_run(const struct options *options)
     if (options->mode == MODE_SUGGEST || options->mode == MODE_FIELDS)
         return print_answer(options, &error);
     if (options->mode == MODE_WORKBENCH)
-        return open_workbench(options, &error);
+        return open_workbench(options);
     if (options->mode == MODE_STEP)
         return batch_run(options, batch_step);
     if (given[OPTION_FOLLOW] || given[OPTION_STATE])

@@ -176,7 +176,9 @@ static void take_effect(struct preview *preview)
 {
     const struct ruleset *rules = routing_in_effect(preview)->rules, *old = preview->job.rules;
     if (!loader_reads_alike(&preview->job, rules)) {
-        if (rules->unwrap != old->unwrap || g_strcmp0(rules->encoding, old->encoding) != 0) {
+        if (rules->unwrap != old->unwrap || g_strcmp0(rules->encoding, old->encoding) != 0 ||
+            !input_choice_same_encodings(&rules->choice, &old->choice) ||
+            !input_choice_same_files(&rules->choice, &old->choice)) {
             query_cancel(preview, QUERY_HINTS);
             query_renew(preview, QUERY_HINTS);
         }

@@ -12,6 +12,19 @@ static void add_setting(struct document *document, enum rule_key key, const char
         document_add(document, NO_RULE, key, bytes_of(value));
 }
 
+static void add_input_choice(struct document *document, const struct input_choice *choice)
+{
+    for (size_t i = 0; choice->encodings && i < choice->encodings->len; i++) {
+        struct named_encoding named = g_array_index(choice->encodings, struct named_encoding, i);
+        g_autofree char *value = g_strjoin(" ", named.encoding, named.glob, NULL);
+        add_setting(document, RULEKEY_ENCODING, value);
+    }
+    for (size_t i = 0; choice->include && i < choice->include->len; i++)
+        add_setting(document, RULEKEY_INCLUDE, choice->include->pdata[i]);
+    for (size_t i = 0; choice->exclude && i < choice->exclude->len; i++)
+        add_setting(document, RULEKEY_EXCLUDE, choice->exclude->pdata[i]);
+}
+
 static const char *source_of(const struct pattern *pattern)
 {
     return pattern ? pattern_source(pattern) : NULL;
@@ -28,6 +41,7 @@ static void append_settings(GString *out, const struct ruleset *rules, bool mult
         add_setting(document, RULEKEY_MULTILINE, multiline ? "yes" : "no");
     add_setting(document, RULEKEY_RECORD_START, source_of(rules->record_start));
     add_setting(document, RULEKEY_ENCODING, rules->encoding);
+    add_input_choice(document, &rules->choice);
     if (rules->unwrap != UNWRAP_NONE)
         add_setting(document, RULEKEY_UNWRAP,
                     rule_key_choice(RULEKEY_UNWRAP, rules->unwrap, &(struct vocabulary){ 0 }));

@@ -66,8 +66,7 @@ static bool can_read_ranges(const struct job *job, const struct input *input)
     int fd = input->is_regular && job->rules->unwrap == UNWRAP_NONE ? input_open(input, NULL) : -1;
     if (fd < 0)
         return false;
-    struct stream_options options = { .encoding = job->rules->encoding,
-                                      .max_record = job->limits.max_record };
+    struct stream_options options = { .rules = job->rules, .max_record = job->limits.max_record };
     struct stream *stream = stream_new(input, fd, &options);
     char head[64];
     bool is_plain =

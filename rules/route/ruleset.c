@@ -85,12 +85,6 @@ void ruleset_unref(const struct ruleset *rules)
         ruleset_free(owned);
 }
 
-const char *ruleset_encoding_for(const struct ruleset *rules, const char *path)
-{
-    const char *named = input_choice_encoding(&rules->choice, path);
-    return named ? named : rules->encoding;
-}
-
 static void add_destination(struct ruleset_needs *needs, const struct template *to)
 {
     if (!to)

@@ -96,7 +96,7 @@ struct ruleset {
     /* The rules name a field and neither of those is set: a record starts where it would under
      * `multiline`, at a JSON object, and at key=value. */
     bool keeps_traces;
-    char *encoding; /* a name that iconv accepts, or NULL; see ruleset_encoding_for */
+    char *encoding; /* a name that iconv accepts, or NULL; choice may overrule it */
     struct input_choice choice;
     enum unwrap_kind unwrap;
     struct pattern **masks;
@@ -126,9 +126,6 @@ void ruleset_settle_fields(struct ruleset *rules, bool sets_multiline);
 
 const struct ruleset *ruleset_ref(const struct ruleset *rules);
 void ruleset_unref(const struct ruleset *rules); /* accepts NULL */
-
-/* The encoding of the input at path, or NULL. */
-const char *ruleset_encoding_for(const struct ruleset *rules, const char *path);
 
 /* What the enabled rules and `unmatched` need, taken together. */
 struct ruleset_needs {

@@ -135,7 +135,9 @@ static void append_totals(GString *out, const struct report *report, const struc
     const char *verb = job->output.dry_run ? "Dry run: would write"
                        : appends           ? "Added to"
                                            : "Wrote";
-    size_t inputs = job->inputs ? job->inputs->len : 0;
+    size_t inputs = 0;
+    for (size_t i = 0; job->inputs && i < job->inputs->len; i++)
+        inputs += !((const struct input *)job->inputs->pdata[i])->unreadable;
     g_string_append_printf(out, "Read %s", text_size(report->tallies[TALLY_BYTES_READ]).text);
     if (inputs > 1 || (inputs && job->left_out && job->left_out->len))
         g_string_append_printf(out, " from %s input%s", text_count(inputs).text,

@@ -105,10 +105,10 @@ int workbench_run(const struct workbench_options *options)
 {
     g_autoptr(GError) error = NULL;
     struct rulebook book;
-    if (!has_log(options, &error) ||
-        !rulebook_open(&book, options->rule_arguments, options->option_rules, &error))
+    if (!rulebook_open(&book, options->rule_arguments, options->option_rules, &error))
         return message_failure(error);
-    struct terminal *terminal = terminal_open(&error);
+    bool can_start = options->list_inputs(options, book.rules, &error) && has_log(options, &error);
+    struct terminal *terminal = can_start ? terminal_open(&error) : NULL;
     if (!terminal) {
         rulebook_clear(&book);
         return message_failure(error);

@@ -6,8 +6,11 @@
 
 /* All of it is borrowed for the call. The lists end with NULL. */
 struct workbench_options {
-    /* The settings and the listed inputs. `rules`, `since`, `until` and `progress` are not read. */
-    const struct job *job;
+    /* The settings. `rules`, `since`, `until` and `progress` are not read. */
+    struct job *job;
+    /* Fills job->inputs once the rules are known, since they choose among a folder's files. */
+    bool (*list_inputs)(const struct workbench_options *options, const struct ruleset *rules,
+                        GError **error);
     const char *since, *until;           /* as typed, because the rules name the zone; or NULL */
     const char *const *input_arguments;  /* as typed */
     const char *const *rule_arguments;   /* of each -r, in order */
