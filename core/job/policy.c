@@ -1,12 +1,14 @@
 #include "core/job/policy.h"
 
 #include "rules/base/error.h"
+#include "rules/time/time_of_day.h"
 
 static bool parse_bound(const struct job *job, const char *option, const char *text,
                         struct timestamp *bound, GError **error)
 {
     *bound = (struct timestamp){ 0 };
-    if (!text || timestamp_parse_bound(text, job->rules->time.zone, job->now, bound, error))
+    if (!text || is_time_of_day(text) ||
+        timestamp_parse_bound(text, job->rules->time.zone, job->now, bound, error))
         return true;
     g_prefix_error(error, "%s: ", option);
     return false;

@@ -13,7 +13,8 @@ enum run_mode {
 };
 
 /* Reads the text of --since and --until, either of which may be NULL, in the zone of job->rules and
- * relative to job->now. Fails with ERROR_USAGE, also if no time lies between them. */
+ * relative to job->now. Fails with ERROR_USAGE, also if no time lies between them. A time of
+ * day sets no bound until log_date_bounds has given it a date. */
 bool job_set_bounds(struct job *job, const char *since, const char *until, GError **error);
 
 /* Fails with ERROR_USAGE if the job asks for what that mode cannot do. job->inputs may be NULL. */

@@ -2,6 +2,7 @@
 
 #include "core/input/listing/listing.h"
 #include "core/job/policy.h"
+#include "core/scan/log_bounds.h"
 #include "core/store/rule_store.h"
 #include "rules/base/error.h"
 #include "tui/options/only_rule.h"
@@ -135,6 +136,13 @@ bool setup_check_stderr(const struct job *job, GError **error)
                 "standard error leads to %s, which is an input; send it elsewhere", input->name);
 }
 
+static bool date_bounds(struct job *job, const struct options *options, GError **error)
+{
+    g_autofree char *since = g_strdup(options->given[OPTION_SINCE]);
+    g_autofree char *until = g_strdup(options->given[OPTION_UNTIL]);
+    return log_date_bounds(job, &since, &until, error) && job_set_bounds(job, since, until, error);
+}
+
 bool setup_list_inputs(struct setup *setup, const struct options *options, bool prints,
                        GError **error)
 {
@@ -147,7 +155,7 @@ bool setup_list_inputs(struct setup *setup, const struct options *options, bool 
                       ? list_present_inputs(options->inputs, job, run_mode_of(options), error)
                       : inputs_list_for(job, options->inputs, run_mode_of(options), error);
     return job->inputs && setup_check_stderr(job, error) &&
-           (!prints || job_check_stdout(job, error));
+           (!prints || job_check_stdout(job, error)) && date_bounds(job, options, error);
 }
 
 void setup_clear(struct setup *setup)
