@@ -41,8 +41,7 @@ static bool can_skip_middle(const struct job *job, const struct input *input)
     int fd = input_open(input, NULL);
     if (fd < 0)
         return false;
-    struct stream_options options = { .encoding = ruleset_encoding_for(job->rules, input->name),
-                                      .max_record = job->limits.max_record };
+    struct stream_options options = { .rules = job->rules, .max_record = job->limits.max_record };
     struct stream *stream = stream_new(input, fd, &options);
     char byte;
     bool is_plain = stream_read(stream, &byte, 1, true, NULL) > 0 && stream_is_plain(stream);
