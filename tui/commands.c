@@ -1,11 +1,13 @@
 #include "tui/commands.h"
 
+#include "core/explain/explain.h"
 #include "core/input/listing/listing.h"
 #include "core/suggest/suggest.h"
 #include "rules/route/examples.h"
 #include "tui/base/process.h"
 #include "tui/base/text.h"
 #include "tui/batch/batch.h"
+#include "tui/batch/explain_command.h"
 #include "tui/batch/fields_text.h"
 #include "tui/batch/summary.h"
 #include "tui/options/about.h"
@@ -147,6 +149,9 @@ enum exit_status commands_run(const struct options *options)
         return check_rules(options, &error);
     if (options->mode == MODE_SUGGEST || options->mode == MODE_FIELDS)
         return print_answer(options, &error);
+    if (options->mode == MODE_EXPLAIN)
+        return explain_command(options, options_number(options, OPTION_TOP, DEFAULT_FINDINGS),
+                               prints_jsonl(options));
     if (options->mode == MODE_WORKBENCH)
         return open_workbench(options);
     if (options->mode == MODE_STEP)

@@ -34,6 +34,7 @@ static const char help_opening[] =
     "  logsplit --check -r RULES\n"
     "  logsplit --suggest [--top N] [INPUT...]\n"
     "  logsplit --fields [INPUT...]\n"
+    "  logsplit --explain -w CONDITION [INPUT...]\n"
     "\n"
     "An INPUT is a file, a pipe, a directory or - (the default), and may be\n"
     "compressed. The first rule that matches a record takes it.\n";

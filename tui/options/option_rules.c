@@ -41,7 +41,8 @@ static bool implies_rule(const struct options *options)
            options->given[OPTION_WHERE];
 }
 
-/* Under --fields, --format describes what is printed about the log, and not the rules. */
+/* Under --fields or --explain, these two describe what is printed about the log, and not the rules.
+ */
 static bool stands_for_key(const struct options *options, enum option_id id)
 {
     return !(options->mode & MODE_QUESTIONS) || (id != OPTION_FORMAT && id != OPTION_TOP);

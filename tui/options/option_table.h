@@ -9,6 +9,7 @@ enum option_id {
     OPTION_CHECK,
     OPTION_SUGGEST,
     OPTION_FIELDS,
+    OPTION_EXPLAIN,
     OPTION_TOP,
     OPTION_LIST_RULES,
 

@@ -14,9 +14,13 @@ static const struct {
     enum option_id id;
     enum mode mode;
 } mode_options[] = {
-    { OPTION_STEP, MODE_STEP },       { OPTION_FIELDS, MODE_FIELDS },
-    { OPTION_BATCH, MODE_BATCH },     { OPTION_CHECK, MODE_CHECK },
-    { OPTION_SUGGEST, MODE_SUGGEST }, { OPTION_LIST_RULES, MODE_LIST_RULES },
+    { OPTION_STEP, MODE_STEP },
+    { OPTION_FIELDS, MODE_FIELDS },
+    { OPTION_EXPLAIN, MODE_EXPLAIN },
+    { OPTION_BATCH, MODE_BATCH },
+    { OPTION_CHECK, MODE_CHECK },
+    { OPTION_SUGGEST, MODE_SUGGEST },
+    { OPTION_LIST_RULES, MODE_LIST_RULES },
 };
 
 static const struct {
