@@ -4,12 +4,13 @@
 #include "rules/base/error.h"
 
 #include <errno.h>
-#include <sys/statvfs.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 #include <zstd.h>
 
 enum {
-    MAX_PLAIN_BYTES = 512 << 20,
+    MAX_PLAIN_IN_MEMORY = 128 << 20,
     PLAIN_DIVISOR = 4, /* of the free space */
     MIN_COMPRESSED_SIZE = 4 << 10,
     OUT_SIZE = 256 << 10,
@@ -27,17 +28,23 @@ struct member_spool {
     bool compresses;
 };
 
+/* How much may be written before compressing is worth its time. */
+static uint64_t plain_budget(int fd)
+{
+    struct statfs disk;
+    if (fstatfs(fd, &disk) != 0 || !disk.f_blocks)
+        return MAX_PLAIN_IN_MEMORY;
+    uint64_t share = (uint64_t)disk.f_bavail * disk.f_bsize / PLAIN_DIVISOR;
+    return disk.f_type == TMPFS_MAGIC ? MIN(share, MAX_PLAIN_IN_MEMORY) : share;
+}
+
 struct member_spool *member_spool_new(GError **error)
 {
     int fd = os_temporary_file(error);
     if (fd < 0)
         return NULL;
     struct member_spool *spool = g_new(struct member_spool, 1);
-    *spool = (struct member_spool){ .file = member_file_new(fd), .plain_budget = MAX_PLAIN_BYTES };
-    struct statvfs disk;
-    if (fstatvfs(fd, &disk) == 0 && disk.f_blocks)
-        spool->plain_budget =
-            MIN((uint64_t)disk.f_bavail * disk.f_frsize / PLAIN_DIVISOR, MAX_PLAIN_BYTES);
+    *spool = (struct member_spool){ .file = member_file_new(fd), .plain_budget = plain_budget(fd) };
     return spool;
 }
 

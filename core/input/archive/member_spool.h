@@ -1,5 +1,5 @@
 /* One temporary file for the members that cannot be read where they lie, so that an archive is
- * unpacked once, in its own order. Once the file is large, it compresses what is added, which a
+ * unpacked once, in its own order. Where room is scarce, it compresses what is added, which a
  * member's stream undoes like any other packing. Calls fail with ERROR_FAILED. */
 #pragma once
 
