@@ -51,7 +51,7 @@ def test_what_is_no_text_is_left_out(box, pack):
     binary = {"wtmp.1": LOGIN, "logins": LOGIN * 30, "logins.gz": gzip.compress(LOGIN * 30),
               "lastlog": bytes(50_000) + b"abcdtty1",
               "system.journal": b"LPKSHHRH" + bytes(300), "shot.png": b"\x89PNG\r\n\x1a\n",
-              "noise": bytes(9000) + NOISE,
+              "noise": bytes(9000) + NOISE, "counters": struct.pack("<12H", 80, 81, 82, 83, 10, *range(7)) * 99,
               "heap": b"JAVA PROFILE 1.0.2\0" + b"text\n" * 999, "report.docx": zipped({"word/a.xml": b"<a/>\n"})}
     place(box, pack, {**binary, "a.log": b"a\n"})
     box.batch(ALL, "--report", "report.json", "log")

@@ -48,19 +48,18 @@ static const struct {
     { ".lzma", "in a rare form of lzma", "xz -d --format=lzma" },
 };
 
-/* A listing has opened zip and tar wherever it can. */
-#define UNOPENED " in a live run, on a cluster or in a named or slow pipe"
-
-/* These formats are refused by name, because read as text they would give garbage and status 0. */
+/* These formats are refused by name, because read as text they would give garbage and status 0. The
+ * first few come here only where a listing could not open them. */
+enum { LISTED_FORMATS = 4 };
 static const struct {
     size_t offset;
     struct bytes magic;
     const char *kind, *command;
 } archives[] = {
-    { 257, MAGIC("ustar\0"), "a tar archive" UNOPENED, "tar -xf" },
-    { 257, MAGIC("ustar  \0"), "a tar archive" UNOPENED, "tar -xf" },
-    { 0, MAGIC("PK\3\4"), "a zip archive" UNOPENED, "unzip" },
-    { 0, MAGIC("PK\5\6"), "a zip archive" UNOPENED, "unzip" },
+    { 257, MAGIC("ustar\0"), "a tar archive", "tar -xf" },
+    { 257, MAGIC("ustar  \0"), "a tar archive", "tar -xf" },
+    { 0, MAGIC("PK\3\4"), "a zip archive", "unzip" },
+    { 0, MAGIC("PK\5\6"), "a zip archive", "unzip" },
     { 0, MAGIC("7z\xbc\xaf\x27\x1c"), "a 7z archive", "7z x" },
     { 0, MAGIC("\x1f\x9d"), "in the format of compress", "gzip -d" },
     { 0, MAGIC("\x02\x21\x4c\x18"), "in the legacy format of lz4", "lz4 -d" },
@@ -106,10 +105,11 @@ static void push_stage(struct stream *stream, const struct decoder *decoder, str
     stream->stage_count++;
 }
 
-static void refuse_packing(struct stream *stream, const char *kind, const char *command)
+static void refuse_packing(struct stream *stream, const char *kind, const char *where,
+                           const char *command)
 {
-    source_fail(&stream->source, "it is %s, which is not read; unpack it first with `%s`", kind,
-                command);
+    source_fail(&stream->source, "it is %s, which is not read%s; unpack it first with `%s`", kind,
+                where, command);
     stream->phase = REFUSED;
 }
 
@@ -126,7 +126,7 @@ static bool refuse_packed_ending(struct stream *stream, struct bytes head)
     for (size_t i = 0; !stream->top && i < G_N_ELEMENTS(packed_endings); i++) {
         if (g_str_has_suffix(stream->source.input->name, packed_endings[i].ending) &&
             is_binary(head)) {
-            refuse_packing(stream, packed_endings[i].kind, packed_endings[i].command);
+            refuse_packing(stream, packed_endings[i].kind, "", packed_endings[i].command);
             return true;
         }
     }
@@ -140,7 +140,11 @@ static enum magic refuse_archive(struct stream *stream, struct bytes head)
     for (size_t i = 0; i < G_N_ELEMENTS(archives); i++) {
         enum magic magic = magic_bytes(head, archives[i].offset, archives[i].magic);
         if (magic == MAGIC_YES) {
-            refuse_packing(stream, archives[i].kind, archives[i].command);
+            const char *where =
+                i < LISTED_FORMATS
+                    ? " under --follow or --state, on a cluster, or from a named or slow pipe"
+                    : "";
+            refuse_packing(stream, archives[i].kind, where, archives[i].command);
             return magic;
         }
         if (archives[i].offset == 0) /* a pipe's first line must not wait for tar's byte 257 */

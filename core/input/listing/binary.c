@@ -3,10 +3,12 @@
 #include "core/input/decoders/decoder.h"
 
 enum {
+    LINES_DIVISOR = 4,      /* a log has at least this share of its bytes in lines */
     MIN_CONTROL_KINDS = 8,  /* random bytes have over 20, and a log's separators one to three */
     MAX_CONTROL_GAP = 50,   /* random bytes have one in 11 */
     MAX_FIELD_LENGTH = 32,  /* between the NULs of a binary record, on average */
     MIN_FIELD_CONTROLS = 4, /* kinds, for records that are not mostly NULs */
+    MAX_WIDE_CONTROL_KINDS = 2,
 };
 
 static bool has_known_magic(struct bytes head)
@@ -67,35 +69,66 @@ bool is_binary_format(const char *name, struct bytes head)
     return has_known_magic(head) || is_login_record(name, head) || is_office_document(name, head);
 }
 
-enum sample_kind sample_kind_of(struct bytes sample)
+struct byte_tally {
+    size_t filled;   /* bytes other than NUL */
+    size_t nuls;     /* after the first of those */
+    size_t gaps;     /* runs of NULs between two of those */
+    size_t in_lines; /* in runs without control bytes that end with a line end */
+    size_t controls;
+    int control_kinds;
+};
+
+/* Stops once in_lines has reached `enough`. */
+static struct byte_tally tally_bytes(struct bytes sample, size_t enough)
 {
-    size_t nuls = 0, filled = 0, fields = 0, controls = 0, in_lines = 0, line = 0;
-    uint32_t control_kinds = 0;
-    for (size_t i = 0; i < sample.len; i++) {
+    struct byte_tally tally = { 0 };
+    uint32_t kinds = 0;
+    for (size_t i = 0, line = 0; i < sample.len && tally.in_lines < enough; i++) {
         uint8_t byte = sample.data[i];
         if (!byte) {
-            nuls += filled > 0;
+            tally.nuls += tally.filled > 0;
             line = 0;
             continue;
         }
-        fields += filled++ && !sample.data[i - 1];
+        tally.gaps += tally.filled++ && !sample.data[i - 1];
         line++;
         if (byte == '\n') {
-            in_lines += line;
+            tally.in_lines += line;
             line = 0;
-            if (in_lines * 4 >= sample.len) /* the usual log needs no more than this */
-                return SAMPLE_LINES;
         } else if (byte < '\a' || (byte > '\r' && byte < ' ' && byte != '\033')) {
-            controls++;
-            control_kinds |= 1u << byte;
+            tally.controls++;
+            kinds |= 1u << byte;
             line = 0;
         }
     }
-    if (!filled || in_lines * 4 >= filled)
-        return filled ? SAMPLE_LINES : SAMPLE_NULS;
-    int kinds = __builtin_popcount(control_kinds);
-    bool is_random = kinds >= MIN_CONTROL_KINDS && filled <= controls * MAX_CONTROL_GAP;
-    bool is_records = fields > 1 && filled < fields * MAX_FIELD_LENGTH &&
-                      (nuls >= 2 * filled || kinds >= MIN_FIELD_CONTROLS);
+    tally.control_kinds = __builtin_popcount(kinds);
+    return tally;
+}
+
+enum sample_kind sample_kind_of(struct bytes sample)
+{
+    struct byte_tally tally = tally_bytes(sample, sample.len / LINES_DIVISOR + 1);
+    if (tally.in_lines * LINES_DIVISOR >= tally.filled)
+        return tally.filled ? SAMPLE_LINES : SAMPLE_NULS;
+    bool is_random = tally.control_kinds >= MIN_CONTROL_KINDS &&
+                     tally.filled <= tally.controls * MAX_CONTROL_GAP;
+    bool is_records = tally.gaps > 1 && tally.filled < tally.gaps * MAX_FIELD_LENGTH &&
+                      (tally.nuls >= 2 * tally.filled || tally.control_kinds >= MIN_FIELD_CONTROLS);
     return is_random || is_records ? SAMPLE_BINARY : SAMPLE_OTHER;
+}
+
+bool is_wide_text(struct bytes sample, const char *encoding)
+{
+    gsize taken = 0, len = 0;
+    g_autofree char *text =
+        g_convert(sample.data, (gssize)sample.len, "UTF-8", encoding, &taken, &len, NULL);
+    bool is_valid = text != NULL;
+    if (!is_valid &&
+        !(text = g_convert(sample.data, (gssize)taken, "UTF-8", encoding, NULL, &len, NULL)))
+        return false;
+    struct byte_tally tally = tally_bytes((struct bytes){ text, len }, SIZE_MAX);
+    if (tally.in_lines * 2 > tally.filled && tally.in_lines > tally.gaps * MAX_FIELD_LENGTH)
+        return true;
+    return is_valid && tally.control_kinds <= MAX_WIDE_CONTROL_KINDS &&
+           (tally.gaps <= 1 || tally.filled >= tally.gaps * MAX_FIELD_LENGTH);
 }

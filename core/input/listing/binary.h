@@ -14,3 +14,6 @@ enum sample_kind {
     SAMPLE_OTHER,
 };
 enum sample_kind sample_kind_of(struct bytes sample);
+/* Is the sample text in this UTF-16 or UTF-32? Small numbers in binary records look like that at
+ * first sight, but convert to control characters. */
+bool is_wide_text(struct bytes sample, const char *encoding);

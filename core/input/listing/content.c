@@ -96,6 +96,9 @@ enum content content_find_archive_in_pipe(const struct job *job, struct input *p
     /* A log's first line must not wait for more. */
     while (len < sizeof head && !memchr(head, '\n', len) && job_goes_on(job, NULL)) {
         ssize_t got = stream_read(stream, head + len, sizeof head - len, false, NULL);
+        bool undecided;
+        if (decoder_for(bytes_in(options.tap), &undecided))
+            deadline = INT64_MAX; /* a decoder may need a whole block before it gives anything */
         if (got > 0)
             len += got;
         else if (got != STREAM_IDLE || options.tap->len > MAX_TAPPED ||
@@ -110,19 +113,9 @@ enum content content_find_archive_in_pipe(const struct job *job, struct input *p
     return archive_by_magic(pipe->name, (struct bytes){ head, len });
 }
 
-/* Small numbers in binary records can pass for UTF-16, but do not convert to lines. */
-static bool is_wide_text(struct bytes head, const char *encoding)
-{
-    gsize taken, len;
-    g_autofree char *text =
-        g_convert(head.data, (gssize)head.len, "UTF-8", encoding, &taken, &len, NULL);
-    return !text || sample_kind_of((struct bytes){ text, len }) != SAMPLE_BINARY;
-}
-
 /* Would a stream refuse it for its packing or its byte order mark? Either may hide a log. */
 static bool is_refused(const struct input *input, int fd, struct bytes head)
 {
-    head.len = MIN(head.len, CONTENT_HEAD_SIZE);
     bool undecided = false;
     const char *wide = wide_encoding_of(head, &undecided);
     if (wide && is_wide_text(head, wide))

@@ -20,7 +20,7 @@ enum content content_by_magic(const char *name, struct bytes head);
 /* Is this regular file, under any decoders, a zip or a tar? Else CONTENT_TEXT. */
 enum content content_find_archive(const struct input *input);
 /* The same for a pipe, whose head becomes what was read. It waits for no longer than wait_ms,
- * unless that is negative, and not once the job is cancelled. */
+ * unless that is negative or compressed data has begun, and not once the job is cancelled. */
 enum content content_find_archive_in_pipe(const struct job *job, struct input *pipe, int wait_ms);
 
 /* Verdicts on files, for as long as they do not change. One thread at a time. */
