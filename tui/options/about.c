@@ -36,8 +36,8 @@ static const char help_opening[] =
     "  logsplit --fields [INPUT...]\n"
     "  logsplit --explain -w CONDITION [INPUT...]\n"
     "\n"
-    "An INPUT is a file, a pipe, a directory or - (the default), and may be\n"
-    "compressed. The first rule that matches a record takes it.\n";
+    "An INPUT is a file, a pipe, a folder, a zip or tar, or - (the default), and\n"
+    "may be compressed. The first rule that matches a record takes it.\n";
 
 static const char help_closing[] =
     "\n"
