@@ -31,6 +31,7 @@ struct input *input_copy(const struct input *input)
     copy->names.file = g_strdup(input->names.file);
     copy->names.stem = g_strdup(input->names.stem);
     copy->names.path = g_strdup(input->names.path);
+    copy->log_name = g_strdup(input->log_name);
     copy->unreadable = g_strdup(input->unreadable);
     copy->encoding_path = g_strdup(input->encoding_path);
     copy->damage = g_strdup(input->damage);
@@ -46,6 +47,7 @@ void input_free(struct input *input)
     if (!input)
         return;
     g_free(input->name);
+    g_free(input->log_name);
     g_free(input->names.file);
     g_free(input->names.stem);
     g_free(input->names.path);

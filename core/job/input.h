@@ -19,6 +19,7 @@ struct input {
     /* If not -1, read this instead of opening name: standard input, or a spooled copy. */
     int fd;
     struct input_names names;
+    char *log_name;  /* for a generation of a followed log, the name of the log itself; else NULL */
     bool is_regular; /* false for a pipe or a device, which can be read only once */
     uint64_t size;   /* when listed; 0 unless regular */
     int64_t changed; /* mtime in seconds; for a pipe, the time it was listed */

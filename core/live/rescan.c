@@ -236,6 +236,21 @@ static void list_inputs(struct tracker *tracker, const GPtrArray *found_files)
     }
 }
 
+/* A rotation may move a file to another folder, and {dir} must stay that of its log. */
+static void name_logs(struct rescan *rescan)
+{
+    const GPtrArray *tracked_logs = rescan->tracker->tracked_logs;
+    for (size_t i = 0; i < tracked_logs->len; i++) {
+        const struct tracked_log *tracked_log = tracked_logs->pdata[i];
+        struct input *input = tracked_log->input;
+        const struct log *log = log_at(rescan, tracked_log->stored.log);
+        if (input->is_regular && (log->live || !input->log_name)) {
+            g_free(input->log_name);
+            input->log_name = g_strdup(log->live ? log->live->input->name : log->path);
+        }
+    }
+}
+
 static bool rescan_once(struct tracker *tracker, GError **error)
 {
     tracker->wants_rescan = false;
@@ -249,6 +264,7 @@ static bool rescan_once(struct tracker *tracker, GError **error)
     rescan_put_in_order(rescan);
     rescan_report_gaps(rescan);
     forget_old_losses(rescan);
+    name_logs(rescan);
     list_inputs(tracker, rescan->found_files);
     rescan_free(rescan);
     return true;

@@ -35,7 +35,7 @@ struct scanner {
     bool is_plain_lines;      /* every record of the block is a single line */
     bool has_special_records; /* tails, or undecided before any rule is tried */
     bool groups_now;
-    bool is_surveyed; /* the passes that come before the first verdict are done */
+    bool is_prepared; /* the passes that come before the first verdict are done */
     size_t next, end;
     uint64_t tallies[TALLY_COUNT];
 };
@@ -128,7 +128,7 @@ void scanner_load(struct scanner *scanner, const struct block *block)
     scanner->is_plain_lines = records->count == records->line_count && !block->heads;
     router_expect_lines(scanner->router, scanner->is_plain_lines);
     scanner->has_special_records = records->undecided->len || text->withheld->len || block->heads;
-    scanner->is_surveyed = false;
+    scanner->is_prepared = false;
     scanner->groups_now = scanner->can_group && !scanner->has_special_records &&
                           !(scanner->needs.relates && plan_related(scanner->plan));
     scanner->next = 0;
@@ -234,13 +234,13 @@ static void check_fields(struct scanner *scanner)
 }
 
 /* Not at the load, since these may need times. */
-static void survey(struct scanner *scanner)
+static void prepare_block(struct scanner *scanner)
 {
     if (scanner->field_check)
         check_fields(scanner);
     if (scanner->needs.before || scanner->needs.after)
         find_neighbours(scanner);
-    scanner->is_surveyed = true;
+    scanner->is_prepared = true;
 }
 
 /* Returns false if the rule's pattern gives up. */
@@ -318,8 +318,8 @@ static bool next_late_copies(struct scanner *scanner, struct routed *routed)
 size_t scanner_take_run(struct scanner *scanner, struct bytes *raw)
 {
     size_t first = scanner->next, end = first;
-    if (G_UNLIKELY(!scanner->is_surveyed))
-        survey(scanner);
+    if (G_UNLIKELY(!scanner->is_prepared))
+        prepare_block(scanner);
     if (scanner->groups_now && first >= scanner->records.block->lead) {
         const struct neighbour_copy *copy = neighbours_peek(&scanner->neighbours, first);
         end = MIN(prefilter_scan_next(scanner->prefilter_scan, first), scanner->end);
@@ -345,8 +345,8 @@ struct destination *scanner_run_destination(struct scanner *scanner)
 
 bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *routed)
 {
-    if (G_UNLIKELY(!scanner->is_surveyed))
-        survey(scanner);
+    if (G_UNLIKELY(!scanner->is_prepared))
+        prepare_block(scanner);
     if (G_UNLIKELY(scanner->next < scanner->records.block->lead) &&
         next_late_copies(scanner, routed))
         return true;
