@@ -3,7 +3,7 @@
 #include "core/engine/engine.h"
 #include "tests/unit/preview_support.h"
 
-enum { SEEDS = 60 };
+enum { SEEDS = 80 };
 
 static GRand *dice;
 
@@ -37,7 +37,8 @@ static void write_log(const char *path, bool wrapped)
         g_autofree char *line =
             roll(3) ? g_strdup_printf("2024-03-01 10:%02d:%02d %s req=%d pw=s%d", second / 60,
                                       second % 60, level, request, secret)
-                    : g_strdup(pick("\tat a.B.c(B.java:1)", "Caused by: Oops", "", "错误 req=3"));
+                    : g_strdup(pick("\tat a.B.c(B.java:1)", "Caused by: Oops", "", "错误 req=3",
+                                    "{\"level\":50,\"req\":\"\\u0031\"}", "lvl=warn req=1.0"));
         add_line(log, wrapped, second, line);
     }
     if (log->len && roll(4) == 0)
@@ -48,22 +49,35 @@ static void write_log(const char *path, bool wrapped)
         write_file(path, log->str);
 }
 
+static void add_condition(GString *rules)
+{
+    g_string_append_printf(rules, "where = %s\n",
+                           pick("level >= warn", "req = 1 or req = 13", "not req > 20",
+                                "has @cause or req < 9", "time >= 2024-03-01T10:03Z",
+                                "message ~ pw and @file = a.log"));
+}
+
 static char *make_rules(bool wrapped)
 {
     GString *rules = g_string_new(wrapped ? "[input]\nunwrap = cri\n" : "[input]\n");
     g_string_append(rules, pick("", "multiline = yes\n", "record-start = WARN|ERROR\n"));
     g_string_append(rules, pick("", "mask = pw=(\\w+)\n"));
+    if (roll(5) == 0)
+        add_condition(rules);
     g_string_append(rules, pick("", "[output]\nunmatched = rest\n"));
     for (int i = roll(4); i >= 0; i--) {
-        g_string_append_printf(rules, "[rule r%d]\nmatch = %s\n", i,
-                               pick("(ERROR)", "(WARN|Oops)", "req=(1\\d)", "^\\t(at)", "(错)"));
+        g_string_append_printf(
+            rules, "[rule r%d]\nmatch = %s\n", i,
+            pick("(ERROR)", "(WARN|Oops)", "req=(1\\d)", "^\\t(at)", "(错)", "^(.)"));
+        if (roll(4) == 0)
+            add_condition(rules);
         if (roll(8) == 0) {
             g_string_append(rules, "drop = yes\n");
             continue;
         }
-        g_string_append_printf(
-            rules, "to = %s\n",
-            pick("shared", "{rule}", "{rule}-{1}", "{rule}-{time:%M}", "{rule}-{file}"));
+        g_string_append_printf(rules, "to = %s\n",
+                               pick("shared", "{rule}", "{rule}-{1}", "{rule}-{time:%M}",
+                                    "{rule}-{file}", "{rule}-{.level}-{.time(5m)}"));
         g_string_append(rules, pick("", "", "continue = yes\n"));
         g_string_append(rules, pick("", "", "before = 1\n", "before = 7\n"));
         g_string_append(rules, pick("", "", "after = 2\n", "after = 9\n"));
