@@ -22,7 +22,7 @@ struct cutter {
     struct cutter_options options;
     int fd;
     struct stream *stream; /* NULL once it has ended */
-    bool stream_grows, has_read;
+    bool stream_grows, has_read, has_given;
     struct framer *framer;
     struct mapping *mapping;
     bool stream_is_behind; /* blocks came from the mapping, so the stream must seek */
@@ -102,21 +102,30 @@ static size_t block_size(const struct cutter *cutter)
 
 /* The end of the last record that is surely whole, or 0. Notes in *started that a line starts a
  * record. */
-static size_t find_cut(struct framer *framer, struct bytes text, struct search *search,
+static size_t find_cut(const struct cutter *cutter, struct bytes text, struct search *search,
                        bool *started)
 {
+    struct framer *framer = cutter->framer;
+    struct bytes before =
+        cutter->has_given || cutter->options.from.offset ? SOME_LINE : (struct bytes){ 0 };
     const char *last = memrchr(text.data + search->searched, '\n', text.len - search->searched);
     size_t tested = search->whole_end;
     search->searched = text.len;
     if (last)
         search->whole_end = last + 1 - text.data;
     struct bytes untested = bytes_slice(text, tested, search->whole_end);
-    size_t start = framer ? framer_last_start(framer, untested) : untested.len;
+    if (!framer || !untested.len)
+        return framer ? 0 : search->whole_end;
+    size_t start =
+        framer_last_start(framer, untested, last_line(bytes_slice(text, 0, tested), before));
     if (start < untested.len) {
         *started = true;
         return tested + start;
     }
-    return framer && *started ? 0 : search->whole_end;
+    if (*started)
+        return 0;
+    struct bytes line = last_line(untested, before);
+    return search->whole_end - (framer_needs_line(framer, line) ? line.len : 0);
 }
 
 static bool give_mapped(struct cutter *cutter, struct block *block)
@@ -127,13 +136,14 @@ static bool give_mapped(struct cutter *cutter, struct block *block)
     if (from + size >= (cutter->options.until ? MIN(cutter->options.until, file.len) : file.len))
         return false;
     bool started = cutter->position.started;
-    size_t cut = find_cut(cutter->framer, bytes_slice(file, from, from + size),
-                          &(struct search){ 0 }, &started);
+    size_t cut =
+        find_cut(cutter, bytes_slice(file, from, from + size), &(struct search){ 0 }, &started);
     if (!cut)
         return false;
 
     block->text = bytes_slice(file, from, from + cut);
     block->mapping = mapping_ref(cutter->mapping);
+    cutter->has_given = true;
     cutter->position = (struct cut_position){ from + cut, started };
     cutter->stream_is_behind = cutter->is_past_start = true;
     buffer_clear(cutter->pending);
@@ -256,6 +266,7 @@ static enum read_status give_pending(struct cutter *cutter, struct block *block,
     if (lacks_lf)
         g_string_append_c(full, '\n');
     block->text = bytes_in(full);
+    cutter->has_given = true;
     block->offset = cutter->position.offset;
 
     cutter->position = (struct cut_position){ block->offset + cutter->dropped + cut, started };
@@ -289,7 +300,7 @@ static enum read_status read_block(struct cutter *cutter, struct block *block, G
         if (cutter->damage && !cutter_ends_with(cutter, cutter->damage))
             return end(cutter, error);
         drop_bom(cutter);
-        size_t cut = find_cut(cutter->framer, bytes_in(cutter->pending), &cutter->search, &started);
+        size_t cut = find_cut(cutter, bytes_in(cutter->pending), &cutter->search, &started);
         if (cut && cutter->stream)
             return give_pending(cutter, block, cut, started, error);
 

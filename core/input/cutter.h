@@ -4,8 +4,7 @@
 
 #include "core/input/records/block.h"
 #include "core/job/job.h"
-
-#define UTF8_BOM "\xef\xbb\xbf"
+#include "rules/text/visible.h"
 
 struct cut_position {
     uint64_t offset; /* in the input's text, at the start of a line */

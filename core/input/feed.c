@@ -75,6 +75,12 @@ static void point_out_wrapping(struct feed *feed, const struct block *block)
                     "the input looks like a container's log; unwrap = %s in [input] takes the "
                     "runtime's wrapping off each line",
                     kind == UNWRAP_CRI ? "cri" : "docker");
+    bool may_part_traces = feed->framer && !feed->job->rules->record_start && !feed->options.from;
+    int containers = may_part_traces ? wrapping_count_containers(block->text) : 0;
+    if (containers)
+        report_note(feed->report, containers > 1 ? NOTE_WARNING : NOTE_HINT,
+                    "the input looks like the output of docker compose, where one container's line "
+                    "can cut another's trace in two; unwrap = compose in [input] keeps each whole");
 }
 
 static enum read_status next_unwrapped(struct feed *feed, struct block *block, GError **error)
@@ -113,15 +119,24 @@ static enum read_status next_unwrapped(struct feed *feed, struct block *block, G
 static void link_records(struct feed *feed, struct block *block)
 {
     struct record_head *earlier = g_steal_pointer(&feed->head);
-    if (earlier && framer_first_line_continues(feed->framer, block->text))
+    struct bytes before = block->offset == block->padding ? (struct bytes){ 0 } : SOME_LINE;
+    if (earlier && before.data)
+        before = last_line(bytes_in(earlier->text), before);
+    if (earlier && framer_test(feed->framer,
+                               bytes_slice(block->text, 0, bytes_first_line(block->text).len + 1),
+                               before) != MATCH_YES)
         block_continue(block, earlier);
     record_head_unref(earlier);
     if (!feed->framer || !(feed->options.growing || feed->options.has_successor) ||
         !cutter_gave_all_lines(feed->cutter))
         return;
     struct bytes text = block->text;
-    size_t start = framer_last_start(feed->framer, text);
-    bool starts = start < text.len;
+    size_t start = framer_last_start(feed->framer, text, SOME_LINE);
+    /* Once a record has started, the cutter begins each block with one. */
+    if (start == text.len && !block->continues &&
+        (!block->before_first_start || cutter_position(feed->cutter).started))
+        start = 0;
+    bool starts = start < text.len && (start || !block->continues);
     if (starts || block->continues)
         feed->head = record_head_new(starts ? NULL : block->continues,
                                      bytes_slice(text, starts ? start : 0, text.len), feed->input,

@@ -12,6 +12,8 @@ struct handover *handover_new(void)
     struct handover *handover = g_new0(struct handover, 1);
     for (size_t i = 0; i < CONTAINER_STREAM_COUNT; i++)
         handover->streams[i].partial = g_string_new(NULL);
+    handover->container_heads =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)record_head_unref);
     return handover;
 }
 
@@ -21,6 +23,8 @@ void handover_free(struct handover *handover)
         record_head_unref(handover->streams[i].head);
         g_string_free(handover->streams[i].partial, TRUE);
     }
+    if (handover)
+        g_hash_table_unref(handover->container_heads);
     g_free(handover);
 }
 

@@ -17,6 +17,7 @@ struct handover {
     struct timestamp last;
     /* Without `unwrap`, only the head of FROM_NO_CONTAINER is used. */
     struct stream_handover streams[CONTAINER_STREAM_COUNT];
+    GHashTable *container_heads; /* under compose: struct record_head, by the container's name */
 };
 
 struct handover *handover_new(void);

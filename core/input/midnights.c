@@ -40,6 +40,7 @@ struct midnights {
     struct midnight_cache *cache, *own_cache;
     struct day_table *table; /* once needed; under the cache's lock, like the rest */
     struct time_reader *reader;
+    struct layout_matcher *layouts; /* NULL if the rule set has none of its own */
     bool has_failed;
 };
 
@@ -92,13 +93,20 @@ struct midnights *midnights_ref(struct midnights *midnights)
     return midnights;
 }
 
+static void forget_job(struct midnights *midnights)
+{
+    midnights->table = NULL;
+    g_clear_pointer(&midnights->reader, time_reader_free);
+    g_clear_pointer(&midnights->layouts, layout_matcher_free);
+}
+
 void midnights_unref(struct midnights *midnights)
 {
     if (!midnights || --midnights->references)
         return;
     if (midnights->growing_fd >= 0)
         os_close(midnights->growing_fd);
-    time_reader_free(midnights->reader);
+    forget_job(midnights);
     midnight_cache_free(midnights->own_cache);
     g_free(midnights);
 }
@@ -108,17 +116,19 @@ void midnights_change_job(struct midnights *midnights, const struct job *job)
     if (!midnights)
         return;
     midnights->job = job;
-    midnights->table = NULL;
-    g_clear_pointer(&midnights->reader, time_reader_free);
+    forget_job(midnights);
 }
 
 static void prepare(struct midnights *midnights)
 {
     if (midnights->table)
         return;
-    const struct time_settings *settings = &midnights->job->rules->time;
-    midnights->reader = time_reader_new(settings);
-    g_autofree char *key = time_settings_key(settings);
+    const struct ruleset *rules = midnights->job->rules;
+    midnights->reader = time_reader_new(&rules->time);
+    midnights->layouts = rules->layouts.count ? layout_matcher_new(&rules->layouts) : NULL;
+    g_autofree char *time_key = time_settings_key(&rules->time),
+                    *layouts_key = layout_list_key(&rules->layouts);
+    g_autofree char *key = g_strjoin("\n", time_key, layouts_key, NULL);
     if ((midnights->table = g_hash_table_lookup(midnights->cache->tables, key)))
         return;
     midnights->table = g_new(struct day_table, 1);
@@ -142,20 +152,31 @@ static void add_time(struct day_table *table, uint64_t offset, int32_t seconds)
         g_array_append_vals(days, &(struct day_start){ offset, table->last.midnight }, 1);
 }
 
+static bool find_time_of_day(struct midnights *midnights, struct bytes line, int32_t *seconds)
+{
+    struct stamp stamp;
+    if (midnights->layouts ? !layout_find_stamp(midnights->layouts, midnights->reader, line, &stamp)
+                           : !time_reader_may_lack_date(midnights->reader, line) ||
+                                 !time_reader_find_stamp(midnights->reader, line, &stamp))
+        return false;
+    *seconds = (int32_t)stamp.seconds;
+    return stamp.date == DATE_NONE;
+}
+
 static void add_block(struct midnights *midnights, const struct block *block)
 {
     struct day_table *table = midnights->table;
     g_autoptr(GString) scratch = g_string_new(NULL);
     struct bytes text = block->text;
-    bool has_colours = memchr(text.data, '\033', text.len);
+    bool may_hide = memchr(text.data, '\033', text.len) || has_hidden_text(text);
     for (size_t at = 0, len; at < text.len; at += len) {
         len = MIN(bytes_first_line(bytes_slice(text, at, text.len)).len + 1, text.len - at);
         struct bytes line = without_leading_nuls(bytes_slice(text, at, at + len));
         table->resume = at ? block->offset + at : block->offset - block->padding;
         int32_t seconds;
-        if (time_reader_time_of_day(
-                midnights->reader,
-                has_colours ? visible_text(line, scratch) : without_line_end(line), &seconds))
+        if (find_time_of_day(midnights,
+                             may_hide ? visible_text(line, scratch) : without_line_end(line),
+                             &seconds))
             add_time(table, table->resume, seconds);
     }
 }
@@ -250,7 +271,7 @@ bool midnights_are_counted(const struct job *job, const struct input *input)
     bool found = sample.table->days->len > 0;
     block_destroy(&block);
     cutter_free(cutter);
-    time_reader_free(sample.reader);
+    forget_job(&sample);
     midnight_cache_free(sample.cache);
     return found;
 }

@@ -15,7 +15,7 @@ struct walker {
     const struct input *input;
     int fd;
     struct framer *framer;
-    GString *window, *line;
+    GString *window, *line, *previous;
     uint64_t window_offset;
     uint64_t text_passed; /* not counting holes */
     GError *error;
@@ -84,20 +84,49 @@ static uint64_t line_start(struct walker *walker, uint64_t end)
     return 0;
 }
 
-/* Tests the line at start, and sets *end to its end. */
-static bool starts_record(struct walker *walker, uint64_t start, uint64_t *end)
+/* Valid until the walker next reads. */
+static struct bytes text_between(struct walker *walker, uint64_t start, uint64_t end)
+{
+    if (start >= walker->window_offset && end <= walker->window_offset + walker->window->len)
+        return bytes_slice(bytes_in(walker->window), start - walker->window_offset,
+                           end - walker->window_offset);
+    return read_at(walker, walker->line, start, end - start);
+}
+
+/* The line at start without any hole before it, up to its LF or to where NULs tear it. */
+static struct bytes read_line(struct walker *walker, uint64_t start, uint64_t *end)
 {
     *end = line_end(walker, start, &start);
     if (*end == start || is_too_far(walker) || walker->error)
-        return false;
-    struct bytes line =
-        start >= walker->window_offset && *end <= walker->window_offset + walker->window->len
-            ? bytes_slice(bytes_in(walker->window), start - walker->window_offset,
-                          *end - walker->window_offset)
-            : read_at(walker, walker->line, start, *end - start);
-    if (start == 0 && bytes_start_with(line, UTF8_BOM))
-        line = bytes_slice(line, strlen(UTF8_BOM), line.len);
-    return framer_test(walker->framer, line) == MATCH_YES;
+        return (struct bytes){ 0 };
+    struct bytes line = text_between(walker, start, *end);
+    size_t torn = torn_length(line);
+    *end -= line.len - torn;
+    return bytes_slice(line, 0, torn);
+}
+
+/* As framer_test wants it. Its length does not count against any record. */
+static struct bytes line_before(struct walker *walker, uint64_t start)
+{
+    if (start == 0)
+        return (struct bytes){ 0 };
+    uint64_t passed = walker->text_passed;
+    walker->text_passed = 0;
+    uint64_t from = line_start(walker, start);
+    from = MAX(from, start - 1 - walker->text_passed); /* past a hole */
+    buffer_clear(walker->previous);
+    if (!is_too_far(walker))
+        bytes_append(walker->previous, text_between(walker, from, start));
+    walker->text_passed = passed;
+    return bytes_in(walker->previous);
+}
+
+/* Tests the line at start, and sets *end to its end. */
+static bool starts_record(struct walker *walker, uint64_t start, uint64_t *end)
+{
+    struct bytes previous = line_before(walker, start);
+    struct bytes line = read_line(walker, start, end);
+    return line.len && framer_test(walker->framer, line, previous) == MATCH_YES;
 }
 
 static bool record_starts_before(struct walker *walker, uint64_t offset)
@@ -116,8 +145,9 @@ static bool record_starts_before(struct walker *walker, uint64_t offset)
 
 static struct cut_position find_boundary(struct walker *walker, uint64_t offset)
 {
-    uint64_t ignored, end;
-    struct cut_position at = { line_end(walker, offset - 1, &ignored), false };
+    uint64_t end;
+    struct cut_position at = { 0 };
+    read_line(walker, offset - 1, &at.offset);
     if (!walker->framer || is_too_far(walker))
         return at;
     walker->text_passed = 0;
@@ -144,7 +174,9 @@ bool range_find_boundary(const struct job *job, const struct input *input, int f
         return true;
     g_autoptr(GString) window = g_string_new(NULL);
     g_autoptr(GString) line = g_string_new(NULL);
-    struct walker walker = { job, input, fd, framer_new(job->rules), window, line, 0, 0, NULL };
+    g_autoptr(GString) previous = g_string_new(NULL);
+    struct walker walker = { job, input, fd,  framer_new(job->rules), window, line, previous,
+                             0,   0,     NULL };
     *boundary = find_boundary(&walker, offset);
     framer_free(walker.framer);
     if (walker.error) {

@@ -11,6 +11,7 @@
 #define PARTIALS_KEY "partial-lines"
 #define STREAM_HEAD_KEY "stream-head"
 #define QUEUE_HEAD_KEY "queue-head"
+#define CONTAINERS_KEY "containers"
 
 /* What is known of a stream's partial line. The bits are part of the state format. */
 enum partial_flag {
@@ -23,7 +24,12 @@ enum partial_flag {
  * is closed once this many bytes wait, to bound the memory. */
 enum { MAX_BYTES_WAITING = 8 << 20 };
 
+/* Each container under compose has a stream too. A state file numbers the streams in a byte, and
+ * has this number for none. Past the limit, containers take turns in the last stream. */
+enum { NO_STREAM = CONTAINER_STREAM_COUNT, MAX_STREAMS = UINT8_MAX };
+
 struct stream_state {
+    GString *container; /* empty for the runtime's own streams */
     GString *partial;
     struct mark partial_mark; /* its time is the one that the runtime wrote */
     unsigned partial_flags;
@@ -50,7 +56,8 @@ struct unwrapper {
     struct wrapped_lines *wrapped;
     struct time_reader *runtime_clock;
     struct records lines;
-    struct stream_state streams[CONTAINER_STREAM_COUNT];
+    struct stream_state *streams; /* with room for all there can be, so that none moves */
+    size_t stream_count;
     GArray *queue; /* struct entry */
     size_t head;   /* the entries before it have been given */
     GString *waiting;
@@ -60,8 +67,18 @@ struct unwrapper {
 };
 
 #define EACH_STREAM(stream, unwrapper)                                                             \
-    for (struct stream_state * (stream) = (struct stream_state *)(unwrapper)->streams;             \
-         (stream) < (unwrapper)->streams + CONTAINER_STREAM_COUNT; (stream)++)
+    for (struct stream_state * (stream) = (unwrapper)->streams;                                    \
+         (stream) < (unwrapper)->streams + (unwrapper)->stream_count; (stream)++)
+
+static struct stream_state *add_stream(struct unwrapper *unwrapper, struct bytes container)
+{
+    struct stream_state *stream = &unwrapper->streams[unwrapper->stream_count++];
+    *stream =
+        (struct stream_state){ .container = g_string_new_len(container.data, (gssize)container.len),
+                               .partial = g_string_new(NULL),
+                               .record = g_string_new(NULL) };
+    return stream;
+}
 
 struct unwrapper *unwrapper_new(const struct job *job, const struct input *input,
                                 struct clock *clock, struct report *report)
@@ -76,10 +93,9 @@ struct unwrapper *unwrapper_new(const struct job *job, const struct input *input
                                      .queue = g_array_new(FALSE, FALSE, sizeof(struct entry)),
                                      .waiting = g_string_new(NULL) };
     records_init(&unwrapper->lines, &plain_lines);
-    EACH_STREAM (stream, unwrapper) {
-        stream->partial = g_string_new(NULL);
-        stream->record = g_string_new(NULL);
-    }
+    unwrapper->streams = g_new0(struct stream_state, MAX_STREAMS);
+    while (unwrapper->stream_count < CONTAINER_STREAM_COUNT)
+        add_stream(unwrapper, bytes_of(""));
     unwrapper_change_job(unwrapper, job);
     return unwrapper;
 }
@@ -89,6 +105,7 @@ void unwrapper_free(struct unwrapper *unwrapper)
     if (!unwrapper)
         return;
     EACH_STREAM (stream, unwrapper) {
+        g_string_free(stream->container, TRUE);
         g_string_free(stream->partial, TRUE);
         g_string_free(stream->record, TRUE);
         record_head_unref(stream->head);
@@ -100,6 +117,7 @@ void unwrapper_free(struct unwrapper *unwrapper)
     wrapped_lines_free(unwrapper->wrapped);
     time_reader_free(unwrapper->runtime_clock);
     records_destroy(&unwrapper->lines);
+    g_free(unwrapper->streams);
     g_array_unref(unwrapper->queue);
     g_string_free(unwrapper->waiting, TRUE);
     g_free(unwrapper);
@@ -224,6 +242,14 @@ static bool check_length(const struct unwrapper *unwrapper, struct bytes record,
            refuse_long_record(unwrapper->job, unwrapper->input, record, offset, error);
 }
 
+/* Until a record has started, any line counts as the first. */
+static struct bytes line_before(const struct stream_state *stream)
+{
+    const GString *lines =
+        stream->record->len || !stream->head ? stream->record : stream->head->text;
+    return last_line(bytes_in(lines), stream->started ? SOME_LINE : (struct bytes){ 0 });
+}
+
 static bool add_line(struct unwrapper *unwrapper, struct stream_state *stream, struct bytes line,
                      struct mark mark, struct block *out, GError **error)
 {
@@ -236,7 +262,9 @@ static bool add_line(struct unwrapper *unwrapper, struct stream_state *stream, s
         give(unwrapper, line, mark, out);
         return true;
     }
-    enum match_result start = unwrapper->framer ? framer_test(unwrapper->framer, line) : MATCH_NO;
+    enum match_result start = MATCH_NO;
+    if (unwrapper->framer)
+        start = framer_test(unwrapper->framer, line, line_before(stream));
     if (start == MATCH_YES || !unwrapper->framer) {
         stream->started = start == MATCH_YES;
         unwrapper->starts += stream->started;
@@ -301,6 +329,25 @@ static bool add_text(struct unwrapper *unwrapper, struct stream_state *stream, s
     return true;
 }
 
+static struct stream_state *stream_of_container(struct unwrapper *unwrapper, struct bytes name)
+{
+    EACH_STREAM (stream, unwrapper)
+        if (bytes_equal(bytes_in(stream->container), name))
+            return stream;
+    if (unwrapper->stream_count < MAX_STREAMS)
+        return add_stream(unwrapper, name);
+    struct stream_state *last = &unwrapper->streams[MAX_STREAMS - 1];
+    report_note(unwrapper->report, NOTE_PROBLEM,
+                "%s: has more than %d containers, so traces of the later ones may be cut; split "
+                "it by container first",
+                unwrapper->input->name, MAX_STREAMS - CONTAINER_STREAM_COUNT);
+    close_record(unwrapper, last);
+    g_clear_pointer(&last->head, record_head_unref);
+    g_string_overwrite_len(g_string_truncate(last->container, 0), 0, name.data, (gssize)name.len);
+    last->started = false;
+    return last;
+}
+
 static void end_block(struct unwrapper *unwrapper)
 {
     drop_given_entries(unwrapper);
@@ -322,7 +369,10 @@ bool unwrapper_add(struct unwrapper *unwrapper, const struct block *lines, struc
         if (line.time.len && unwrapper->dater)
             mark.time =
                 time_reader_find(unwrapper->runtime_clock, line.time, &(struct year_clues){ 0 });
-        if (!add_text(unwrapper, &unwrapper->streams[line.stream], line.text, mark, out, error))
+        struct stream_state *stream = line.container.data && unwrapper->framer
+                                          ? stream_of_container(unwrapper, line.container)
+                                          : &unwrapper->streams[line.stream];
+        if (!add_text(unwrapper, stream, line.text, mark, out, error))
             return false;
     }
     report_tally(unwrapper->report, TALLY_NOT_WRAPPED, not_wrapped);
@@ -357,8 +407,17 @@ static bool lacks_beginning(unsigned flags)
 
 void unwrapper_inherit(struct unwrapper *unwrapper, const struct handover *handover)
 {
-    EACH_STREAM (stream, unwrapper) {
-        const struct stream_handover *left = &handover->streams[stream - unwrapper->streams];
+    GHashTableIter containers;
+    g_hash_table_iter_init(&containers, handover->container_heads);
+    for (void *name, *head; unwrapper->framer && !unwrapper->is_restored &&
+                            g_hash_table_iter_next(&containers, &name, &head);) {
+        struct stream_state *stream = stream_of_container(unwrapper, bytes_of(name));
+        stream->head = record_head_ref(head);
+        stream->started = true;
+    }
+    for (size_t i = 0; i < CONTAINER_STREAM_COUNT; i++) {
+        struct stream_state *stream = &unwrapper->streams[i];
+        const struct stream_handover *left = &handover->streams[i];
         if (unwrapper->is_restored && !lacks_beginning(stream->partial_flags))
             continue;
         bytes_append(stream->partial, bytes_in(left->partial));
@@ -377,6 +436,12 @@ void unwrapper_inherit(struct unwrapper *unwrapper, const struct handover *hando
 void unwrapper_hand_over(const struct unwrapper *unwrapper, struct handover *handover)
 {
     EACH_STREAM (stream, unwrapper) {
+        if (stream->container->len) {
+            if (stream->head)
+                g_hash_table_insert(handover->container_heads, g_strdup(stream->container->str),
+                                    record_head_ref(stream->head));
+            continue;
+        }
         struct stream_handover *left = &handover->streams[stream - unwrapper->streams];
         left->head = record_head_ref(stream->head);
         left->partial_time = stream->partial_mark.time;
@@ -449,11 +514,13 @@ static GVariant *save_streams(const struct unwrapper *unwrapper, struct masker *
 {
     GVariantBuilder streams;
     g_variant_builder_init(&streams, G_VARIANT_TYPE("a(aybt" SAVED_TIME ")"));
-    guint32 flags[CONTAINER_STREAM_COUNT];
+    guint32 flags[MAX_STREAMS] = { 0 };
+    const char *containers[MAX_STREAMS];
     EACH_STREAM (stream, unwrapper) {
         size_t number = stream - unwrapper->streams;
         flags[number] =
             stream->partial_flags | (masker && stream->partial->len ? PARTIAL_UNREAD : 0);
+        containers[number] = stream->container->str;
         bool by_place = flags[number] & PARTIAL_UNREAD;
         g_variant_builder_add(
             &streams, "(@aybt*)", save_bytes(by_place ? bytes_of("") : bytes_in(stream->partial)),
@@ -462,6 +529,11 @@ static GVariant *save_streams(const struct unwrapper *unwrapper, struct masker *
     }
     if (flags[FROM_STDOUT] || flags[FROM_STDERR])
         g_variant_dict_insert(extras, PARTIALS_KEY, "(uu)", flags[FROM_STDOUT], flags[FROM_STDERR]);
+    if (unwrapper->stream_count > CONTAINER_STREAM_COUNT)
+        g_variant_dict_insert_value(
+            extras, CONTAINERS_KEY,
+            g_variant_new_strv(containers + CONTAINER_STREAM_COUNT,
+                               (gssize)unwrapper->stream_count - CONTAINER_STREAM_COUNT));
     return g_variant_builder_end(&streams);
 }
 
@@ -473,10 +545,10 @@ GVariant *unwrapper_save(const struct unwrapper *unwrapper, struct masker *maske
     for (guint i = 0; i < unwrapper->queue->len; i++) {
         const struct entry *entry = entry_at(unwrapper, i);
         struct bytes raw = { entry->len ? unwrapper->waiting->str + entry->from : "", entry->len };
-        size_t open_in = CONTAINER_STREAM_COUNT;
+        size_t open_in = NO_STREAM;
         EACH_STREAM (stream, unwrapper) {
             if (stream->record->len && stream->entry == i) {
-                open_in = stream - unwrapper->streams;
+                open_in = stream - unwrapper->streams + (stream->container->len > 0);
                 raw = bytes_in(stream->record);
             }
         }
@@ -499,6 +571,10 @@ bool unwrapper_needs_handover(GVariantDict *extras)
 void unwrapper_restore(struct unwrapper *unwrapper, GVariant *saved, GVariantDict *extras)
 {
     unwrapper->is_restored = true;
+    g_autofree const char **containers = NULL;
+    g_variant_dict_lookup(extras, CONTAINERS_KEY, "^a&s", &containers);
+    for (size_t i = 0; containers && containers[i]; i++)
+        stream_of_container(unwrapper, bytes_of(containers[i]));
     g_variant_dict_lookup(extras, PARTIALS_KEY, "(uu)",
                           &unwrapper->streams[FROM_STDOUT].partial_flags,
                           &unwrapper->streams[FROM_STDERR].partial_flags);
@@ -514,7 +590,7 @@ void unwrapper_restore(struct unwrapper *unwrapper, GVariant *saved, GVariantDic
     gboolean flag;
     for (size_t i = 0; g_variant_iter_loop(streams, "(@aybt*)", &text, &flag, &mark.offset, &time);
          i++) {
-        struct stream_state *stream = &unwrapper->streams[i % CONTAINER_STREAM_COUNT];
+        struct stream_state *stream = &unwrapper->streams[i % unwrapper->stream_count];
         mark.time = restore_time(time);
         stream->partial_mark = mark;
         stream->started = flag;
@@ -525,8 +601,10 @@ void unwrapper_restore(struct unwrapper *unwrapper, GVariant *saved, GVariantDic
     struct stream_state closed = { .record = scratch };
     guchar open_in;
     while (g_variant_iter_loop(entries, "(y@aybt*)", &open_in, &text, &flag, &mark.offset, &time)) {
-        struct stream_state *stream =
-            open_in < CONTAINER_STREAM_COUNT ? &unwrapper->streams[open_in] : &closed;
+        size_t number = open_in - (open_in > NO_STREAM);
+        struct stream_state *stream = open_in != NO_STREAM && number < unwrapper->stream_count
+                                          ? &unwrapper->streams[number]
+                                          : &closed;
         if (!restore_bytes(text).len)
             continue;
         mark.time = restore_time(time);

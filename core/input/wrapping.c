@@ -1,5 +1,6 @@
 #include "core/input/wrapping.h"
 
+#include "rules/field/layout_start.h"
 #include "rules/text/visible.h"
 
 static enum container_stream stream_named(struct bytes name)
@@ -37,17 +38,44 @@ static bool remove_cri(struct bytes line, struct wrapped_line *out)
 static bool remove_docker(struct bytes line, struct json_fields *json, struct wrapped_line *out)
 {
     json_fields_aim(json, line);
-    *out = (struct wrapped_line){ stream_named(json_fields_get(json, "stream")),
-                                  json_fields_get(json, "time"), json_fields_get(json, "log") };
+    *out = (struct wrapped_line){ .stream = stream_named(json_fields_get(json, "stream")),
+                                  .time = json_fields_get(json, "time"),
+                                  .text = json_fields_get(json, "log") };
     return out->text.data != NULL;
+}
+
+static struct bytes past_colours(struct bytes text)
+{
+    for (size_t code; (code = colour_code_length(text));)
+        text = bytes_slice(text, code, text.len);
+    return text;
+}
+
+/* `api-1  | TEXT`. On a terminal the prefix has a colour, which ends before or after its last
+ * space. */
+static bool remove_compose(struct bytes line, struct wrapped_line *out)
+{
+    struct bytes rest = past_colours(line);
+    bool has_colour = rest.len < line.len;
+    size_t prefix = compose_prefix_length(without_line_end(rest), &out->container);
+    if (!prefix)
+        return false;
+    bool has_space = rest.data[prefix - 1] == ' ';
+    rest = bytes_slice(rest, prefix, rest.len);
+    rest = bytes_slice(rest, has_colour ? colour_code_length(rest) : 0, rest.len);
+    out->text = bytes_slice(rest, !has_space && bytes_start_with(rest, " "), rest.len);
+    out->stream = FROM_STDOUT;
+    return true;
 }
 
 struct wrapped_line wrapping_remove(enum unwrap_kind kind, struct bytes line,
                                     struct json_fields *json)
 {
-    struct wrapped_line out;
+    struct wrapped_line out = { 0 };
     bool wrapped = kind == UNWRAP_CRI ? remove_cri(line, &out)
-                                      : kind == UNWRAP_DOCKER && remove_docker(line, json, &out);
+                   : kind == UNWRAP_COMPOSE
+                       ? remove_compose(line, &out)
+                       : kind == UNWRAP_DOCKER && remove_docker(line, json, &out);
     if (wrapped && out.stream != FROM_NO_CONTAINER)
         return out;
     return (struct wrapped_line){ .stream = FROM_NO_CONTAINER, .text = line };
@@ -64,4 +92,21 @@ enum unwrap_kind wrapping_detect(struct bytes text)
     bool is_docker = wrapping_remove(UNWRAP_DOCKER, line, json).stream != FROM_NO_CONTAINER;
     json_fields_free(json);
     return is_docker ? UNWRAP_DOCKER : UNWRAP_NONE;
+}
+
+int wrapping_count_containers(struct bytes text)
+{
+    enum { MAX_BANNER_LINES = 32, MAX_LINES = 4096 };
+    struct bytes first = { 0 };
+    for (size_t i = 0; text.len && i < (first.data ? MAX_LINES : MAX_BANNER_LINES); i++) {
+        size_t len = MIN(bytes_first_line(text).len + 1, text.len);
+        struct bytes name =
+            wrapping_remove(UNWRAP_COMPOSE, bytes_slice(text, 0, len), NULL).container;
+        text = bytes_slice(text, len, text.len);
+        if (first.data && name.data && !bytes_equal(name, first))
+            return 2;
+        if (!first.data && compose_name_is_numbered(name))
+            first = name;
+    }
+    return first.data != NULL;
 }

@@ -37,15 +37,19 @@ void block_text_destroy(struct block_text *text)
     rewritten_free(text->colourless_copy);
 }
 
-static void strip_colours(struct block_text *text, const struct records *records)
+/* It is quicker, and what masks need, to take out only the colours. */
+static void strip_colours(struct block_text *text, const struct records *records, bool only_colours)
 {
     text->colourless = text->masked;
-    if (!records->has_escape)
+    if (!records->may_hide)
         return;
     struct rewritten copy = text->colourless_copy;
     uint32_t *starts = rewritten_begin(copy, records->count);
     for (size_t i = 0; i < records->count; i++) {
-        append_without_colours(copy.text, run_records(text->masked, i, 1));
+        if (only_colours)
+            append_without_colours(copy.text, run_records(text->masked, i, 1));
+        else
+            append_shown(copy.text, run_records(text->masked, i, 1), NULL);
         starts[i + 1] = copy.text->len;
     }
     text->colourless = (struct record_run){ bytes_in(copy.text), starts };
@@ -94,9 +98,12 @@ void block_text_load(struct block_text *text, const struct records *records,
     text->masked =
         (struct record_run){ bytes_slice(records->text, 0, records->starts[records->count]),
                              records->starts };
-    strip_colours(text, records);
-    if (text->masker)
-        mask(text, records->count, mask_prefilter);
-    if (text->masked_count)
-        strip_colours(text, records);
+    bool hides_text = records->may_hide && has_hidden_text(text->masked.text);
+    strip_colours(text, records, !hides_text || text->masker);
+    if (!text->masker)
+        return;
+    /* A mask sees such a record in two forms, and the prefilter would read only one. */
+    mask(text, records->count, hides_text ? NULL : mask_prefilter);
+    if (text->masked_count || hides_text)
+        strip_colours(text, records, !hides_text);
 }

@@ -1,5 +1,6 @@
-/* The forms of a block's records that routing needs: masked, which is what files get, and without
- * colours, which is what the prefilter reads. One per thread. Neither is a copy unless it differs.
+/* The forms of a block's records that routing needs: masked, which is what files get, and as a
+ * terminal shows them, which is what the prefilter reads. One per thread. Neither is a copy unless
+ * it differs.
  */
 #pragma once
 

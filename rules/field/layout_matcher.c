@@ -30,7 +30,7 @@ struct layout_matcher {
     bool on_marked;
     struct layout_match match;
     struct bytes time;
-    bool continues;
+    bool continues, may_continue;
     size_t end;
 };
 
@@ -236,7 +236,7 @@ static void read_groups(struct layout_matcher *matcher)
     match->layout = layout->name;
     match->header_len = matcher->end = whole.data + whole.len - plain.data;
     matcher->time = (struct bytes){ 0 };
-    matcher->continues = false;
+    matcher->continues = matcher->may_continue = false;
     for (unsigned i = 0; i < layout->group_count; i++) {
         const struct layout_group *group = &layout->groups[i];
         struct bytes text = group_text(matcher, i + 1);
@@ -255,6 +255,7 @@ static void read_groups(struct layout_matcher *matcher)
         else if (group->role == ROLE_TIME && !matcher->time.data)
             matcher->time = text;
         matcher->continues |= group->role == ROLE_CONTINUES;
+        matcher->may_continue |= group->role == ROLE_MAY_CONTINUE;
     }
     if (match->message.data)
         match->header_len = MIN(match->header_len, (size_t)(match->message.data - plain.data));
@@ -313,16 +314,22 @@ bool layout_find_stamp(struct layout_matcher *matcher, struct time_reader *reade
     return matcher->time.data && read_time_group(matcher, stamp);
 }
 
-enum match_result layout_own_begins(struct layout_matcher *matcher, struct bytes line)
+static bool match_starts_record(struct layout_matcher *matcher, struct bytes previous)
+{
+    read_groups(matcher);
+    return !matcher->continues &&
+           !(matcher->may_continue && time_reader_starts_record(matcher->reader, previous));
+}
+
+enum match_result layout_own_begins(struct layout_matcher *matcher, struct bytes line,
+                                    struct bytes previous)
 {
     set_subject(matcher, line, line);
     for (size_t i = 0; i < matcher->own.count; i++) {
         const struct layout *layout = matcher->layout = matcher->own.items[i];
         enum match_result result = try_own(matcher, layout, layout->match);
-        if (result == MATCH_YES) {
-            read_groups(matcher);
-            return matcher->continues ? MATCH_NO : MATCH_YES;
-        }
+        if (result == MATCH_YES)
+            return match_starts_record(matcher, previous) ? MATCH_YES : MATCH_NO;
         if (result == MATCH_NO && layout->first_line)
             result = try_own(matcher, layout, layout->first_line);
         if (result != MATCH_NO)
@@ -332,13 +339,10 @@ enum match_result layout_own_begins(struct layout_matcher *matcher, struct bytes
 }
 
 bool layout_built_in_begins(struct layout_matcher *matcher, struct bytes line,
-                            const struct stamp *stamp)
+                            const struct stamp *stamp, struct bytes previous)
 {
     set_subject(matcher, line, line);
-    if (!find_built_in(matcher, stamp))
-        return false;
-    read_groups(matcher);
-    return !matcher->continues;
+    return find_built_in(matcher, stamp) && match_starts_record(matcher, previous);
 }
 
 bool layout_spans(struct layout_matcher *matcher, struct bytes previous, struct bytes line)

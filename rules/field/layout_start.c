@@ -43,7 +43,8 @@ size_t compose_prefix_length(struct bytes line, struct bytes *name)
         continue;
     if (cursor.at == name->len || !take(&cursor, '|'))
         return 0;
-    return take(&cursor, ' ') || cursor.at == line.len ? cursor.at : 0;
+    return take(&cursor, ' ') || cursor.at == line.len || peek(&cursor, 0) == '\033' ? cursor.at
+                                                                                     : 0;
 }
 
 bool compose_name_is_numbered(struct bytes name)
@@ -124,7 +125,7 @@ enum match_result start_finder_test(struct start_finder *finder, struct bytes li
                                     struct bytes previous)
 {
     if (G_UNLIKELY(finder->has_own)) {
-        enum match_result result = layout_own_begins(finder->layouts, line);
+        enum match_result result = layout_own_begins(finder->layouts, line, previous);
         if (result == MATCH_YES && layout_spans(finder->layouts, previous, line))
             return MATCH_NO;
         if (result != MATCH_NO)
@@ -146,8 +147,9 @@ enum match_result start_finder_test(struct start_finder *finder, struct bytes li
     else if (line.data[0] == ' ' || line_is_structured(line))
         starts = false;
     else
-        starts = starts_behind_container(finder, line, previous) ||
-                 (layout_built_in_begins(finder->layouts, line, has_stamp ? &stamp : NULL) &&
-                  !layout_spans(finder->layouts, previous, line));
+        starts =
+            starts_behind_container(finder, line, previous) ||
+            (layout_built_in_begins(finder->layouts, line, has_stamp ? &stamp : NULL, previous) &&
+             !layout_spans(finder->layouts, previous, line));
     return starts ? MATCH_YES : MATCH_NO;
 }

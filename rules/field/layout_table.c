@@ -27,8 +27,10 @@ static void define_level(GString *source)
 static enum group_role role_named(const char *name)
 {
     static const char *const names[] = {
-        [ROLE_TIME] = "time",          [ROLE_MESSAGE] = "message",   [ROLE_LEVEL] = "level",
-        [ROLE_FIXED_LEVEL] = "level_", [ROLE_PRIORITY] = "priority", [ROLE_CONTINUES] = "continues",
+        [ROLE_TIME] = "time",           [ROLE_MESSAGE] = "message",
+        [ROLE_LEVEL] = "level",         [ROLE_FIXED_LEVEL] = "level_",
+        [ROLE_PRIORITY] = "priority",   [ROLE_MAY_CONTINUE] = "may_continue",
+        [ROLE_CONTINUES] = "continues",
     };
     if (!name)
         return ROLE_NONE;

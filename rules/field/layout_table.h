@@ -20,9 +20,10 @@ enum group_role {
     ROLE_TIME,
     ROLE_MESSAGE,
     ROLE_LEVEL,
-    ROLE_FIXED_LEVEL, /* level_warning: whatever it matches, the level is the rest of its name */
-    ROLE_PRIORITY,    /* syslog's: a facility times 8, plus the level */
-    ROLE_CONTINUES,   /* if it takes part, the line starts no record */
+    ROLE_FIXED_LEVEL,  /* level_warning: whatever it matches, the level is the rest of its name */
+    ROLE_PRIORITY,     /* syslog's: a facility times 8, plus the level */
+    ROLE_MAY_CONTINUE, /* if it takes part, the line starts no record after one with a time */
+    ROLE_CONTINUES,    /* if it takes part, the line starts no record */
 };
 
 struct layout_group {

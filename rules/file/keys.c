@@ -23,7 +23,7 @@ const struct rule_key_info rule_keys[RULEKEY_NONE] = {
         .repeats = true, .option = "--exclude",
         .help = "In a folder or archive, leave out the files that fit this glob: *.txt" },
     [RULEKEY_UNWRAP] = { SECTION_INPUT, "unwrap", VALUE_CHOICE,
-        .usual = "none", CHOICES("none", "cri", "docker"),
+        .usual = "none", CHOICES("none", "cri", "docker", "compose"),
         .help = "Take a container runtime's wrapping off each line, and join partial lines" },
     [RULEKEY_MASK] = { SECTION_INPUT, "mask", VALUE_PATTERN, .repeats = true,
         .help = "Every occurrence of this pattern, or of its group 1, becomes ***" },

@@ -127,7 +127,7 @@ static bool build_zone(struct reading *reading, struct time_settings *time)
                             "write the offset alone, such as +08:00 for east of Greenwich",
                             name);
     if (*name)
-        time->zone = g_time_zone_new_identifier(from_utc && !name[3] ? "UTC" : name);
+        time->zone = time_zone_new(from_utc && !name[3] ? "UTC" : name);
     return time->zone || refuse_value(reading, entry, 0,
                                       "unknown time zone \"%s\"; write UTC, local, an offset such "
                                       "as +08:00, or a name such as Europe/Berlin",

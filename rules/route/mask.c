@@ -188,6 +188,23 @@ static bool try_masks_unescaped(struct masker *masker, struct bytes text,
     return decided;
 }
 
+/* Rules read a record without its hidden text, so the masks must as well. */
+static bool try_masks_shown(struct masker *masker, struct bytes text)
+{
+    if (!has_hidden_text(text))
+        return true;
+    buffer_clear(masker->unescaped);
+    append_shown(masker->unescaped, text, g_array_set_size(masker->origins, 0));
+    guint first = masker->secrets->len;
+    bool decided = try_masks(masker, bytes_in(masker->unescaped), NULL);
+    const uint32_t *origins = (const uint32_t *)masker->origins->data;
+    for (guint i = first; i < masker->secrets->len; i++) {
+        struct span *span = &g_array_index(masker->secrets, struct span, i);
+        *span = (struct span){ origins[span->from], origins[span->until - 1] + 1 };
+    }
+    return decided;
+}
+
 static int by_start(const void *a, const void *b)
 {
     const struct span *left = a, *right = b;
@@ -239,7 +256,8 @@ static bool find_all(struct masker *masker, struct bytes text, const uint64_t *c
     masker->secrets->len = 0;
     if (!candidates)
         candidates = nominate(masker, text);
-    if (!try_masks(masker, text, candidates) || !try_masks_unescaped(masker, text, candidates))
+    if (!try_masks(masker, text, candidates) || !try_masks_unescaped(masker, text, candidates) ||
+        !try_masks_shown(masker, text))
         return false;
     if (masker->secrets->len > 1)
         merge_overlaps(masker->secrets);
@@ -298,7 +316,7 @@ static const char *quote_for(struct span span, struct bytes text, struct json_pl
 
 struct bytes masker_apply(struct masker *masker, struct bytes raw, const uint64_t *candidates)
 {
-    struct bytes text = visible_text(raw, masker->visible);
+    struct bytes text = colourless_text(raw, masker->visible);
     if (!find_all(masker, text, candidates))
         return (struct bytes){ 0 };
     if (!masker->secrets->len)
@@ -338,7 +356,7 @@ static size_t value_end_length(struct bytes text, size_t start)
 
 struct bytes masker_apply_for_sql(struct masker *masker, struct bytes raw)
 {
-    struct bytes text = visible_text(raw, masker->visible);
+    struct bytes text = colourless_text(raw, masker->visible);
     masker->is_for_sql = true;
     bool decided = find_all(masker, text, NULL);
     masker->is_for_sql = false;

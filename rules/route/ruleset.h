@@ -79,7 +79,7 @@ struct rule {
     size_t example_count;
 };
 
-enum unwrap_kind { UNWRAP_NONE, UNWRAP_CRI, UNWRAP_DOCKER };
+enum unwrap_kind { UNWRAP_NONE, UNWRAP_CRI, UNWRAP_DOCKER, UNWRAP_COMPOSE };
 enum newline_style { NEWLINE_KEEP, NEWLINE_LF, NEWLINE_CRLF };
 
 struct unmatched_limit {

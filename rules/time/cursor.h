@@ -1,4 +1,4 @@
-/* Steps through a line, for the readers of timestamp layouts. A `take` that fails moves nothing. */
+/* Steps through a line, for the readers of timestamp shapes. A `take` that fails moves nothing. */
 #pragma once
 
 #include "rules/time/stamp.h"

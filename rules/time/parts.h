@@ -1,4 +1,4 @@
-/* The parts that timestamp layouts share. On failure the cursor may have moved. */
+/* The parts that timestamp shapes share. On failure the cursor may have moved. */
 #pragma once
 
 #include "rules/time/cursor.h"

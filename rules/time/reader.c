@@ -204,22 +204,13 @@ static int64_t day_for(struct time_reader *reader, const struct stamp *stamp,
     return time_reader_day_by_change(reader, (int32_t)stamp->seconds, clues->file_changed);
 }
 
-/* Most lines begin with their year. */
-static bool may_have_time_of_day(struct bytes line)
+bool time_reader_may_lack_date(const struct time_reader *reader, struct bytes line)
 {
-    return line.len > 4 && !(line.data[4] == '-' && g_ascii_isdigit(line.data[0]));
-}
-
-bool time_reader_time_of_day(struct time_reader *reader, struct bytes line, int32_t *seconds)
-{
-    struct stamp stamp;
-    if (reader->format ? !time_format_lacks_date(reader->format)
-                       : !reader->matcher && !may_have_time_of_day(line))
-        return false;
-    if (!time_reader_find_stamp(reader, line, &stamp) || stamp.date != DATE_NONE)
-        return false;
-    *seconds = (int32_t)stamp.seconds;
-    return true;
+    if (reader->format)
+        return time_format_lacks_date(reader->format);
+    /* Most lines begin with their year. */
+    return reader->matcher ||
+           (line.len > 4 && !(line.data[4] == '-' && g_ascii_isdigit(line.data[0])));
 }
 
 struct timestamp time_reader_settle(struct time_reader *reader, struct stamp stamp,

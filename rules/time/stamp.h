@@ -20,10 +20,10 @@ struct stamp {
     int32_t nanoseconds, utc_offset;
     bool has_offset;
     const char *zone_name; /* if the offset is that of a name such as CET; static */
-    bool starts_record;    /* its layout is one that has other fields before the time */
+    bool starts_record;    /* the line begins with it, though other fields may come first */
 };
 
-/* The first stamp of a built-in layout that starts in the first `reach` bytes of line. */
+/* The first stamp of a built-in shape that starts in the first `reach` bytes of line. */
 bool stamp_find(struct bytes line, size_t reach, struct stamp *stamp);
 
 /* Sets the time of day. False if there is no such time. */

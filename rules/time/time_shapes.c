@@ -1,5 +1,6 @@
-/* The built-in layouts. Each has a number at or just after its start, so the search goes from one
- * run of digits to the next, and the run's length says which layouts are worth trying. */
+/* The built-in shapes of timestamp. Each has a number at or just after its start, so the search
+ * goes from one run of digits to the next, and the run's length says which shapes are worth trying.
+ */
 #include "rules/text/log_level.h"
 #include "rules/time/calendar.h"
 #include "rules/time/lead_in.h"
@@ -11,7 +12,7 @@ enum { EPOCH_DIGITS = 10 };
 #define LATEST_EPOCH INT64_C(2208988800)
 
 /* Reads from the run of digits at the cursor. On failure, cursor and stamp hold rubbish. */
-typedef bool layout_reader(struct cursor *cursor, struct stamp *stamp);
+typedef bool shape_reader(struct cursor *cursor, struct stamp *stamp);
 
 static struct bytes text_before(const struct cursor *cursor, const struct stamp *stamp)
 {
@@ -475,7 +476,7 @@ static bool read_tai64n(struct cursor *cursor, struct stamp *stamp)
     return parts[1] < NANOSECONDS && at_word_end(cursor);
 }
 
-static inline bool try_layout(layout_reader *read, struct cursor cursor, struct stamp *stamp)
+static inline bool try_shape(shape_reader *read, struct cursor cursor, struct stamp *stamp)
 {
     *stamp = (struct stamp){ .start = cursor.at };
     if (!read(&cursor, stamp) || !stamp_day_exists(stamp))
@@ -488,39 +489,38 @@ static bool read_stamp(struct cursor cursor, size_t digits, struct stamp *stamp)
 {
     if (continues_word(cursor.line, cursor.at))
         return g_ascii_isupper(cursor.line.data[cursor.at - 1])
-                   ? try_layout(read_glog, cursor, stamp)
+                   ? try_shape(read_glog, cursor, stamp)
                    : digits <= 2 &&
                          g_ascii_isalpha(cursor.line.data[cursor.at - 2 + (cursor.at < 2)]) &&
-                         try_layout(read_month_name_and_day, cursor, stamp);
-    if (cursor.at == 1 && cursor.line.data[0] == '@' && try_layout(read_tai64n, cursor, stamp))
+                         try_shape(read_month_name_and_day, cursor, stamp);
+    if (cursor.at == 1 && cursor.line.data[0] == '@' && try_shape(read_tai64n, cursor, stamp))
         return true;
     switch (digits) {
     case 1:
     case 2:
         if (peek(&cursor, digits) == ':')
-            return try_layout(read_time_of_day, cursor, stamp);
+            return try_shape(read_time_of_day, cursor, stamp);
         if (is_name_byte(peek(&cursor, digits + 1 + (peek(&cursor, digits) == '.'))))
-            return try_layout(read_day_and_month_name, cursor, stamp) ||
+            return try_shape(read_day_and_month_name, cursor, stamp) ||
                    (is_name_byte(peek(&cursor, digits)) &&
-                    try_layout(read_month_name_and_day, cursor, stamp));
-        return try_layout(read_month_name_and_day, cursor, stamp) ||
-               try_layout(read_numeric_date, cursor, stamp);
+                    try_shape(read_month_name_and_day, cursor, stamp));
+        return try_shape(read_month_name_and_day, cursor, stamp) ||
+               try_shape(read_numeric_date, cursor, stamp);
     case 4:
-        return try_layout(read_plain_iso, cursor, stamp) ||
-               try_layout(read_year_first, cursor, stamp) ||
-               try_layout(read_cjk_date, cursor, stamp);
+        return try_shape(read_plain_iso, cursor, stamp) ||
+               try_shape(read_year_first, cursor, stamp) || try_shape(read_cjk_date, cursor, stamp);
     case 6:
-        return try_layout(read_short_packed_date, cursor, stamp);
+        return try_shape(read_short_packed_date, cursor, stamp);
     case 8:
-        return try_layout(read_packed_date, cursor, stamp);
+        return try_shape(read_packed_date, cursor, stamp);
     case 14:
     case 17:
-        return try_layout(read_packed_whole, cursor, stamp);
+        return try_shape(read_packed_whole, cursor, stamp);
     case EPOCH_DIGITS:
     case EPOCH_DIGITS + 3:
     case EPOCH_DIGITS + 6:
     case EPOCH_DIGITS + 9:
-        return try_layout(read_epoch, cursor, stamp);
+        return try_shape(read_epoch, cursor, stamp);
     default:
         return false;
     }

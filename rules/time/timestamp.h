@@ -11,7 +11,7 @@ struct timestamp {
     bool known;         /* false: no time, and the other fields are 0 */
 };
 
-/* The time keys of [input]. All zero gives the built-in layouts in the local zone. */
+/* The time keys of [input]. All zero gives the built-in shapes in the local zone. */
 struct time_settings {
     struct pattern *match; /* group 1 is the timestamp */
     char *format;          /* for strptime */
@@ -55,8 +55,8 @@ bool time_reader_is_told(struct time_reader *reader, struct bytes line);
 /* The stamp in a line's header, whatever time-match says. stamp->starts_record tells whether the
  * line begins with it. */
 bool time_reader_locate(struct time_reader *reader, struct bytes line, struct stamp *stamp);
-/* If that timestamp is a time of day alone, its seconds since midnight. Quick if it is not. */
-bool time_reader_time_of_day(struct time_reader *reader, struct bytes line, int32_t *seconds);
+/* False if a glance shows that the line's stamp is no time of day alone. */
+bool time_reader_may_lack_date(const struct time_reader *reader, struct bytes line);
 /* The wall time at which the day begins, for the last time of day in a file changed then. */
 int64_t time_reader_day_by_change(struct time_reader *reader, int32_t seconds, int64_t changed);
 /* By how many seconds the day's beginning moves from one line's time of day to the next's. */

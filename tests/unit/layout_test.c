@@ -203,7 +203,7 @@ END_TEST
 static const char *const framings[] = {
     "+Mar 07, 2024 9:15:42 AM shop.App main\n INFO: 2024-03-07 09:15:00 is due\n"
     "+Mar 07, 2024 9:15:42 AM shop.App main\n SEVERE: gone\n+ERROR:asyncio:never awaited\n"
-    " ERROR: no such table\n Error: boom\n panic: boom\n+[INFO] Building",
+    "+ERROR: no such table\n Error: boom\n panic: boom\n+[INFO] Building",
     "+# Time: 240307  9:15:00\n # User@Host: a[a] @ h []\n # Query_time: 4.1\n SET "
     "timestamp=1709802938;\n"
     " SELECT 1;\n+# User@Host: a[a] @ h []",

@@ -1,11 +1,14 @@
 #include "core/input/records/dater.h"
 
 #include "core/input/midnights.h"
+#include "rules/field/layout.h"
 #include "rules/route/mask.h"
 #include "rules/text/visible.h"
 
 struct dater {
     struct time_reader *reader;
+    struct layout_matcher *layouts;
+    bool has_own_layouts;
     struct masker *masker;
     GString *scratch;
     const struct records *records;
@@ -17,6 +20,8 @@ struct dater *dater_new(const struct ruleset *rules, bool masks)
 {
     struct dater *dater = g_new(struct dater, 1);
     *dater = (struct dater){ .reader = time_reader_new(&rules->time),
+                             .layouts = layout_matcher_new(&rules->layouts),
+                             .has_own_layouts = rules->layouts.count > 0,
                              .masker = masks && rules->mask_count ? masker_new(rules) : NULL,
                              .scratch = g_string_new(NULL) };
     return dater;
@@ -27,6 +32,7 @@ void dater_free(struct dater *dater)
     if (!dater)
         return;
     time_reader_free(dater->reader);
+    layout_matcher_free(dater->layouts);
     masker_free(dater->masker);
     g_string_free(dater->scratch, TRUE);
     g_free(dater);
@@ -38,9 +44,15 @@ struct timestamp dater_read(struct dater *dater, struct bytes raw, struct year_c
         raw = masker_apply(dater->masker, raw, NULL);
     if (!raw.len)
         return (struct timestamp){ 0 };
-    raw.len = MIN(bytes_first_line(raw).len + 1, raw.len);
-
-    return time_reader_find(dater->reader, visible_text(raw, dater->scratch), &clues);
+    /* A layout may reach into the second line, and pretty-printed JSON has its time on any. */
+    struct bytes line = { raw.data, MIN(bytes_first_line(raw).len + 1, raw.len) };
+    struct bytes text = visible_text(line, dater->scratch);
+    if (line.len < raw.len && (dater->has_own_layouts || (text.len == 1 && text.data[0] == '{')))
+        text = visible_text(raw, dater->scratch);
+    struct stamp stamp;
+    return layout_find_stamp(dater->layouts, dater->reader, text, &stamp)
+               ? time_reader_settle(dater->reader, stamp, &clues)
+               : (struct timestamp){ 0 };
 }
 
 void dater_load(struct dater *dater, const struct records *records)

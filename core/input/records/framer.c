@@ -1,23 +1,29 @@
 #include "core/input/records/framer.h"
 
+#include "rules/field/layout_start.h"
+
+enum { MIN_TEAR = 8 }; /* fewer NULs are data */
+
 struct framer {
     const struct pattern *start;
     struct matcher *matcher;
-    struct time_reader *time_reader;
-    GString *scratch;
+    struct start_finder *finder;
+    struct bytes last; /* as rules see it; in its block or in scratch[turn] */
+    GString *scratch[2];
+    bool turn;
 };
 
 struct framer *framer_new(const struct ruleset *rules)
 {
     if (!ruleset_groups_lines(rules))
         return NULL;
-    struct framer *framer = g_new0(struct framer, 1);
-    framer->start = rules->record_start;
-    framer->scratch = g_string_new(NULL);
+    struct framer *framer = g_new(struct framer, 1);
+    *framer = (struct framer){ .start = rules->record_start,
+                               .scratch = { g_string_new(NULL), g_string_new(NULL) } };
     if (framer->start)
         framer->matcher = matcher_new();
     else
-        framer->time_reader = time_reader_new(&rules->time);
+        framer->finder = start_finder_new(&rules->layouts, &rules->time, rules->keeps_traces);
     return framer;
 }
 
@@ -26,46 +32,116 @@ void framer_free(struct framer *framer)
     if (!framer)
         return;
     matcher_free(framer->matcher);
-    time_reader_free(framer->time_reader);
-    g_string_free(framer->scratch, TRUE);
+    start_finder_free(framer->finder);
+    g_string_free(framer->scratch[0], TRUE);
+    g_string_free(framer->scratch[1], TRUE);
     g_free(framer);
 }
 
-enum match_result framer_test_visible(struct framer *framer, struct bytes text)
+static struct bytes see(struct framer *framer, struct bytes line)
+{
+    framer->turn = !framer->turn;
+    return visible_text(line, framer->scratch[framer->turn]);
+}
+
+/* Not all callers part a line at its NULs, so only what follows the last of them can count. */
+static struct bytes see_as_previous(struct framer *framer, struct bytes line)
+{
+    const char *nul = memrchr(line.data, '\0', line.len);
+    if (line.data[line.len - 1] != '\n')
+        return SOME_LINE;
+    return see(framer, bytes_slice(line, nul ? (size_t)(nul + 1 - line.data) : 0, line.len));
+}
+
+static enum match_result test(struct framer *framer, struct bytes text, struct bytes previous)
 {
     if (!framer->start)
-        return time_reader_starts_record(framer->time_reader, text) ? MATCH_YES : MATCH_NO;
+        return start_finder_test(framer->finder, text, previous);
     matcher_aim_at_line(framer->matcher, text);
     return matcher_find(framer->matcher, framer->start);
 }
 
-enum match_result framer_test(struct framer *framer, struct bytes line)
+enum match_result framer_test_next(struct framer *framer, struct bytes line, bool is_plain)
 {
-    return framer_test_visible(framer, visible_text(without_leading_nuls(line), framer->scratch));
+    struct bytes previous = framer->last;
+    if (G_LIKELY(is_plain))
+        return test(framer, framer->last = without_line_end(line), previous);
+    if (line.data[line.len - 1] == '\n' && !memchr(line.data, '\0', line.len))
+        return test(framer, framer->last = see(framer, line), previous);
+    struct bytes text = without_leading_nuls(line);
+    enum match_result result =
+        test(framer, see(framer, bytes_slice(text, 0, torn_length(text))), previous);
+    framer->last = see_as_previous(framer, line);
+    return result;
+}
+
+enum match_result framer_test(struct framer *framer, struct bytes line, struct bytes previous)
+{
+    framer->last = previous.len && !framer->start ? see_as_previous(framer, previous) : previous;
+    return framer_test_next(framer, line, false);
 }
 
 bool framer_first_line_continues(struct framer *framer, struct bytes text)
 {
-    return framer_test(framer, bytes_slice(text, 0, bytes_first_line(text).len + 1)) != MATCH_YES;
+    return framer_test(framer, bytes_slice(text, 0, bytes_first_line(text).len + 1),
+                       (struct bytes){ 0 }) != MATCH_YES;
 }
 
-size_t framer_last_start(struct framer *framer, struct bytes text)
+struct bytes last_line(struct bytes lines, struct bytes otherwise)
 {
+    if (!lines.len)
+        return otherwise;
+    const char *before = memrchr(lines.data, '\n', lines.len - 1);
+    return bytes_slice(lines, before ? (size_t)(before + 1 - lines.data) : 0, lines.len);
+}
+
+size_t framer_last_start(struct framer *framer, struct bytes text, struct bytes previous)
+{
+    struct bytes line = last_line(text, previous);
     for (size_t end = text.len; end > 0;) {
-        const char *before = memrchr(text.data, '\n', end - 1);
-        size_t start = before ? (size_t)(before + 1 - text.data) : 0;
-        if (framer_test(framer, bytes_slice(text, start, end)) == MATCH_YES)
-            return start;
-        end = start;
+        end -= line.len;
+        struct bytes before = last_line(bytes_slice(text, 0, end), previous);
+        if (framer_test(framer, line, before) == MATCH_YES)
+            return end;
+        line = before;
     }
     return text.len;
 }
 
-void append_without_leading_nuls(GString *out, struct bytes lines)
+bool framer_needs_line(struct framer *framer, struct bytes line)
 {
-    while (lines.len) {
-        size_t len = MIN(bytes_first_line(lines).len + 1, lines.len);
-        bytes_append(out, without_leading_nuls(bytes_slice(lines, 0, len)));
-        lines = bytes_slice(lines, len, lines.len);
+    return framer_test(framer, bytes_of("{\n"), line) !=
+           framer_test(framer, bytes_of("{\n"), SOME_LINE);
+}
+
+size_t torn_length(struct bytes line)
+{
+    size_t at = line.len - without_leading_nuls(line).len;
+    for (const char *nul; (nul = memchr(line.data + at, '\0', line.len - at));) {
+        size_t start = nul - line.data;
+        struct bytes rest = without_leading_nuls(bytes_slice(line, start, line.len));
+        at = line.len - rest.len;
+        if (at - start >= MIN_TEAR && without_line_end(rest).len)
+            return start;
     }
+    return line.len;
+}
+
+size_t append_without_holes(GString *out, struct bytes lines)
+{
+    size_t dropped = 0;
+    while (lines.len) {
+        struct bytes line = { lines.data, MIN(bytes_first_line(lines).len + 1, lines.len) };
+        lines = bytes_slice(lines, line.len, lines.len);
+        while (line.len) {
+            struct bytes part = bytes_slice(line, 0, torn_length(line)),
+                         text = without_leading_nuls(part);
+            line = bytes_slice(line, part.len, line.len);
+            dropped += part.len - text.len;
+            bytes_append(out, text);
+            if (text.len && text.data[text.len - 1] != '\n')
+                g_string_append_c(out, '\n');
+        }
+    }
+    return dropped;
 }

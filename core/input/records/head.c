@@ -22,7 +22,7 @@ struct record_head *record_head_new(struct record_head *earlier, struct bytes ra
     head->text = g_string_new(NULL);
     if (earlier)
         bytes_append(head->text, bytes_in(earlier->text));
-    append_without_leading_nuls(head->text, raw);
+    append_without_holes(head->text, raw);
     head->piece_count = MIN(head->piece_count + 1, MAX_HEAD_PIECES);
     head->ends[head->piece_count - 1] = head->text->len;
     return head;

@@ -6,7 +6,8 @@
 struct lines {
     uint32_t *starts; /* count + 1 offsets: 0, then the byte after each LF */
     size_t count, room;
-    bool has_escape, has_nul;
+    bool has_nul;
+    bool may_hide; /* if false, a terminal shows every byte but the line ends */
 };
 
 /* lines starts zeroed, and its memory is reused. Text after the last LF is no line. */

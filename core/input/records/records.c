@@ -39,13 +39,14 @@ static void follow_marks(struct records *records, const GArray *marks)
 static void group_lines(struct records *records, bool in_a_record)
 {
     uint32_t *starts = records->starts;
-    bool plain = !records->has_escape && !records->lines.has_nul;
+    bool plain = !records->may_hide && !records->lines.has_nul;
+    const struct block *block = records->block;
+    struct bytes before = block->offset == block->padding ? (struct bytes){ 0 } : SOME_LINE;
     size_t count = 0;
     for (size_t i = 0; i < records->line_count; i++) {
         struct bytes line = records_at(records, i);
-        enum match_result result =
-            plain ? framer_test_visible(records->framer, without_line_end(line))
-                  : framer_test(records->framer, line);
+        enum match_result result = i ? framer_test_next(records->framer, line, plain)
+                                     : framer_test(records->framer, line, before);
         if (result == MATCH_YES) {
             records->started++;
             in_a_record = true;
@@ -59,6 +60,23 @@ static void group_lines(struct records *records, bool in_a_record)
     records->count = count;
 }
 
+static void part_torn_lines(struct records *records)
+{
+    g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (size_t i = 0; i < records->line_count; i++) {
+        for (uint32_t at = records->starts[i], end = records->starts[i + 1]; at < end;) {
+            at += torn_length(bytes_slice(records->text, at, end));
+            g_array_append_val(ends, at);
+        }
+    }
+    if (ends->len == records->line_count)
+        return;
+    lines_reserve(&records->lines, ends->len);
+    records->starts = records->lines.starts;
+    memcpy(records->starts + 1, ends->data, ends->len * sizeof(uint32_t));
+    records->count = records->line_count = ends->len;
+}
+
 static void drop_holes(struct records *records)
 {
     g_array_append_vals(records->block_offsets, records->starts, records->count + 1);
@@ -66,10 +84,10 @@ static void drop_holes(struct records *records)
     GString *copy = records->without_holes;
     buffer_clear(copy);
     for (size_t i = 0; i < records->count; i++) {
-        append_without_leading_nuls(copy, bytes_slice(records->text, offsets[i], offsets[i + 1]));
+        records->nuls_skipped +=
+            append_without_holes(copy, bytes_slice(records->text, offsets[i], offsets[i + 1]));
         records->starts[i + 1] = copy->len;
     }
-    records->nuls_skipped = offsets[records->count] - copy->len;
     records->text = bytes_in(copy);
 }
 
@@ -80,7 +98,7 @@ void records_load(struct records *records, const struct block *block)
     records->text = block->text;
     records->starts = records->lines.starts;
     records->count = records->line_count = records->lines.count;
-    records->has_escape = records->lines.has_escape;
+    records->may_hide = records->lines.may_hide;
     records->started = records->nuls_skipped = 0;
     records->undecided->len = records->block_offsets->len = 0;
 
@@ -90,6 +108,8 @@ void records_load(struct records *records, const struct block *block)
         follow_marks(records, block->marks);
         return;
     }
+    if (records->lines.has_nul)
+        part_torn_lines(records);
     if (records->framer)
         group_lines(records, !block->before_first_start);
     records->started += block->continues != NULL;

@@ -12,7 +12,7 @@ struct records {
     size_t line_count;
     size_t started; /* how many began with a line that starts a record */
     size_t nuls_skipped;
-    bool has_escape;   /* if false, text has no colour codes */
+    bool may_hide;     /* as in struct lines */
     GArray *undecided; /* uint32_t, rising: records on a line of which record-start gave up */
 
     const struct block *block;
