@@ -15,6 +15,7 @@ enum existing_files { EXISTING_REFUSE, EXISTING_REPLACE, EXISTING_APPEND };
 struct progress {
     atomic_bool cancel;
     _Atomic uint64_t bytes_read;  /* of the files themselves, before decompression */
+    _Atomic uint64_t bytes_done;  /* those of bytes_read whose blocks have been delivered */
     _Atomic uint64_t bytes_total; /* 0 if unknown */
     _Atomic uint64_t records_read;
 };
