@@ -1,8 +1,9 @@
 #include "core/preview/advice.h"
 
 #include "core/input/wrapping.h"
+#include "core/preview/kind_census.h"
 #include "core/preview/preview.h"
-#include "core/store/rule_store.h"
+#include "core/store/own_sets.h"
 #include "core/suggest/suggest.h"
 #include "rules/presets/presets.h"
 #include "rules/route/examples.h"
@@ -80,23 +81,47 @@ static void suggestions_clear(void *object)
     g_clear_pointer(&((struct suggestions *)object)->list, g_ptr_array_unref);
 }
 
+/* Takes over the list. */
+static void publish_suggestions(struct task_run *task_run, struct suggestions suggestions)
+{
+    struct suggestions *result = shared_new(sizeof *result, suggestions_clear);
+    *result = suggestions;
+    task_run_publish(task_run, result);
+}
+
+static GPtrArray *copy_of(const GPtrArray *list)
+{
+    GPtrArray *copy = g_ptr_array_new_with_free_func((GDestroyNotify)suggestion_free);
+    for (guint i = 0; i < list->len; i++)
+        g_ptr_array_add(copy, suggestion_copy(list->pdata[i]));
+    return copy;
+}
+
 void suggestions_work(struct task_run *task_run, void *request)
 {
     const struct order *order = request;
     struct reader reader;
     reader_init(&reader, task_run, &order->subject, ROUTING_WHOLE);
     struct sampling sampling = { .suggester = suggester_new(&reader.job.rules->time) };
+    suggester_use_layouts(sampling.suggester, &reader.job.rules->layouts);
     uint64_t bytes = take_sample(&reader, &sampling);
 
-    struct suggestions *result = shared_new(sizeof *result, suggestions_clear);
-    result->list =
+    g_autoptr(GPtrArray) list =
         suggester_suggest(sampling.suggester, order->top, &task_run_progress(task_run)->cancel);
-    result->sample_size = suggester_sample_size(sampling.suggester);
-    if (result->sample_size > 0)
-        result->scale = (double)sampling.records / (double)result->sample_size *
-                        ((double)reader.log->size / (double)bytes);
-    task_run_publish(task_run, result);
+    size_t sample_size = suggester_sample_size(sampling.suggester);
     suggester_free(sampling.suggester);
+    /* Where the sample is the whole, the count takes no longer than an estimate takes to read. */
+    if (list && sample_size && (bytes < reader.log->size || sample_size < sampling.records)) {
+        double scale = (double)sampling.records / (double)sample_size *
+                       ((double)reader.log->size / (double)bytes);
+        publish_suggestions(task_run,
+                            (struct suggestions){ copy_of(list), sample_size, scale, false });
+    }
+    if (list) {
+        size_t unmatched = kind_census(&reader, list, order->top == 0);
+        publish_suggestions(task_run, (struct suggestions){ g_steal_pointer(&list), unmatched, 1,
+                                                            !reader.log->loading });
+    }
     reader_destroy(&reader);
 }
 
@@ -127,7 +152,10 @@ static char **fitting_presets(struct bytes sample)
 
 static void hints_clear(void *object)
 {
-    g_strfreev(((struct hints *)object)->presets);
+    struct hints *hints = object;
+    g_strfreev(hints->presets);
+    g_strfreev(hints->own_sets);
+    g_string_free(hints->lines, TRUE);
 }
 
 void hints_work(struct task_run *task_run, void *request)
@@ -135,7 +163,7 @@ void hints_work(struct task_run *task_run, void *request)
     const struct subject *subject = request;
     struct reader reader;
     reader_init(&reader, task_run, subject, ROUTING_LINES);
-    g_autoptr(GString) lines = g_string_new(NULL);
+    GString *lines = g_string_new(NULL);
     uint64_t spots = spot_count(reader.log), taken = MIN(spots, HINT_SPOTS);
     for (uint64_t i = 0; i < taken; i++)
         walk_spot(&reader, i * spots / taken, add_line, lines);
@@ -145,6 +173,8 @@ void hints_work(struct task_run *task_run, void *request)
     hints->wrapping = wrapping_detect(bytes_in(lines));
     hints->has_stack_traces = suggest_multiline(bytes_in(lines), &subject->routing->rules->time);
     hints->presets = fitting_presets(bytes_in(lines));
+    hints->own_sets = own_sets_that_fit(bytes_in(lines));
+    hints->lines = lines;
     task_run_publish(task_run, hints);
 }
 

@@ -199,6 +199,11 @@ static bool check_unchanged(const struct rule_source *source, GError **error)
            fail(error, ERROR_EXISTS, "%s has changed on disk since it was read", source->path);
 }
 
+bool rule_source_has_changed(const struct rule_source *source)
+{
+    return source->on_disk && !check_unchanged(source, NULL);
+}
+
 bool rule_store_save(struct rule_source *source, const struct document *document, bool overwrite,
                      GError **error)
 {
@@ -224,9 +229,8 @@ static void listing_free(void *data)
     g_free(listing);
 }
 
-/* Takes name and document. */
-static struct rule_listing *listing_new(char *name, struct document *document,
-                                        enum rule_origin origin)
+struct rule_listing *rule_listing_new(char *name, struct document *document,
+                                      enum rule_origin origin)
 {
     struct rule_listing *listing = g_new(struct rule_listing, 1);
     *listing = (struct rule_listing){ name, document_description(document), origin, false };
@@ -249,8 +253,8 @@ static void list_saved_sets(GPtrArray *list)
         if (!g_str_has_suffix(file, ending) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
             continue;
         g_autoptr(GBytes) content = read_rules(path);
-        g_ptr_array_add(list, listing_new(g_strndup(file, strlen(file) - strlen(ending)),
-                                          document_from(path, content), ORIGIN_SAVED));
+        g_ptr_array_add(list, rule_listing_new(g_strndup(file, strlen(file) - strlen(ending)),
+                                               document_from(path, content), ORIGIN_SAVED));
     }
     g_ptr_array_sort(list, by_name);
 }
@@ -264,7 +268,7 @@ GPtrArray *rule_store_list(struct bytes sample)
         if (is_file(hiding))
             continue;
         struct rule_listing *listing =
-            listing_new(g_strdup(preset->name), preset_open(preset), ORIGIN_PRESET);
+            rule_listing_new(g_strdup(preset->name), preset_open(preset), ORIGIN_PRESET);
         listing->fits = sample.len && preset_fits(preset, sample, rule_store_vocabulary());
         g_ptr_array_add(list, listing);
     }

@@ -23,6 +23,8 @@ struct document *rule_store_open(const char *name, bool may_be_new, struct rule_
 /* For "save as". A name with a `/` or the ending .rules, or that of a rule file, is a path; any
  * other names a saved set. */
 struct rule_source *rule_source_new(const char *name);
+/* Does the file hold other text than when it was last read or written? */
+bool rule_source_has_changed(const struct rule_source *source);
 /* Replaces the file atomically, and updates source. Unless overwrite is set, fails with
  * ERROR_EXISTS if the file is not as source last saw it: changed on disk, or someone else's. */
 bool rule_store_save(struct rule_source *source, const struct document *document, bool overwrite,
@@ -33,6 +35,9 @@ struct rule_listing {
     enum rule_origin origin;
     bool fits; /* a preset that suits the sample */
 };
+/* Takes over name and document. The result is for an array that rule_store_list made. */
+struct rule_listing *rule_listing_new(char *name, struct document *document,
+                                      enum rule_origin origin);
 /* Of struct rule_listing *: the saved sets, then the presets that they do not hide, each by name.
  * sample is some lines of a log, or absent. The caller unrefs the array. */
 GPtrArray *rule_store_list(struct bytes sample);

@@ -25,8 +25,8 @@ def test_errors_warnings_and_the_rest_are_split_and_saved_in_under_45_keys(box, 
     term.see("wrote 3 files", "2,000 records read")
     wanted = {"error.log": lines_with("ERROR"), "warn.log": lines_with("WARN"), "rest.log": lines_with("INFO")}
     box.expect(wanted)
-    assert "logsplit --batch -r app.rules -o out app.log" in term.quit()
-    box.run("--batch", "-r", "app.rules", "-o", "again", "app.log")
+    assert "logsplit --batch -r app -o out --force app.log" in term.quit()
+    box.run("--batch", "-r", "app", "-o", "again", "app.log")
     box.expect(wanted, "again")
 
 
@@ -90,7 +90,7 @@ def test_a_suggested_field_splits_without_a_regex(box, term):
     term.open("-o out a.log")
     term.see("step 1;")
     term.type("S")
-    term.see("{level}")
+    term.see("level}.log")
     term.type("\nr")
     term.see("wrote 3 files")
     assert sorted(box.files().values()) == sorted(lines_with(level).encode() for level in set(LEVELS))

@@ -53,6 +53,8 @@ struct workbench *drive(const char *log, const char *rules)
         write_file("t.rules", rules);
     g_autofree char *config = g_canonicalize_filename("config", NULL);
     g_setenv("XDG_CONFIG_HOME", config, TRUE);
+    g_autofree char *state = g_canonicalize_filename("state", NULL);
+    g_setenv("XDG_STATE_HOME", state, TRUE);
     job = job_defaults(NULL, inputs_list(logs, NULL, NULL));
     job.output.folder = "out";
     options = (struct workbench_options){ .job = &job,
@@ -144,4 +146,10 @@ const char *steps_log(int count)
                                n / 60 % 60, n % 60, level, n);
     }
     return keep(&last, g_string_free(log, FALSE));
+}
+
+void assert_file(const char *path, const char *expected)
+{
+    g_autofree char *text = read_file(path);
+    ck_assert_pstr_eq(text, expected);
 }

@@ -32,6 +32,9 @@ const char *screen(void);
 const char *cursor_text(void);
 const char *rules_text(void);
 
+/* NULL expects no file. */
+void assert_file(const char *path, const char *expected);
+
 #define assert_screen(part, is_wanted)                                                             \
     do {                                                                                           \
         const char *shown_ = screen();                                                             \

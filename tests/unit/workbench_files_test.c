@@ -1,12 +1,6 @@
 #include "tests/unit/support.h"
 #include "tests/unit/workbench_driver.h"
 
-static void assert_file(const char *path, const char *expected)
-{
-    g_autofree char *text = read_file(path);
-    ck_assert_pstr_eq(text, expected);
-}
-
 START_TEST(a_run_asks_before_replacing_or_appending)
 {
     drive("ERROR a\nINFO b\n", ERRORS_AND_WARNINGS);
@@ -44,7 +38,8 @@ START_TEST(a_name_is_asked_for_only_once)
 {
     drive("ERROR a\n", NULL);
     press("aERROR\n\ns");
-    assert_shown("save as: a.rules");
+    assert_shown("save as: a\n saves ");
+    assert_shown("config/logsplit/a.rules");
     press("mine\nu\ns");
     assert_file("config/logsplit/mine.rules", rules_text());
     assert_rules_hold("unmatched = rest.log");

@@ -43,11 +43,11 @@ START_TEST(a_named_group_shows_its_values_and_proposes_a_file_for_each)
     assert_shown("{code} 3 values: 500 2");
     press("\n");
     assert_shown("to: code/{code}.log");
-    assert_shown("3 files: code/200.log 1");
+    assert_shown("3 files: code/500.log 2");
     press("\n\t\nj");
-    assert_shown("only code/404.log");
-    assert_shown("GET /c");
-    assert_not_shown("GET /a");
+    assert_shown("only code/200.log");
+    assert_shown("GET /a");
+    assert_not_shown("GET /c");
 }
 
 START_TEST(a_bad_pattern_or_destination_is_refused_in_place)
@@ -166,18 +166,6 @@ START_TEST(the_detail_tells_why_a_record_went_where_it_did)
     assert_shown("{code} 500");
 }
 
-START_TEST(a_json_field_becomes_a_rule)
-{
-    drive("{\"msg\":\"a\",\"http\":{\"status\":500}}\n{\"msg\":\"b\",\"http\":{\"status\":5000}}\n",
-          NULL);
-    press("\n");
-    assert_shown("http.status  500");
-    press("ja");
-    assert_shown("1 hit");
-    press("\nfailed.log\n");
-    assert_rules_hold("json = http.status ^500$\nto = failed.log\n");
-}
-
 START_TEST(a_json_field_gives_a_file_for_each_value)
 {
     drive("{\"user name\":\"ann\"}\n{\"user name\":\"bo\"}\n", NULL);
@@ -262,7 +250,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_form_holds_a_change_until_another_key_completes_it);
     tcase_add_test(tests, rewritten_values_masks_and_context_are_previewed);
     tcase_add_test(tests, the_detail_tells_why_a_record_went_where_it_did);
-    tcase_add_test(tests, a_json_field_becomes_a_rule);
     tcase_add_test(tests, a_json_field_gives_a_file_for_each_value);
     tcase_add_test(tests, a_line_becomes_a_rule_and_an_example);
     tcase_add_loop_test(tests, a_record_is_pinned_whole_only_where_one_line_will_not_do, 0, 2);

@@ -5,10 +5,13 @@
 #include "tui/terminal/keyboard.h"
 #include "tui/terminal/theme.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define USE_BATCH "use --batch to split without a screen"
@@ -174,6 +177,49 @@ void terminal_suspend(struct terminal *terminal)
     pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
     pthread_sigmask(SIG_BLOCK, &stop, NULL);
     resume(terminal);
+}
+
+static bool spawn_on_terminal(const struct terminal *terminal, char **words, pid_t *child)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawn_file_actions_init(&files);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        posix_spawn_file_actions_adddup2(&files, fileno(terminal->tty), fd);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &terminal->old_mask);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    bool has_started = posix_spawn(child, words[0], &files, &attributes, words, environ) == 0;
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return has_started;
+}
+
+int terminal_run(struct terminal *terminal, char **words)
+{
+    sigset_t stop, interrupt;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTSTP);
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    set_bracketed_paste(terminal, false);
+    endwin();
+    /* Ctrl-Z in the command must stop the whole job, and its Ctrl-C and Ctrl-\ are not for us. */
+    sighandler_t on_quit = signal(SIGQUIT, SIG_IGN);
+    pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
+    int status = -1;
+    pid_t child;
+    if (spawn_on_terminal(terminal, words, &child))
+        while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+            continue;
+    pthread_sigmask(SIG_BLOCK, &stop, NULL);
+    sigtimedwait(&interrupt, NULL, &(struct timespec){ 0 });
+    signal(SIGQUIT, on_quit);
+    resume(terminal);
+    return status;
 }
 
 static int read_signals(struct terminal *terminal)

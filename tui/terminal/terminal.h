@@ -24,6 +24,10 @@ void terminal_forget_screen(void);
 /* Stops the process group, as Ctrl-Z does in a shell, and returns when it is continued. */
 void terminal_suspend(struct terminal *terminal);
 
+/* Lends the terminal to a command, given as its path and arguments, until that ends. Returns its
+ * wait status, or -1 if it could not be started. */
+int terminal_run(struct terminal *terminal, char **words);
+
 /* Waits for a key, a resize, one of the descriptors (negative ones are skipped) or the timeout in
  * milliseconds (negative: none). Returns 0, or the signal that asks the program to end. */
 int terminal_wait(struct terminal *terminal, const int *descriptors, size_t count, int timeout);

@@ -5,21 +5,49 @@
 
 enum { FAR = 1 << 24 };
 
+static bool has_rules(const struct workbench *workbench)
+{
+    return workbench->book.rules->rule_count > 0;
+}
+
+static bool can_add_kind(const struct workbench *workbench)
+{
+    const struct row *row = viewport_line(&workbench->viewport).row;
+    return workbench_selected_rule(workbench) && row && row->outcome == OUTCOME_UNMATCHED;
+}
+
+static bool is_searching_list(const struct workbench *workbench)
+{
+    return workbench->panel.search;
+}
+
+static bool can_undo(const struct workbench *workbench)
+{
+    return workbench->book.undo->len > 0;
+}
+
 // clang-format off
 const struct key_group key_groups[] = {
     { "Rules", IN_MAIN, BINDINGS(
-        { { 'a' }, "Add a rule: a pattern, then its file", DO(add_rule), BAR("add", 9) },
-        { { 'A' }, "Add a rule for lines like the one under the cursor", DO(add_rule_like_line) },
-        { { 'e' }, "Edit the selected rule", DO(edit_selected_rule), BAR("edit", 3) },
+        { { 'a' }, "Add a rule: a pattern or a condition, then its file",
+          DO(add_rule), BAR("add", 9) },
+        { { 'A' }, "Add a rule for lines like the one under the cursor",
+          DO(add_rule_like_line), BRIEF("add like this line") },
+        { { '+' }, "Add the kind of the line under the cursor to the selected rule",
+          DO(add_kind_to_rule), BAR("add kind to rule", 4), IF(can_add_kind) },
+        { { 'e' }, "Edit the selected rule", DO(edit_selected_rule),
+          BAR("edit", 3), IF(has_rules) },
         { { 'u' }, "Name the file for unmatched records", DO(ask_unmatched), BAR("unmatched", 6) },
         { { 'S' }, "Suggest rules for what is still unmatched",
           DO(show_suggestions), BAR("suggest", 7) },
         { { PRESS_TAB, PRESS_BACK_TAB }, "Go to the rule list and back", DO(toggle_focus),
-          BAR("rules", 2) },
+          BAR("rules", 2), IF(has_rules) },
         { { 'p' }, "Pin this line as an example of the rule that took it", WITH(pin_line, true) },
         { { 'P' }, "Pin this line as one that the selected rule must not take",
           WITH(pin_line, false) },
-        { { 'z' }, "Undo", DO(undo_change), BAR("undo", 1) },
+        { { 'V' }, "Edit the rule set in $EDITOR, or reload a file that has changed",
+          DO(edit_or_reload_rules), BRIEF("editor") },
+        { { 'z' }, "Undo", DO(undo_change), BAR("undo", 1), IF(can_undo) },
         { { 'Z', CONTROL('r') }, "Redo", DO(redo_change) }) },
 
     { "In the rule list", IN_RULES, BINDINGS(
@@ -33,6 +61,8 @@ const struct key_group key_groups[] = {
         { { 'K' }, "Move it up; the first rule that matches takes a record",
           WITH(move_selected_rule, -1), BAR("move", 9), PAIR("K J") },
         { { 'J' }, "Move it down", WITH(move_selected_rule, 1) },
+        { { '^' }, "Move it to the top", DO(move_selected_rule_to_top), BAR("top", 8) },
+        { { '=' }, "Move it to a number", DO(ask_rule_number), BAR("to number", 8) },
         { { PRESS_TAB, PRESS_BACK_TAB }, "Back to the log", DO(toggle_focus), BAR("log", 9) }) },
 
     { "Looking", IN_MAIN, BINDINGS(
@@ -42,12 +72,13 @@ const struct key_group key_groups[] = {
           DO(back_out) },
         { { PRESS_ENTER }, "Show the record whole, and why it went where it did", DO(show_detail),
           BAR("detail", 2) },
-        { { 'i' }, "View all records that share this record's id", DO(view_same_id) },
+        { { 'i' }, "View all records that share this record's id", DO(view_same_id),
+          BRIEF("same id") },
         { { '/' }, "Search", DO(ask_search), BAR("search", 4) },
         { { 'n' }, "Next match of the search", WITH(search_again, SEEK_NEXT) },
         { { 'N' }, "Previous match of the search", WITH(search_again, SEEK_PREVIOUS) },
         { { '.' }, "Next record of the selected rule", WITH(step_to_hit, SEEK_NEXT),
-          BAR("next hit", 1) },
+          BAR("next hit", 1), IF(has_rules) },
         { { ',' }, "Previous record of the selected rule", WITH(step_to_hit, SEEK_PREVIOUS) },
         { { 'w' }, "Wrap long lines, or cut them off", DO(toggle_wrapping), BAR("wrap", 1) },
         { { 'c' }, "Unfold or fold long records", DO(toggle_folding) },
@@ -68,11 +99,14 @@ const struct key_group key_groups[] = {
 
     { "Running and saving", IN_MAIN, BINDINGS(
         { { 'r' }, "Run: split the log into its files", DO(start_run), BAR("run", 9) },
-        { { 'R' }, "Follow the log and write the files live, or stop that", DO(toggle_live_run) },
+        { { 'R' }, "Follow the log and write the files live, or stop that",
+          DO(toggle_live_run), BRIEF("write live") },
         { { 's' }, "Save the rule set", DO(save_rules), BAR("save", 9) },
         { { 'W' }, "Save it under another name", DO(save_rules_as) },
         { { 'o' }, "Open a saved rule set or a preset", DO(show_library), BAR("open", 0) },
-        { { 'B' }, "Show the --batch command that repeats this work", DO(show_command) },
+        { { 'B' }, "Show the --batch command that repeats this work",
+          DO(show_command), BRIEF("--batch command") },
+        { { 'O' }, "Choose the output folder", DO(ask_output_folder), BRIEF("output folder") },
         { { '?', 'h', PRESS_F1 }, "Help", DO(show_help), BAR("help", 10) },
         { { 'q', 'Q', CONTROL('c') }, "Quit", DO(quit), BAR("quit", 9) }) },
 
@@ -89,19 +123,23 @@ const struct key_group key_groups[] = {
         { { PRESS_RIGHT }, "Scroll right", WITH(scroll_sideways, 1),
           BAR("scroll", 1), PAIR("←→") },
         { { PRESS_LEFT }, "Scroll left", WITH(scroll_sideways, -1) },
-        { { 'g', '<', PRESS_HOME }, "To the start", DO(go_to_start) },
+        { { 'g', '<', PRESS_HOME }, "To the start", DO(go_to_start),
+          BRIEF("start, end"), PAIR("g G") },
         { { 'G', '>', PRESS_END }, "To the end", DO(go_to_end) },
         { { ':', ANY_DIGIT }, "To a line or a part of the log: 120g, 50%", DO(ask_place) },
         { { 't' }, "To a time", DO(ask_time), BAR("time", 0) },
-        { { ']' }, "To the next bar of the histogram", WITH(step_through_time, 1) },
+        { { ']' }, "To the next bar of the histogram", WITH(step_through_time, 1),
+          BRIEF("bar by bar"), PAIR("[ ]") },
         { { '[' }, "To the previous bar of the histogram", WITH(step_through_time, -1) }) },
 
     { "Records", IN_MAIN, BINDINGS(
         { { 'm' }, "Set or clear the pattern that starts a record", DO(ask_record_start) },
-        { { 'M' }, "Switch multiline, which keeps stack traces whole", DO(toggle_multiline) },
+        { { 'M' }, "Switch multiline, which keeps stack traces whole",
+          DO(toggle_multiline), BRIEF("whole traces") },
         { { 'U' }, "Take a container runtime's wrapping off, or leave it on",
           DO(toggle_unwrapping) },
-        { { 'E' }, "Edit the settings: masks, encoding, time, line ends", DO(edit_settings) }) },
+        { { 'E' }, "Edit the settings: masks, encoding, time, line ends",
+          DO(edit_settings), BRIEF("settings") }) },
 
     { "While typing", IN_PROMPT, BINDINGS(
         { { PRESS_ENTER }, "Accept", DO(prompt_accept), BAR("accept", 10) },
@@ -148,6 +186,14 @@ const struct key_group key_groups[] = {
           DO(toggle_redaction), BAR("redact", 9) },
         { { CONTROL('o') }, "Set a size of pieces", DO(ask_piece_size), BAR("pieces", 8) }) },
 
+    { "While adding a rule", IN_NEW_RULE_PROMPT, BINDINGS(
+        { { CONTROL('x') }, "Put it above the rule that takes its records, or back",
+          DO(raise_new_rule), BAR("above", 8), IF(new_rule_is_shadowed) }) },
+
+    { "While typing a destination", IN_PATH_PROMPT, BINDINGS(
+        { { PRESS_TAB }, "Complete the name of a file in use, or go round those files",
+          DO(next_destination), BAR("file in use", 5), IF(has_rules) }) },
+
     { "After a number", IN_PLACE_PROMPT, BINDINGS(
         { { 'g', 'G' }, "To that line", DO(prompt_accept) },
         { { '%', 'p' }, "To that part of the log", WITH(end_place_with, '%'), BAR("percent", 5) },
@@ -164,17 +210,28 @@ const struct key_group key_groups[] = {
         { { PRESS_RIGHT, 'n' }, "Next record", WITH(detail_step, 1),
           BAR("other records", 8), PAIR("←→") },
         { { PRESS_LEFT, 'N' }, "Previous record", WITH(detail_step, -1) },
-        { { 'a' }, "Add a rule for the selected JSON field's value, or for records like this",
+        { { 'a' }, "Add a rule for the selected field's value, or for records like this",
           DO(detail_add_rule), BAR("add rule", 9) },
-        { { 'A' }, "Add a rule with a file for each value of the selected JSON field",
+        { { 'A' }, "Add a rule with a file for each value of the selected field",
           DO(detail_split_by_field), BAR("split by field", 6) },
         { { 'i' }, "View all records that share the selected field's value, or the id",
           DO(detail_view_same), BAR("same id", 7) },
         { { PRESS_ENTER }, "Close", DO(panel_close) }) },
 
     { "In the suggestions", IN_SUGGESTIONS, BINDINGS(
-        { { PRESS_ENTER, 'a' }, "Make it a rule", DO(suggestion_adopt), BAR("add rule", 9) },
-        { { 'e' }, "Edit it first", DO(suggestion_edit), BAR("edit first", 8) }) },
+        { { PRESS_ENTER, 'a' }, "Make it a rule, or name one file for the marked kinds",
+          DO(suggestion_adopt), BAR("add rule", 9) },
+        { { ANY_DIGIT }, "Send it, or the marked kinds, to the rule of that number or a new file",
+          DO(suggestion_send), BAR("to file", 10), PAIR("1-9") },
+        { { 'm', PRESS_TAB }, "Mark the kind, or unmark it", DO(suggestion_mark), BAR("mark", 8) },
+        { { '*' }, "Mark all the kinds that are listed, or unmark them",
+          DO(suggestion_mark_all), BAR("mark all", 9), IF(is_searching_list) },
+        { { 'd', 'x', PRESS_DELETE }, "Drop it, or the marked kinds",
+          DO(suggestion_drop), BAR("drop", 7) },
+        { { '-' }, "List the rarest kinds first, or the commonest",
+          DO(suggestion_reverse), BAR("rarest", 7) },
+        { { 'e' }, "Edit it first", DO(suggestion_edit), BAR("edit first", 4) },
+        { { 'z' }, "Undo", DO(undo_change), BAR("undo", 5), IF(can_undo) }) },
 
     { "In the list of rule sets", IN_LIBRARY, BINDINGS(
         { { PRESS_ENTER }, "Open it in place of the present rules",
@@ -190,8 +247,13 @@ const struct key_group key_groups[] = {
         { { '!' }, "Hide this row's records", WITH(ranking_filter, false), BAR("hide", 7) },
         { { '#' }, "Count by another field", DO(ask_count), BAR("count", 5) }) },
 
+    { "In a rule's table", IN_TABLE, BINDINGS(
+        { { PRESS_ENTER }, "View the records that hold this key",
+          DO(table_view_key), BAR("view", 9) }) },
+
     { "In the result of a run", IN_NOTICE, BINDINGS(
-        { { PRESS_ENTER }, "Close", DO(panel_close) },
+        { { PRESS_ENTER }, "Close, and view the records of the selected file",
+          DO(result_view_file) },
         { { 's' }, "Save the rule set", DO(save_rules), BAR("save", 8) },
         { { 'q' }, "Quit", DO(quit), BAR("quit", 9) }) },
 
@@ -204,7 +266,7 @@ const struct key_group key_groups[] = {
         { { PRESS_HOME, 'g' }, "To the top", WITH(panel_move, -FAR) },
         { { PRESS_END, 'G' }, "To the bottom", WITH(panel_move, FAR) },
         { { '/' }, "List only the rows that hold a text",
-          DO(panel_ask_search), BAR("search", 6), IF(panel_is_long) },
+          DO(panel_ask_search), BAR("search", 8), IF(panel_is_long) },
         { { '?', PRESS_F1 }, "Open or close the help", DO(show_help) },
         { { PRESS_ESCAPE, 'q', CONTROL('c') }, "End the search, or close",
           DO(panel_back_out), BAR("close", 10) }) },

@@ -21,14 +21,15 @@ enum context {
     IN_LIBRARY = 1 << 11,
     IN_FILES = 1 << 12,
     IN_RANKING = 1 << 13,
-    IN_NOTICE = 1 << 14,
-    IN_PANEL = 1 << 15,
-    IN_RULES = 1 << 16,
-    IN_MAIN = 1 << 17,
-    ANYWHERE = 1 << 18,
+    IN_TABLE = 1 << 14,
+    IN_NOTICE = 1 << 15,
+    IN_PANEL = 1 << 16,
+    IN_RULES = 1 << 17,
+    IN_MAIN = 1 << 18,
+    ANYWHERE = 1 << 19,
 };
 
-enum { MAX_KEYS = 4, ANY_DIGIT = '0' };
+enum { MAX_KEYS = 4, ANY_DIGIT = '0', ONLY_IN_HELP = -1 };
 
 struct binding {
     uint32_t keys[MAX_KEYS]; /* the first is the one to advertise */
@@ -46,6 +47,7 @@ struct binding {
 #define DO(function) .act = (function)
 #define WITH(function, value) .act_with = (function), .argument = (value)
 #define BAR(text, importance) .label = (text), .rank = (importance)
+#define BRIEF(text) BAR(text, ONLY_IN_HELP) /* for the first screen of the help */
 #define PAIR(keys) .pair = (keys)
 #define IF(predicate) .is_useful = (predicate)
 

@@ -1,6 +1,7 @@
 #include "tui/workbench/conditions.h"
 
 #include "rules/expr/condition.h"
+#include "rules/text/visible.h"
 #include "tui/workbench/state.h"
 
 enum { MAX_NAMES = 2000, MAX_VALUES = 100, MAX_VALUE_LENGTH = 80, MAX_RECORD_LENGTH = 16 << 10 };
@@ -87,15 +88,28 @@ static void learn(struct seen_fields *seen, struct fields *fields, struct bytes 
     }
 }
 
+static void learn_lines(struct seen_fields *seen, struct fields *fields, struct bytes text)
+{
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    for (text = visible_text(text, scratch); text.len;) {
+        struct bytes line = bytes_first_line(text);
+        text = bytes_slice(text, MIN(line.len + 1, text.len), text.len);
+        learn(seen, fields, line);
+    }
+}
+
 void seen_fields_update(struct workbench *workbench, unsigned changes)
 {
     const struct window *window = preview_window(workbench->preview);
-    if (!(changes & CHANGED_WINDOW) || !window)
+    const struct hints *hints = preview_hints(workbench->preview);
+    if (!(changes & (CHANGED_WINDOW | CHANGED_HINTS)))
         return;
     guint known = g_hash_table_size(workbench->seen_fields->names);
     struct fields *fields = fields_new(NULL);
-    for (size_t i = 0; i < window->count; i++)
+    for (size_t i = 0; changes & CHANGED_WINDOW && window && i < window->count; i++)
         learn(workbench->seen_fields, fields, window->rows[i].text);
+    if (changes & CHANGED_HINTS && hints)
+        learn_lines(workbench->seen_fields, fields, bytes_in(hints->lines));
     fields_free(fields);
     if (workbench->prompt.contexts & IN_CONDITION_PROMPT &&
         known != g_hash_table_size(workbench->seen_fields->names)) {

@@ -4,7 +4,8 @@
 
 #include "tui/workbench/prompt.h"
 
-/* The names and some values of the fields in the records that have been on the screen. */
+/* The names and some values of the fields in the first sample of the log and in the records
+ * that have been on the screen. */
 struct seen_fields;
 struct seen_fields *seen_fields_new(void);
 void seen_fields_free(struct seen_fields *seen);

@@ -1,5 +1,7 @@
 #include "tui/workbench/line_editor.h"
 
+#include "core/store/recent.h"
+
 void line_editor_init(struct line_editor *editor)
 {
     *editor = (struct line_editor){ .text = g_string_new(NULL), .cut = g_string_new(NULL) };
@@ -176,10 +178,6 @@ void line_editor_apply(struct line_editor *editor, enum edit edit)
 
 void line_editor_remember(struct line_editor *editor)
 {
-    guint earlier;
-    if (editor->text->len == 0)
-        return;
-    if (g_ptr_array_find_with_equal_func(editor->history, editor->text->str, g_str_equal, &earlier))
-        g_ptr_array_remove_index(editor->history, earlier);
-    g_ptr_array_add(editor->history, g_strdup(editor->text->str));
+    if (editor->text->len)
+        recent_remember(editor->history, editor->text->str);
 }

@@ -78,6 +78,7 @@ void page_clear(struct page *page)
 {
     styled_line_free(page->title);
     styled_line_free(page->footnote);
+    styled_line_free(page->legend);
     g_ptr_array_unref(page->rows);
     g_array_unref(page->items);
     g_array_unref(page->notes);
@@ -139,6 +140,7 @@ struct page panel_page(const struct workbench *workbench)
                          .rows = styled_lines_new(),
                          .items = g_array_new(FALSE, FALSE, sizeof(int)),
                          .footnote = styled_line_new(),
+                         .legend = styled_line_new(),
                          .notes = g_array_new(FALSE, TRUE, sizeof(struct row_note)) };
     g_array_set_clear_func(page.notes, note_clear);
     workbench->panel.kind->compose(workbench, &page);

@@ -14,6 +14,8 @@ struct page {
     GArray *items;   /* int: the row of each thing that can be selected, or HIDDEN_ITEM */
     /* A remark on the selected item, for the line under the panel. */
     struct styled_line *footnote;
+    /* Stays under the panel while a message takes the footnote's place. May be empty. */
+    struct styled_line *legend;
     GArray *notes; /* private to the search */
 };
 

@@ -1,18 +1,28 @@
+#include "core/store/recent.h"
 #include "tui/workbench/state.h"
+
+/* For core/store/recent.h. */
+static const char *const history_names[HISTORY_COUNT] = { "history-patterns", "history-paths",
+                                                          "history-places", "history-other" };
 
 void prompt_init(struct prompt *prompt)
 {
     *prompt = (struct prompt){ .completions.words = g_ptr_array_new_with_free_func(g_free) };
     line_editor_init(&prompt->editor);
-    for (size_t i = 0; i < HISTORY_COUNT; i++)
-        prompt->histories[i] = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < HISTORY_COUNT; i++) {
+        prompt->histories[i] = recent_load(history_names[i]);
+        prompt->entered[i] = g_ptr_array_new_with_free_func(g_free);
+    }
 }
 
 void prompt_clear(struct prompt *prompt)
 {
     line_editor_clear(&prompt->editor);
-    for (size_t i = 0; i < HISTORY_COUNT; i++)
+    for (size_t i = 0; i < HISTORY_COUNT; i++) {
+        recent_add(history_names[i], prompt->entered[i]);
+        g_ptr_array_unref(prompt->entered[i]);
         g_ptr_array_unref(prompt->histories[i]);
+    }
     g_ptr_array_unref(prompt->completions.words);
     g_free(prompt->error_text);
 }
@@ -22,6 +32,7 @@ void prompt_open(struct workbench *workbench, struct prompt_request request)
     struct prompt *prompt = &workbench->prompt;
     prompt->kind = request.kind;
     prompt->label = request.label;
+    prompt->history = request.history;
     prompt->contexts = request.contexts;
     prompt->has_changed = true;
     prompt->syntax = SYNTAX_REGEX;
@@ -48,9 +59,13 @@ bool prompt_check_pattern(struct workbench *workbench, size_t from)
     g_autoptr(GError) error = NULL;
     size_t offset;
     pattern_free(pattern_compile(workbench->prompt.editor.text->str + from, 0, &offset, &error));
-    if (error)
-        prompt_reject(workbench, error->message, from + offset);
-    return !error;
+    if (!error)
+        return true;
+    g_autofree char *reason = g_strconcat(
+        error->message,
+        workbench->prompt.contexts & IN_PATTERN_PROMPT ? "; Tab takes it as plain text" : "", NULL);
+    prompt_reject(workbench, reason, from + offset);
+    return false;
 }
 
 static void read_syntax(struct workbench *workbench)
@@ -163,6 +178,8 @@ void prompt_accept(struct workbench *workbench)
         return;
     line_editor_remember(&workbench->prompt.editor);
     g_autofree char *text = g_strdup(workbench->prompt.editor.text->str);
+    if (*text)
+        recent_remember(workbench->prompt.entered[workbench->prompt.history], text);
     g_steal_pointer(&workbench->prompt.kind)->accept(workbench, text);
 }
 

@@ -45,6 +45,7 @@ struct prompt {
     const struct prompt_kind *kind; /* NULL: closed */
     const char *label;
     unsigned contexts;
+    enum history history;
     struct line_editor editor;
     bool has_changed;
     /* With IN_PATTERN_PROMPT these are set, and the syntax is checked, before change is called. */
@@ -58,8 +59,10 @@ struct prompt {
     char *error_text;     /* why the text cannot be accepted, or NULL */
     size_t objection_offset;
     GPtrArray *histories[HISTORY_COUNT];
+    GPtrArray *entered[HISTORY_COUNT]; /* the part of each that is new since the start */
 };
 
+/* These two also load the histories from the state folder, and add to them there. */
 void prompt_init(struct prompt *prompt);
 void prompt_clear(struct prompt *prompt);
 

@@ -69,7 +69,10 @@ void workbench_free(struct workbench *workbench)
     prompt_clear(&workbench->prompt);
     viewport_clear(&workbench->viewport);
     preview_free(workbench->preview);
+    rulebook_record_use(&workbench->book);
     rulebook_clear(&workbench->book);
+    g_free(workbench->output_folder);
+    g_free(workbench->external.text);
     rates_clear(&workbench->rates);
     seen_fields_free(workbench->seen_fields);
     g_hash_table_unref(workbench->file_colours);
@@ -139,7 +142,7 @@ bool workbench_change(struct workbench *workbench, struct document *document, co
 {
     struct rule_fault fault;
     const struct document *before = workbench->book.document;
-    if (!rulebook_change(&workbench->book, document, what, &fault)) {
+    if (!rulebook_change(&workbench->book, document, what, workbench->selected, &fault)) {
         workbench_say(workbench, COLOUR_BAD, "%s", fault.reason);
         return false;
     }
@@ -213,7 +216,10 @@ static void take_changes(struct workbench *workbench)
     panel_on_change(workbench, changes);
     if (workbench->follows)
         rates_sample(&workbench->rates, preview_counts(workbench->preview), g_get_monotonic_time());
+    if (changes & CHANGED_WINDOW)
+        look_for_traces(workbench);
     choose_multiline(workbench);
+    watch_rule_file(workbench);
     resume_put_off(workbench);
     watch_run(workbench);
 }
@@ -235,5 +241,6 @@ int workbench_next_tick(const struct workbench *workbench)
 {
     if (is_splitting(&workbench->run) || workbench->put_off.act)
         return PROGRESS_TICK_MS;
-    return workbench->follows || workbench->run.runner ? RATE_TICK_MS : -1;
+    bool has_rule_file = workbench->book.source && workbench->book.source->on_disk;
+    return workbench->follows || workbench->run.runner || has_rule_file ? RATE_TICK_MS : -1;
 }

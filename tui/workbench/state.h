@@ -33,7 +33,8 @@ struct entry {
     size_t rule, nth;
     enum rule_key key;
     bool is_new_rule;
-    char *destination; /* to propose for a new rule, or NULL */
+    void (*then)(struct workbench *workbench); /* as in struct entry_request */
+    char *destination;                         /* to propose for a new rule, or NULL */
     /* The first record on the screen when typing began; the search for a hit starts there. */
     log_position top;
 };
@@ -84,6 +85,13 @@ struct put_off {
     bool then_quits;
 };
 
+/* The rule file, as other programs see it. */
+struct external {
+    char *text;      /* from the editor, with a mistake still in it; or NULL */
+    int64_t checked; /* when the file was last compared, in microseconds */
+    bool has_changed;
+};
+
 struct message {
     char *text; /* NULL: none. It lasts until the next key. */
     enum colour colour;
@@ -115,7 +123,10 @@ struct workbench {
     struct entry entry;
     struct run run;
     struct put_off put_off;
+    struct external external;
+    char *output_folder;       /* of the job, once it has been changed; else NULL */
     bool may_choose_multiline; /* the set began without rules, and nobody has set multiline */
+    bool has_seen_traces;      /* among the rows */
     bool quits_after_save;
     char *save_name; /* of the save under way; NULL for the set's own */
 
@@ -127,7 +138,7 @@ struct workbench {
     struct event event; /* the one being handled */
 
     /* For the loop that owns the terminal. */
-    bool wants_quit, wants_suspend, wants_repaint;
+    bool wants_quit, wants_suspend, wants_repaint, wants_editor;
 };
 
 /* Borrows options. Takes over book, also on failure, when it returns NULL. */

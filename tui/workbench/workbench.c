@@ -27,6 +27,11 @@ static void show(const struct workbench *workbench)
     g_ptr_array_unref(frame.rows);
 }
 
+static int run_on_terminal(void *terminal, char **words)
+{
+    return terminal_run(terminal, words);
+}
+
 static void take_keys(struct terminal *terminal, struct workbench *workbench)
 {
     struct event event;
@@ -34,9 +39,11 @@ static void take_keys(struct terminal *terminal, struct workbench *workbench)
         workbench_press(workbench, event);
         if (workbench->wants_suspend)
             terminal_suspend(terminal);
+        if (workbench->wants_editor)
+            edit_rules_with(workbench, run_on_terminal, terminal);
         if (workbench->wants_repaint)
             terminal_forget_screen();
-        workbench->wants_suspend = workbench->wants_repaint = false;
+        workbench->wants_suspend = workbench->wants_repaint = workbench->wants_editor = false;
     }
 }
 

@@ -1,6 +1,8 @@
 #include "core/preview/count/accumulator.h"
 
 #include "core/preview/count/capped_counts.h"
+#include "core/preview/count/near_misses.h"
+#include "core/preview/count/pieces.h"
 #include "core/preview/slots.h"
 #include "core/preview/task/arena.h"
 
@@ -34,6 +36,10 @@ struct accumulator {
     struct group_sums groups[MAX_GROUPS];
     size_t group_count;
     struct timeline *timeline;
+    struct pieces *pieces;
+    struct near_misses *near; /* may be NULL */
+    struct near_miss_counts near_misses;
+    bool draft_has_hits;
 };
 
 static void choose_groups(struct accumulator *accumulator, const struct rule *rule)
@@ -51,8 +57,11 @@ struct accumulator *accumulator_new(const struct ruleset *rules, size_t draft_ru
     accumulator->draft_rule = draft_rule;
     accumulator->by_rule = g_new0(struct rule_sums, rules->rule_count);
     accumulator->timeline = timeline_new();
-    if (draft_rule < rules->rule_count)
+    accumulator->pieces = pieces_new();
+    if (draft_rule < rules->rule_count) {
         choose_groups(accumulator, &rules->rules[draft_rule]);
+        accumulator->near = near_misses_new(&rules->rules[draft_rule]);
+    }
     return accumulator;
 }
 
@@ -64,6 +73,8 @@ void accumulator_free(struct accumulator *accumulator)
     }
     for (size_t i = 0; i < accumulator->group_count; i++)
         capped_counts_clear(&accumulator->groups[i].values);
+    pieces_free(accumulator->pieces);
+    near_misses_free(accumulator->near);
     timeline_free(accumulator->timeline);
     g_free(accumulator->by_rule);
     g_free(accumulator);
@@ -71,6 +82,7 @@ void accumulator_free(struct accumulator *accumulator)
 
 static void enter_groups(struct accumulator *accumulator, const struct hit *hit)
 {
+    accumulator->draft_has_hits |= hit->rule->index == accumulator->draft_rule;
     for (size_t i = 0; hit->rule->index == accumulator->draft_rule && i < accumulator->group_count;
          i++) {
         struct bytes value = hit->groups[accumulator->groups[i].slot];
@@ -96,7 +108,8 @@ static void enter_hits(struct accumulator *accumulator, const struct verdict *ve
     }
 }
 
-static void enter_deliveries(struct accumulator *accumulator, const struct routed *routed)
+static void enter_deliveries(struct accumulator *accumulator, struct scanner *scanner,
+                             const struct routed *routed, log_position position)
 {
     for (size_t i = 0; i < routed->delivery_count; i++) {
         const struct delivery *delivery = &routed->deliveries[i];
@@ -105,6 +118,7 @@ static void enter_deliveries(struct accumulator *accumulator, const struct route
         struct rule_sums *sums = &accumulator->by_rule[delivery->destination->rule->index];
         sums->copies += delivery->cause != DELIVERY_TAKEN;
         capped_counts_add(&sums->files, bytes_of(delivery->destination->path), 1, SIZE_MAX);
+        pieces_note(accumulator->pieces, scanner, routed, delivery, position);
     }
 }
 
@@ -132,7 +146,10 @@ void accumulator_enter(struct accumulator *accumulator, struct scanner *scanner,
 {
     accumulator->outcomes[routed->verdict.outcome] += routed->count;
     enter_hits(accumulator, &routed->verdict);
-    enter_deliveries(accumulator, routed);
+    enter_deliveries(accumulator, scanner, routed, position);
+    if (accumulator->near)
+        near_misses_enter(accumulator->near, scanner, routed, accumulator->draft_has_hits,
+                          &accumulator->near_misses);
     accumulator->parts_traces = accumulator->parts_traces || scanner_parts_trace(scanner, routed);
     if (routed->verdict.outcome != OUTCOME_FILTERED)
         enter_times(accumulator, scanner, routed, position);
@@ -166,6 +183,16 @@ void accumulator_absorb(struct accumulator *whole, struct accumulator *part)
         capped_counts_absorb(&whole->groups[i].values, &part->groups[i].values, MAX_VALUES);
     whole->parts_traces |= part->parts_traces;
     timeline_absorb(whole->timeline, part->timeline);
+    pieces_absorb(whole->pieces, part->pieces);
+    for (size_t i = 0; i < NEAR_MISS_COUNT; i++)
+        whole->near_misses.records[i] += part->near_misses.records[i];
+    whole->near_misses.is_partial |= part->near_misses.is_partial;
+    part->near_misses = (struct near_miss_counts){ 0 };
+}
+
+void accumulator_end_slice(struct accumulator *whole)
+{
+    pieces_cut(whole->pieces);
 }
 
 static const struct rule *chief_shadower(const struct accumulator *accumulator,
@@ -182,11 +209,13 @@ static const struct rule *chief_shadower(const struct accumulator *accumulator,
 static struct rule_count report_rule(const struct accumulator *accumulator,
                                      const struct rule_sums *sums, struct arena *memory)
 {
-    g_autoptr(GPtrArray) list = capped_counts_list(&sums->files, BY_KEY);
+    g_autoptr(GPtrArray) list = capped_counts_list(&sums->files, BY_COUNT);
     struct file_count *files = arena_array(memory, list->len, sizeof *files);
     for (size_t i = 0; i < list->len; i++) {
         const struct capped_counts_entry *entry = list->pdata[i];
-        files[i] = (struct file_count){ arena_string(memory, entry->key.data), entry->count };
+        files[i] =
+            (struct file_count){ arena_string(memory, entry->key.data), .records = entry->count };
+        pieces_report(accumulator->pieces, &files[i], memory);
     }
     return (struct rule_count){ .taken = sums->taken,
                                 .copies = sums->copies,
@@ -201,11 +230,11 @@ static struct group_values report_group(const struct group_sums *sums, struct ar
 {
     g_autoptr(GPtrArray) list = capped_counts_list(&sums->values, BY_COUNT);
     size_t count = MIN(list->len, LISTED_VALUES);
-    struct value_count *values = arena_array(memory, count, sizeof *values);
+    struct group_value *values = arena_array(memory, count, sizeof *values);
     for (size_t i = 0; i < count; i++) {
         const struct capped_counts_entry *entry = list->pdata[i];
         values[i] =
-            (struct value_count){ arena_bytes(memory, entry->key, MAX_VALUE_LENGTH), entry->count };
+            (struct group_value){ arena_bytes(memory, entry->key, MAX_VALUE_LENGTH), entry->count };
     }
     return (struct group_values){ sums->slot, values, count, list->len, sums->values.has_more };
 }
@@ -221,6 +250,7 @@ void accumulator_report(const struct accumulator *accumulator, struct counts *co
     for (size_t i = 0; i < accumulator->rules->rule_count; i++)
         counts->by_rule[i] = report_rule(accumulator, &accumulator->by_rule[i], memory);
     counts->parts_traces = accumulator->parts_traces;
+    counts->near_misses = accumulator->near_misses;
     counts->group_count = accumulator->group_count;
     counts->groups = arena_array(memory, accumulator->group_count, sizeof *counts->groups);
     for (size_t i = 0; i < accumulator->group_count; i++)

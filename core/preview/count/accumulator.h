@@ -15,6 +15,8 @@ void accumulator_enter(struct accumulator *accumulator, struct scanner *scanner,
                        const struct routed *routed, log_position position);
 /* Adds part's sums to whole, and empties part. */
 void accumulator_absorb(struct accumulator *whole, struct accumulator *part);
+/* Call it when whole has absorbed all records up to some place, and none after it. */
+void accumulator_end_slice(struct accumulator *whole);
 
 struct arena;
 /* Fills in all but the rules and the progress. The caller unrefs counts->moments. */

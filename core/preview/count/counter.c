@@ -251,6 +251,7 @@ static void count_slice(struct pass *pass)
         accumulator_absorb(pass->counter->sums, worker->accumulator);
         extend(&pass->counter->kept, worker->kept);
     }
+    accumulator_end_slice(pass->counter->sums);
     if (atomic_exchange(&pass->is_crowded, false))
         g_clear_pointer(&pass->pipeline, pipeline_free);
 }

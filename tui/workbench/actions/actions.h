@@ -55,10 +55,16 @@ struct entry_request {
     const char *text; /* to start from; NULL: the present value */
     bool is_proposal, is_new_rule;
     const char *destination;
+    void (*then)(struct workbench *workbench); /* after a new rule has been added; may be NULL */
 };
 void entry_begin(struct workbench *workbench, struct entry_request request);
 void toggle_only_hits(struct workbench *workbench);
 void toggle_case(struct workbench *workbench);
+/* Puts a new rule above the one that takes its records or, if none does, back in the last place. */
+void raise_new_rule(struct workbench *workbench);
+bool new_rule_is_shadowed(const struct workbench *workbench);
+/* Completes the name of a file in use, or else goes on to the next such file. */
+void next_destination(struct workbench *workbench);
 bool entry_ignores_case(const struct entry *entry);
 
 /* entry_feedback.c */
@@ -67,6 +73,9 @@ void describe_entry(const struct workbench *workbench, GPtrArray *rows);
 /* adding.c */
 void add_rule(struct workbench *workbench);
 void add_rule_like_line(struct workbench *workbench);
+void add_kind_to_rule(struct workbench *workbench);
+/* A copy of the rules; NULL, with a message, if that rule can take no further kind. */
+struct document *copy_to_add_kind(struct workbench *workbench, size_t rule);
 /* Asks for a new rule's condition and file, starting from these. Either text may be NULL. */
 void add_rule_from(struct workbench *workbench, enum rule_key key, const char *test,
                    const char *destination);
@@ -82,6 +91,8 @@ void open_selected_rule(struct workbench *workbench);
 void toggle_selected_rule(struct workbench *workbench);
 void delete_selected_rule(struct workbench *workbench);
 void move_selected_rule(struct workbench *workbench, int direction);
+void move_selected_rule_to_top(struct workbench *workbench);
+void ask_rule_number(struct workbench *workbench);
 void undo_change(struct workbench *workbench);
 void redo_change(struct workbench *workbench);
 
@@ -91,18 +102,31 @@ void toggle_multiline(struct workbench *workbench);
 void toggle_unwrapping(struct workbench *workbench);
 /* Turns multiline on for a new rule set once the log is known to hold stack traces. */
 void choose_multiline(struct workbench *workbench);
+/* May the first look at the log still turn multiline on? */
+bool awaits_hints(const struct workbench *workbench);
 /* For a save or a run that is typed before the log's first lines have been looked at: returns true,
  * and calls act when they have been. */
 bool put_off_for_hints(struct workbench *workbench, void (*act)(struct workbench *workbench));
 void resume_put_off(struct workbench *workbench);
-void choose_multiline_now(struct workbench *workbench);
+/* Notes stack traces that the first look at the log did not meet, in the rows that have arrived. */
+void look_for_traces(struct workbench *workbench);
+bool log_has_traces(const struct workbench *workbench);
 
 /* saving.c */
 void save_rules(struct workbench *workbench);
 void save_rules_as(struct workbench *workbench);
+void ask_output_folder(struct workbench *workbench);
 void quit(struct workbench *workbench);
 /* The --batch command for the stored rule set, as shell_command gives it. The caller frees it. */
 char *batch_command(const struct workbench *workbench, int width);
+
+/* external.c: the rule file and other programs */
+/* Reloads a file that has changed on disk, or else asks the loop for the editor. */
+void edit_or_reload_rules(struct workbench *workbench);
+/* run starts a command, given as its words, and returns its wait status or -1. */
+void edit_rules_with(struct workbench *workbench, int (*run)(void *context, char **words),
+                     void *context);
+void watch_rule_file(struct workbench *workbench);
 
 /* running.c */
 void start_run(struct workbench *workbench);

@@ -2,6 +2,9 @@
 #include "rules/presets/secrets.h"
 #include "rules/route/examples.h"
 #include "tui/workbench/actions/actions.h"
+#include "tui/workbench/kinds.h"
+
+enum { MAX_NEIGHBOURS = 300 };
 
 size_t place_for_new_rule(const struct workbench *workbench)
 {
@@ -60,6 +63,83 @@ void add_rule_like_line(struct workbench *workbench)
     struct suggestion *like = suggest_from_record(line.whole);
     add_rule_from(workbench, RULEKEY_MATCH, like->pattern, like->to);
     suggestion_free(like);
+}
+
+/* Which of a line's words vary shows only among other lines of its kind. The caller frees it. */
+static char *pattern_of_kind(const struct workbench *workbench, const struct row *row)
+{
+    const struct window *window = preview_window(workbench->preview);
+    struct suggester *suggester = suggester_new(&workbench->book.rules->time);
+    suggester_add(suggester, row->text);
+    for (size_t i = 0; i < MIN(window->count, MAX_NEIGHBOURS); i++)
+        suggester_add(suggester, window->rows[i].text);
+    g_autoptr(GPtrArray) kinds = suggester_suggest(suggester, 0, NULL);
+    suggester_free(suggester);
+    g_ptr_array_add(kinds, suggest_from_record(row->text));
+
+    char *found = NULL;
+    struct matcher *matcher = matcher_new();
+    matcher_aim(matcher, bytes_first_line(row->text));
+    for (guint i = 0; i < kinds->len && !found; i++) {
+        const struct suggestion *kind = kinds->pdata[i];
+        if (kind->type != SUGGESTION_KIND)
+            continue;
+        struct pattern *pattern = pattern_compile(kind->pattern, 0, NULL, NULL);
+        if (i == kinds->len - 1 || matcher_find(matcher, pattern) == MATCH_YES)
+            found = g_strdup(kind->pattern);
+        pattern_free(pattern);
+    }
+    matcher_free(matcher);
+    return found;
+}
+
+struct document *copy_to_add_kind(struct workbench *workbench, size_t rule)
+{
+    const struct rule *target = &workbench->book.rules->rules[rule];
+    if (!target->enabled)
+        workbench_say(workbench, COLOUR_WARNING, "Rule %zu is switched off", rule + 1);
+    else if (target->to && template_uses(target->to) & USES_GROUP)
+        workbench_say(workbench, COLOUR_WARNING,
+                      "Rule %zu names its files by its pattern's groups, which this kind lacks",
+                      rule + 1);
+    else
+        return document_copy(workbench->book.document);
+    return NULL;
+}
+
+void add_kind_to_rule(struct workbench *workbench)
+{
+    struct record_line line;
+    if (!find_cursor_line(workbench, &line))
+        return;
+    const struct rule *rule = workbench_selected_rule(workbench);
+    const struct row *row = line.row;
+    if (!rule || row->pending || preview_window(workbench->preview)->rules != rule->set) {
+        workbench_say(workbench, COLOUR_WARNING,
+                      rule ? "The rules are still being tried on this line"
+                           : "Select the rule to add this kind to, with Tab; A makes a new one");
+        return;
+    }
+    struct document *document = copy_to_add_kind(workbench, rule->index);
+    if (!document)
+        return;
+    g_autofree char *pattern = pattern_of_kind(workbench, row);
+    bool has_match = false;
+    for (size_t i = 0; i < row->hit_count; i++) {
+        const struct rule *other = row->hits[i].rule;
+        has_match |= other == rule;
+        if (other->index < rule->index && !other->continues)
+            kind_release(document, other->index, pattern);
+    }
+    if (!has_match)
+        kind_add(document, rule->index, pattern);
+    g_autofree char *what = g_strdup_printf("adding to rule %s", rule->name);
+    if (document_same_text(document, workbench->book.document))
+        workbench_say(workbench, COLOUR_PLAIN, "Rule %zu takes this line already", rule->index + 1);
+    else
+        workbench_say(workbench, COLOUR_GOOD, "Rule %zu (%s) now takes %s; z undoes",
+                      rule->index + 1, rule->name, pattern);
+    workbench_change(workbench, document, what);
 }
 
 void ask_unmatched(struct workbench *workbench)

@@ -14,7 +14,7 @@ static void add_value(struct styled_line *row, struct style style, struct bytes 
     styled_line_addf(row, FAINT, " %s  ", text_count(records).text);
 }
 
-static void add_group(struct styled_line *row, const struct rule *rule,
+static void add_group(struct styled_line *row, const struct rule *rule, enum colour colour,
                       const struct group_values *group)
 {
     const char *name = rule->group_names[group->slot];
@@ -27,12 +27,43 @@ static void add_group(struct styled_line *row, const struct rule *rule,
     styled_line_addf(row, FAINT, "%s%s value%s: ", text_count(group->distinct).text,
                      group->has_more ? "+" : "", text_plural(group->distinct));
     for (size_t i = 0; i < group->count; i++)
-        add_value(row, in_colour(rule_colour(rule->index)), group->values[i].value,
-                  group->values[i].records);
+        add_value(row, in_colour(colour), group->values[i].value, group->values[i].records);
 }
 
-static void describe_hits(const struct counts *counts, const struct rule *rule, GPtrArray *rows)
+static void describe_near_misses(const struct counts *counts, bool has_hits, GPtrArray *rows)
 {
+    const uint64_t *records = counts->near_misses.records;
+    const char *more = counts->near_misses.is_partial || !counts->complete ? "+" : "";
+    struct style style = in_colour(COLOUR_WARNING);
+    if (!has_hits && records[MISS_TEXT])
+        styled_line_addf(styled_lines_add(rows), style, "As plain text it has %s%s: press Tab",
+                         text_count(records[MISS_TEXT]).text, more);
+    if (!has_hits && records[MISS_CASE])
+        styled_line_addf(styled_lines_add(rows), style,
+                         "Ignoring letter case gives %s%s: press Ctrl-O",
+                         text_count(records[MISS_CASE]).text, more);
+    if (records[MISS_LETTERS])
+        styled_line_addf(styled_lines_add(rows), style,
+                         "\\w misses non-ASCII letters in %s%s record%s: begin with %s",
+                         text_count(records[MISS_LETTERS]).text, more,
+                         text_plural(records[MISS_LETTERS]), LETTERS_OF_ANY_SCRIPT);
+}
+
+static void describe_thief(const struct workbench *workbench, GPtrArray *rows)
+{
+    if (!workbench->entry.is_new_rule || !new_rule_is_shadowed(workbench))
+        return;
+    const struct rule *thief =
+        workbench_counts(workbench)->by_rule[workbench->draft.rule].shadowed_by;
+    styled_line_addf(styled_lines_add(rows), in_colour(COLOUR_WARNING),
+                     "Ctrl-X puts it above rule %zu (%s), which takes them first", thief->index + 1,
+                     thief->name);
+}
+
+static void describe_hits(const struct workbench *workbench, const struct rule *rule,
+                          GPtrArray *rows)
+{
+    const struct counts *counts = workbench_counts(workbench);
     const struct rule_count *count = &counts->by_rule[rule->index];
     uint64_t hits = count->taken + count->shadowed, undecided = counts->outcomes[OUTCOME_UNDECIDED];
     struct styled_line *row = styled_lines_add(rows);
@@ -51,20 +82,23 @@ static void describe_hits(const struct counts *counts, const struct rule *rule, 
             row = styled_lines_add(rows);
         else
             styled_line_add(row, PLAIN, "   ");
-        add_group(row, rule, group);
+        add_group(row, rule, colour_of_rule(workbench, rule), group);
     }
+    describe_thief(workbench, rows);
+    describe_near_misses(counts, hits, rows);
 }
 
-static void describe_files(const struct counts *counts, const struct rule *rule,
+static void describe_files(const struct workbench *workbench, const struct rule *rule,
                            struct styled_line *row)
 {
+    const struct counts *counts = workbench_counts(workbench);
     const struct rule_count *count = &counts->by_rule[rule->index];
-    styled_line_addf(row, STRONG, "%s%s file%s: ", text_count(count->file_count).text,
+    styled_line_addf(row, STRONG, "%s%s file%s: ", text_count(rule_count_files(count)).text,
                      count->has_more_files || !counts->complete ? "+" : "",
-                     text_plural(count->file_count));
+                     text_plural(rule_count_files(count)));
     for (size_t i = 0; i < MIN(count->file_count, MAX_NAMED_FILES); i++) {
         g_autofree char *path = shown_path(count->files[i].path);
-        add_value(row, in_colour(rule_colour(rule->index)), bytes_of(path),
+        add_value(row, in_colour(file_colour(workbench, count->files[i].path)), bytes_of(path),
                   count->files[i].records);
     }
 }
@@ -76,7 +110,7 @@ static void describe_destination(const struct workbench *workbench, const struct
     if (!*text)
         styled_line_add(row, in_colour(COLOUR_WARNING), "no file: these records are not written");
     else if (rule && rule->to && template_uses(rule->to))
-        describe_files(workbench_counts(workbench), rule, row);
+        describe_files(workbench, rule, row);
     else if (g_str_equal(text, "-"))
         styled_line_add(row, FAINT, "standard output");
     else if (workbench->prompt.editor.is_proposal)
@@ -105,11 +139,12 @@ static void describe_test(const struct workbench *workbench, const struct rule *
 {
     guint first = rows->len;
     if (rule)
-        describe_hits(workbench_counts(workbench), rule, rows);
+        describe_hits(workbench, rule, rows);
     else
-        styled_line_addf(styled_lines_add(rows), FAINT,
-                         "type %s; with nothing, the rule takes every record",
-                         workbench->prompt.is_literal ? "the text to find" : "a regex to look for");
+        styled_line_addf(styled_lines_add(rows), FAINT, "type %s; nothing takes every record",
+                         workbench->prompt.is_literal
+                             ? "the text to find"
+                             : "a regex, or a condition such as level>=warn");
     if (entry_ignores_case(&workbench->entry))
         styled_line_add(rows->pdata[first], in_colour(COLOUR_ACCENT), "  (any case)");
 }
@@ -121,6 +156,7 @@ void describe_entry(const struct workbench *workbench, GPtrArray *rows)
     switch (workbench->entry.key) {
     case RULEKEY_MATCH:
     case RULEKEY_CONTAINS:
+    case RULEKEY_WHERE:
     case RULEKEY_JSON:
     case RULEKEY_UNLESS:
         describe_test(workbench, rule, rows);
@@ -128,6 +164,11 @@ void describe_entry(const struct workbench *workbench, GPtrArray *rows)
     case RULEKEY_TO:
     case RULEKEY_UNMATCHED:
         describe_destination(workbench, rule, styled_lines_add(rows));
+        break;
+    case RULEKEY_MAX_SIZE:
+        if (rule && rule->max_size)
+            describe_files(workbench, rule, styled_lines_add(rows));
+        styled_line_add(styled_lines_add(rows), FAINT, rule_keys[RULEKEY_MAX_SIZE].help);
         break;
     case RULEKEY_RECORD_START:
         describe_grouping(workbench, styled_lines_add(rows));

@@ -1,7 +1,6 @@
+#include "core/suggest/suggest.h"
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/panels/panels.h"
-
-#include <poll.h>
 
 enum { MAX_WAIT_FOR_HINTS_MS = 2000 };
 
@@ -17,7 +16,10 @@ void toggle_multiline(struct workbench *workbench)
     bool groups = ruleset_groups_lines(workbench->book.rules);
     struct document *document = document_copy(workbench->book.document);
     document_remove(document, NO_RULE, RULEKEY_RECORD_START, 0);
-    if (groups)
+    /* Rules that name a field keep traces whole unless they are told not to. */
+    if (groups && workbench->book.rules->names_fields)
+        document_set(document, NO_RULE, RULEKEY_MULTILINE, 0, "no");
+    else if (groups)
         document_remove(document, NO_RULE, RULEKEY_MULTILINE, 0);
     else
         document_set(document, NO_RULE, RULEKEY_MULTILINE, 0, "yes");
@@ -47,6 +49,25 @@ void toggle_unwrapping(struct workbench *workbench)
     workbench_change(workbench, document, "switching unwrap");
 }
 
+void look_for_traces(struct workbench *workbench)
+{
+    const struct window *window = preview_window(workbench->preview);
+    if (!workbench->may_choose_multiline || workbench->has_seen_traces || !window)
+        return;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (size_t i = 0; i < window->count; i++) {
+        bytes_append(lines, window->rows[i].text);
+        g_string_append_c(lines, '\n');
+    }
+    workbench->has_seen_traces = suggest_multiline(bytes_in(lines), &workbench->book.rules->time);
+}
+
+bool log_has_traces(const struct workbench *workbench)
+{
+    const struct hints *hints = preview_hints(workbench->preview);
+    return workbench->has_seen_traces || (hints && hints->has_stack_traces);
+}
+
 void choose_multiline(struct workbench *workbench)
 {
     const struct hints *hints = preview_hints(workbench->preview);
@@ -55,8 +76,8 @@ void choose_multiline(struct workbench *workbench)
         return;
     /* A change of unwrap or encoding brings new hints, which may apply only to an empty set. */
     workbench->may_choose_multiline =
-        !hints->has_stack_traces && !rulebook_has_rules(&workbench->book);
-    if (!hints->has_stack_traces)
+        !log_has_traces(workbench) && !rulebook_has_rules(&workbench->book);
+    if (!log_has_traces(workbench))
         return;
     const struct document *document = workbench->book.document;
     if (document_value(document, NO_RULE, RULEKEY_MULTILINE, 0) ||
@@ -68,7 +89,7 @@ void choose_multiline(struct workbench *workbench)
                   "Stack traces found: multiline is on, to keep each one whole. M turns it off");
 }
 
-static bool awaits_hints(const struct workbench *workbench)
+bool awaits_hints(const struct workbench *workbench)
 {
     struct log_status status = preview_status(workbench->preview);
     return workbench->may_choose_multiline && !preview_hints(workbench->preview) &&
@@ -104,18 +125,4 @@ void resume_put_off(struct workbench *workbench)
         put_off.next(workbench);
     if (put_off.then_quits && !workbench->question)
         quit(workbench);
-}
-
-void choose_multiline_now(struct workbench *workbench)
-{
-    struct pollfd changes = { .fd = preview_descriptor(workbench->preview), .events = POLLIN };
-    int64_t deadline = g_get_monotonic_time() / 1000 + MAX_WAIT_FOR_HINTS_MS;
-    while (workbench->may_choose_multiline && !preview_hints(workbench->preview) &&
-           preview_is_busy(workbench->preview, CHANGED_HINTS)) {
-        int64_t left = deadline - g_get_monotonic_time() / 1000;
-        if (left <= 0 || poll(&changes, 1, (int)left) <= 0)
-            break;
-        workbench_settle(workbench);
-    }
-    choose_multiline(workbench);
 }

@@ -126,8 +126,7 @@ static void click_in_log(struct workbench *workbench, int row)
 
 static void click_in_rules(struct workbench *workbench, int row, int rows)
 {
-    size_t rule = first_listed_rule(workbench, rows) + (size_t)row;
-    workbench->selected = MIN(rule, workbench->book.rules->rule_count);
+    workbench->selected = rule_on_row(workbench, rows, row);
     workbench->rules_have_focus = true;
 }
 

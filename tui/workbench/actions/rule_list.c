@@ -33,14 +33,19 @@ void open_selected_rule(struct workbench *workbench)
     }
 }
 
+/* False, with a message, if the unmatched are selected. */
+static bool has_selected_rule(struct workbench *workbench)
+{
+    if (!workbench_selected_rule(workbench))
+        workbench_say(workbench, COLOUR_PLAIN,
+                      "The unmatched are what the rules leave; u names their file");
+    return workbench_selected_rule(workbench);
+}
+
 /* A copy of the rules to change the selected one in; NULL, with a message, if none is selected. */
 static struct document *copy_to_change(struct workbench *workbench)
 {
-    if (workbench_selected_rule(workbench))
-        return document_copy(workbench->book.document);
-    workbench_say(workbench, COLOUR_PLAIN,
-                  "The unmatched are what the rules leave; u names their file");
-    return NULL;
+    return has_selected_rule(workbench) ? document_copy(workbench->book.document) : NULL;
 }
 
 static void change_selected(struct workbench *workbench, struct document *document,
@@ -78,9 +83,8 @@ void delete_selected_rule(struct workbench *workbench)
     leave_file_view(workbench);
 }
 
-void move_selected_rule(struct workbench *workbench, int direction)
+static void move_selected_to(struct workbench *workbench, size_t place)
 {
-    size_t place = workbench->selected + (size_t)direction;
     struct document *document =
         place < workbench->book.rules->rule_count ? copy_to_change(workbench) : NULL;
     if (!document)
@@ -90,19 +94,57 @@ void move_selected_rule(struct workbench *workbench, int direction)
     workbench->selected = place;
 }
 
-static void step_history(struct workbench *workbench, const char *(*step)(struct rulebook *),
-                         const char *done, const char *verb)
+void move_selected_rule(struct workbench *workbench, int direction)
 {
-    const struct rule *rule = workbench_selected_rule(workbench);
-    g_autofree char *name = rule ? g_strdup(rule->name) : NULL;
-    const char *what = step(&workbench->book);
+    move_selected_to(workbench, workbench->selected + (size_t)direction);
+}
+
+void move_selected_rule_to_top(struct workbench *workbench)
+{
+    move_selected_to(workbench, 0);
+}
+
+/* 0 if the text is no rule's number. */
+static size_t rule_number(const struct workbench *workbench, const char *text)
+{
+    guint64 number = 0;
+    g_autofree char *digits = g_strstrip(g_strdup(text));
+    g_ascii_string_to_unsigned(digits, 10, 1, workbench->book.rules->rule_count, &number, NULL);
+    return number;
+}
+
+static void check_rule_number(struct workbench *workbench, const char *text)
+{
+    g_autofree char *reason =
+        g_strdup_printf("type a number from 1 to %zu", workbench->book.rules->rule_count);
+    if (*text && !rule_number(workbench, text))
+        prompt_reject(workbench, reason, SIZE_MAX);
+}
+
+static void move_to_number(struct workbench *workbench, const char *text)
+{
+    move_selected_to(workbench, rule_number(workbench, text) - 1);
+}
+
+void ask_rule_number(struct workbench *workbench)
+{
+    static const struct prompt_kind kind = { .change = check_rule_number,
+                                             .accept = move_to_number };
+    if (has_selected_rule(workbench))
+        prompt_open(workbench, (struct prompt_request){ &kind, "move the rule to number",
+                                                        .history = HISTORY_PLACE });
+}
+
+static void step_history(struct workbench *workbench,
+                         const char *(*step)(struct rulebook *, size_t *), const char *done,
+                         const char *verb)
+{
+    const char *what = step(&workbench->book, &workbench->selected);
     if (!what) {
         workbench_say(workbench, COLOUR_PLAIN, "There is nothing to %s", verb);
         return;
     }
     workbench_say(workbench, COLOUR_PLAIN, "%s %s", done, what);
-    size_t same = name ? document_find_rule(workbench->book.document, name) : NO_RULE;
-    workbench->selected = same != NO_RULE ? same : MAX(workbench->book.rules->rule_count, 1) - 1;
     workbench_adopt_rules(workbench);
     leave_file_view(workbench);
 }

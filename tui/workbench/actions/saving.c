@@ -1,5 +1,7 @@
 #include "rules/base/error.h"
+#include "rules/presets/presets.h"
 #include "tui/workbench/actions/actions.h"
+#include "tui/workbench/resume.h"
 #include "tui/workbench/shell_command.h"
 
 static void add_word(GPtrArray *command, const char *word)
@@ -32,6 +34,10 @@ char *batch_command(const struct workbench *workbench, int width)
         add_option(command, "-o", job->output.folder);
     enum existing_files existing =
         workbench->run.existing ? workbench->run.existing : job->output.existing;
+    /* The files of the last run are still there. */
+    if (existing == EXISTING_REFUSE && workbench->run.report &&
+        workbench->run.report->outputs->len && !job->output.dry_run)
+        existing = EXISTING_REPLACE;
     if (workbench->run.was_live)
         add_word(command, "--follow");
     if (existing != EXISTING_REFUSE)
@@ -106,9 +112,15 @@ static void describe_name(const struct workbench *workbench, GPtrArray *rows)
     g_autofree char *name = g_strstrip(g_strdup(workbench->prompt.editor.text->str));
     struct rule_source *source = rule_source_new(name);
     styled_line_addf(styled_lines_add(rows), FAINT, "saves %s", source->path);
-    if (!g_str_has_suffix(name, ".rules") && !strchr(name, '/'))
+    if (preset_named(name))
+        styled_line_addf(styled_lines_add(rows), in_colour(COLOUR_WARNING),
+                         "this hides the preset %s in all later runs", name);
+    else if (!g_str_equal(name, source->path))
         styled_line_add(styled_lines_add(rows), FAINT,
-                        "a name that ends in .rules is a file in this folder");
+                        "-r finds it by this name anywhere; end it in .rules for a file here");
+    else
+        styled_line_add(styled_lines_add(rows), FAINT,
+                        "a file, which --list-rules does not show; a bare name is a saved set");
     rule_source_free(source);
 }
 
@@ -118,16 +130,40 @@ static void accept_name(struct workbench *workbench, const char *text)
     save_under(workbench, name);
 }
 
+static bool is_free_name(const char *name)
+{
+    struct rule_source *source = rule_source_new(name);
+    bool is_free = !preset_named(name) && !g_str_equal(name, source->path) &&
+                   !g_file_test(source->path, G_FILE_TEST_EXISTS);
+    rule_source_free(source);
+    return is_free;
+}
+
+/* The name of a new saved set, after the preset or the log. The caller frees it. */
+static char *propose_name(const struct workbench *workbench)
+{
+    const struct rule_source *source = workbench->book.source;
+    const GPtrArray *inputs = workbench->job.inputs;
+    const struct input *first = inputs->len ? inputs->pdata[0] : NULL;
+    const char *origin = source && source->origin == ORIGIN_PRESET ? source->name
+                         : first && first->is_regular              ? first->names.stem
+                                                                   : "my";
+    g_autofree char *stem =
+        g_strconcat(preset_named(origin) || *origin == '-' ? "my-" : "", origin, NULL);
+    char *name = g_strdup(g_strdelimit(stem, "/ ", '-'));
+    for (unsigned number = 2; !is_free_name(name); number++) {
+        g_free(name);
+        name = g_strdup_printf("%s-%u", stem, number);
+    }
+    return name;
+}
+
 static void ask_name(struct workbench *workbench)
 {
     static const struct prompt_kind kind = { .change = check_name,
                                              .accept = accept_name,
                                              .describe = describe_name };
-    const GPtrArray *inputs = workbench->job.inputs;
-    const struct input *first = inputs->len ? inputs->pdata[0] : NULL;
-    /* Add .rules, because the bare stem may name the log itself or its folder. */
-    const char *stem = first && first->is_regular ? first->names.stem : "my";
-    g_autofree char *proposal = g_strconcat(stem, ".rules", NULL);
+    g_autofree char *proposal = propose_name(workbench);
     prompt_open(workbench, (struct prompt_request){ &kind, "save as", proposal, .is_proposal = true,
                                                     .history = HISTORY_OTHER });
 }
@@ -135,7 +171,8 @@ static void ask_name(struct workbench *workbench)
 static void save(struct workbench *workbench, bool asks_name, bool then_quits)
 {
     workbench->quits_after_save = then_quits;
-    if (asks_name || !workbench->book.source)
+    const struct rule_source *source = workbench->book.source;
+    if (asks_name || !source || source->origin == ORIGIN_PRESET)
         ask_name(workbench);
     else
         save_under(workbench, NULL);
@@ -149,6 +186,40 @@ void save_rules(struct workbench *workbench)
 void save_rules_as(struct workbench *workbench)
 {
     save(workbench, true, false);
+}
+
+static void check_folder(struct workbench *workbench, const char *text)
+{
+    if (!*text || g_str_equal(text, "-"))
+        prompt_reject(workbench, "type the path of a folder, which need not exist yet", SIZE_MAX);
+    else if (g_file_test(text, G_FILE_TEST_EXISTS) && !g_file_test(text, G_FILE_TEST_IS_DIR))
+        prompt_reject(workbench, "this is a file, not a folder", SIZE_MAX);
+}
+
+static void set_folder(struct workbench *workbench, const char *text)
+{
+    struct run *run = &workbench->run;
+    g_free(workbench->output_folder);
+    workbench->job.output.folder = workbench->output_folder =
+        g_str_has_prefix(text, "~/") ? g_build_filename(g_get_home_dir(), text + 2, NULL)
+                                     : g_strdup(text);
+    g_free(run->state_file);
+    run->state_file =
+        resume_state_file(workbench->options->input_arguments, workbench->output_folder);
+    /* What was agreed to, or written, concerned the other folder. */
+    run->existing = EXISTING_REFUSE;
+    g_clear_pointer(&run->report, report_free);
+}
+
+void ask_output_folder(struct workbench *workbench)
+{
+    static const struct prompt_kind kind = { .change = check_folder, .accept = set_folder };
+    if (workbench->run.runner || workbench->run.waits_for_pipe || workbench->put_off.act)
+        workbench_say(workbench, COLOUR_WARNING, "A run is going on; change the folder after it");
+    else
+        prompt_open(workbench,
+                    (struct prompt_request){ &kind, "output folder", workbench->job.output.folder,
+                                             .is_proposal = true, .history = HISTORY_PATH });
 }
 
 static void save_and_quit(struct workbench *workbench)

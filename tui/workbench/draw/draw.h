@@ -40,14 +40,16 @@ struct styled_line *painted_text(const struct row *row, struct bytes part, size_
 /* rules_pane.c */
 size_t rule_list_length(const struct workbench *workbench);
 size_t first_listed_rule(const struct workbench *workbench, int height);
+/* The rule on that row of the list, or else the number of rules. */
+size_t rule_on_row(const struct workbench *workbench, int height, int row);
 void draw_rules(const struct workbench *workbench, int height, GPtrArray *rows);
 
 /* divider.c; takes over title */
 void draw_divider(const struct workbench *workbench, struct styled_line *title, GPtrArray *rows);
 
 /* footer.c: the prompt, a question, a message or a hint. *cursor_column is -1 without a prompt,
- * which else is the first row. footnote is that of the open panel, or NULL. */
-GPtrArray *draw_footer(const struct workbench *workbench, const struct styled_line *footnote,
+ * which else is the first row. page is that of the open panel, or NULL. */
+GPtrArray *draw_footer(const struct workbench *workbench, const struct page *page,
                        int *cursor_column);
 
 /* hints.c: a tip for the footer, when it has nothing else to show */

@@ -24,6 +24,14 @@ static void add_words(const struct workbench *workbench, struct style style, con
     add_wrapped(workbench, text, rows);
 }
 
+static void add_copy(const struct workbench *workbench, const struct styled_line *source,
+                     GPtrArray *rows)
+{
+    struct styled_line *text = styled_line_new();
+    styled_line_add_part(text, source, 0, source->width);
+    add_wrapped(workbench, text, rows);
+}
+
 /* The character at fault is marked; if the fault is at the end, the gap after the last one. */
 static struct styled_line *typed_text(const struct prompt *prompt)
 {
@@ -49,11 +57,8 @@ static int add_input_row(const struct workbench *workbench, GPtrArray *rows)
 {
     const struct prompt *prompt = &workbench->prompt;
     struct styled_line *row = styled_lines_add(rows), *text = typed_text(prompt);
-    static const char *const syntaxes[] = { "regex", "text", "condition" };
-    styled_line_addf(row, bold(COLOUR_ACCENT), " %s", prompt->label);
-    if (prompt->contexts & IN_CONDITION_PROMPT)
-        styled_line_addf(row, in_colour(COLOUR_ACCENT), " (%s)", syntaxes[prompt->syntax]);
-    styled_line_add(row, bold(COLOUR_ACCENT), ": ");
+    static const char *const syntaxes[] = { "regex", "plain text", "condition" };
+    styled_line_addf(row, bold(COLOUR_ACCENT), " %s: ", prompt->label);
     styled_line_shorten(row, workbench->width / 2);
     int left = row->width, room = workbench->width - left;
     int cursor =
@@ -61,6 +66,13 @@ static int add_input_row(const struct workbench *workbench, GPtrArray *rows)
     int shift = MAX(MIN(cursor + room / 4, text->width) - (room - 1), 0);
     styled_line_add_part(row, text, shift, room);
     styled_line_free(text);
+    struct styled_line *syntax = styled_line_new();
+    if (prompt->contexts & IN_PATTERN_PROMPT)
+        styled_line_addf(syntax, marked(COLOUR_ACCENT), " %s ", syntaxes[prompt->syntax]);
+    if (syntax->width && row->width + syntax->width + 1 < workbench->width)
+        styled_line_take_right(row, syntax, workbench->width);
+    else
+        styled_line_free(syntax);
     return left + cursor - shift;
 }
 
@@ -124,7 +136,7 @@ static bool add_input_warning(const struct workbench *workbench, GPtrArray *rows
     return status.shortfall || status.refusal;
 }
 
-GPtrArray *draw_footer(const struct workbench *workbench, const struct styled_line *footnote,
+GPtrArray *draw_footer(const struct workbench *workbench, const struct page *page,
                        int *cursor_column)
 {
     GPtrArray *rows = styled_lines_new();
@@ -140,13 +152,13 @@ GPtrArray *draw_footer(const struct workbench *workbench, const struct styled_li
             add_input_warning(workbench, rows);
     } else if (workbench->message.text) {
         add_words(workbench, in_colour(workbench->message.colour), workbench->message.text, rows);
-    } else if (footnote) {
-        struct styled_line *text = styled_line_new();
-        styled_line_add_part(text, footnote, 0, footnote->width);
-        add_wrapped(workbench, text, rows);
+    } else if (page) {
+        add_copy(workbench, page->footnote, rows);
     } else if (!is_splitting(&workbench->run) && !add_input_warning(workbench, rows)) {
         draw_hint(workbench, rows);
     }
+    if (page && page->legend->width && !workbench->prompt.kind && !workbench->question)
+        add_copy(workbench, page->legend, rows);
     if (is_splitting(&workbench->run))
         add_progress(workbench, styled_lines_add(rows));
     return rows;

@@ -14,7 +14,8 @@ static struct parts compose_parts(const struct workbench *workbench)
     struct parts parts = { 0 };
     if (workbench->panel.kind)
         parts.page = panel_page(workbench);
-    parts.footer = draw_footer(workbench, parts.page.footnote, &parts.cursor_column);
+    parts.footer =
+        draw_footer(workbench, parts.page.rows ? &parts.page : NULL, &parts.cursor_column);
     return parts;
 }
 
@@ -45,10 +46,17 @@ static int wanted_histogram_rows(const struct workbench *workbench)
     return workbench->height < HEIGHT_FOR_TALL_HISTOGRAM ? 1 : 2;
 }
 
+static int part_for_rules(const struct workbench *workbench)
+{
+    if (workbench->rules_have_focus)
+        return 2;
+    return workbench->height < HEIGHT_FOR_TALL_HISTOGRAM ? 4 : 3;
+}
+
 static int wanted_pane_rows(const struct workbench *workbench, const struct parts *parts, int left)
 {
     if (!workbench->panel.kind)
-        return MIN((int)rule_list_length(workbench), left / (workbench->rules_have_focus ? 2 : 3));
+        return MIN((int)rule_list_length(workbench), left / part_for_rules(workbench));
     int rows = (int)parts->page.rows->len;
     return workbench->panel.kind->may_hide_log ? rows : MIN(rows, (left + 3) / 2);
 }

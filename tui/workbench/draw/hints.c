@@ -30,12 +30,14 @@ static bool hint_at_trouble(const struct workbench *workbench, const struct rule
     const struct rule_count *count = &counts->by_rule[rule->index];
     const struct rule *earlier = count->shadowed_by;
     const char *mistake = rule_likely_mistake(rule);
+    if (rule->optional)
+        return false;
     if (earlier && (!count->taken || workbench->rules_have_focus) && rule->test_count)
         styled_line_addf(row, in_colour(COLOUR_WARNING),
                          "Rule %zu (%s) takes %s of rule %zu's matches first; %s",
                          earlier->index + 1, earlier->name,
                          count->taken ? text_count(count->shadowed).text : "all", rule->index + 1,
-                         workbench->rules_have_focus ? "K moves it up" : "Tab K moves it up");
+                         workbench->rules_have_focus ? "K or ^ moves it up" : "Tab K moves it up");
     else if (rule->enabled && counts->complete && counts->records && !count->taken)
         styled_line_addf(row, in_colour(COLOUR_WARNING), "Rule %zu matches nothing; %s",
                          rule->index + 1, mistake ? mistake : "e edits it");
@@ -65,6 +67,12 @@ static bool hint_at_start(const struct workbench *workbench, struct styled_line 
     const struct hints *hints = preview_hints(workbench->preview);
     if (workbench->book.rules->rule_count)
         return false;
+    if (hints && hints->own_sets[0]) {
+        g_autofree char *names = g_strjoinv(", ", hints->own_sets);
+        styled_line_add(row, PLAIN, "Press o for your rules that fit this log: ");
+        styled_line_add(row, bold(COLOUR_GOOD), names);
+        return true;
+    }
     styled_line_add(row, PLAIN, "Press a to add a rule, S for suggestions");
     if (hints && hints->presets[0]) {
         g_autofree char *names = g_strjoinv(", ", hints->presets);
@@ -80,6 +88,9 @@ static bool add_hint(const struct workbench *workbench, struct styled_line *row)
         styled_line_addf(row, in_colour(COLOUR_WARNING),
                          "%s when the pipe ends; r splits what has come, Esc cancels",
                          workbench->run.then_quits ? "Runs and quits" : "The run starts");
+    else if (workbench->external.has_changed && workbench->book.source)
+        styled_line_addf(row, in_colour(COLOUR_WARNING), "V reloads %s, which has changed on disk",
+                         workbench->book.source->name);
     else if (workbench->follows && !viewport_is_at_end(&workbench->viewport))
         styled_line_add(row, FAINT, "Paused while you look back; f or G follows again");
     else if (workbench->view.kind != FILTER_ALL)

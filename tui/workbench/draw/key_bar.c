@@ -34,7 +34,8 @@ static GPtrArray *advertised(const struct workbench *workbench)
             if (group->context != (context & contexts))
                 continue;
             for (const struct binding *binding = group->bindings; binding->help; binding++)
-                if (binding->label && binding_for(contexts, binding->keys[0]) == binding &&
+                if (binding->label && binding->rank != ONLY_IN_HELP &&
+                    binding_for(contexts, binding->keys[0]) == binding &&
                     (!binding->is_useful || binding->is_useful(workbench)))
                     g_ptr_array_add(bindings, (void *)binding);
         }

@@ -83,7 +83,9 @@ static void compose(const struct workbench *workbench, struct page *page)
     if (form->rule == NO_RULE)
         styled_line_add(page->title, STRONG, "Settings");
     else
-        styled_line_addf(page->title, bold(rule_colour(form->rule)), "Rule %zu", form->rule + 1);
+        styled_line_addf(page->title,
+                         bold(colour_of_rule(workbench, &workbench->book.rules->rules[form->rule])),
+                         "Rule %zu", form->rule + 1);
     g_autoptr(GArray) form_rows = list_form_rows(form);
     for (guint i = 0; i < form_rows->len; i++)
         add_form_row(page, form, g_array_index(form_rows, struct form_row, i));

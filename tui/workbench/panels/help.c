@@ -1,11 +1,10 @@
 #include "tui/workbench/panels/panels.h"
 
-enum { KEYS_WIDTH = 24 };
+enum { KEYS_WIDTH = 24, SUMMARY_INDENT = 12 };
 
 static const char introduction[] =
     "Each record goes to the file of the first rule that matches it; the left column shows which. "
-    "Add rules with a or S, write the files with r, and keep the rules with s. Nothing is written "
-    "until you run or save.";
+    "Nothing is written until you run or save.";
 
 static void add_binding(struct page *page, const struct binding *binding)
 {
@@ -17,10 +16,38 @@ static void add_binding(struct page *page, const struct binding *binding)
     page_add_wrapped(page, row, KEYS_WIDTH);
 }
 
-static void compose(const struct workbench *workbench G_GNUC_UNUSED, struct page *page)
+/* The keys that have a label, each kept on one row with it. */
+static void add_summary(struct page *page, const struct key_group *group)
+{
+    struct styled_line *row = NULL;
+    for (const struct binding *binding = group->bindings; binding->help; binding++) {
+        if (!binding->label)
+            continue;
+        struct styled_line *key = styled_line_new();
+        styled_line_add(key, bold(COLOUR_ACCENT),
+                        binding->pair ? binding->pair : key_name(binding->keys[0]).text);
+        styled_line_addf(key, PLAIN, " %s  ", binding->label);
+        if (!row || row->width + key->width > page->width) {
+            const char *title = row ? "" : group->title;
+            row = page_add_row(page);
+            styled_line_addf(row, STRONG, "%.*s", (int)strcspn(title, " "), title);
+            styled_line_fill(row, PLAIN, " ", SUMMARY_INDENT);
+        }
+        styled_line_take(row, key);
+    }
+}
+
+static void compose(const struct workbench *workbench, struct page *page)
 {
     styled_line_add(page->title, STRONG, "Help");
-    page_add_paragraph(page, PLAIN, introduction);
+    styled_line_add(page->footnote, FAINT, "All the keys follow in full; / searches them");
+    if (!workbench->panel.search) {
+        page_add_paragraph(page, PLAIN, introduction);
+        page_add_row(page);
+        for (const struct key_group *group = key_groups; group->title; group++)
+            if (group->context == IN_MAIN)
+                add_summary(page, group);
+    }
     for (const struct key_group *group = key_groups; group->title; group++) {
         page_add_heading(page, group->title);
         for (const struct binding *binding = group->bindings; binding->help; binding++)

@@ -1,57 +1,35 @@
+#include "core/store/own_sets.h"
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/panels/panels.h"
 
-#include <glob.h>
-
 enum { NAME_WIDTH = 20, ORIGIN_WIDTH = 8 };
 
-static void listing_free(void *data)
+static int by_promise(const void *a, const void *b)
 {
-    struct rule_listing *listing = data;
-    g_free(listing->name);
-    g_free(listing->description);
-    g_free(listing);
+    const struct rule_listing *one = *(struct rule_listing *const *)a,
+                              *other = *(struct rule_listing *const *)b;
+    int presets = (one->origin == ORIGIN_PRESET) - (other->origin == ORIGIN_PRESET);
+    return presets ? presets : other->fits - one->fits;
 }
 
-static void add_listing(GPtrArray *offers, struct rule_listing listing)
-{
-    listing.name = g_strdup(listing.name);
-    listing.description = g_strdup(listing.description);
-    g_ptr_array_add(offers, g_memdup2(&listing, sizeof listing));
-}
-
-static void add_files_here(GPtrArray *offers)
-{
-    glob_t found = { 0 };
-    glob("*.rules", 0, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        struct document *document = rule_store_open(found.gl_pathv[i], false, NULL, NULL);
-        g_autofree char *description = document ? document_description(document) : NULL;
-        if (document)
-            add_listing(offers, (struct rule_listing){ found.gl_pathv[i], description,
-                                                       .origin = ORIGIN_FILE });
-        document_free(document);
-    }
-    globfree(&found);
-}
-
-/* The user's own sets, then the presets that fit the log, then the others. */
+/* The user's own sets, the last used first, and then the presets. In each part, those that fit the
+ * log come first. */
 static GPtrArray *list_sets(const struct workbench *workbench)
 {
     const struct hints *hints = preview_hints(workbench->preview);
-    GPtrArray *offers = g_ptr_array_new_with_free_func(listing_free);
+    GPtrArray *offers = own_sets_list();
     g_autoptr(GPtrArray) stored = rule_store_list((struct bytes){ 0 });
-    add_files_here(offers);
-    for (int is_late = 0; is_late <= 1; is_late++) {
-        for (guint i = 0; i < stored->len; i++) {
-            struct rule_listing listing = *(struct rule_listing *)stored->pdata[i];
-            bool is_preset = listing.origin == ORIGIN_PRESET;
-            listing.fits = is_preset && hints &&
-                           g_strv_contains((const char *const *)hints->presets, listing.name);
-            if (is_late == (is_preset && !listing.fits))
-                add_listing(offers, listing);
-        }
+    for (guint i = 0; i < stored->len;)
+        if (((struct rule_listing *)stored->pdata[i])->origin == ORIGIN_PRESET)
+            g_ptr_array_add(offers, g_ptr_array_steal_index(stored, i));
+        else
+            i++;
+    for (guint i = 0; hints && i < offers->len; i++) {
+        struct rule_listing *listing = offers->pdata[i];
+        char **fitting = listing->origin == ORIGIN_PRESET ? hints->presets : hints->own_sets;
+        listing->fits = g_strv_contains((const char *const *)fitting, listing->name);
     }
+    g_ptr_array_sort(offers, by_promise);
     return offers;
 }
 
@@ -67,6 +45,10 @@ static bool read_selected(struct workbench *workbench, struct rulebook *book)
     g_autoptr(GError) error = NULL;
     if (!rulebook_open(book, (const char *[]){ selected_name(workbench), NULL }, NULL, &error))
         workbench_say(workbench, COLOUR_BAD, "%s", error->message);
+    /* As at the start, a set without rules leaves it to the log what a record is. */
+    else if (!rulebook_has_rules(book) && log_has_traces(workbench) && !book->rules->record_start &&
+             !document_value(book->document, NO_RULE, RULEKEY_MULTILINE, 0))
+        rulebook_assume(book, RULEKEY_MULTILINE, "yes");
     return !error;
 }
 
@@ -96,12 +78,36 @@ static void compose(const struct workbench *workbench, struct page *page)
         styled_line_fill(row, PLAIN, " ", left + ORIGIN_WIDTH);
         styled_line_add(row, PLAIN, listing->description);
     }
-    styled_line_add(page->footnote, FAINT, "The log above shows what the selected set would do");
+    if (workbench_counts(workbench)->parts_traces)
+        styled_line_add(page->footnote, in_colour(COLOUR_WARNING),
+                        "This set leaves stack traces behind; once it is open, M keeps them whole");
+    else
+        styled_line_add(page->footnote, FAINT,
+                        "The log above shows what the selected set would do");
+}
+
+static gboolean fits(const void *listing, const void *unused G_GNUC_UNUSED)
+{
+    return ((const struct rule_listing *)listing)->fits;
+}
+
+/* What fits may become known only after the list has opened. */
+static void take_hints(struct workbench *workbench, unsigned changes)
+{
+    if (!(changes & CHANGED_HINTS) || workbench->panel.selected || workbench->question ||
+        g_ptr_array_find_with_equal_func(workbench->panel.state, NULL, fits, NULL))
+        return;
+    g_ptr_array_unref(workbench->panel.state);
+    workbench->panel.state = list_sets(workbench);
+    try_selected(workbench);
 }
 
 void show_library(struct workbench *workbench)
 {
-    static const struct panel_kind kind = { IN_LIBRARY, .compose = compose, .select = try_selected,
+    static const struct panel_kind kind = { IN_LIBRARY,
+                                            .compose = compose,
+                                            .select = try_selected,
+                                            .on_change = take_hints,
                                             .close = workbench_end_draft,
                                             .free_state = (GDestroyNotify)g_ptr_array_unref };
     panel_open(workbench, &kind);
@@ -114,9 +120,10 @@ static void open_selected(struct workbench *workbench)
     struct rulebook book;
     if (!read_selected(workbench, &book))
         return;
-    workbench_say(workbench, COLOUR_GOOD, "Opened %s; r runs it", selected_name(workbench));
-    rulebook_clear(&workbench->book);
-    workbench->book = book;
+    workbench_say(workbench, COLOUR_GOOD, "Opened %s; r runs it, z goes back",
+                  selected_name(workbench));
+    g_autofree char *what = g_strdup_printf("opening %s", selected_name(workbench));
+    rulebook_replace(&workbench->book, &book, what, workbench->selected);
     workbench->selected = 0;
     workbench->may_choose_multiline = false;
     workbench_set_view(workbench, FILTER_ALL, NULL);
@@ -143,7 +150,7 @@ void library_merge(struct workbench *workbench)
         return;
     g_autofree char *what = g_strdup_printf("adding %s", selected_name(workbench));
     struct document *document = document_copy(workbench->book.document);
-    document_merge(document, book.document);
+    document_merge(document, book.stored ? book.stored : book.document);
     rulebook_clear(&book);
     workbench_say(workbench, COLOUR_GOOD, "Added %s to the rules; z undoes",
                   selected_name(workbench));

@@ -30,6 +30,12 @@ void page_add_verdict(struct page *page, const struct detail *detail);
 void show_suggestions(struct workbench *workbench);
 void suggestion_adopt(struct workbench *workbench);
 void suggestion_edit(struct workbench *workbench);
+/* To the rule whose number was pressed, or else to a new file. */
+void suggestion_send(struct workbench *workbench);
+void suggestion_drop(struct workbench *workbench);
+void suggestion_mark(struct workbench *workbench);
+void suggestion_mark_all(struct workbench *workbench);
+void suggestion_reverse(struct workbench *workbench);
 
 /* library.c */
 void show_library(struct workbench *workbench);
@@ -40,7 +46,10 @@ void library_merge(struct workbench *workbench);
 void show_files(struct workbench *workbench);
 void files_keep_view(struct workbench *workbench);
 void show_table(struct workbench *workbench);
+void table_view_key(struct workbench *workbench);
 
 /* result.c */
 void show_result(struct workbench *workbench);
+/* Closes the panel, and views the records of the file that is selected in it, if one is. */
+void result_view_file(struct workbench *workbench);
 void show_command(struct workbench *workbench);
