@@ -1,5 +1,5 @@
-/* Reducers at work: each thread adds to a table of its own, tables past their share of the memory
- * spill sorted runs, and at the end everything is merged in key order. */
+/* Aggregates and reducers at work: each thread adds to a table of its own, tables past their share
+ * of the memory spill sorted runs, and at the end everything is merged in key order. */
 #pragma once
 
 #include "core/job/job.h"
@@ -16,6 +16,8 @@ struct reduced {
     struct bytes key;   /* absent where the rule has none, and the value is the whole result */
     struct bytes value; /* absent where the key is the whole result, as for `unique` */
     bool is_first_piece, is_last_piece;
+    /* With `columns`, each value is a row of cells. The header comes first, and is no piece. */
+    bool is_header;
 };
 
 struct reduction;
@@ -31,15 +33,16 @@ const struct reduce_group *reduction_group(struct reduction *reduction, const st
                                            const char *path);
 struct reduce_table *reduction_table(struct reduction *reduction);
 
-/* key is absent if the rule has none. position orders joined values: it rises with the input, and
- * values that share one must come through one table, in order. Fails if a run cannot be spilled. */
+/* key is absent if the rule has none; with `columns`, value is what columns_read gave. position
+ * orders joined values: it rises with the input, and values that share one must come through one
+ * table, in order. Fails if a run cannot be spilled. */
 bool reduce_table_add(struct reduce_table *table, const struct reduce_group *group,
                       struct bytes key, struct bytes value, uint64_t position, GError **error);
-
 typedef bool reduced_taker(void *context, const struct reduced *result, GError **error);
 
 /* When all adding is over, and once: gives the results group by group, ordered by path and then
- * rule, and within a group in key order or as `top` says. Stops if take fails or the job is
+ * rule, and within a group in key order, or as `top` or the table demands. A group
+ * with `columns` gives its table even if it has no record. Stops if take fails or the job is
  * cancelled. */
 bool reduction_finish(struct reduction *reduction, reduced_taker *take, void *context,
                       GError **error);

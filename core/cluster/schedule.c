@@ -117,7 +117,7 @@ static GVariant *make_plan(void *context, const char *folder G_GNUC_UNUSED,
     const struct planning *planning = context;
     const struct job *job = planning->job;
     g_autofree char *digest = digest_of(job, planning->step);
-    g_autoptr(GTimeZone) local = g_time_zone_new_local();
+    GTimeZone *local = time_zone_local();
     GVariant *fields[] = {
         g_variant_new_string(digest),
         g_variant_new_bytestring(g_time_zone_get_identifier(local)),
@@ -199,7 +199,7 @@ static bool adopt_zone(struct schedule *schedule, const char *zone, GError **err
 {
     if (schedule->job.rules->time.zone || !job_needs_time(&schedule->job))
         return true;
-    schedule->zone = g_time_zone_new_identifier(zone);
+    schedule->zone = time_zone_new(zone);
     if (!schedule->zone)
         return fail(error, ERROR_FAILED,
                     "this machine does not know the plan's time zone %s; install tzdata", zone);

@@ -1,8 +1,10 @@
 #include "core/cluster/totals.h"
 
+#include "rules/field/field_watch.h"
+
 GVariant *totals_save(const struct report *report)
 {
-    GVariantBuilder outcomes, tallies, rules, notes, outputs;
+    GVariantBuilder outcomes, tallies, rules, notes, outputs, names;
     g_variant_builder_init(&outcomes, G_VARIANT_TYPE("at"));
     for (size_t i = 0; i < OUTCOME_COUNT; i++)
         g_variant_builder_add(&outcomes, "t", report->outcomes[i]);
@@ -26,13 +28,18 @@ GVariant *totals_save(const struct report *report)
         const struct output_report *file = &g_array_index(report->outputs, struct output_report, i);
         g_variant_builder_add(&outputs, "(^aytt)", file->path, file->records, file->bytes);
     }
-    return g_variant_new(TOTALS_TYPE, &outcomes, &tallies, &rules, &notes, &outputs);
+    g_variant_builder_init(&names, G_VARIANT_TYPE("a(ayu)"));
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, report->field_names);
+    for (void *name, *bits; g_hash_table_iter_next(&each, &name, &bits);)
+        g_variant_builder_add(&names, "(^ayu)", name, GPOINTER_TO_UINT(bits));
+    return g_variant_new(TOTALS_TYPE, &outcomes, &tallies, &rules, &notes, &outputs, &names);
 }
 
 void totals_add(struct report *report, GVariant *totals)
 {
-    g_autoptr(GVariantIter) outcomes, tallies, rules, notes, outputs;
-    g_variant_get(totals, TOTALS_TYPE, &outcomes, &tallies, &rules, &notes, &outputs);
+    g_autoptr(GVariantIter) outcomes, tallies, rules, notes, outputs, names;
+    g_variant_get(totals, TOTALS_TYPE, &outcomes, &tallies, &rules, &notes, &outputs, &names);
 
     uint64_t count, copies;
     for (size_t i = 0; i < OUTCOME_COUNT && g_variant_iter_next(outcomes, "t", &count); i++)
@@ -51,4 +58,6 @@ void totals_add(struct report *report, GVariant *totals)
     for (struct output_report file;
          g_variant_iter_next(outputs, "(^aytt)", &file.path, &file.records, &file.bytes);)
         g_array_append_val(report->outputs, file);
+    for (guint32 bits; g_variant_iter_next(names, "(^&ayu)", &text, &bits);)
+        seen_names_add(report->field_names, text, bits);
 }

@@ -1,5 +1,7 @@
 #include "core/engine/results.h"
 
+#include "core/format/aligner.h"
+#include "core/format/table.h"
 #include "core/scan/destinations.h"
 #include "core/scan/restyle.h"
 #include "rules/base/error.h"
@@ -14,6 +16,7 @@ struct results {
     struct sink *sink;
     const struct reduce_group *group;
     struct lane lane;
+    struct aligner *aligner; /* if the group is a table on a terminal */
     GString *encoded;
     GString *value; /* the pieces so far, where the format needs it whole */
 };
@@ -21,6 +24,8 @@ struct results {
 static bool send(struct results *results, GError **error)
 {
     results->lane.data = bytes_in(results->encoded);
+    if (results->aligner)
+        results->lane.data = aligner_draw(results->aligner, results->lane.data);
     bool sent = !results->lane.outlet || sink_write(results->sink, results->lane, error);
     buffer_clear(results->encoded);
     results->lane.records = 0;
@@ -30,9 +35,16 @@ static bool send(struct results *results, GError **error)
 static bool change_group(struct results *results, const struct reduce_group *group, GError **error)
 {
     results->group = group;
-    return send(results, error) &&
-           (results->lane.outlet = sink_outlet(results->sink, group->path, group->rule,
-                                               template_compresses(group->rule->to), error));
+    if (!send(results, error))
+        return false;
+    bool follows_table = results->aligner;
+    aligner_free(results->aligner);
+    results->aligner = aligner_for(results->job, group->rule, group->path);
+    results->lane.outlet = sink_outlet(results->sink, group->path, group->rule,
+                                       template_compresses(group->rule->to), error);
+    struct lane gap = { results->lane.outlet, bytes_of("\n"), 0 };
+    return gap.outlet &&
+           (!follows_table || !results->aligner || sink_write(results->sink, gap, error));
 }
 
 static bool gather_piece(struct results *results, const struct reduced *piece, GError **error)
@@ -59,6 +71,11 @@ static bool take(void *context, const struct reduced *result, GError **error)
     if (result->group != results->group && !change_group(results, result->group, error))
         return false;
     const struct rule *rule = result->group->rule;
+    if (result->is_header) {
+        if (prints_own_header(rule, result->group->path) && !results->aligner)
+            table_encode_header(rule, results->encoded);
+        return true;
+    }
     struct output_record record = { .key = result->value.data ? result->key : (struct bytes){ 0 },
                                     .value = result->value.data ? result->value : result->key,
                                     .line_end =
@@ -81,11 +98,29 @@ static bool take(void *context, const struct reduced *result, GError **error)
     return results->encoded->len < LANE_SIZE || send(results, error);
 }
 
+/* A table whose path is known has its header, and count() its 0, even if no record came. */
+static void expect_table(const struct job *job, struct reduction *reduction,
+                         const struct rule *rule)
+{
+    if (!rule->enabled || !rule->only_looks || template_uses(rule->to))
+        return;
+    g_autoptr(GString) path = g_string_new(NULL);
+    struct renderer *renderer = renderer_new();
+    template_render(rule->to, &(struct template_values){ 0 }, renderer, path);
+    renderer_free(renderer);
+    if (!job->output.wants_path || job->output.wants_path(job->output.path_context, path->str))
+        reduction_group(reduction, rule, path->str);
+}
+
 bool results_write(const struct job *job, struct reduction *reduction, struct sink *sink,
                    GError **error)
 {
     g_autoptr(GString) encoded = g_string_new(NULL);
     g_autoptr(GString) value = g_string_new(NULL);
     struct results results = { .job = job, .sink = sink, .encoded = encoded, .value = value };
-    return reduction_finish(reduction, take, &results, error) && send(&results, error);
+    for (size_t i = 0; i < job->rules->rule_count; i++)
+        expect_table(job, reduction, &job->rules->rules[i]);
+    bool written = reduction_finish(reduction, take, &results, error) && send(&results, error);
+    aligner_free(results.aligner);
+    return written;
 }

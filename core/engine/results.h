@@ -1,4 +1,4 @@
-/* Writing what the reducers have gathered. */
+/* Writing what the aggregates and reducers have gathered. */
 #pragma once
 
 #include "core/aggregate/reduction.h"

@@ -86,7 +86,7 @@ static void make_room_for_path(struct splitter *splitter, size_t path_id)
 
 static bool reduces(const struct rule *rule)
 {
-    return rule && rule->reducer != NO_REDUCER;
+    return rule && rule_reduces(rule);
 }
 
 /* A destination's `user` is its reduce group, if the rule reduces, and else its outlet. */
@@ -137,8 +137,9 @@ static inline bool add_delivery(struct splitter *splitter, const struct routed *
     const struct rule *rule = destination->rule;
     struct output_record record;
     if (reduces(rule)) {
-        struct bytes value = { "", 0 };
-        if (!(reducers[rule->reducer]->traits & CHOICE_IGNORES_VALUE) || !delivery->key.data) {
+        struct bytes value = rule->columns ? delivery->value : bytes_of("");
+        if (!rule->columns &&
+            (!(reducers[rule->reducer]->traits & CHOICE_IGNORES_VALUE) || !delivery->key.data)) {
             scanner_output_record(splitter->scanner, routed, delivery, &record);
             value = record.value;
         }
@@ -163,13 +164,14 @@ static inline bool add_delivery(struct splitter *splitter, const struct routed *
 static void note_undecided(struct splitter *splitter, const struct routed *routed)
 {
     const struct rule *rule = routed->verdict.gave_up;
+    const char *culprit = routed->verdict.culprit ? routed->verdict.culprit : "record-start";
     if (!routed->raw.len)
         splitter->withheld++;
     else if (job_goes_on(splitter->shared->job, NULL))
         report_note(splitter->shared->report, NOTE_PROBLEM,
                     "%s%s gave up on some records, which are in " UNDECIDED_FILE
                     "; simplify its pattern, above all any repetition within a repetition",
-                    rule ? "rule " : "record-start", rule ? rule->name : "");
+                    rule ? "rule " : "", rule ? rule->name : culprit);
 }
 
 static inline void count(struct splitter *splitter, const struct routed *routed)
@@ -211,13 +213,14 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
     if (rest && !rest->user && !open_destination(splitter, rest, error))
         return false;
     size_t rest_lane = rest ? lane_for(splitter, rest->path_id, rest->user) : 0;
+    enum outcome run_outcome = scanner_run_outcome(splitter->scanner);
 
     for (;;) {
         /* Takes a run, perhaps empty, and then one record. A branch on which of the two comes
          * next would often be mispredicted. */
         struct bytes raw;
         size_t run = scanner_take_run(splitter->scanner, &raw);
-        splitter->outcomes[OUTCOME_UNMATCHED] += run;
+        splitter->outcomes[run_outcome] += run;
         if (rest) {
             splitter->lanes[rest_lane].records += run;
             bytes_append(splitter->buffers->pdata[rest_lane], raw);

@@ -11,6 +11,7 @@ struct output_record {
     const char *file;        /* the input's base name; NULL for a reducer's result */
     const struct rule *rule; /* NULL for an unmatched or undecided record */
     const struct bytes *groups; /* by the rule's slots; NULL for a copy or a reducer's result */
+    struct fields *fields;      /* of the record; NULL for a reducer's result */
     /* For a format that takes pieces: the value began in the last call, or goes on in the next. */
     bool began_earlier, goes_on;
 };
@@ -48,6 +49,10 @@ struct output_format {
     /* Appends what each file begins with, the same every time; may be NULL. */
     void (*header)(GString *out);
     const struct record_writer *writer; /* NULL: the encoded bytes are the file's bytes */
+    /* What a rule with `columns` gets in its place, if it has CHOICE_WRITES_TABLES. */
+    const struct output_format *table;
+    /* Of such a format for tables: appends a row of cells and an LF. */
+    void (*append_row)(const struct columns *columns, struct bytes row, GString *out);
 };
 
 /* Indexed by rule->format and ended by NULL. The first is text. */
@@ -55,5 +60,6 @@ extern const struct output_format *const output_formats[];
 
 static inline const struct output_format *format_of(const struct rule *rule)
 {
-    return output_formats[rule ? rule->format : 0];
+    const struct output_format *format = output_formats[rule ? rule->format : 0];
+    return rule && rule->columns ? format->table : format;
 }

@@ -32,6 +32,13 @@ struct sink *sink_new(const struct job *job, struct folder *folder, size_t memor
                       struct report *report);
 void sink_free(struct sink *sink); /* accepts NULL; what is buffered is lost */
 
+/* A table of aggregates on standard output is plain text to the sink, and brings its own header, so
+ * that it can follow records and other tables. */
+static inline bool prints_own_header(const struct rule *rule, const char *path)
+{
+    return rule && rule->only_looks && g_str_equal(path, "-");
+}
+
 /* The same path gives the same outlet. Fails past --max-files, or if the path is wanted in two
  * formats. Any thread. The file itself is made when the outlet gets its first lane, even an empty
  * one. */

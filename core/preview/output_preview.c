@@ -76,8 +76,11 @@ static void take_unit(void *written, struct bytes unit, uint64_t records G_GNUC_
 struct bytes output_preview_write(struct output_preview *output_preview, const struct visit *visit,
                                   const struct delivery *delivery)
 {
-    const struct output_format *format = shown_format(delivery->destination->rule);
-    if (format == format_of(NULL) && !delivery->key.data && !delivery->value.data)
+    const struct rule *rule = delivery->destination->rule;
+    const struct output_format *format = shown_format(rule);
+    /* A rule that only looks writes nothing for any one record. */
+    if ((rule && rule->only_looks) ||
+        (format == format_of(NULL) && !delivery->key.data && !delivery->value.data))
         return (struct bytes){ 0 };
 
     struct output_record record;

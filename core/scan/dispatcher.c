@@ -2,6 +2,7 @@
 
 #include "core/scan/destinations.h"
 #include "core/scan/value_memo.h"
+#include "rules/expr/columns.h"
 
 /* What is kept for each rule, and for `unmatched`. */
 struct route {
@@ -14,6 +15,7 @@ struct route {
     const struct field *sole_field; /* or the only field, or NULL */
     struct value_memo memo;
     GString *key, *value;
+    GString *row;     /* if the rule has columns */
     size_t key_group; /* the group that is its whole key, unrendered, or SIZE_MAX */
 };
 
@@ -57,6 +59,8 @@ static struct route route_new(const struct rule *rule, const struct template *to
         route.value = g_string_new(NULL);
         route.fields |= template_uses(rule->value);
     }
+    if (rule && rule->columns)
+        route.row = g_string_new(NULL);
     return route;
 }
 
@@ -86,6 +90,8 @@ void dispatcher_free(struct dispatcher *dispatcher)
             g_string_free(dispatcher->routes[i].key, TRUE);
         if (dispatcher->routes[i].value)
             g_string_free(dispatcher->routes[i].value, TRUE);
+        if (dispatcher->routes[i].row)
+            g_string_free(dispatcher->routes[i].row, TRUE);
     }
     g_free(dispatcher->routes);
     destinations_free(dispatcher->destinations);
@@ -175,12 +181,19 @@ static inline struct delivery *next_delivery(struct dispatcher *dispatcher,
     return &dispatcher->deliveries[routed->delivery_count];
 }
 
+/* Unlike tables may share standard output, and each needs the record. */
+static bool feeds_other_table(const struct rule *rule, const struct rule *other)
+{
+    return !columns_equal(rule ? rule->columns : NULL, other ? other->columns : NULL);
+}
+
 static inline void keep_if_new(struct dispatcher *dispatcher, struct routed *routed)
 {
     const struct delivery *all = dispatcher->deliveries, *last = all + routed->delivery_count;
     routed->deliveries = all;
     for (const struct delivery *earlier = all; earlier < last; earlier++)
-        if (earlier->destination->path_id == last->destination->path_id)
+        if (earlier->destination->path_id == last->destination->path_id &&
+            !feeds_other_table(earlier->destination->rule, last->destination->rule))
             return;
     routed->delivery_count++;
 }
@@ -211,6 +224,11 @@ static inline void deliver_by_route(struct dispatcher *dispatcher, struct route 
         render_delivery(dispatcher, route, routed, delivery);
         if (memo)
             *memo = delivery->destination;
+    }
+    if (route->row) {
+        fields_set_groups(dispatcher->values.fields, groups);
+        delivery->value = columns_read(route->rule->columns, dispatcher->values.fields,
+                                       dispatcher->path, route->row);
     }
     keep_if_new(dispatcher, routed);
 }

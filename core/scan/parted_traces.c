@@ -31,7 +31,8 @@ bool parts_trace(const struct routed *routed, const struct records *records,
 {
     const struct verdict *verdict = &routed->verdict;
     /* A rule without a condition takes a trace whole. */
-    if (!verdict->hit_count || !verdict->hits[0].rule->test_count)
+    if (!verdict->taker_count || verdict->hits[0].rule->columns ||
+        !verdict->hits[0].rule->test_count)
         return false;
     if (is_stack_trace_line(routed->text))
         return verdict->outcome == OUTCOME_MATCHED;

@@ -94,12 +94,12 @@ void tails_judge(struct tails *tails, const struct record_head *head, struct byt
     }
 }
 
-/* A reducer has had the record, and a `value` takes from it only what it names. */
+/* A table or a reducer has had the record, and a `value` takes from it only what it names. */
 static bool takes_tail(const struct delivery *delivery, struct bytes head)
 {
     const struct rule *rule = delivery->destination->rule;
     struct bytes value = delivery->value;
-    if (rule && rule->reducer != NO_REDUCER)
+    if (rule && (rule->columns || rule->reducer != NO_REDUCER))
         return false;
     return !value.data || memmem(value.data, value.len, head.data, head.len);
 }

@@ -218,19 +218,37 @@ static void round_quotient(struct decimal *number, bool past_half)
         round_like_a_double(number, digits, zeros);
 }
 
+/* Divides a number that is not negative. Returns the rest, in units of the last digit. */
+static uint64_t divide(struct decimal *number, uint64_t divisor)
+{
+    unsigned __int128 rest = 0;
+    for (int i = 0; i < DECIMAL_LIMBS; i++) {
+        rest = rest * BASE + (uint64_t)number->limbs[i];
+        number->limbs[i] = (int64_t)(rest / divisor);
+        rest %= divisor;
+    }
+    return (uint64_t)rest;
+}
+
 struct decimal decimal_divide(struct decimal dividend, uint64_t divisor)
 {
     bool negative = drop_sign(&dividend);
-    struct decimal quotient;
-    unsigned __int128 rest = 0;
-    for (int i = 0; i < DECIMAL_LIMBS; i++) {
-        rest = rest * BASE + (uint64_t)dividend.limbs[i];
-        quotient.limbs[i] = (int64_t)(rest / divisor);
-        rest %= divisor;
-    }
+    uint64_t rest = divide(&dividend, divisor);
     if (rest)
-        round_quotient(&quotient, 2 * rest >= divisor);
+        round_quotient(&dividend, rest >= divisor - rest);
     if (negative)
-        negate(&quotient);
-    return quotient;
+        negate(&dividend);
+    return dividend;
+}
+
+struct decimal decimal_divide_rounded(struct decimal dividend, uint64_t divisor)
+{
+    bool negative = drop_sign(&dividend);
+    char digits[DIGITS + 1];
+    divide(&dividend, divisor);
+    spell(&dividend, digits);
+    round_to(&dividend, POINT + ROUNDED_DECIMALS, digits, false);
+    if (negative)
+        negate(&dividend);
+    return dividend;
 }

@@ -15,7 +15,7 @@ struct decimal {
     int64_t limbs[DECIMAL_LIMBS];
 };
 
-/* These four take each struct decimal as void *, so that they fit the reducer table. */
+/* These four take each struct decimal as void *, so that it may lie in an aggregate's state. */
 
 /* Reads digits with an optional sign, point and exponent, between optional blanks. False for
  * anything else, or past the digit limits, toward which leading and trailing zeros do not count. */
@@ -28,3 +28,5 @@ void decimal_print(const void *decimal, GString *out);
 /* Exact if the quotient fits. Else the shortest form of the nearest double, or from 10^9 on,
  * where that would keep less, rounded to 6 decimals. */
 struct decimal decimal_divide(struct decimal dividend, uint64_t divisor);
+/* Always to 6 decimals, with a half rounded away from zero. */
+struct decimal decimal_divide_rounded(struct decimal dividend, uint64_t divisor);

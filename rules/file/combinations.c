@@ -51,6 +51,19 @@ static bool check_reducer(struct reading *reading, const struct rule *rule)
                    "copy records with a rule of its own above this one, with continue = yes");
 }
 
+static bool check_table(struct reading *reading, const struct rule *rule)
+{
+    const struct entry *top = entry_of(reading, RULEKEY_TOP);
+    if (top && !rule->only_looks)
+        return refuse_key(reading, top,
+                          "`top` keeps the largest rows, and these have no size; add an aggregate "
+                          "such as count() to the columns");
+    static const char remedy[] = "a table has only its columns, so delete one of the two";
+    return exclude(reading, RULEKEY_BEFORE, RULEKEY_RELATED, RULEKEY_COLUMNS, remedy) &&
+           exclude(reading, RULEKEY_KEY, RULEKEY_SEPARATOR, RULEKEY_COLUMNS, remedy) &&
+           exclude(reading, RULEKEY_PARTITIONS, RULEKEY_PARTITIONS, RULEKEY_COLUMNS, remedy);
+}
+
 static bool check_numbered_files(struct reading *reading, const struct rule *rule)
 {
     unsigned fields = template_uses(rule->to);
@@ -82,8 +95,14 @@ bool check_combinations(struct reading *reading, const struct rule *rule)
         !exclude(reading, RULEKEY_KEY, RULEKEY_REDUCE, RULEKEY_FORMAT,
                  "that format reads whole records, so delete one of the two"))
         return false;
-    return require_trait(reading, RULEKEY_SEPARATOR, RULEKEY_REDUCE, CHOICE_SEPARATES) &&
-           require_trait(reading, RULEKEY_TOP, RULEKEY_REDUCE, CHOICE_RANKS) &&
+    const struct entry *top = entry_of(reading, RULEKEY_TOP);
+    if (top && !rule->columns && rule->reducer == NO_REDUCER)
+        return refuse_key(reading, top,
+                          "`top` does nothing here; it needs `reduce`, or columns with an "
+                          "aggregate, such as path, count()");
+    return (rule->columns ? check_table(reading, rule)
+                          : require_trait(reading, RULEKEY_TOP, RULEKEY_REDUCE, CHOICE_RANKS)) &&
+           require_trait(reading, RULEKEY_SEPARATOR, RULEKEY_REDUCE, CHOICE_SEPARATES) &&
            require_trait(reading, RULEKEY_DIALECT, RULEKEY_FORMAT, CHOICE_WRITES_SQL) &&
            check_reducer(reading, rule) && check_numbered_files(reading, rule);
 }

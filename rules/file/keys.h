@@ -18,6 +18,7 @@ enum value_kind {
     VALUE_PATTERN,
     VALUE_JSON_TEST, /* PATH PATTERN */
     VALUE_CONDITION,
+    VALUE_COLUMNS,
     VALUE_TEXT,
     VALUE_ESCAPED_TEXT, /* with \n, \t, \xNN and \\ */
     /* These may be quoted, and followed by a comment. */
@@ -69,6 +70,7 @@ enum rule_key {
     RULEKEY_BEFORE,
     RULEKEY_AFTER,
     RULEKEY_RELATED,
+    RULEKEY_COLUMNS,
     RULEKEY_KEY,
     RULEKEY_VALUE,
     RULEKEY_REDUCE,
@@ -115,6 +117,8 @@ enum choice_trait {
     CHOICE_RANKS = 1 << 1,         /* a reducer whose results are numbers, for `top` */
     CHOICE_SEPARATES = 1 << 2,     /* a reducer that reads `separator` */
     CHOICE_WRITES_SQL = 1 << 3,    /* a format that reads `dialect` and needs whole records */
+    CHOICE_WRITES_TABLES = 1 << 4, /* a format that goes with `columns` */
+    CHOICE_NEEDS_COLUMNS = 1 << 5, /* and with nothing else */
 };
 struct choice {
     const char *name;

@@ -67,5 +67,7 @@ void read_examples(const struct reading *reading, enum rule_key key, bool taken,
 bool build_settings(struct reading *reading, struct ruleset *rules);
 bool build_layout(struct reading *reading, struct ruleset *rules);
 bool build_rule(struct reading *reading, struct rule *rule);
+/* The part of that for `columns`, once the rule has its groups, format and `to`. */
+bool build_table(struct reading *reading, struct rule *rule);
 /* Do the keys of a built rule go together? */
 bool check_combinations(struct reading *reading, const struct rule *rule);

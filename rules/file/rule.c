@@ -173,5 +173,5 @@ bool build_rule(struct reading *reading, struct rule *rule)
         return false;
     size_t numbered = assign_slots(rule);
     return build_conditions(reading, rule) && build_templates(reading, rule, numbered) &&
-           build_related(reading, rule);
+           build_table(reading, rule) && build_related(reading, rule);
 }

@@ -245,7 +245,7 @@ enum rule_key spell_value(enum rule_key key, struct bytes value, GString *out)
         spell_pattern(value, out);
     } else if (kind == VALUE_JSON_TEST) {
         spell_json_test(value, out);
-    } else if (kind == VALUE_CONDITION) {
+    } else if (kind == VALUE_CONDITION || kind == VALUE_COLUMNS) {
         spell_condition(value, out);
     } else if (kind == VALUE_ESCAPED_TEXT && !survives(value)) {
         g_autoptr(GString) meant = g_string_new(NULL);

@@ -119,7 +119,7 @@ static void try_example(GString *why, struct example_runner *runner, const struc
                                verdict.gave_up ? "" : verdict.culprit);
     } else if (example->taken && !took(&verdict, rule)) {
         explain_miss(why, runner->router, rule,
-                     verdict.hit_count ? verdict.hits[verdict.hit_count - 1].rule : NULL, text);
+                     verdict.taker_count ? verdict.hits[verdict.taker_count - 1].rule : NULL, text);
     } else if (!example->taken && took(&verdict, rule)) {
         g_string_append_printf(
             why, "rule \"%s\" takes its counter-example; narrow its pattern, or add `unless`",

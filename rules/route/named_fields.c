@@ -1,6 +1,8 @@
 /* What follows from the fields that a rule set names. */
 #include "rules/route/ruleset.h"
 
+#include "rules/expr/columns.h"
+
 struct gathering {
     struct ruleset *rules;
     GHashTable *wanted[2]; /* the names so far, of fields and of JSON paths */
@@ -40,6 +42,8 @@ static void add_rule(struct gathering *gathering, const struct rule *rule)
     add_template(gathering, rule->to);
     add_template(gathering, rule->key);
     add_template(gathering, rule->value);
+    for (size_t i = 0; rule->columns && i < rule->columns->terms->len; i++)
+        add_term(gathering, columns_term(rule->columns, i));
 }
 
 static void set_zone(struct pattern_test *tests, size_t count, GTimeZone *zone)

@@ -5,9 +5,10 @@
 struct router {
     const struct ruleset *rules;
     bool finds_shadowed, expects_lines;
-    uint64_t *enabled;
+    uint64_t *enabled;     /* the rules that take records */
+    GPtrArray *lookers;    /* and those that only look */
     struct bytes **groups; /* by rule, then by slot */
-    struct hit *hits;      /* those that took the record, then the shadowed */
+    struct hit *hits, *shadowed;
     struct matcher *matcher, *field_matcher;
     struct fields *fields;
     struct condition_tester *tester;
@@ -27,6 +28,8 @@ struct router *router_new(const struct ruleset *rules, bool finds_shadowed)
                                .enabled = g_new0(uint64_t, bitset_words(rules->rule_count)),
                                .groups = g_new0(struct bytes *, rules->rule_count + 1),
                                .hits = g_new(struct hit, rules->rule_count + 1),
+                               .shadowed = g_new(struct hit, rules->rule_count + 1),
+                               .lookers = g_ptr_array_new(),
                                .matcher = matcher_new(),
                                .field_matcher = matcher_new(),
                                .fields = fields_new(&context),
@@ -37,7 +40,9 @@ struct router *router_new(const struct ruleset *rules, bool finds_shadowed)
     router->has_preamble = router->filter_count || router->checks_layout;
     for (size_t i = 0; i < rules->rule_count; i++) {
         router->groups[i] = g_new0(struct bytes, MAX(rules->rules[i].group_count, 1));
-        if (rules->rules[i].enabled)
+        if (rules->rules[i].enabled && rules->rules[i].only_looks)
+            g_ptr_array_add(router->lookers, &rules->rules[i]);
+        else if (rules->rules[i].enabled)
             bitset_add(router->enabled, i);
     }
     return router;
@@ -52,6 +57,8 @@ void router_free(struct router *router)
     g_free(router->groups);
     g_free(router->enabled);
     g_free(router->hits);
+    g_free(router->shadowed);
+    g_ptr_array_unref(router->lookers);
     matcher_free(router->matcher);
     matcher_free(router->field_matcher);
     fields_free(router->fields);
@@ -135,7 +142,7 @@ static inline enum match_result try_rule(struct router *router, const struct rul
 /* Returns whether later rules may still take the record. */
 static inline bool take(struct verdict *verdict, const struct rule *rule)
 {
-    verdict->hit_count++;
+    verdict->taker_count = ++verdict->hit_count;
     if (!rule->drops)
         verdict->outcome = OUTCOME_MATCHED;
     else if (verdict->outcome == OUTCOME_UNMATCHED)
@@ -165,14 +172,9 @@ static bool reaches_rules(struct router *router, const uint64_t *candidates,
     return result == MATCH_YES;
 }
 
-void router_route(struct router *router, struct bytes text, const uint64_t *candidates,
-                  struct verdict *verdict)
+static inline void try_takers(struct router *router, const uint64_t *candidates,
+                              struct verdict *verdict)
 {
-    aim(router, text);
-    *verdict = (struct verdict){ .outcome = OUTCOME_UNMATCHED, .hits = router->hits };
-    if (G_UNLIKELY(router->has_preamble) && !reaches_rules(router, candidates, verdict))
-        return;
-    struct hit *next_hit = router->hits;
     bool open = true;
     size_t words = bitset_words(router->rules->rule_count);
     for (size_t word = 0; word < words; word++) {
@@ -188,15 +190,46 @@ void router_route(struct router *router, struct bytes text, const uint64_t *cand
             }
             if (result != MATCH_YES)
                 continue;
-            *next_hit++ = (struct hit){ rule, router->groups[rule->index] };
+            struct hit hit = { rule, router->groups[rule->index] };
             if (!open) {
-                verdict->shadowed = router->hits + verdict->hit_count;
-                verdict->shadowed_count++;
-            } else if (!(open = take(verdict, rule)) && !router->finds_shadowed) {
-                return;
+                verdict->shadowed = router->shadowed;
+                router->shadowed[verdict->shadowed_count++] = hit;
+                continue;
             }
+            router->hits[verdict->hit_count] = hit;
+            if (!(open = take(verdict, rule)) && !router->finds_shadowed)
+                return;
         }
     }
+}
+
+static void try_lookers(struct router *router, const uint64_t *candidates, struct verdict *verdict)
+{
+    for (guint i = 0; i < router->lookers->len; i++) {
+        const struct rule *rule = router->lookers->pdata[i];
+        const struct pattern_test *obstacle = NULL;
+        if (candidates && !bitset_has(candidates, rule->index))
+            continue;
+        enum match_result result = try_rule(router, rule, &obstacle);
+        if (result == MATCH_YES) {
+            router->hits[verdict->hit_count++] = (struct hit){ rule, router->groups[rule->index] };
+        } else if (result == MATCH_GAVE_UP && verdict->outcome != OUTCOME_UNDECIDED) {
+            verdict->outcome = OUTCOME_UNDECIDED;
+            verdict->gave_up = rule;
+        }
+    }
+}
+
+void router_route(struct router *router, struct bytes text, const uint64_t *candidates,
+                  struct verdict *verdict)
+{
+    aim(router, text);
+    *verdict = (struct verdict){ .outcome = OUTCOME_UNMATCHED, .hits = router->hits };
+    if (G_UNLIKELY(router->has_preamble) && !reaches_rules(router, candidates, verdict))
+        return;
+    try_takers(router, candidates, verdict);
+    if (router->lookers->len)
+        try_lookers(router, candidates, verdict);
 }
 
 enum match_result router_try(struct router *router, const struct rule *rule, struct bytes text,

@@ -20,8 +20,8 @@ struct hit {
 
 struct verdict {
     enum outcome outcome;
-    const struct hit *hits; /* the rules that took the record, in order */
-    size_t hit_count;
+    const struct hit *hits; /* the rules that took the record, in order; then those that look */
+    size_t hit_count, taker_count;
     /* If the router looks for them: later rules that match too, but never saw the record. */
     const struct hit *shadowed;
     size_t shadowed_count;

@@ -1,5 +1,7 @@
 #include "rules/route/ruleset.h"
 
+#include "rules/expr/columns.h"
+
 char *place_text(struct place place)
 {
     return place.line ? g_strdup_printf("%s:%u:%u", place.file, place.line, place.column)
@@ -51,6 +53,7 @@ static void rule_clear(struct rule *rule)
     template_free(rule->to);
     template_free(rule->key);
     template_free(rule->value);
+    columns_free(rule->columns);
     g_free(rule->separator);
     pattern_free(rule->related);
     g_free(rule->examples);
@@ -118,9 +121,11 @@ struct ruleset_needs ruleset_needs(const struct ruleset *rules)
         needs.fields |= rule->value ? template_uses(rule->value) : 0;
         needs.before = MAX(needs.before, rule->before);
         needs.after = MAX(needs.after, rule->after);
-        needs.reduces |= rule->reducer != NO_REDUCER;
+        needs.reduces |= rule_reduces(rule);
         needs.relates |= rule->related != NULL;
         reads_time |= tests_need_time(rule->tests, rule->test_count);
+        for (size_t k = 0; rule->columns && k < rule->columns->terms->len; k++)
+            reads_time |= field_needs(columns_term(rule->columns, k)->field) & NEEDS_TIME;
     }
     needs.prints_time = needs.fields & USES_TIME;
     needs.fields |= reads_time ? USES_TIME : 0;

@@ -45,13 +45,16 @@ struct layout_note {
 enum sql_dialect { DIALECT_STANDARD, DIALECT_MYSQL, DIALECT_UNSET };
 enum { NO_REDUCER = -1 };
 
+struct columns; /* rules/expr/columns.h */
+
 struct rule {
     char *name;
     const struct ruleset *set;
     size_t index; /* in the rule set */
     struct place place;
     bool enabled, continues, drops;
-    bool optional; /* matching nothing deserves no warning */
+    bool optional;   /* matching nothing deserves no warning */
+    bool only_looks; /* its columns have an aggregate: it sees every record, and takes none */
 
     /* Ordered by kind, which is cheapest first, and then as written. */
     struct pattern_test *tests;
@@ -63,6 +66,7 @@ struct rule {
 
     struct template *to;          /* NULL if the rule drops */
     struct template *key, *value; /* NULL if not given */
+    struct columns *columns;      /* NULL if not given */
     unsigned format;              /* index into the vocabulary's formats; 0 is text */
     unsigned format_traits;       /* enum choice_trait */
     enum sql_dialect dialect;
@@ -78,6 +82,12 @@ struct rule {
     struct example *examples;
     size_t example_count;
 };
+
+/* Does it write nothing until the input has ended? */
+static inline bool rule_reduces(const struct rule *rule)
+{
+    return rule->reducer != NO_REDUCER || rule->only_looks;
+}
 
 enum unwrap_kind { UNWRAP_NONE, UNWRAP_CRI, UNWRAP_DOCKER, UNWRAP_COMPOSE };
 enum newline_style { NEWLINE_KEEP, NEWLINE_LF, NEWLINE_CRLF };

@@ -7,13 +7,14 @@ struct merge {
     /* The group and key of the partial that is being passed on. */
     const struct group *group;
     GString *key;
+    GString *state, *more; /* aligned copies */
 };
 
 static bool comes_before(const struct merge *merge, size_t left, size_t right)
 {
     const struct partial *a = &merge->cursors[left]->current, *b = &merge->cursors[right]->current;
     int order =
-        a->group == b->group ? key_compare(a->key, b->key) : group_compare(a->group, b->group);
+        a->group == b->group ? bytes_compare(a->key, b->key) : group_compare(a->group, b->group);
     if (order)
         return order < 0;
     return a->position != b->position ? a->position < b->position : left < right;
@@ -81,34 +82,37 @@ static bool pass_on_joined(struct merge *merge, const struct job *job, struct co
     return true;
 }
 
+static struct bytes copy_state(const struct merge *merge, GString *copy)
+{
+    buffer_clear(copy);
+    bytes_append(copy, least(merge)->state);
+    return bytes_in(copy);
+}
+
 static bool pass_on_combined(struct merge *merge, struct consumer consumer, GError **error)
 {
-    const struct reducer *reducer = merge->group->reducer;
-    struct reducer_state state, more;
-    memcpy(&state, least(merge)->state.data, reducer->state_size);
+    const struct group *group = merge->group;
+    struct partial combined = { group, bytes_in(merge->key), copy_state(merge, merge->state), 0 };
     for (;;) {
         if (!drop_least(merge, error))
             return false;
         if (!key_goes_on(merge))
-            break;
-        if (reducer->kind == REDUCER_FOLDS) {
-            memcpy(&more, least(merge)->state.data, reducer->state_size);
-            reducer->combine(&state, &more);
-        }
+            return consumer.take(consumer.context, &combined, false, error);
+        if (group->kind == REDUCER_FOLDS)
+            aggregation_combine(group->aggregation, merge->state->str,
+                                copy_state(merge, merge->more));
     }
-    struct partial combined = {
-        .group = merge->group,
-        .key = bytes_in(merge->key),
-        .state = { (const char *)&state, reducer->state_size },
-    };
-    return consumer.take(consumer.context, &combined, false, error);
 }
 
 bool merge_cursors(const struct job *job, struct cursor **cursors, size_t count,
                    struct consumer consumer, GError **error)
 {
     g_autoptr(GString) key = g_string_new(NULL);
-    struct merge merge = { .cursors = cursors, .heap = g_new(size_t, count), .key = key };
+    g_autoptr(GString) state = g_string_new(NULL);
+    g_autoptr(GString) more = g_string_new(NULL);
+    struct merge merge = {
+        .cursors = cursors, .heap = g_new(size_t, count), .key = key, .state = state, .more = more
+    };
 
     bool ok = fill_heap(&merge, count, error);
     while (ok && merge.heap_size) {

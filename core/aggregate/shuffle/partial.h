@@ -1,12 +1,16 @@
 /* What tables, runs and merges pass to each other. */
 #pragma once
 
+#include "core/aggregate/aggregation.h"
 #include "core/aggregate/reducer.h"
 #include "core/aggregate/reduction.h"
 
 struct group {
     struct reduce_group public; /* first, so that the two pointers convert */
-    const struct reducer *reducer;
+    enum reducer_kind kind;
+    bool is_table;
+    const struct aggregation *aggregation; /* if it folds */
+    atomic_bool *has_durations;            /* of a table, by measure */
     size_t way;             /* the index of the first rule of the set that reduces like this */
     struct bytes separator; /* of `join` */
 };
@@ -15,8 +19,8 @@ struct group {
 struct partial {
     const struct group *group;
     struct bytes key;
-    /* The reducer's state, which need not be aligned. For `join`, one or more values, each after a
-     * separator. */
+    /* The aggregation's state, which need not be aligned. For `join`, one or more values, each
+     * after a separator. */
     struct bytes state;
     uint64_t position; /* orders the partials of a joined key; 0 for the others */
 };
@@ -37,7 +41,7 @@ struct consumer {
 
 static inline bool group_joins(const struct group *group)
 {
-    return group->reducer->kind == REDUCER_JOINS;
+    return group->kind == REDUCER_JOINS;
 }
 
 /* Of two different groups. */
@@ -45,11 +49,4 @@ static inline int group_compare(const struct group *a, const struct group *b)
 {
     int order = strcmp(a->public.path, b->public.path);
     return order ? order : a->way < b->way ? -1 : 1;
-}
-
-/* As unsigned bytes, like Hadoop. */
-static inline int key_compare(struct bytes a, struct bytes b)
-{
-    int order = memcmp(a.data, b.data, MIN(a.len, b.len));
-    return order ? order : (a.len > b.len) - (a.len < b.len);
 }

@@ -3,6 +3,7 @@
 
 #include "core/aggregate/shuffle/sorter.h"
 
-/* Drains sorter as reduction_finish describes. Each `top` in turn gets top_memory. */
-bool results_give(const struct job *job, struct sorter *sorter, size_t top_memory,
-                  reduced_taker *take, void *context, GError **error);
+/* Drains sorter as reduction_finish describes. Each table or `top` in turn gets ranking_memory.
+ * report may be NULL. */
+bool results_give(const struct job *job, struct sorter *sorter, size_t ranking_memory,
+                  struct report *report, reduced_taker *take, void *context, GError **error);

@@ -9,10 +9,18 @@
 
 enum { BUFFER_SIZE = 64 << 10 };
 
-/* Precedes a partial's key and state. Only this process reads the file, so a pointer will do. */
+/* Precedes a partial: the rest of its key, and its state. Sorted keys share their beginnings, and a
+ * percentile has a key for each value, so leaving those out saves most of the disk. */
 struct head {
-    const struct group *group;
-    size_t key_len, state_len;
+    uint8_t shared; /* with the key before */
+    uint8_t rest_len, state_len;
+    bool has_long_head; /* which then follows, and gives the lengths */
+};
+
+/* Only this process reads the file, so a pointer will do. */
+struct long_head {
+    const struct group *group; /* also of the partials that follow */
+    size_t rest_len, state_len;
     uint64_t position;
 };
 
@@ -23,6 +31,10 @@ struct runs {
     uint64_t size;
     size_t largest_partial;
     GString *unwritten;
+    /* Of the partial last written to this run. */
+    const struct group *group;
+    char key[UINT8_MAX];
+    size_t key_len;
 };
 
 struct runs *runs_new(const struct job *job)
@@ -53,7 +65,7 @@ size_t runs_count(const struct runs *runs)
 
 size_t runs_cursor_memory(const struct runs *runs)
 {
-    return MAX(BUFFER_SIZE, runs->largest_partial);
+    return MAX(BUFFER_SIZE, 2 * runs->largest_partial); /* the key is copied out of the buffer */
 }
 
 /* Writes the buffer, and then key and state directly, because they may not fit in it. */
@@ -68,26 +80,47 @@ static bool write_out(struct runs *runs, struct bytes key, struct bytes state, G
     return true;
 }
 
+/* Returns how much of key the last one had too. */
+static size_t remember_key(struct runs *runs, struct bytes key)
+{
+    size_t shared = 0, len = MIN(key.len, sizeof runs->key);
+    while (shared < MIN(len, runs->key_len) && runs->key[shared] == key.data[shared])
+        shared++;
+    memcpy(runs->key + shared, key.data + shared, len - shared);
+    runs->key_len = len;
+    return shared;
+}
+
 static bool write_partial(void *context, const struct partial *partial,
                           bool continues_key G_GNUC_UNUSED, GError **error)
 {
     struct runs *runs = context;
-    struct head head = { partial->group, partial->key.len, partial->state.len, partial->position };
-    size_t size = sizeof head + head.key_len + head.state_len;
+    size_t shared = remember_key(runs, partial->key);
+    struct bytes rest = bytes_slice(partial->key, shared, partial->key.len), state = partial->state;
+    struct long_head long_head = { partial->group, rest.len, state.len, partial->position };
+    struct head head = { shared, rest.len, state.len,
+                         partial->group != runs->group || partial->position ||
+                             MAX(rest.len, state.len) > UINT8_MAX };
+    size_t size = sizeof head + head.has_long_head * sizeof long_head + rest.len + state.len;
+    runs->group = partial->group;
     runs->size += size;
     runs->largest_partial = MAX(runs->largest_partial, size);
 
     bytes_append(runs->unwritten, (struct bytes){ (const char *)&head, sizeof head });
+    if (head.has_long_head)
+        bytes_append(runs->unwritten, (struct bytes){ (const char *)&long_head, sizeof long_head });
     if (runs->unwritten->len + size > BUFFER_SIZE)
-        return write_out(runs, partial->key, partial->state, error);
-    bytes_append(runs->unwritten, partial->key);
-    bytes_append(runs->unwritten, partial->state);
+        return write_out(runs, rest, state, error);
+    bytes_append(runs->unwritten, rest);
+    bytes_append(runs->unwritten, state);
     return true;
 }
 
 bool runs_add(struct runs *runs, struct cursor **cursors, size_t count, GError **error)
 {
     struct consumer writer = { write_partial, runs };
+    runs->group = NULL;
+    runs->key_len = 0;
     if (!merge_cursors(runs->job, cursors, count, writer, error) ||
         !write_out(runs, bytes_of(""), bytes_of(""), error))
         return false;
@@ -102,6 +135,7 @@ struct run_cursor {
     char *buffer;
     size_t capacity;
     struct bytes ahead; /* in the buffer: the bytes from offset on */
+    GString *key;
 };
 
 static bool read_ahead(struct run_cursor *self, size_t needed, GError **error)
@@ -129,6 +163,14 @@ static struct bytes take_bytes(struct run_cursor *self, size_t count)
     return taken;
 }
 
+static inline bool read_head(struct run_cursor *self, void *head, size_t size, GError **error)
+{
+    if (!read_ahead(self, size, error))
+        return false;
+    memcpy(head, take_bytes(self, size).data, size);
+    return true;
+}
+
 static bool advance(struct cursor *cursor, GError **error)
 {
     struct run_cursor *self = (struct run_cursor *)cursor;
@@ -137,21 +179,22 @@ static bool advance(struct cursor *cursor, GError **error)
         return true;
     }
     struct head head;
-    if (!read_ahead(self, sizeof head, error))
+    if (!read_head(self, &head, sizeof head, error))
         return false;
-    memcpy(&head, take_bytes(self, sizeof head).data, sizeof head);
-    if (!read_ahead(self, head.key_len + head.state_len, error))
+    struct long_head whole = { cursor->current.group, head.rest_len, head.state_len, 0 };
+    if ((head.has_long_head && !read_head(self, &whole, sizeof whole, error)) ||
+        !read_ahead(self, whole.rest_len + whole.state_len, error))
         return false;
-    cursor->current.group = head.group;
-    cursor->current.key = take_bytes(self, head.key_len);
-    cursor->current.state = take_bytes(self, head.state_len);
-    cursor->current.position = head.position;
+    bytes_append(g_string_truncate(self->key, head.shared), take_bytes(self, whole.rest_len));
+    cursor->current = (struct partial){ whole.group, bytes_in(self->key),
+                                        take_bytes(self, whole.state_len), whole.position };
     return true;
 }
 
 static void free_cursor(struct cursor *cursor)
 {
     g_free(((struct run_cursor *)cursor)->buffer);
+    g_string_free(((struct run_cursor *)cursor)->key, TRUE);
     g_free(cursor);
 }
 
@@ -161,6 +204,7 @@ struct cursor *runs_cursor(const struct runs *runs, size_t index)
     *self = (struct run_cursor){
         .cursor = { .advance = advance, .free = free_cursor },
         .fd = runs->fd,
+        .key = g_string_new(NULL),
         .offset = index ? g_array_index(runs->ends, uint64_t, index - 1) : 0,
         .end = g_array_index(runs->ends, uint64_t, index),
     };

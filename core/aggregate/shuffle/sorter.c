@@ -2,6 +2,7 @@
 
 #include "core/aggregate/shuffle/merge.h"
 #include "core/aggregate/shuffle/runs.h"
+#include "core/base/thread_group.h"
 
 struct sorter {
     const struct job *job;
@@ -84,10 +85,6 @@ static bool merge_pass(struct sorter *sorter, size_t at_once, GError **error)
 
 static bool drain_runs(struct sorter *sorter, struct consumer consumer, GError **error)
 {
-    for (size_t i = 0; i < sorter->tables->len; i++)
-        if (!spill(sorter, sorter->tables->pdata[i], error))
-            return false;
-
     /* Half the memory, because the allocator may not have given back all that the tables had. */
     size_t at_once = MAX(2, sorter->memory / 2 / runs_cursor_memory(sorter->runs));
     while (runs_count(sorter->runs) > at_once)
@@ -98,13 +95,29 @@ static bool drain_runs(struct sorter *sorter, struct consumer consumer, GError *
     return merge_cursors(sorter->job, cursors, count, consumer, error);
 }
 
+struct sorting {
+    const GPtrArray *tables;
+    struct cursor **cursors;
+    atomic_uint next;
+};
+
+static void sort_tables(void *context, size_t member G_GNUC_UNUSED)
+{
+    struct sorting *sorting = context;
+    for (guint i; (i = sorting->next++) < sorting->tables->len;)
+        sorting->cursors[i] = key_table_cursor(sorting->tables->pdata[i]);
+}
+
 bool sorter_drain(struct sorter *sorter, struct consumer consumer, GError **error)
 {
-    if (runs_count(sorter->runs))
-        return drain_runs(sorter, consumer, error);
     size_t count = sorter->tables->len;
-    g_autofree struct cursor **cursors = g_new(struct cursor *, count);
+    g_autofree struct cursor **cursors = g_new0(struct cursor *, count);
+    thread_group_run(count, sort_tables, &(struct sorting){ sorter->tables, cursors, 0 });
+    if (!runs_count(sorter->runs))
+        return merge_cursors(sorter->job, cursors, count, consumer, error);
+
+    bool ok = runs_add(sorter->runs, cursors, count, error);
     for (size_t i = 0; i < count; i++)
-        cursors[i] = key_table_cursor(sorter->tables->pdata[i]);
-    return merge_cursors(sorter->job, cursors, count, consumer, error);
+        key_table_clear(sorter->tables->pdata[i]);
+    return ok && drain_runs(sorter, consumer, error);
 }

@@ -2,13 +2,14 @@
  * arena, and are found by open addressing. */
 #include "core/aggregate/shuffle/table.h"
 
-#include <stdlib.h>
+#include "core/aggregate/shuffle/key_sort.h"
 
 enum {
     WORD = sizeof(uint64_t),
     FIRST_SLOT_COUNT = 64,
     MAX_WAITING = 16,
-    MAX_WAITING_KEY_LENGTH = 128
+    MAX_WAITING_KEY_LENGTH = 128,
+    MAX_WAITING_STATE_SIZE = 256,
 };
 /* Below this size realloc may copy, and keep the old pages too. Untouched pages cost nothing. */
 enum { GROWS_IN_PLACE = 32 << 20 };
@@ -16,13 +17,7 @@ enum { GROWS_IN_PLACE = 32 << 20 };
 /* In the arena, counted in words so that it fits 32 bits. 0 is none. */
 typedef uint32_t address;
 
-struct entry {
-    const struct group *group;
-    size_t key_len;
-    char key[]; /* and at the next word, the reducer's state or a struct chain */
-};
-
-/* The values of a joined key. */
+/* The values of a joined key, in place of its state. */
 struct chain {
     address first, last;
 };
@@ -43,7 +38,7 @@ struct slot {
 struct waiting {
     struct partial partial;
     uint32_t hash;
-    struct reducer_state state;
+    uint64_t state[MAX_WAITING_STATE_SIZE / WORD];
     char key[MAX_WAITING_KEY_LENGTH];
 };
 
@@ -55,13 +50,6 @@ struct key_table {
     uint64_t seed; /* keys come from the log, whose writer must not be able to make them collide */
     struct waiting waiting[MAX_WAITING];
     size_t waiting_count;
-};
-
-/* An entry while it is sorted. Most comparisons need not look at the arena. */
-struct sort_item {
-    const struct group *group;
-    uint64_t prefix;
-    const struct entry *entry;
 };
 
 static void make_empty(struct key_table *table)
@@ -190,7 +178,7 @@ static address add_entry(struct key_table *table, const struct partial *partial,
     address place =
         allocate(table, sizeof(struct entry) + whole_words(partial->key.len) + state.len);
     struct entry *entry = locate(table, place);
-    *entry = (struct entry){ partial->group, partial->key.len };
+    *entry = (struct entry){ partial->group, partial->key.len, state.len };
     memcpy(entry->key, partial->key.data, partial->key.len);
     memcpy(state_of(entry), state.data, state.len);
     return place;
@@ -214,19 +202,20 @@ static void add_link(struct key_table *table, address entry, const struct partia
 static void insert(struct key_table *table, const struct partial *partial, uint32_t hash)
 {
     static const struct chain no_links;
-    const struct reducer *reducer = partial->group->reducer;
+    const struct group *group = partial->group;
     struct slot *slot = find_slot(table, partial, hash);
 
     if (!slot->entry) {
         struct bytes state = partial->state;
-        if (reducer->kind == REDUCER_JOINS)
+        if (group->kind == REDUCER_JOINS)
             state = (struct bytes){ (const char *)&no_links, sizeof no_links };
         *slot = (struct slot){ hash, add_entry(table, partial, state) };
         table->entry_count++;
-    } else if (reducer->kind == REDUCER_FOLDS) {
-        reducer->combine(state_of(locate(table, slot->entry)), partial->state.data);
+    } else if (group->kind == REDUCER_FOLDS) {
+        aggregation_combine(group->aggregation, state_of(locate(table, slot->entry)),
+                            partial->state);
     }
-    if (reducer->kind == REDUCER_JOINS)
+    if (group->kind == REDUCER_JOINS)
         add_link(table, slot->entry, partial);
     if (table->entry_count * 2 > table->slot_count)
         grow_slots(table);
@@ -250,7 +239,8 @@ static void insert_waiting(struct key_table *table)
 void key_table_add(struct key_table *table, const struct partial *partial)
 {
     uint32_t hash = hash_of(table, partial->group, partial->key);
-    if (partial->key.len > MAX_WAITING_KEY_LENGTH || group_joins(partial->group)) {
+    if (partial->key.len > MAX_WAITING_KEY_LENGTH || partial->state.len > MAX_WAITING_STATE_SIZE ||
+        group_joins(partial->group)) {
         insert(table, partial, hash);
         return;
     }
@@ -259,33 +249,9 @@ void key_table_add(struct key_table *table, const struct partial *partial)
     copy->hash = hash;
     copy->partial = *partial;
     copy->partial.key.data = memcpy(copy->key, partial->key.data, partial->key.len);
-    copy->partial.state.data = memcpy(&copy->state, partial->state.data, partial->state.len);
+    copy->partial.state.data = memcpy(copy->state, partial->state.data, partial->state.len);
     if (table->waiting_count == MAX_WAITING)
         insert_waiting(table);
-}
-
-/* How many bytes all the keys begin with. Log lines share a date, which would waste the prefix. */
-static size_t shared_length(const struct sort_item *items, size_t count)
-{
-    size_t shared = count ? items[0].entry->key_len : 0;
-    for (size_t i = 1; i < count && shared; i++) {
-        shared = MIN(shared, items[i].entry->key_len);
-        size_t same = 0;
-        while (same < shared && items[i].entry->key[same] == items[0].entry->key[same])
-            same++;
-        shared = same;
-    }
-    return shared;
-}
-
-static int compare_items(const void *left, const void *right)
-{
-    const struct sort_item *a = left, *b = right;
-    if (a->group != b->group)
-        return group_compare(a->group, b->group);
-    if (a->prefix != b->prefix)
-        return a->prefix < b->prefix ? -1 : 1;
-    return key_compare(key_of(a->entry), key_of(b->entry));
 }
 
 static struct sort_item *sort_entries(const struct key_table *table)
@@ -295,15 +261,7 @@ static struct sort_item *sort_entries(const struct key_table *table)
     for (size_t i = 0; i < table->slot_count; i++)
         if (table->slots[i].entry)
             items[count++].entry = locate(table, table->slots[i].entry);
-
-    size_t shared = shared_length(items, count);
-    for (struct sort_item *item = items; item < items + count; item++) {
-        uint64_t prefix = 0;
-        memcpy(&prefix, item->entry->key + shared, MIN(item->entry->key_len - shared, WORD));
-        item->prefix = GUINT64_FROM_BE(prefix);
-        item->group = item->entry->group;
-    }
-    qsort(items, count, sizeof *items, compare_items);
+    key_sort(items, count);
     return items;
 }
 
@@ -325,7 +283,7 @@ static bool advance(struct cursor *cursor, GError **error G_GNUC_UNUSED)
             return true;
         }
         const struct entry *entry = self->items[self->next_item++].entry;
-        struct bytes state = { state_of(entry), entry->group->reducer->state_size };
+        struct bytes state = { state_of(entry), entry->state_len };
         *current = (struct partial){ entry->group, key_of(entry), state, 0 };
         if (!group_joins(entry->group))
             return true;

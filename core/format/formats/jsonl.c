@@ -1,4 +1,4 @@
-#include "core/format/format.h"
+#include "core/format/table.h"
 
 #include "rules/base/json_writer.h"
 
@@ -53,6 +53,25 @@ static void jsonl_encode(const struct output_record *record, GString *out)
 const struct output_format jsonl_format = {
     .name = "jsonl",
     .help = "one JSON object per record, with its file, rule and named groups",
+    .traits = CHOICE_WRITES_TABLES,
     .takes_pieces = true,
     .encode = jsonl_encode,
+    .table = &jsonl_table_format,
+};
+
+static void jsonl_append_row(const struct columns *columns, struct bytes row, GString *out)
+{
+    struct json_writer *writer = json_writer_of_thread();
+    json_begin(writer, out);
+    for (size_t i = 0; i < columns->count; i++) {
+        struct cell cell = cells_take(&row);
+        (cell.is_number ? json_put_number : json_put_text)(writer, columns->all[i].name, cell.text);
+    }
+    json_end(writer);
+}
+
+const struct output_format jsonl_table_format = {
+    .name = "jsonl",
+    .encode = table_encode,
+    .append_row = jsonl_append_row,
 };

@@ -43,7 +43,7 @@ bool fail_two_formats(GError **error, const char *path)
 {
     return fail(error, ERROR_FAILED,
                 "%s is wanted in two formats: rules that share a file must agree on format, "
-                "dialect, max-size and compression",
+                "columns, dialect, max-size and compression",
                 path);
 }
 
@@ -94,6 +94,20 @@ static bool read_existing(struct files *files, const struct file *file, uint64_t
     return got >= 0;
 }
 
+static bool refuse_other_content(const struct files *files, const struct file *file, GError **error)
+{
+    const char *folder = files->job->output.folder;
+    if (file->format->append_row && !file->codec)
+        return fail(error, ERROR_FAILED,
+                    "cannot append to %s/%s: its first line is not the header of these columns, or "
+                    "was saved with other line ends or a BOM; use --force or another name",
+                    folder, file->path);
+    return fail(error, ERROR_FAILED,
+                "cannot append to %s/%s: logsplit did not write it as %s; use --force or another "
+                "name",
+                folder, file->path, file->codec ? file->codec->ending : file->format->name);
+}
+
 /* Prepares to append: notes whether the last line lacks its end, and refuses another format. */
 static bool continue_existing(struct files *files, struct file *file, struct bytes header,
                               struct write_queue *queue, GError **error)
@@ -101,43 +115,42 @@ static bool continue_existing(struct files *files, struct file *file, struct byt
     file->holds_records = file->size > header.len;
     if (file->codec)
         header = bytes_slice(write_queue_compress(queue, file->codec, bytes_of("")), 0, MAGIC_SIZE);
-    g_autoptr(GString) found = g_string_set_size(g_string_new(NULL), MAX(header.len, 1));
-    if (!read_existing(files, file, header.len ? 0 : file->size - 1, found, error))
+    g_autoptr(GString) found = g_string_new(NULL);
+    if (header.len && !read_existing(files, file, 0, g_string_set_size(found, header.len), error))
         return false;
-    file->needs_line_end = !header.len && found->str[0] != '\n';
-    return !header.len || bytes_equal(bytes_in(found), header) ||
-           fail(error, ERROR_FAILED,
-                "cannot append to %s/%s: logsplit did not write it as %s; use --force or another "
-                "name",
-                files->job->output.folder, file->path,
-                file->codec ? file->codec->ending : file->format->name);
+    if (!bytes_equal(bytes_in(found), header))
+        return refuse_other_content(files, file, error);
+    if (file->codec || file->format->header)
+        return true;
+    if (!read_existing(files, file, file->size - 1, g_string_set_size(found, 1), error))
+        return false;
+    file->needs_line_end = found->str[0] != '\n';
+    return true;
 }
 
-static bool begin(struct files *files, struct file *file, struct write_queue *queue, GError **error)
+static bool begin(struct files *files, struct file *file, struct bytes header,
+                  struct write_queue *queue, GError **error)
 {
-    g_autoptr(GString) header = g_string_new(NULL);
-    if (file->format->header)
-        file->format->header(header);
     if (files->folder && !file->is_stdout) {
         if (!folder_appends_to(files->folder, file->path, &file->size))
             file->size = 0;
         if (!(file->claim = folder_claim(files->folder, file->path, error)))
             return false;
-        if (header->len)
+        if (header.len)
             folder_keep_header(files->folder, file->claim,
-                               file->codec
-                                   ? write_queue_compress(queue, file->codec, bytes_in(header))
-                                   : bytes_in(header));
+                               file->codec ? write_queue_compress(queue, file->codec, header)
+                                           : header);
     }
     if (file->size)
-        return continue_existing(files, file, bytes_in(header), queue, error);
+        return continue_existing(files, file, header, queue, error);
     file->needs_member = file->codec != NULL;
-    files_put(files, file, bytes_in(header), 0, false, queue);
+    files_put(files, file, header, 0, false, queue);
     return true;
 }
 
 struct file *files_open(struct files *files, const char *path, const struct output_format *format,
-                        const struct codec *codec, struct write_queue *queue, GError **error)
+                        struct bytes header, const struct codec *codec, struct write_queue *queue,
+                        GError **error)
 {
     struct file *file = g_hash_table_lookup(files->by_path, path);
     if (file)
@@ -156,7 +169,7 @@ struct file *files_open(struct files *files, const char *path, const struct outp
                            .is_stdout = strcmp(path, "-") == 0,
                            .format = format };
     memcpy(file->path, path, path_size);
-    if (!begin(files, file, queue, error)) {
+    if (!begin(files, file, header, queue, error)) {
         g_free(file);
         return NULL;
     }

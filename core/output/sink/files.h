@@ -15,7 +15,8 @@ void files_free(struct files *files);
 /* Claims the file and queues its header, or checks that of a file to be appended to. The same path
  * gives the same file. codec may be NULL. */
 struct file *files_open(struct files *files, const char *path, const struct output_format *format,
-                        const struct codec *codec, struct write_queue *queue, GError **error);
+                        struct bytes header, const struct codec *codec, struct write_queue *queue,
+                        GError **error);
 /* With `lasts`, data stays valid until the queue is drained, and a large piece is not copied. */
 void files_put(struct files *files, struct file *file, struct bytes data, uint64_t records,
                bool lasts, struct write_queue *queue);

@@ -1,5 +1,7 @@
 #include "core/output/sink/files.h"
 
+#include "core/format/aligner.h"
+#include "core/format/table.h"
 #include "rules/base/error.h"
 
 #define SINK_SAVED "a(ayumv)" /* for each outlet: its path, its {index}, what its writer holds */
@@ -8,6 +10,7 @@ struct outlet_state {
     struct outlet outlet;
     struct file *file; /* NULL until its first lane */
     void *writer;
+    struct aligner *aligner; /* for rows on a terminal */
     bool is_numbered, is_stdout, has_begun;
     unsigned index;
     const struct output_format *format;
@@ -27,7 +30,7 @@ struct sink {
     GHashTable *outlets;
     size_t limited_count;
 
-    GPtrArray *open_series; /* the outlets that have begun, and have a writer or an {index} */
+    GPtrArray *open_series; /* the outlets that have begun, and have a writer, aligner or {index} */
     size_t held_by_writers;
     GHashTable *restored; /* path -> what was saved for it, until its outlet begins */
     bool (*divert)(void *context, const struct lane *lane, GError **error);
@@ -49,6 +52,7 @@ static void free_outlet(void *outlet)
     struct outlet_state *state = outlet;
     if (state->writer)
         state->format->writer->free(state->writer);
+    aligner_free(state->aligner);
     g_free(state);
 }
 
@@ -103,12 +107,16 @@ static bool writes_alike(const struct outlet_state *state, const struct rule *ru
     const struct rule *first = state->outlet.rule;
     return state->format == format_of(rule) && state->max_size == (rule ? rule->max_size : 0) &&
            state->codec == (compressible ? codec_for(state->path) : NULL) &&
-           (!first || !rule || first->dialect == rule->dialect);
+           (!first || !rule ||
+            (first->dialect == rule->dialect &&
+             columns_are_named_alike(first->columns, rule->columns)));
 }
 
 struct outlet *sink_outlet(struct sink *sink, const char *path, const struct rule *rule,
                            bool compressible, GError **error)
 {
+    if (prints_own_header(rule, path))
+        rule = NULL;
     pthread_mutex_lock(&sink->lock);
     struct outlet_state *state = g_hash_table_lookup(sink->outlets, path);
     bool usable;
@@ -118,6 +126,7 @@ struct outlet *sink_outlet(struct sink *sink, const char *path, const struct rul
                          ++sink->limited_count <= sink->job->limits.max_files ||
                          fail_too_many_files(error, sink->job, path))) {
         state = outlet_new(path, rule, compressible);
+        state->aligner = aligner_for(sink->job, rule, path);
         g_hash_table_insert(sink->outlets, state->path, state);
     }
     pthread_mutex_unlock(&sink->lock);
@@ -130,7 +139,7 @@ void outlet_encode(const struct outlet *outlet, const struct output_record *reco
     size_t frame = out->len;
     if (outlet->framed)
         bytes_append(out, (struct bytes){ (const char *)&len, sizeof len });
-    format_of(outlet->rule)->encode(record, out);
+    format_of(record->rule)->encode(record, out);
     if (outlet->framed) {
         len = GUINT32_TO_LE(out->len - frame - sizeof len);
         memcpy(out->str + frame, &len, sizeof len);
@@ -141,8 +150,13 @@ static bool open_file(struct writing *writing)
 {
     struct outlet_state *state = writing->state;
     g_autofree char *numbered = state->is_numbered ? series_part(state->path, state->index) : NULL;
+    g_autoptr(GString) header = g_string_new(NULL);
+    if (state->format->header)
+        state->format->header(header);
+    else if (state->format->append_row && !state->aligner)
+        table_encode_header(state->outlet.rule, header);
     state->file = files_open(writing->sink->files, numbered ? numbered : state->path, state->format,
-                             state->codec, writing->queue, &writing->error);
+                             bytes_in(header), state->codec, writing->queue, &writing->error);
     return state->file != NULL;
 }
 
@@ -209,7 +223,7 @@ static bool begin_outlet(struct writing *writing)
     struct sink *sink = writing->sink;
     struct outlet_state *state = writing->state;
     const struct record_writer *writer = state->format->writer;
-    if (state->has_begun || (!writer && !state->is_numbered))
+    if (state->has_begun || (!writer && !state->is_numbered && !state->aligner))
         return open_file(writing);
     state->has_begun = true;
     if (writer)
@@ -248,6 +262,8 @@ static bool accept_lane(struct sink *sink, const struct lane *lane, struct write
     if (state->file || begin_outlet(&writing)) {
         if (state->outlet.framed)
             put_frames(&writing, lane->data);
+        else if (state->aligner && lane->data.len)
+            put_unit(&writing, aligner_draw(state->aligner, lane->data), lane->records);
         else
             files_put(sink->files, state->file, lane->data, lane->records, true, queue);
         if (state->is_stdout && !writing.error)
@@ -264,6 +280,8 @@ static bool flush_writers(struct sink *sink, bool final, struct write_queue *que
         writing_begin(&writing, sink, state, queue);
         if (state->writer && state->file)
             state->format->writer->flush(state->writer, final, &writing.units);
+        if (state->aligner && state->file && final) /* a header that no row has followed */
+            put_unit(&writing, aligner_draw(state->aligner, bytes_of("")), 0);
         if (!writing_end(&writing, error))
             return false;
     }

@@ -1,6 +1,8 @@
 #include "core/preview/count/table.h"
 
 #include "core/aggregate/reduction.h"
+#include "core/format/aligner.h"
+#include "core/format/table.h"
 #include "core/preview/count/capped_counts.h"
 #include "core/preview/counts.h"
 #include "core/preview/task/arena.h"
@@ -12,6 +14,7 @@ enum {
     MAX_PATHS = 10000,
     MAX_LINES = 2000,
     MAX_TEXT_LENGTH = 1024,
+    MAX_COLUMN_WIDTH = 80,
 };
 
 struct order {
@@ -31,7 +34,9 @@ struct reducing {
     struct reduce_table *table;
     struct capped_counts paths;
     struct result *result;
-    GString *value; /* the start of a result that comes in pieces */
+    GString *value; /* the start of a result that comes in pieces, or the rows of a table */
+    const struct reduce_group *open_table;
+    size_t open_lines;
     GError *error;
 };
 
@@ -59,9 +64,10 @@ static struct result *result_new(void)
 /* Rules that reduce into the same files add to the same results. */
 static bool adds_to(const struct rule *other, const struct rule *rule)
 {
-    return other == rule || (other && other->reducer != NO_REDUCER &&
-                             g_str_equal(template_source(other->to), template_source(rule->to)) &&
-                             !(template_uses(rule->to) & USES_RULE));
+    return other == rule ||
+           (other && rule_reduces(other) && columns_equal(other->columns, rule->columns) &&
+            g_str_equal(template_source(other->to), template_source(rule->to)) &&
+            !(template_uses(rule->to) & USES_RULE));
 }
 
 static bool add_record(void *context, const struct visit *visit)
@@ -78,9 +84,48 @@ static bool add_record(void *context, const struct visit *visit)
         struct output_record record;
         scanner_output_record(visit->scanner, &visit->routed, delivery, &record);
         reduce_table_add(reducing->table, reduction_group(reducing->reduction, to->rule, to->path),
-                         record.key, record.value, visit->position, &reducing->error);
+                         record.key, to->rule->columns ? record.text : record.value,
+                         visit->position, &reducing->error);
     }
     return !reducing->error;
+}
+
+/* Lists the header and the rows that have been gathered, aligned as on a terminal. */
+static void close_table(struct reducing *reducing)
+{
+    if (!reducing->open_table)
+        return;
+    struct reduced_table *table = &reducing->result->table;
+    struct arena *memory = reducing->result->memory;
+    struct aligner *aligner = aligner_new(reducing->open_table->rule->columns, MAX_COLUMN_WIDTH);
+    char *path = arena_string(memory, reducing->open_table->path);
+    for (struct bytes text = aligner_draw(aligner, bytes_in(reducing->value)); text.len;) {
+        struct bytes line = bytes_first_line(text);
+        table->lines[table->count++] =
+            (struct table_line){ .path = path, .key = arena_bytes(memory, line, MAX_TEXT_LENGTH) };
+        text = bytes_slice(text, line.len + 1, text.len);
+    }
+    aligner_free(aligner);
+    buffer_clear(reducing->value);
+    reducing->open_table = NULL;
+    reducing->open_lines = 0;
+}
+
+static void take_row(struct reducing *reducing, const struct reduced *row)
+{
+    if (row->is_header)
+        close_table(reducing);
+    if (reducing->result->table.count + reducing->open_lines == MAX_LINES)
+        return;
+    reducing->open_table = row->group;
+    reducing->open_lines++;
+    if (row->is_header)
+        return;
+    g_autoptr(GString) shortened = g_string_new(NULL);
+    struct bytes cells = row->value;
+    for (struct cell cell; cells_next(&cells, &cell); cells_append(shortened, cell))
+        cell.text.len = MIN(cell.text.len, MAX_TEXT_LENGTH);
+    text_table_format.append_row(row->group->rule->columns, bytes_in(shortened), reducing->value);
 }
 
 static bool take_result(void *context, const struct reduced *piece, GError **error G_GNUC_UNUSED)
@@ -89,7 +134,9 @@ static bool take_result(void *context, const struct reduced *piece, GError **err
     struct reduced_table *table = &reducing->result->table;
     struct arena *memory = reducing->result->memory;
     table->total += piece->is_last_piece;
-    if (table->count == MAX_LINES)
+    if (reducing->rule->columns)
+        take_row(reducing, piece);
+    if (reducing->rule->columns || table->count == MAX_LINES)
         return true;
     if (piece->is_first_piece)
         buffer_clear(reducing->value);
@@ -118,6 +165,7 @@ static bool reduce_until(struct reader *reader, const struct rule *rule, log_pos
     reducing.table = reduction_table(reducing.reduction);
     bool ok = reader_walk(reader, LOG_START, until, add_record, &reducing) &&
               reduction_finish(reducing.reduction, take_result, &reducing, &reducing.error);
+    close_table(&reducing);
     task_run_post_error(reader->task_run, &reducing.error);
     reduction_free(reducing.reduction);
     capped_counts_clear(&reducing.paths);
@@ -131,7 +179,7 @@ void table_work(struct task_run *task_run, void *request)
     const struct log *log = order->subject.log;
     const struct ruleset *rules = order->subject.routing->rules;
     const struct rule *rule = order->rule < rules->rule_count ? &rules->rules[order->rule] : NULL;
-    bool reduces = rule && rule->reducer != NO_REDUCER;
+    bool reduces = rule && rule_reduces(rule);
     struct reader reader;
     reader_init(&reader, task_run, &order->subject, ROUTING_WHOLE);
     reader.job.limits.threads = 1;
