@@ -274,6 +274,12 @@ def test_live_runs_refuse_an_archive(box, option):
                                                                                       status=2).said
 
 
+def test_a_cluster_refuses_an_archive(box):
+    box.write("b.zip", zipped({"a.log": b"a\n"}))
+    said = box.run("--step", "plan", "--work", "work", "-e", ".", "-t", "a", "b.zip", status=2).said
+    assert "b.zip is a zip archive, which cannot go with a cluster" in said
+
+
 def test_a_live_run_names_an_archive_in_its_folder(box):
     box.write("d/b.zip", zipped({"a.log": b"a\n"}))
     box.write("d/c.log", "c\n")

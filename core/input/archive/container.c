@@ -1,7 +1,7 @@
 #include "core/input/archive/container.h"
 
-#include <archive.h>
-#include <archive_entry.h>
+#include "core/input/archive/libarchive.h"
+
 #include <inttypes.h>
 #include <locale.h>
 
@@ -43,7 +43,7 @@ struct container *container_new(struct stream *stream, struct bytes head, uint64
 
 void container_free(struct container *container)
 {
-    archive_read_free(container->archive);
+    libarchive.read_free(container->archive);
     g_clear_error(&container->failure);
     if (container->utf8)
         freelocale(container->utf8);
@@ -93,34 +93,34 @@ static la_int64_t seek_bytes(struct archive *archive G_GNUC_UNUSED, void *data, 
 
 static int open_archive(struct container *container)
 {
-    struct archive *archive = container->archive = archive_read_new();
+    struct archive *archive = container->archive = libarchive.read_new();
     if (!container->is_zip) {
-        archive_read_set_format(archive, ARCHIVE_FORMAT_TAR);
+        libarchive.read_set_format(archive, ARCHIVE_FORMAT_TAR);
         /* Reading on to the very end finds joined archives, and lets the decoder check its sum. */
-        archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
+        libarchive.read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
     } else if (container->scans) {
-        archive_read_support_format_zip_streamable(archive);
+        libarchive.read_support_format_zip_streamable(archive);
     } else {
-        archive_read_support_format_zip_seekable(archive);
-        archive_read_set_seek_callback(archive, seek_bytes);
+        libarchive.read_support_format_zip_seekable(archive);
+        libarchive.read_set_seek_callback(archive, seek_bytes);
     }
     if (stream_is_plain(container->stream))
-        archive_read_set_skip_callback(archive, skip_bytes);
-    archive_read_set_read_callback(archive, read_bytes);
-    archive_read_set_callback_data(archive, container);
-    return archive_read_open1(archive);
+        libarchive.read_set_skip_callback(archive, skip_bytes);
+    libarchive.read_set_read_callback(archive, read_bytes);
+    libarchive.read_set_callback_data(archive, container);
+    return libarchive.read_open1(archive);
 }
 
 /* How far libarchive has come. */
 static uint64_t position(const struct container *container)
 {
-    return container->base + MAX(archive_filter_bytes(container->archive, 0), 0);
+    return container->base + MAX(libarchive.filter_bytes(container->archive, 0), 0);
 }
 
 /* Prepares to scan the zip from the first member's header at or after `from`, if there is one. */
 static void resume_zip(struct container *container, uint64_t from)
 {
-    g_clear_pointer(&container->archive, archive_read_free);
+    g_clear_pointer(&container->archive, libarchive.read_free);
     container->scans = true;
     for (;;) {
         const void *bytes;
@@ -139,7 +139,7 @@ static void resume_zip(struct container *container, uint64_t from)
 
 static char *library_message(const struct container *container)
 {
-    const char *message = archive_error_string(container->archive);
+    const char *message = libarchive.error_string(container->archive);
     return g_strchomp(g_strdup(message && *message ? message : "it ends too soon"));
 }
 
@@ -170,17 +170,18 @@ static char *pass_damage(struct container *container, int result)
 static void describe(struct container *container, struct archive_entry *header,
                      struct container_entry *entry)
 {
-    const char *name = archive_entry_pathname(header);
-    mode_t type = archive_entry_hardlink(header) ? AE_IFLNK : archive_entry_filetype(header);
+    const char *name = libarchive.entry_pathname(header);
+    mode_t type = libarchive.entry_hardlink(header) ? AE_IFLNK : libarchive.entry_filetype(header);
     *entry = (struct container_entry){
         .name = name ? name : "",
         .type = type == AE_IFREG   ? ENTRY_FILE
                 : type == AE_IFDIR ? ENTRY_FOLDER
                                    : ENTRY_SPECIAL,
-        .is_encrypted = archive_entry_is_encrypted(header),
-        .is_sparse = archive_entry_sparse_count(header) > 0,
-        .size = archive_entry_size_is_set(header) ? MAX(archive_entry_size(header), 0) : UINT32_MAX,
-        .changed = { archive_entry_mtime(header), archive_entry_mtime_nsec(header) },
+        .is_encrypted = libarchive.entry_is_encrypted(header),
+        .is_sparse = libarchive.entry_sparse_count(header) > 0,
+        .size = libarchive.entry_size_is_set(header) ? MAX(libarchive.entry_size(header), 0)
+                                                     : UINT32_MAX,
+        .changed = { libarchive.entry_mtime(header), libarchive.entry_mtime_nsec(header) },
     };
     if (!container->is_zip && !entry->is_sparse && stream_is_plain(container->stream))
         entry->offset = position(container);
@@ -192,14 +193,14 @@ static int read_header(struct container *container, struct container_entry *entr
     if (result == ARCHIVE_OK && !container->is_zip && container->has_entries &&
         !container->was_damage) {
         result =
-            archive_read_data_skip(container->archive) == ARCHIVE_FATAL ? ARCHIVE_FATAL : result;
+            libarchive.read_data_skip(container->archive) == ARCHIVE_FATAL ? ARCHIVE_FATAL : result;
         container->entries_end = position(container);
     }
     if (result != ARCHIVE_OK)
         return ARCHIVE_FATAL;
     locale_t earlier = uselocale(container->utf8);
     struct archive_entry *header;
-    result = archive_read_next_header(container->archive, &header);
+    result = libarchive.read_next_header(container->archive, &header);
     if (result == ARCHIVE_OK || result == ARCHIVE_WARN) { /* a warning is about names and owners */
         describe(container, header, entry);
         container->has_entries = true;
@@ -248,7 +249,7 @@ enum container_status container_read(struct container *container, struct bytes *
     const void *bytes = NULL;
     size_t len = 0;
     la_int64_t at = 0;
-    int result = archive_read_data_block(container->archive, &bytes, &len, &at);
+    int result = libarchive.read_data_block(container->archive, &bytes, &len, &at);
     bool has_piece = result >= ARCHIVE_WARN && at >= 0; /* a wrong checksum comes with the last */
     *data = has_piece && bytes ? (struct bytes){ bytes, len } : bytes_of("");
     *offset = has_piece ? at : 0;

@@ -6,7 +6,7 @@
 
 struct container;
 /* Borrows stream, from which `head` has been read, and whose input has `size` bytes. A zip's stream
- * must be plain. Reads nothing yet. */
+ * must be plain, and libarchive_load must have succeeded. Reads nothing yet. */
 struct container *container_new(struct stream *stream, struct bytes head, uint64_t size,
                                 bool is_zip);
 void container_free(struct container *container);

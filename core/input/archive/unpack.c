@@ -2,6 +2,7 @@
 
 #include "core/base/os.h"
 #include "core/input/archive/container.h"
+#include "core/input/archive/libarchive.h"
 #include "core/input/decoders/decoder.h"
 #include "core/input/listing/choice.h"
 #include "core/job/input_readers.h"
@@ -276,6 +277,8 @@ static bool read_archive(struct unpacking *unpacking, enum content kind, GError 
 bool archive_unpack(struct unpacker *unpacker, const struct input *archive, enum content kind,
                     const char *folder, GPtrArray *members, GPtrArray *faults, GError **error)
 {
+    if (!libarchive_load(archive->name, error))
+        return false;
     struct unpacking unpacking = { .unpacker = unpacker,
                                    .job = unpacker->job,
                                    .archive = input_copy(archive),
