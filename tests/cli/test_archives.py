@@ -267,6 +267,12 @@ def test_damage_behind_the_last_member_is_a_problem(box, damage):
     box.expect({"hit.log": "a\n"})
 
 
+def test_a_truncated_zip_is_not_taken_for_the_one_within(box):
+    box.write("b", zipped({"a.log": b"a\n", "in.zip": zipped({"b.log": b"b\n"})}, zipfile.ZIP_STORED)[:-30])
+    box.batch(BY_PATH, "b", status=3)
+    box.expect({"a.log": "a\n", "in.zip/b.log": "b\n"})
+
+
 @pytest.mark.parametrize("option", [["--follow"], ["--state", "state"]])
 def test_live_runs_refuse_an_archive(box, option):
     box.write("d/b.tgz", tgz({"a.log": b"a\n"}))

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <locale.h>
 
-enum { BUFFER_SIZE = 128 << 10, TAR_BLOCK = 512, ZIP_END_SIZE = 22 };
+enum { BUFFER_SIZE = 128 << 10, TAR_BLOCK = 512, ZIP_END_SIZE = 22, ZIP_HEADER_SIZE = 30 };
 
 #define ZIP_HEADER "PK\3\4"
 
@@ -24,6 +24,7 @@ struct container {
     bool has_entries;
     bool was_damage;      /* the last thing told, so that one fault is told once */
     uint64_t entries_end; /* in a tar: of the last entry's data */
+    uint64_t first_data;  /* in a zip: where the data of the first member begins */
     char buffer[BUFFER_SIZE];
 };
 
@@ -37,6 +38,11 @@ struct container *container_new(struct stream *stream, struct bytes head, uint64
     container->is_zip = is_zip;
     /* libarchive does not know a zip without members, which is its last record alone. */
     container->has_ended = is_zip && size == ZIP_END_SIZE && bytes_start_with(head, "PK\5\6");
+    if (is_zip && head.len >= ZIP_HEADER_SIZE) {
+        const uint8_t *lengths = (const uint8_t *)head.data + ZIP_HEADER_SIZE - 4; /* name, extra */
+        container->first_data =
+            ZIP_HEADER_SIZE + lengths[0] + lengths[2] + 256 * (lengths[1] + lengths[3]);
+    }
     container->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     return container;
 }
@@ -187,6 +193,15 @@ static void describe(struct container *container, struct archive_entry *header,
         entry->offset = position(container);
 }
 
+/* In a truncated zip, libarchive may find the directory of a zip that is stored within. The header
+ * of a link is read together with its data. */
+static bool has_foreign_directory(const struct container *container, struct archive_entry *header)
+{
+    return container->is_zip && !container->scans && !container->has_entries &&
+           position(container) != container->first_data &&
+           !(header && libarchive.entry_filetype(header) == AE_IFLNK);
+}
+
 static int read_header(struct container *container, struct container_entry *entry)
 {
     int result = container->archive ? ARCHIVE_OK : open_archive(container);
@@ -199,8 +214,10 @@ static int read_header(struct container *container, struct container_entry *entr
     if (result != ARCHIVE_OK)
         return ARCHIVE_FATAL;
     locale_t earlier = uselocale(container->utf8);
-    struct archive_entry *header;
+    struct archive_entry *header = NULL;
     result = libarchive.read_next_header(container->archive, &header);
+    if (has_foreign_directory(container, header))
+        result = ARCHIVE_FATAL;
     if (result == ARCHIVE_OK || result == ARCHIVE_WARN) { /* a warning is about names and owners */
         describe(container, header, entry);
         container->has_entries = true;
