@@ -135,7 +135,8 @@ static void narrow(struct page *page, const char *search)
 
 struct page panel_page(const struct workbench *workbench)
 {
-    struct page page = { .width = workbench->width,
+    struct page page = { .workbench = workbench,
+                         .width = workbench->width,
                          .title = styled_line_new(),
                          .rows = styled_lines_new(),
                          .items = g_array_new(FALSE, FALSE, sizeof(int)),

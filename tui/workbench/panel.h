@@ -8,6 +8,7 @@
 enum { HIDDEN_ITEM = -1 }; /* by the search */
 
 struct page {
+    const struct workbench *workbench;
     int width;
     struct styled_line *title;
     GPtrArray *rows; /* struct styled_line * */

@@ -76,12 +76,15 @@ void offers_take(struct offers *offers, const struct suggestions *suggestions,
 {
     g_autoptr(GPtrArray) old = offers->all;
     offers->all = g_ptr_array_new_with_free_func(offer_free);
+    struct fields *fields = fields_new(NULL);
     for (guint i = 0, at; i < suggestions->list->len; i++) {
         const struct suggestion *one = suggestions->list->pdata[i];
         if (!one->records || (one->type == SUGGESTION_FIELD && one->files < 2))
             continue;
         struct offer *offer = g_new(struct offer, 1);
-        *offer = (struct offer){ suggestion_copy(one), offers->all->len, false };
+        fields_load(fields, bytes_of(one->example));
+        *offer =
+            (struct offer){ suggestion_copy(one), offers->all->len, fields_level(fields), false };
         offer->suggestion->records = (size_t)((double)one->records * suggestions->scale + 0.5);
         if (g_ptr_array_find_with_equal_func(old, one, is_same_kind, &at)) {
             offer->is_marked = ((struct offer *)old->pdata[at])->is_marked;
@@ -89,6 +92,7 @@ void offers_take(struct offers *offers, const struct suggestions *suggestions,
         }
         g_ptr_array_add(offers->all, offer);
     }
+    fields_free(fields);
     /* An undo brings these back. */
     g_autoptr(GHashTable) adopted = adopted_patterns(rules);
     for (guint i = 0; i < old->len; i++) {

@@ -7,6 +7,7 @@
 struct offer {
     struct suggestion *suggestion; /* its records are scaled to the whole log */
     size_t rank;                   /* a kind's pattern may take records of kinds of a lower rank */
+    enum log_level level;          /* of its example */
     bool is_marked;
 };
 

@@ -166,6 +166,9 @@ static void add_offer(const struct workbench *workbench, struct page *page,
         styled_line_fit(row, left + FILE_WIDTH + (page->width - WIDTH_FOR_FILES) / 4);
         styled_line_add(row, PLAIN, "  ");
     }
+    if (offer->level >= LEVEL_WARN)
+        styled_line_addf(row, bold(offer->level > LEVEL_WARN ? COLOUR_BAD : COLOUR_WARNING), "%s ",
+                         log_level_name(offer->level));
     add_words_of_kind(row, suggestion->pattern, offer->is_marked ? STRONG : PLAIN);
     page_add_keywords(page, suggestion->example);
 }
@@ -195,6 +198,10 @@ static void compose(const struct workbench *workbench, struct page *page)
     const struct offers *offers = offers_of(workbench);
     size_t kinds = 0, marked = offers_count_marked(offers);
     styled_line_add(page->title, STRONG, "Suggested rules");
+    const struct counts *counts = preview_counts(workbench->preview);
+    if (!marked && counts->rules->rule_count)
+        styled_line_addf(page->title, PLAIN, " %s left",
+                         text_share(counts->outcomes[OUTCOME_UNMATCHED], counts->records).text);
     if (marked)
         styled_line_addf(page->title, bold(COLOUR_GOOD), " %zu marked", marked);
     for (guint i = 0; i < offers->listed->len; i++)

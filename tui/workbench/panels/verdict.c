@@ -15,7 +15,7 @@ static void add_destination(struct page *page, const struct row_destination *to)
 {
     g_autofree char *path = shown_path(to->path);
     struct styled_line *row = labelled("goes to");
-    styled_line_add(row, to->rule ? bold(rule_colour(to->rule->index)) : STRONG, path);
+    styled_line_add(row, to->rule ? bold(file_colour(page->workbench, to->path)) : STRONG, path);
     if (to->rule && to->cause != DELIVERY_TAKEN)
         styled_line_addf(row, PLAIN, ", as %s a record that %s took",
                          to->cause == DELIVERY_NEIGHBOUR ? "a neighbour of" : "related to",
@@ -63,8 +63,8 @@ static void add_obstacle(struct styled_line *row, const struct pattern_test *obs
 static void add_trial(struct page *page, const struct rule *rule, struct trial trial)
 {
     struct styled_line *row = labelled(rule->index ? "" : "because");
-    styled_line_addf(row, in_colour(rule_colour(rule->index)), "%zu %s ", rule->index + 1,
-                     rule->name);
+    styled_line_addf(row, in_colour(colour_of_rule(page->workbench, rule)), "%zu %s ",
+                     rule->index + 1, rule->name);
     if (trial.result == TRIAL_TOOK) {
         styled_line_addf(row, STRONG, "%s it", rule->drops ? "drops" : "takes");
         styled_line_add(row, PLAIN, rule->test_count ? ": " : ", as it does ");
@@ -109,9 +109,11 @@ static void add_groups(struct page *page, const struct row_hit *hit)
             continue;
         struct styled_line *row = labelled(number++ ? "" : "groups");
         if (name)
-            styled_line_addf(row, in_colour(rule_colour(hit->rule->index)), "{%s} ", name);
+            styled_line_addf(row, in_colour(colour_of_rule(page->workbench, hit->rule)), "{%s} ",
+                             name);
         else
-            styled_line_addf(row, in_colour(rule_colour(hit->rule->index)), "{%zu} ", slot);
+            styled_line_addf(row, in_colour(colour_of_rule(page->workbench, hit->rule)), "{%zu} ",
+                             slot);
         if (group->value.data)
             styled_line_add_bytes(row, PLAIN, group->value);
         else
