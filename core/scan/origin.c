@@ -17,7 +17,8 @@ struct record_origin origin_of_input(struct origin_cache *cache, const struct in
     const char *name = input->log_name ? input->log_name : input->name;
     if (g_strcmp0(cache->name, name) != 0) {
         origin_cache_destroy(cache);
-        *cache = (struct origin_cache){ g_strdup(name), folder_name(name) };
+        cache->name = g_strdup(name);
+        cache->dir = folder_name(name);
     }
     return (struct record_origin){ bytes_of(input->names.file), bytes_of(input->names.path),
                                    cache->dir ? bytes_of(cache->dir) : (struct bytes){ 0 } };

@@ -1,8 +1,7 @@
 #include "rules/field/common_names.h"
 
 #include "rules/field/cause.h"
-#include "rules/field/json_escapes.h"
-#include "rules/text/visible.h"
+#include "rules/field/journal_bytes.h"
 
 // clang-format off
 #define KEY(text) { text, sizeof(text) - 1 }
@@ -107,12 +106,12 @@ struct bytes common_level_as_spelled(struct fields *fields)
     return fields->level_text.text;
 }
 
-/* journald writes a message with control bytes, such as colours, as an array of numbers. */
+/* Only the array that masks find is read, so none is decoded unmasked. */
 static struct bytes message_of_bytes(struct fields *fields, struct bytes array)
 {
-    return json_read_bytes(array, fields->message_bytes, NULL) == array.len
-               ? visible_text(bytes_in(fields->message_bytes), fields->visible_message)
-               : (struct bytes){ 0 };
+    bool is_read = journal_find_bytes(fields->text).data == array.data &&
+                   journal_read_bytes(array, fields->message_bytes, NULL) == array.len;
+    return is_read ? bytes_in(fields->message_bytes) : (struct bytes){ 0 };
 }
 
 static struct keyed_text find_message_key(struct fields *fields)
@@ -121,9 +120,7 @@ static struct keyed_text find_message_key(struct fields *fields)
         struct bytes key = message_keys[i];
         struct field_value value = record_find_key(fields, key);
         if (value.json_type == JSON_CONTAINER)
-            value.text = bytes_equal(key, bytes_of("MESSAGE"))
-                             ? message_of_bytes(fields, value.text)
-                             : (struct bytes){ 0 };
+            value.text = message_of_bytes(fields, value.text);
         if (value.text.data)
             return (struct keyed_text){ value.text, key };
     }

@@ -88,32 +88,3 @@ void json_unescape(struct bytes text, GString *plain, GArray *origins)
     g_string_truncate(plain, decode(text, g_string_set_size(plain, text.len)->str, origin));
     origin[plain->len] = text.len;
 }
-
-static size_t after_blanks(struct bytes text, size_t at)
-{
-    while (at < text.len && g_ascii_isspace(text.data[at]))
-        at++;
-    return at;
-}
-
-size_t json_read_bytes(struct bytes text, GString *plain, GArray *origins)
-{
-    buffer_clear(plain);
-    if (origins)
-        origins->len = 0;
-    uint32_t at = 0;
-    for (char before = '['; at < text.len && text.data[at] == before; before = ',') {
-        uint32_t first = at = after_blanks(text, at + 1), byte = 0;
-        for (; at < text.len && g_ascii_isdigit(text.data[at]) && byte <= UINT8_MAX; at++)
-            byte = byte * 10 + (text.data[at] - '0');
-        if (at == first || byte > UINT8_MAX)
-            return 0;
-        g_string_append_c(plain, (char)byte);
-        if (origins)
-            g_array_append_val(origins, first);
-        at = after_blanks(text, at);
-    }
-    if (origins)
-        g_array_append_val(origins, at);
-    return at && at < text.len && text.data[at] == ']' ? at + 1 : 0;
-}

@@ -12,7 +12,3 @@ size_t json_decode(struct bytes text, char *plain);
  * past them as \u0073ecret. Replaces the contents of plain and origins. origins, of uint32_t, gets
  * the offset in text of each byte of plain, and then text's length. */
 void json_unescape(struct bytes text, GString *plain, GArray *origins);
-
-/* Reads an array of bytes, such as [104,105], from the start of text, and returns its length; or 0.
- * plain and origins are as for json_unescape, but origins may be NULL, and ends at the bracket. */
-size_t json_read_bytes(struct bytes text, GString *plain, GArray *origins);

@@ -9,7 +9,6 @@ struct fields *fields_new(const struct record_context *context)
                                .trailing_json = json_fields_new(),
                                .unescaped = g_string_new(NULL),
                                .message_bytes = g_string_new(NULL),
-                               .visible_message = g_string_new(NULL),
                                .time_text = g_string_new(NULL),
                                .printed_date = g_string_new(NULL) };
     fields->layouts = layout_matcher_new(fields->context.layouts);
@@ -26,7 +25,6 @@ void fields_free(struct fields *fields)
     g_free(fields->pairs);
     g_string_free(fields->unescaped, TRUE);
     g_string_free(fields->message_bytes, TRUE);
-    g_string_free(fields->visible_message, TRUE);
     g_string_free(fields->time_text, TRUE);
     g_string_free(fields->printed_date, TRUE);
     g_free(fields->list);

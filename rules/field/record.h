@@ -45,7 +45,7 @@ struct fields {
 
     struct keyed_text level_text, message;
     enum log_level level;
-    GString *message_bytes, *visible_message;
+    GString *message_bytes;
     struct bytes cause;
     struct timestamp time;
     GString *time_text;

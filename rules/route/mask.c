@@ -1,6 +1,7 @@
 #include "rules/route/mask.h"
 
 #include "rules/base/bitset.h"
+#include "rules/field/journal_bytes.h"
 #include "rules/field/json_escapes.h"
 #include "rules/route/prefilter/prefilter_scan.h"
 #include "rules/text/visible.h"
@@ -169,11 +170,18 @@ static size_t end_within_string(struct span span, struct bytes text)
     return ends_value ? at : span.until;
 }
 
-/* `json` and {json:PATH} read a record with its escapes undone, so the masks must as well. */
+/* In JSON, which may end a message, or in a quoted key=value. */
+static bool may_have_escapes(struct bytes text)
+{
+    return memchr(text.data, '\\', text.len) &&
+           (memchr(text.data, '{', text.len) || memmem(text.data, text.len, "=\"", 2));
+}
+
+/* Fields are read with their escapes undone, so the masks must see them so as well. */
 static bool try_masks_unescaped(struct masker *masker, struct bytes text,
                                 const uint64_t *candidates)
 {
-    if (!looks_like_json(text) || !memchr(text.data, '\\', text.len))
+    if (!may_have_escapes(text))
         return true;
 
     json_unescape(text, masker->unescaped, masker->origins);
@@ -201,6 +209,26 @@ static bool try_masks_shown(struct masker *masker, struct bytes text)
     for (guint i = first; i < masker->secrets->len; i++) {
         struct span *span = &g_array_index(masker->secrets, struct span, i);
         *span = (struct span){ origins[span->from], origins[span->until - 1] + 1 };
+    }
+    return decided;
+}
+
+/* `message` decodes journald's array of bytes. A secret in it is hidden as a run of numbers. */
+static bool try_masks_on_bytes(struct masker *masker, struct bytes text, const uint64_t *candidates)
+{
+    if (candidates && !bitset_has(candidates, masker->rules->mask_count))
+        return true;
+    struct bytes array = journal_find_bytes(text);
+    if (!array.data || !journal_read_bytes(array, masker->unescaped, masker->origins))
+        return true;
+    guint first = masker->secrets->len;
+    bool decided = try_masks(masker, bytes_in(masker->unescaped), NULL);
+    const uint32_t *origins = (const uint32_t *)masker->origins->data;
+    size_t start = array.data - text.data;
+    for (guint i = first; i < masker->secrets->len; i++) {
+        struct span *span = &g_array_index(masker->secrets, struct span, i);
+        *span = (struct span){ start + origins[span->from], start + origins[span->until - 1] };
+        span->until += strcspn(text.data + span->until, ",] \t\r\n");
     }
     return decided;
 }
@@ -257,7 +285,7 @@ static bool find_all(struct masker *masker, struct bytes text, const uint64_t *c
     if (!candidates)
         candidates = nominate(masker, text);
     if (!try_masks(masker, text, candidates) || !try_masks_unescaped(masker, text, candidates) ||
-        !try_masks_shown(masker, text))
+        !try_masks_shown(masker, text) || !try_masks_on_bytes(masker, text, candidates))
         return false;
     if (masker->secrets->len > 1)
         merge_overlaps(masker->secrets);

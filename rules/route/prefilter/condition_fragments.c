@@ -1,6 +1,7 @@
 #include "rules/route/prefilter/condition_fragments.h"
 
 #include "rules/expr/tree.h"
+#include "rules/field/journal_bytes.h"
 
 /* More digits would add spellings and hardly make a number rarer. */
 enum { MAX_DIGITS = 8 };
@@ -57,7 +58,7 @@ static void add_comparison(const struct node *node, GArray *sets)
     /* journald may write a message as an array of numbers. */
     for (guint i = first; field_is_message(term->field) && i < sets->len; i++)
         g_ptr_array_add(g_array_index(sets, struct fragment_set, i).strings,
-                        g_strdup("\"MESSAGE\""));
+                        g_strdup(JOURNAL_MESSAGE_KEY));
 }
 
 static void add_node(const struct node *node, GArray *sets)

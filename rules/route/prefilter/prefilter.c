@@ -1,6 +1,7 @@
 #include "rules/route/prefilter/prefilter.h"
 
 #include "rules/base/bitset.h"
+#include "rules/field/journal_bytes.h"
 #include "rules/route/prefilter/condition_fragments.h"
 
 enum {
@@ -149,6 +150,11 @@ struct prefilter *prefilter_for_masks(const struct ruleset *rules, struct bytes 
         fragment_sets_add(sets, rules->masks[i]);
         allow_for_escapes(sets, 0);
         add_member(&builder, i, sets);
+    }
+    if (builder.literals->len) {
+        GArray *sets = fragment_sets_new();
+        fragment_sets_add_text(sets, JOURNAL_MESSAGE_KEY);
+        add_member(&builder, rules->mask_count, sets);
     }
     return builder_finish(&builder);
 }

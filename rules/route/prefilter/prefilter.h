@@ -17,7 +17,8 @@ struct prefilter {
 
 /* sample is some of the log: the fragments that are rarest in it are the ones looked for. These
  * return NULL if there is nothing worth looking for, or no fast way to look. The filters, taken
- * together, are the member after the last rule. */
+ * together, are the member after the last rule; the one after the last mask is a message of
+ * journald's, whose bytes may hide any fragment. */
 struct prefilter *prefilter_for_rules(const struct ruleset *rules, struct bytes sample);
 struct prefilter *prefilter_for_masks(const struct ruleset *rules, struct bytes sample);
 void prefilter_free(struct prefilter *prefilter); /* accepts NULL */
