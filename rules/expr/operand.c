@@ -30,6 +30,13 @@ static bool init_caseless(struct operand *operand, GError **error)
 
 static bool init_time(struct operand *operand, GError **error)
 {
+    /* --since looks for the day in the log, but a condition sees only its own record. */
+    if (operand->text.data[strspn(operand->text.data, "0123456789")] == ':' &&
+        operand->text.len <= strlen("00:00:00.000"))
+        return fail(error, ERROR_USAGE,
+                    "a condition needs the date too, as in '2024-03-07 %s'; --since and --until "
+                    "take a time of day alone",
+                    operand->text.data);
     struct decimal age;
     operand->kind = duration_parse(operand->text, NULL, &age) ? OPERAND_AGE : OPERAND_TIME;
     return timestamp_parse_bound(operand->text.data, NULL, epoch, &operand->time, error);

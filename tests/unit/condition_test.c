@@ -148,6 +148,7 @@ static const char *const mistakes[][3] = {
     { "severity > ", "warn", "`level`" },
     { "size > ", "10MB", "no number or duration" },
     { "time > ", "yesterday", "not a time" },
+    { "time > ", "02:10", "needs the date" },
     { "time(", "5) = 1", "interval" },
     { "time(", "1500ms) = 1", "whole seconds" },
     { "", "len(a) > 1", "no function len()" },
