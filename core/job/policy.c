@@ -30,9 +30,10 @@ static bool check_append(const struct job *job, GError **error)
 {
     for (size_t i = 0; i < job->rules->rule_count; i++) {
         const struct rule *rule = &job->rules->rules[i];
-        if (rule->enabled && rule->reducer != NO_REDUCER)
+        if (rule->enabled && rule_reduces(rule))
             return fail(error, ERROR_USAGE,
-                        "--append does not go with `reduce` (rule %s): new results cannot be "
+                        "--append does not go with `reduce` or an aggregate (rule %s): new results "
+                        "cannot be "
                         "combined with those in a file; use --force",
                         rule->name);
     }
@@ -44,7 +45,8 @@ static bool check_live(const struct job *job, const char *option, GError **error
     struct ruleset_needs needs = ruleset_needs(job->rules);
     if (needs.reduces)
         return fail(error, ERROR_USAGE,
-                    "%s cannot go with `reduce`, whose results are known only when the input ends",
+                    "%s cannot go with `reduce` or an aggregate, whose results are known only when "
+                    "the input ends",
                     option);
     if (needs.relates)
         return fail(error, ERROR_USAGE,

@@ -63,7 +63,9 @@ static void warn_of_idle_rules(struct report *report, const struct ruleset *rule
         report_note(report, kind_for_nothing_found(report), "no record passed the filters");
         return;
     }
-    bool some_took = report->outcomes[OUTCOME_MATCHED] + report->outcomes[OUTCOME_DROPPED] > 0;
+    bool some_took = false;
+    for (guint i = 0; i < report->rules->len; i++)
+        some_took |= g_array_index(report->rules, struct rule_report, i).records > 0;
     enum note_kind kind = some_took ? NOTE_HINT : kind_for_nothing_found(report);
     for (const struct rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++) {
         size_t position = report_find_rule(report, rule->name);
@@ -145,6 +147,7 @@ void report_conclude(struct report *report, const struct ruleset *rules)
         warn_of_idle_masks(report, rules);
         warn_if_nothing_started(report, rules);
     }
-    check_unmatched(report, rules->max_unmatched);
+    if (!ruleset_only_looks(rules))
+        check_unmatched(report, rules->max_unmatched);
     word_tallies(report);
 }

@@ -88,6 +88,14 @@ void ruleset_unref(const struct ruleset *rules)
         ruleset_free(owned);
 }
 
+bool ruleset_only_looks(const struct ruleset *rules)
+{
+    size_t looking = 0, taking = 0;
+    for (const struct rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++)
+        *(rule->only_looks ? &looking : &taking) += rule->enabled;
+    return looking && !taking && !rules->unmatched;
+}
+
 static void add_destination(struct ruleset_needs *needs, const struct template *to)
 {
     if (!to)

@@ -137,6 +137,9 @@ void ruleset_settle_fields(struct ruleset *rules, bool sets_multiline);
 const struct ruleset *ruleset_ref(const struct ruleset *rules);
 void ruleset_unref(const struct ruleset *rules); /* accepts NULL */
 
+/* Is each enabled rule a table that takes no records, so that "unmatched" means nothing? */
+bool ruleset_only_looks(const struct ruleset *rules);
+
 /* What the enabled rules and `unmatched` need, taken together. */
 struct ruleset_needs {
     unsigned fields;  /* enum template_use; conditions add USES_TIME */

@@ -95,3 +95,20 @@ def test_a_filter_without_a_rule_prints(box, more):
 @pytest.mark.parametrize("args", ["-w a=1 -t a -w b=1 -t b", "-w a=1 -e x -t a -w b=1 -e y -t b"])
 def test_a_filter_does_not_belong_to_one_destination(box, args):
     assert "where = " in box.run("--batch", *args.split(), status=2).said
+
+
+def test_a_table_alone_leaves_nothing_unmatched(box):
+    done = box.run("--batch", "-c", "k, count()", "--top", "0", "--max-unmatched", "0", stdin="k=a\nk=b\nk=b\n")
+    assert done.stdout == b"k\tcount()\nb\t2\na\t1\n"
+    assert "counted into standard output" in done.said and "unmatched" not in done.said and "again" not in done.said
+
+
+def test_only_is_not_robbed_by_a_table(box):
+    rules = "[rule n]\ncolumns = count()\nto = n.csv\n" + rule("a")
+    assert box.split(rules, "k=a\nk=b\n", "--only", "r").stdout == b"k=a\n"
+    assert box.split(rules, "k=a\nk=b\n", "--only", "n").stdout == b"count()\n2\n"
+
+
+@pytest.mark.parametrize("mode", [["--append"], ["--follow"], ["--state", "state"]])
+def test_an_aggregate_cannot_be_added_to(box, mode):
+    assert "aggregate" in box.run("--batch", "-c", "count()", "-t", "n.csv", *mode, "a.log", status=2).said

@@ -37,6 +37,8 @@ static char *describe_rule(const struct rule *rule, uint64_t copies)
     const char *where = !rule            ? "removed"
                         : !rule->enabled ? "switched off"
                                          : destination_text(rule->to, "dropped");
+    if (rule && rule->enabled && rule->only_looks)
+        return g_strdup_printf("counted into %s", where);
     if (!copies)
         return g_strdup(where);
     return g_strdup_printf("%s, with %s more for context", where, text_count(copies).text);
@@ -54,12 +56,13 @@ static void add_rules(struct grid *grid, const struct report *report, const stru
     uint64_t takings = 0, idle = 0;
     for (size_t i = 0; i < report->rules->len; i++) {
         const struct rule_report *rule = &g_array_index(report->rules, struct rule_report, i);
-        takings += rule->records;
+        const struct rule *current = rule_named(rules, rule->name, i);
+        takings += current && current->only_looks ? 0 : rule->records;
         if (!rule->records && report->rules->len > MAX_RULES_IN_FULL) {
             idle++;
             continue;
         }
-        g_autofree char *where = describe_rule(rule_named(rules, rule->name, i), rule->copies);
+        g_autofree char *where = describe_rule(current, rule->copies);
         add_count(grid, report, rule->name, rule->records, where);
     }
     if (idle) {
@@ -80,8 +83,9 @@ static void append_records(GString *out, const struct report *report, const stru
     struct grid *grid = grid_new("<>><", MAX_RULE_WIDTH);
     grid_add(grid, "Rule", "Records", "Share", "Destination");
     add_rules(grid, report, rules);
-    add_count(grid, report, "(unmatched)", outcomes[OUTCOME_UNMATCHED],
-              destination_text(rules->unmatched, "not written"));
+    if (!ruleset_only_looks(rules))
+        add_count(grid, report, "(unmatched)", outcomes[OUTCOME_UNMATCHED],
+                  destination_text(rules->unmatched, "not written"));
     if (outcomes[OUTCOME_UNDECIDED])
         add_count(grid, report, "(undecided)", outcomes[OUTCOME_UNDECIDED], "a pattern gave up");
     if (outcomes[OUTCOME_FILTERED])

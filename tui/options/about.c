@@ -23,6 +23,8 @@ static const char help_opening[] =
     "      Split it into out/sql.log and out/error.log, with stack traces whole.\n"
     "  logsplit --batch -w 'level >= warn' -t '{.level}.log' --since 2h logs/\n"
     "      Choose records by their fields, which --fields lists, and name files so.\n"
+    "  logsplit --batch -c 'route(path), count(), p99(took)' --top 10 logs/\n"
+    "      Count and time the commonest requests.\n"
     "  logsplit --batch -r by-day app.log.2.gz app.log.1 app.log\n"
     "      Use a preset, a saved rule set or a rule file.\n"
     "  logsplit --suggest app.log > app.rules\n"

@@ -38,6 +38,11 @@ static void drop_records(struct document *document, size_t rule)
     document_set(document, rule, RULEKEY_OPTIONAL, 0, "yes");
 }
 
+static void switch_off(struct document *document, size_t rule)
+{
+    document_set(document, rule, RULEKEY_ENABLED, 0, "no");
+}
+
 bool only_rule_rewrite(GPtrArray *documents, const struct ruleset *rules, const char *name,
                        GError **error)
 {
@@ -50,8 +55,14 @@ bool only_rule_rewrite(GPtrArray *documents, const struct ruleset *rules, const 
     for (size_t i = 0; i < documents->len; i++) {
         struct document *document = documents->pdata[i];
         document_remove(document, NO_RULE, RULEKEY_UNMATCHED, 0);
-        for (size_t number = 0; number < document_rule_count(document); number++, rule++)
-            (rule == chosen ? print_records : drop_records)(document, number);
+        for (size_t number = 0; number < document_rule_count(document); number++, rule++) {
+            if (rule == chosen)
+                print_records(document, number);
+            else if (rule->only_looks)
+                switch_off(document, number);
+            else
+                drop_records(document, number);
+        }
     }
     return true;
 }

@@ -13,6 +13,7 @@ static const struct {
     { OPTION_EXCLUDE, RULEKEY_EXCLUDE },         { OPTION_WHERE, RULEKEY_FILTER },
     { OPTION_UNMATCHED, RULEKEY_UNMATCHED },     { OPTION_MAX_UNMATCHED, RULEKEY_MAX_UNMATCHED },
     { OPTION_IGNORE_CASE, RULEKEY_IGNORE_CASE }, { OPTION_MAX_SIZE, RULEKEY_MAX_SIZE },
+    { OPTION_COLUMNS, RULEKEY_COLUMNS },         { OPTION_TOP, RULEKEY_TOP },
     { OPTION_FORMAT, RULEKEY_FORMAT },
 };
 
@@ -31,20 +32,24 @@ static void add_rule(struct document *rules, GHashTable *names, const char *patt
 /* Does an option say enough about the records that a -t needs no -e? */
 static bool allows_lone_destination(const struct options *options)
 {
-    return options->given[OPTION_WHERE] || options->given[OPTION_MAX_SIZE];
+    return options->given[OPTION_WHERE] || options->given[OPTION_COLUMNS] ||
+           options->given[OPTION_MAX_SIZE];
 }
 
 /* Does an option say how to print the records, where no -e says which? */
 static bool implies_rule(const struct options *options)
 {
-    return !(options->mode & MODE_QUESTIONS) && options->given[OPTION_FORMAT] &&
-           options->given[OPTION_WHERE];
+    return options->given[OPTION_COLUMNS] ||
+           (!(options->mode & MODE_QUESTIONS) && options->given[OPTION_FORMAT] &&
+            options->given[OPTION_WHERE]);
 }
 
-/* Under --fields or --explain, these two describe what is printed about the log, and not the rules.
- */
+/* Under --suggest, --fields and --explain, --format and --top describe the answer, and not the
+ * rules. --top 0 asks for all rows, as a rule without `top` does. */
 static bool stands_for_key(const struct options *options, enum option_id id)
 {
+    if (id == OPTION_TOP && !options->numbers[id])
+        return false;
     return !(options->mode & MODE_QUESTIONS) || (id != OPTION_FORMAT && id != OPTION_TOP);
 }
 
@@ -115,7 +120,8 @@ static bool check_has_rule(const struct options *options, enum option_id id, enu
     return rule_keys[key].section != SECTION_RULE || document_rule_count(options->rules) ||
            has_other_use ||
            fail(error, ERROR_USAGE,
-                "--%s applies to the rules of -e and -t, and there are none; in a rule file, put "
+                "--%s applies to the rules of -e, -t and -c, and there are none; in a rule file, "
+                "put "
                 "`%s` into the rule",
                 option_table[id].name, rule_keys[key].name);
 }
