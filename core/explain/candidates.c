@@ -105,7 +105,7 @@ static void add_candidate(struct search *search, struct candidate candidate)
     const struct profile *profile = search->profile;
     candidate.estimate = estimate(profile, &candidate);
     candidate.direction = contrast_direction(candidate.estimate);
-    for (size_t i = 0; i < candidate.clause_count; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(candidate.clauses) && candidate.clauses[i].field; i++)
         candidate.log_tried += clause_log_tried(profile, &candidate.clauses[i]);
     candidate.rank = candidate_rank(profile, &candidate, candidate.estimate);
     if (candidate.direction == COMMONER || search->wants_rarer)
@@ -122,7 +122,7 @@ struct choice {
 static struct sides *count_values(const struct profile *profile, const struct profile_field *field,
                                   const uint64_t *within)
 {
-    struct sides *counts = g_new0(struct sides, field->values->len);
+    struct sides *counts = g_new0(struct sides, field->values->len + 1);
     for (guint i = 0; i < field->occurrences->len; i++) {
         struct occurrence at = occurrence_at(field, i);
         if (!within || bitset_has(within, at.row))

@@ -6,6 +6,8 @@
 #include "core/input/sequence.h"
 #include "core/job/policy.h"
 #include "rules/expr/condition.h"
+#include "rules/text/visible.h"
+#include "rules/time/stamp.h"
 
 /* The exact counts may reorder the shortlist, or strike some from it. */
 enum { SPARE_FINDINGS = 2 };
@@ -95,6 +97,22 @@ static void keep_confirmed(struct explanation *explanation, const struct profile
     }
 }
 
+static bool has_times(const struct survey *survey, const struct job *job)
+{
+    const GArray *records = survey->inside.records;
+    struct time_reader *reader = time_reader_new(&job->rules->time);
+    g_autoptr(GString) visible = g_string_new(NULL);
+    bool found =
+        job->since.known || job->until.known || job->rules->unwrap || job->rules->layouts.count;
+    for (guint i = 0; i < records->len && !found; i++) {
+        struct bytes text =
+            visible_text(g_array_index(records, struct sampled_record, i).raw, visible);
+        found = time_reader_find_stamp(reader, bytes_first_line(text), &(struct stamp){ 0 });
+    }
+    time_reader_free(reader);
+    return found;
+}
+
 static bool add_findings(struct explanation *explanation, const struct explain_request *request,
                          struct profile *profile, GError **error)
 {
@@ -103,11 +121,15 @@ static bool add_findings(struct explanation *explanation, const struct explain_r
     g_autoptr(GPtrArray) chosen =
         shortlist(profile, candidates, MAX(request->top, DEFAULT_FINDINGS) + SPARE_FINDINGS);
     g_autoptr(GArray) counted = findings_new();
+    bool may_be_new = false;
     for (guint i = 0; i < chosen->len; i++) {
         struct finding finding = { .where = candidate_condition(profile, chosen->pdata[i]) };
         g_array_append_val(counted, finding);
+        may_be_new |= !((const struct candidate *)chosen->pdata[i])->rows.outside;
     }
-    if (counted->len && !count_findings(counted, &explanation->records, request, error))
+    if (counted->len &&
+        !count_findings(counted, &explanation->records,
+                        may_be_new && has_times(profile->survey, request->job), request, error))
         return false;
     keep_confirmed(explanation, profile, chosen, counted, request->top);
     return true;

@@ -3,6 +3,11 @@
 #include "core/scan/pipeline.h"
 #include "rules/expr/condition.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { BYTES_PER_SHAPE_WEIGHT = 8 << 20, MAX_SHAPE_WEIGHT = 8 };
+
 /* What the workers of both passes begin with: a block's records, each on its side. */
 struct side_reader {
     const struct explain_request *request;
@@ -60,11 +65,17 @@ static struct sides side_reader_counts(const struct side_reader *reader)
     return (struct sides){ reader->outcomes[OUTCOME_MATCHED], reader->outcomes[OUTCOME_FILTERED] };
 }
 
-static bool run_pass(const struct explain_request *request, const struct job *job,
+static bool run_pass(const struct explain_request *request, bool wants_times,
                      const struct pipeline_steps *steps, void *context, struct report *report,
                      GError **error)
 {
-    struct plan *plan = plan_new(job, false);
+    /* A run that reads all fields would date every record, which is slow where none has a time. */
+    struct ruleset rules = *request->job->rules;
+    rules.reads_all_fields = false;
+    struct job job = *request->job;
+    job.rules = &rules;
+    job.shows_times = wants_times || request->selector;
+    struct plan *plan = plan_new(&job, false);
     struct pipeline *pipeline = pipeline_new(plan, steps, context, report);
     struct block_source *source = request->open(request->context, report);
     bool done = pipeline_run(pipeline, source, error);
@@ -78,11 +89,13 @@ struct surveying {
     const struct explain_request *request;
     struct survey *survey;
     bool wants_shapes;
+    unsigned shape_weight;
 };
 
 struct seen_record {
     struct sampled_record record;
     struct shaped_text shaped; /* its text follows that of the record before, in `texts` */
+    unsigned weight;
 };
 
 struct surveyor {
@@ -111,8 +124,16 @@ static void surveyor_free(void *worker)
     g_free(surveyor);
 }
 
-static bool survey_block(void *worker, G_GNUC_UNUSED const struct block *block,
-                         G_GNUC_UNUSED GError **error)
+/* For how many records of the outside the one at index stands: shape_weight or 0. */
+static unsigned outside_weight(const struct surveyor *surveyor, const struct block *block,
+                               size_t index)
+{
+    unsigned weight = surveyor->surveying->shape_weight;
+    uint64_t offset = block->offset + scanner_record_offset(surveyor->reader.scanner, index);
+    return XXH3_64bits(&offset, sizeof offset) % weight ? 0 : weight;
+}
+
+static bool survey_block(void *worker, const struct block *block, G_GNUC_UNUSED GError **error)
 {
     struct surveyor *surveyor = worker;
     struct side_reader *reader = &surveyor->reader;
@@ -122,17 +143,14 @@ static bool survey_block(void *worker, G_GNUC_UNUSED const struct block *block,
     struct routed routed;
     guint count = 0;
     for (bool is_inside; side_reader_next(reader, &routed, &is_inside); count++) {
-        struct shaped_text shaped = { 0 };
-        if (surveyor->surveying->wants_shapes)
-            shaped = shape_record(scanner_fields(reader->scanner, &routed), routed.text);
-        bytes_append(surveyor->texts, shaped.text);
-        g_array_index(surveyor->seen, struct seen_record, count) = (struct seen_record){
-            { .shape = shaped.shape,
-              .input = routed.input,
-              .is_inside = is_inside,
-              .raw = routed.raw },
-            shaped,
+        struct seen_record *seen = &g_array_index(surveyor->seen, struct seen_record, count);
+        *seen = (struct seen_record){
+            .record = { .input = routed.input, .is_inside = is_inside, .raw = routed.raw },
+            .weight = is_inside ? 1 : outside_weight(surveyor, block, routed.first),
         };
+        if (seen->weight && surveyor->surveying->wants_shapes)
+            seen->shaped = shape_record(scanner_fields(reader->scanner, &routed), routed.text);
+        bytes_append(surveyor->texts, seen->shaped.text);
     }
     g_array_set_size(surveyor->seen, count);
     return true;
@@ -152,7 +170,7 @@ static bool deliver_survey(void *worker, G_GNUC_UNUSED GError **error)
         seen->record.number = number;
         seen->shaped.text.data = text;
         text += seen->shaped.text.len;
-        shape_table_add(&survey->shapes, &seen->shaped, number, is_inside);
+        shape_table_add(&survey->shapes, &seen->shaped, number, is_inside, seen->weight);
         record_sample_offer(is_inside ? &survey->inside : &survey->outside, &seen->record);
     }
     survey->records = sides_plus(survey->records, side_reader_counts(&surveyor->reader));
@@ -161,6 +179,16 @@ static bool deliver_survey(void *worker, G_GNUC_UNUSED GError **error)
     if (request->job->progress)
         request->job->progress->records_read = number;
     return true;
+}
+
+/* Taking a record apart costs more than a window's filter does. A large log has enough records
+ * outside the selection to spare most of them that. */
+static unsigned shape_weight_for(const struct job *job)
+{
+    uint64_t size = 0;
+    for (guint i = 0; job->inputs && i < job->inputs->len; i++)
+        size += ((const struct input *)job->inputs->pdata[i])->size;
+    return CLAMP(size / BYTES_PER_SHAPE_WEIGHT, 1, MAX_SHAPE_WEIGHT);
 }
 
 bool survey_log(struct survey *survey, const struct explain_request *request, bool wants_shapes,
@@ -174,8 +202,8 @@ bool survey_log(struct survey *survey, const struct explain_request *request, bo
     record_sample_init(&survey->inside);
     record_sample_init(&survey->outside);
     shape_table_init(&survey->shapes);
-    struct surveying surveying = { request, survey, wants_shapes };
-    return run_pass(request, request->job, &steps, &surveying, request->report, error);
+    struct surveying surveying = { request, survey, wants_shapes, shape_weight_for(request->job) };
+    return run_pass(request, false, &steps, &surveying, request->report, error);
 }
 
 void survey_destroy(struct survey *survey)
@@ -192,6 +220,7 @@ struct finding_count {
 
 struct counting {
     const struct explain_request *request;
+    bool wants_times;
     GPtrArray *conditions;
     struct finding_count *totals; /* for each condition */
     struct sides records;
@@ -245,7 +274,7 @@ static bool count_block(void *worker, G_GNUC_UNUSED const struct block *block,
                 continue;
             struct finding_count *count = &counter->counts[i];
             sides_count(&count->records, is_inside);
-            if (!count->records.outside)
+            if (!count->records.outside && counter->counting->wants_times)
                 keep_earlier(&count->first, fields_time(fields));
         }
     }
@@ -274,8 +303,8 @@ static char *print_time(const struct ruleset *rules, struct timestamp time)
     return g_string_free(text, FALSE);
 }
 
-bool count_findings(GArray *findings, struct sides *records, const struct explain_request *request,
-                    GError **error)
+bool count_findings(GArray *findings, struct sides *records, bool wants_times,
+                    const struct explain_request *request, GError **error)
 {
     static const struct pipeline_steps steps = { .worker_new = counter_new,
                                                  .worker_free = counter_free,
@@ -290,17 +319,17 @@ bool count_findings(GArray *findings, struct sides *records, const struct explai
             return false;
     }
     g_autofree struct finding_count *totals = g_new0(struct finding_count, findings->len);
-    struct counting counting = { .request = request, .conditions = conditions, .totals = totals };
-    struct job job = *request->job;
-    job.shows_times = true;
-    if (!run_pass(request, &job, &steps, &counting, NULL, error))
+    struct counting counting = {
+        .request = request, .wants_times = wants_times, .conditions = conditions, .totals = totals
+    };
+    if (!run_pass(request, wants_times, &steps, &counting, NULL, error))
         return false;
     *records = counting.records;
     for (guint i = 0; i < findings->len; i++) {
         struct finding *finding = &g_array_index(findings, struct finding, i);
         finding->records = totals[i].records;
         if (!finding->records.outside && totals[i].first.known)
-            finding->first_at = print_time(job.rules, totals[i].first);
+            finding->first_at = print_time(request->job->rules, totals[i].first);
     }
     return true;
 }

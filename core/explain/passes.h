@@ -16,7 +16,7 @@ bool survey_log(struct survey *survey, const struct explain_request *request, bo
                 GError **error);
 void survey_destroy(struct survey *survey);
 
-/* The second fills in the records and first_at of each struct finding from its `where`, with the
- * code that -w uses, and counts all the records again. */
-bool count_findings(GArray *findings, struct sides *records, const struct explain_request *request,
-                    GError **error);
+/* The second fills in the records, and if wanted the first_at, of each struct finding from its
+ * `where`, with the code that -w uses, and counts all the records again. */
+bool count_findings(GArray *findings, struct sides *records, bool wants_times,
+                    const struct explain_request *request, GError **error);

@@ -7,12 +7,7 @@
 
 #include <math.h>
 
-enum {
-    MAX_PROFILE_FIELDS = 1000,
-    MAX_FIELDS_OF_A_ROW = 200,
-    MAX_VALUES = 200000, /* that the rows of one side may bring, in all fields */
-    MAX_VALUE_LENGTH = 200,
-};
+enum { MAX_NAMES_OF_A_SIDE = 2000, MAX_VALUE_LENGTH = 200 };
 
 /* Finds a field by its name, or a value by its text. */
 struct entry {
@@ -28,7 +23,7 @@ struct builder {
     const struct input *input; /* of the row being read */
     struct origin_cache origin;
     /* By is_inside, so that neither side can use up the other's room. */
-    size_t names_added[2], values_added[2];
+    size_t names_added[2];
 };
 
 bool selection_names(const struct selection *selection, const char *name)
@@ -130,7 +125,7 @@ static void add_text(struct builder *builder, uint32_t row, struct bytes name, s
     struct profile *profile = builder->profile;
     struct entry *named = g_hash_table_lookup(builder->fields, &name);
     bool side = profile_row(profile, row)->is_inside;
-    if (!named && builder->names_added[side]++ < MAX_PROFILE_FIELDS) {
+    if (!named && builder->names_added[side]++ < MAX_NAMES_OF_A_SIDE) {
         named = add_entry(profile, builder->fields, name, profile->fields->len);
         if (!is_left_out(profile->selection, named->key)) {
             named->values = entries_new();
@@ -141,19 +136,18 @@ static void add_text(struct builder *builder, uint32_t row, struct bytes name, s
         return;
     struct profile_field *field = profile->fields->pdata[named->index];
     struct entry *value = g_hash_table_lookup(named->values, &text);
-    if (!value && builder->values_added[side]++ < MAX_VALUES) {
+    if (!value) {
         value = add_entry(profile, named->values, text, field->values->len);
         add_value(field, value->key);
     }
-    if (value)
-        add_occurrence(profile, field, row, value->index);
+    add_occurrence(profile, field, row, value->index);
 }
 
 static void add_row(struct builder *builder, uint32_t row, struct fields *fields, bool has_inputs)
 {
     size_t count;
     const struct listed_field *list = fields_list(fields, &count);
-    for (size_t i = 0; i < MIN(count, MAX_FIELDS_OF_A_ROW); i++)
+    for (size_t i = 0; i < count; i++)
         if (!list[i].is_alias && list[i].value.json_type != JSON_CONTAINER)
             add_text(builder, row, list[i].name, list[i].value.text);
     for (size_t i = 0; has_inputs && i < G_N_ELEMENTS(builder->places); i++) {
@@ -169,6 +163,15 @@ static struct record_origin origin_of_row(void *owner)
     return origin_of_input(&builder->origin, builder->input);
 }
 
+static struct profile_field *add_kinds(struct profile *profile)
+{
+    struct profile_field *field = add_field(profile, "message");
+    field->is_kind = true;
+    for (size_t i = 0; i < message_kinds_count(profile->kinds); i++)
+        add_value(field, (struct bytes){ 0 });
+    return field;
+}
+
 static void add_fields(struct profile *profile, const struct job *job)
 {
     g_autoptr(GHashTable) by_name = entries_new();
@@ -180,27 +183,20 @@ static void add_fields(struct profile *profile, const struct job *job)
     };
     struct fields *fields = fields_new(&(struct record_context){
         .layouts = &job->rules->layouts, .origin = origin_of_row, .owner = &builder });
+    struct profile_field *kinds = add_kinds(profile);
     for (uint32_t row = 0; row < profile->rows->len; row++) {
         builder.input = profile_row(profile, row)->input;
-        fields_load(fields, visible_text(profile_row(profile, row)->raw, visible));
+        struct bytes text = visible_text(profile_row(profile, row)->raw, visible);
+        fields_load(fields, text);
+        size_t kind;
+        if (message_kinds_find(profile->kinds, shape_record(fields, text).shape, &kind))
+            add_occurrence(profile, kinds, row, kind);
         add_row(&builder, row, fields, job->inputs && job->inputs->len > 1);
     }
     fields_free(fields);
     origin_cache_destroy(&builder.origin);
     for (size_t i = 0; i < G_N_ELEMENTS(builder.places); i++)
         field_free(builder.places[i]);
-}
-
-static void add_kinds(struct profile *profile)
-{
-    struct profile_field *field = add_field(profile, "message");
-    field->is_kind = true;
-    for (size_t i = 0; i < message_kinds_count(profile->kinds); i++)
-        add_value(field, (struct bytes){ 0 });
-    size_t index;
-    for (uint32_t row = 0; row < profile->rows->len; row++)
-        if (message_kinds_find(profile->kinds, profile_row(profile, row)->shape, &index))
-            add_occurrence(profile, field, row, index);
 }
 
 static int by_number(const void *a, const void *b)
@@ -236,7 +232,6 @@ struct profile *profile_new(const struct survey *survey, const struct selection 
     for (guint row = 0; row < profile->rows->len; row++)
         if (profile_row(profile, row)->is_inside)
             bitset_add(profile->inside_rows, row);
-    add_kinds(profile);
     add_fields(profile, job);
     return profile;
 }

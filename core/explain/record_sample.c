@@ -3,7 +3,12 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { MAX_SAMPLED_RECORDS = 12288, MAX_SAMPLED_BYTES = 12 << 20, MAX_SAMPLED_LENGTH = 1 << 20 };
+enum {
+    MAX_SAMPLED_RECORDS = 12288,
+    MAX_SAMPLED_BYTES = 12 << 20,
+    MAX_SAMPLED_FIELDS = 250000,
+    MAX_SAMPLED_LENGTH = 1 << 20,
+};
 
 void record_sample_init(struct record_sample *sample)
 {
@@ -25,6 +30,15 @@ static bool is_kept(const struct record_sample *sample, uint64_t number)
     return XXH3_64bits(&number, sizeof number) <= sample->limit;
 }
 
+/* Roughly, without parsing: each member of JSON and each key=value has one of these signs. */
+static size_t count_fields(struct bytes raw)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < raw.len; i++)
+        count += raw.data[i] == ',' || raw.data[i] == '=';
+    return MIN(count, MAX_LISTED_FIELDS);
+}
+
 static void thin_out(struct record_sample *sample)
 {
     struct sampled_record *all = (struct sampled_record *)sample->records->data;
@@ -35,6 +49,7 @@ static void thin_out(struct record_sample *sample)
             all[kept++] = all[i];
         } else {
             sample->bytes -= all[i].raw.len;
+            sample->fields -= all[i].fields;
             g_free((char *)all[i].raw.data);
         }
     }
@@ -47,8 +62,11 @@ void record_sample_offer(struct record_sample *sample, const struct sampled_reco
         return;
     struct sampled_record copy = *record;
     copy.raw.data = g_memdup2(record->raw.data, record->raw.len);
+    copy.fields = count_fields(record->raw);
     g_array_append_val(sample->records, copy);
     sample->bytes += copy.raw.len;
-    while (sample->records->len > MAX_SAMPLED_RECORDS || sample->bytes > MAX_SAMPLED_BYTES)
+    sample->fields += copy.fields;
+    while (sample->fields > MAX_SAMPLED_FIELDS || sample->records->len > MAX_SAMPLED_RECORDS ||
+           sample->bytes > MAX_SAMPLED_BYTES)
         thin_out(sample);
 }

@@ -128,7 +128,7 @@ static struct shape *add_shape(struct shape_table *table, const struct shaped_te
 }
 
 void shape_table_add(struct shape_table *table, const struct shaped_text *text, uint64_t number,
-                     bool is_inside)
+                     bool is_inside, unsigned weight)
 {
     if (number >> table->period_shift == PERIODS)
         double_periods(table);
@@ -138,7 +138,7 @@ void shape_table_add(struct shape_table *table, const struct shaped_text *text, 
         return;
     struct shape *shape = g_hash_table_lookup(table->by_shape, &text->shape);
     shape = shape ? shape : add_shape(table, text);
-    sides_count(&shape->records, is_inside);
+    *(is_inside ? &shape->records.inside : &shape->records.outside) += weight;
     if (!is_inside)
         shape->outside_periods |= period_of(table, number);
 }

@@ -1,5 +1,6 @@
 /* The shape of a message is its first words, less those that are plainly values. It is cheap enough
- * to count for every record, so that no rare kind of message depends on the luck of a sample. */
+ * to count for every selected record, so that no rare kind of message depends on the luck of a
+ * sample. */
 #pragma once
 
 #include "core/explain/statistics.h"
@@ -33,9 +34,9 @@ struct shape_table {
 
 void shape_table_init(struct shape_table *table);
 void shape_table_destroy(struct shape_table *table);
-/* For every record, in order, with a shape or not. */
+/* For every record, in order, with a shape or not. Its shape is counted `weight` times. */
 void shape_table_add(struct shape_table *table, const struct shaped_text *text, uint64_t number,
-                     bool is_inside);
+                     bool is_inside, unsigned weight);
 
 static inline period_set period_of(const struct shape_table *table, uint64_t number)
 {

@@ -6,6 +6,7 @@ enum { MAX_CONSIDERED = 2000, MIN_PERIODS_BEFORE = 2 };
 
 #define SAME_RECORDS 0.9 /* of those that either takes, the share that both do */
 #define MIN_OWN_SHARE 0.1
+#define MIN_RANK_SHARE 0.01
 
 struct listing {
     const struct profile *profile;
@@ -128,6 +129,14 @@ static bool adds_something(const struct listing *listing, const struct candidate
            contrast_is_finding(left, candidate->direction, candidate->log_tried);
 }
 
+/* Real records come in bursts, so a large log has many slight differences that are certain. */
+static bool is_dwarfed(const struct listing *listing, const struct candidate *candidate)
+{
+    const struct candidate *first = listing->chosen->len ? listing->chosen->pdata[0] : NULL;
+    return first && candidate->rows.inside && candidate->rows.outside &&
+           candidate->rank < MIN_RANK_SHARE * first->rank;
+}
+
 static period_set outside_periods(const struct profile *profile, const struct candidate *candidate,
                                   const uint64_t *rows)
 {
@@ -167,7 +176,8 @@ GPtrArray *shortlist(const struct profile *profile, const GArray *candidates, si
                                g_new(uint64_t, words) };
     for (guint i = 0; i < candidates->len && listing.chosen->len < count; i++) {
         const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
-        if (i >= MAX_CONSIDERED && !candidate_is_kind(candidate))
+        if (!candidate_is_kind(candidate) &&
+            (i >= MAX_CONSIDERED || is_dwarfed(&listing, candidate)))
             continue;
         g_autofree uint64_t *rows = candidate_rows(profile, candidate);
         if (!adds_something(&listing, candidate, rows) ||

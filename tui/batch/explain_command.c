@@ -127,8 +127,8 @@ enum exit_status explain_command(const struct options *options, size_t top, bool
     struct report *report = report_new();
     struct explanation *explanation = NULL;
     g_autoptr(GError) error = NULL;
-    if (setup_init(&setup, options, &error) && check_selection(job, &error) &&
-        setup_list_inputs(&setup, options, true, &error))
+    if (setup_init(&setup, options, &error) && setup_list_inputs(&setup, options, true, &error) &&
+        check_selection(job, &error))
         explanation = explain_with_progress(job, top, quiet, report, &error);
 
     enum exit_status status = STATUS_DONE;
