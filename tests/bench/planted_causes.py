@@ -2,6 +2,7 @@
 
 The seed also decides the log's size, its format, the selection's share and the cause's strength.
 """
+import functools
 import json
 import random
 import subprocess
@@ -43,6 +44,7 @@ class Log:
         return [spell(row, self.style) for row in self.rows]
 
 
+@functools.cache
 def clock(number):
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(START + number))
 
@@ -62,7 +64,7 @@ def word(rng, message):
 
 def healthy(rng):
     """Beside the fields that may become causes: one that follows another, ids and counters."""
-    count = rng.choice([4000, 10000, 30000])
+    count = rng.choice([3000] * 5 + [6000] * 4 + [20000])
     kinds = rng.choices(list(MESSAGES), list(MESSAGES.values()), k=count)
     drawn = {name: rng.choices(values, k=count) for name, values in VALUES.items()}
     rows, sent = [], {host: rng.randrange(10**6) for host in VALUES["host"]}
@@ -184,7 +186,7 @@ def judge(binary, make, seed, folder):
     if not found:
         return "found nothing"
     taken, cause = set(run("--batch", "-w", found[0]["where"])), {lines[n] for n in log.cause}
-    inside = len(taken & set(run("--batch", *log.selection)))
+    inside = len(taken & set(run("--batch", "-e", "^", *log.selection)))
     if (found[0]["inside"], found[0]["outside"]) != (inside, len(taken) - inside):
         raise AssertionError(f"{make.__name__} {seed}: -w does not give the counts of {found[0]}")
     overlap = len(taken & cause) / len(taken | cause)
