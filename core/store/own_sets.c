@@ -68,7 +68,7 @@ static bool fits(const struct ruleset *rules, struct bytes text)
         struct verdict verdict;
         router_route(router, line, NULL, &verdict);
         lines++;
-        taken += verdict.hit_count && verdict.hits[0].rule->test_count;
+        taken += verdict.taker_count && verdict.hits[0].rule->test_count;
         for (size_t i = 0; i < verdict.hit_count; i++)
             has_taken[verdict.hits[i].rule->index] = true;
     }

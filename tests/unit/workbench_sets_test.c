@@ -183,6 +183,14 @@ START_TEST(a_table_comes_largest_first_and_enter_shows_a_key)
     assert_not_shown("INFO step");
 }
 
+START_TEST(enter_on_an_aggregate_filters_by_its_row)
+{
+    drive(REQUESTS, "[rule t]\ncolumns = tenant, count()\nto = t.csv\n");
+    press("\t\nj\n");
+    assert_cursor_on("acme");
+    assert_not_shown("globex");
+}
+
 START_TEST(help_begins_with_the_main_keys_and_can_be_searched)
 {
     drive(steps_log(20), NULL);
@@ -214,5 +222,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, unsaved_rules_are_edited_as_a_copy_and_a_mistake_loses_nothing);
     tcase_add_test(tests, files_come_largest_first_and_enter_shows_one);
     tcase_add_test(tests, a_table_comes_largest_first_and_enter_shows_a_key);
+    tcase_add_test(tests, enter_on_an_aggregate_filters_by_its_row);
     tcase_add_test(tests, help_begins_with_the_main_keys_and_can_be_searched);
 }

@@ -222,6 +222,26 @@ START_TEST(the_pieces_of_the_preview_are_those_of_the_run)
     assert_cursor_on(first);
 }
 
+START_TEST(each_piece_of_a_table_has_room_for_its_header)
+{
+    struct workbench *workbench = drive(
+        steps_log(500), "[rule all]\ncolumns = level, message\nto = {index}.csv\nmax-size = 1k\n");
+    press("r");
+    const GArray *written = workbench->run.report->outputs;
+    const struct file_count *file = preview_counts(workbench->preview)->by_rule[0].files;
+    ck_assert_uint_eq(file->piece_count, written->len);
+    for (guint i = 0; i < written->len; i++)
+        ck_assert_uint_eq(file->pieces[i].bytes,
+                          g_array_index(written, struct output_report, i).bytes);
+}
+
+START_TEST(sorting_goes_on_from_the_top_after_a_search)
+{
+    struct workbench *workbench = drive(login_log(100), NULL);
+    press("S/invalid\n1odd.log\n1");
+    ck_assert_uint_eq(taken_by(workbench, 0), 70);
+}
+
 START_TEST(a_pattern_without_hits_says_what_would_have_some)
 {
     drive("ERROR one\nError two\n[main] foo(1)\nuser José in\nuser Ann in\n", NULL);
@@ -269,6 +289,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_destination_completes_the_files_in_use);
     tcase_add_test(tests, an_invalid_destination_is_not_called_dropped);
     tcase_add_test(tests, the_pieces_of_the_preview_are_those_of_the_run);
+    tcase_add_test(tests, each_piece_of_a_table_has_room_for_its_header);
+    tcase_add_test(tests, sorting_goes_on_from_the_top_after_a_search);
     tcase_add_test(tests, a_pattern_without_hits_says_what_would_have_some);
     tcase_add_test(tests, a_colour_stays_with_its_file);
 }

@@ -100,7 +100,7 @@ static void enter_hits(struct accumulator *accumulator, const struct verdict *ve
     }
     for (size_t i = 0; i < verdict->shadowed_count; i++) {
         struct rule_sums *sums = &accumulator->by_rule[verdict->shadowed[i].rule->index];
-        const size_t *taker = &verdict->hits[verdict->hit_count - 1].rule->index;
+        const size_t *taker = &verdict->hits[verdict->taker_count - 1].rule->index;
         sums->shadowed++;
         capped_counts_add(&sums->shadowers, (struct bytes){ (const char *)taker, sizeof *taker }, 1,
                           SIZE_MAX);
@@ -127,7 +127,7 @@ static void enter_deliveries(struct accumulator *accumulator, struct scanner *sc
 static void enter_times(struct accumulator *accumulator, struct scanner *scanner,
                         const struct routed *routed, log_position position)
 {
-    size_t rule = routed->verdict.hit_count ? routed->verdict.hits[0].rule->index : NO_TAKER;
+    size_t rule = routed->verdict.taker_count ? routed->verdict.hits[0].rule->index : NO_TAKER;
     size_t first = routed->first, last = first + routed->count - 1;
     struct timestamp time = scanner_time(scanner, first);
     struct timestamp last_time = last > first ? scanner_time(scanner, last) : time;

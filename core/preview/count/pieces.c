@@ -1,5 +1,7 @@
 #include "core/preview/count/pieces.h"
 
+#include "core/format/table.h"
+
 enum { MAX_SERIES = 20000, MAX_LISTED_PIECES = 100000 };
 
 struct noted_record {
@@ -13,6 +15,7 @@ struct series {
     GArray *listed; /* struct piece_count, all but the last */
     struct piece_count last;
     uint64_t count;
+    size_t header; /* the bytes that each piece of a table begins with */
 };
 
 struct pieces {
@@ -62,11 +65,16 @@ void pieces_note(struct pieces *pieces, struct scanner *scanner, const struct ro
 {
     const struct rule *rule = delivery->destination->rule;
     const struct output_format *format = format_of(rule);
-    if (!rule->max_size || rule->reducer != NO_REDUCER || format->writer || format->header)
+    if (!rule->max_size || rule_reduces(rule) || format->writer || format->header)
         return;
     struct series *series = series_for(pieces, delivery->destination->path);
     if (!series)
         return;
+    if (rule->columns && !series->noted->len) {
+        buffer_clear(pieces->encoded);
+        table_encode_header(rule, pieces->encoded);
+        series->header = pieces->encoded->len;
+    }
     struct output_record record;
     scanner_output_record(scanner, routed, delivery, &record);
     buffer_clear(pieces->encoded);
@@ -80,10 +88,12 @@ void pieces_absorb(struct pieces *whole, struct pieces *part)
     GHashTableIter each;
     g_hash_table_iter_init(&each, part->series);
     for (void *path, *value; g_hash_table_iter_next(&each, &path, &value);) {
-        const GArray *noted = ((struct series *)value)->noted;
+        const struct series *more = value;
         struct series *series = series_for(whole, path);
-        if (series)
-            g_array_append_vals(series->noted, noted->data, noted->len);
+        if (!series)
+            continue;
+        g_array_append_vals(series->noted, more->noted->data, more->noted->len);
+        series->header = more->header;
     }
     g_hash_table_remove_all(part->series);
 }
@@ -99,8 +109,9 @@ static void add_record(struct pieces *pieces, struct series *series, struct note
     if (!series->count || series->last.bytes + record.bytes > record.max_size) {
         if (series->count && pieces->listed++ < MAX_LISTED_PIECES)
             g_array_append_val(series->listed, series->last);
-        series->last =
-            (struct piece_count){ .position = record.position, .index = series->count++ };
+        series->last = (struct piece_count){ .position = record.position,
+                                             .index = series->count++,
+                                             .bytes = series->header };
     }
     series->last.records++;
     series->last.bytes += record.bytes;

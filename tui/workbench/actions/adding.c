@@ -12,7 +12,7 @@ size_t place_for_new_rule(const struct workbench *workbench)
     size_t place = 0;
     for (; place < rules->rule_count; place++) {
         const struct rule *rule = &rules->rules[place];
-        if (rule->enabled && !rule->test_count && !rule->continues)
+        if (rule->enabled && !rule->test_count && !rule->continues && !rule->only_looks)
             break;
     }
     return place;
@@ -98,6 +98,9 @@ struct document *copy_to_add_kind(struct workbench *workbench, size_t rule)
     const struct rule *target = &workbench->book.rules->rules[rule];
     if (!target->enabled)
         workbench_say(workbench, COLOUR_WARNING, "Rule %zu is switched off", rule + 1);
+    else if (target->only_looks)
+        workbench_say(workbench, COLOUR_WARNING, "Rule %zu makes a table, and takes no records",
+                      rule + 1);
     else if (target->to && template_uses(target->to) & USES_GROUP)
         workbench_say(workbench, COLOUR_WARNING,
                       "Rule %zu names its files by its pattern's groups, which this kind lacks",
@@ -128,7 +131,7 @@ void add_kind_to_rule(struct workbench *workbench)
     for (size_t i = 0; i < row->hit_count; i++) {
         const struct rule *other = row->hits[i].rule;
         has_match |= other == rule;
-        if (other->index < rule->index && !other->continues)
+        if (other->index < rule->index && !other->continues && !other->only_looks)
             kind_release(document, other->index, pattern);
     }
     if (!has_match)
@@ -187,7 +190,8 @@ static const struct rule *rule_to_pin(const struct workbench *workbench, const s
                                       bool is_taken)
 {
     bool is_current = preview_window(workbench->preview)->rules == workbench->book.rules;
-    if (is_taken && is_current && row->hit_count && !row->hits[0].shadowed)
+    if (is_taken && is_current && row->hit_count && !row->hits[0].shadowed &&
+        !row->hits[0].rule->only_looks)
         return row->hits[0].rule;
     return workbench_selected_rule(workbench);
 }

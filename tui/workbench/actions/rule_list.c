@@ -23,7 +23,7 @@ void select_rule(struct workbench *workbench, int steps)
 void open_selected_rule(struct workbench *workbench)
 {
     const struct rule *rule = workbench_selected_rule(workbench);
-    if (rule && rule->reducer != NO_REDUCER) {
+    if (rule && rule_reduces(rule)) {
         show_table(workbench);
     } else if (rule && rule->to && template_uses(rule->to)) {
         show_files(workbench);

@@ -59,6 +59,11 @@ void offers_list(struct offers *offers, const struct ruleset *rules)
         else
             g_ptr_array_add(offers->listed, offer);
     }
+    /* The splits by a field were counted on records that the adopted kinds have taken. */
+    bool has_adopted = offers->listed->len < offers->all->len;
+    for (guint i = offers->listed->len; has_adopted && i-- > 0;)
+        if (!offer_is_kind(offers->listed->pdata[i]))
+            g_ptr_array_remove_index(offers->listed, i);
     g_ptr_array_sort_with_data(offers->listed, in_order, offers);
     ruleset_ref(rules);
     ruleset_unref(offers->listed_for);

@@ -1,4 +1,5 @@
 #include "core/output/folder.h"
+#include "rules/expr/columns.h"
 #include "tui/base/text.h"
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/draw/draw.h"
@@ -138,14 +139,16 @@ static int by_size(const void *a, const void *b)
     return (mine < theirs) - (mine > theirs);
 }
 
-/* Of const struct table_line *, as they are listed. The caller unrefs the array. */
+/* Of const struct table_line *, as they are listed, without the headers of `columns`. The caller
+ * unrefs the array. */
 static GPtrArray *listed_lines(const struct workbench *workbench)
 {
     const struct reduced_table *table = preview_table(workbench->preview);
     const struct rule *rule = workbench_selected_rule(workbench);
     GPtrArray *lines = g_ptr_array_new();
     for (size_t i = 0; table && i < table->count; i++)
-        g_ptr_array_add(lines, &table->lines[i]);
+        if (!rule->columns || (i && g_str_equal(table->lines[i].path, table->lines[i - 1].path)))
+            g_ptr_array_add(lines, &table->lines[i]);
     if (rule->reducer != NO_REDUCER &&
         rule_store_vocabulary()->reducers[rule->reducer].traits & CHOICE_RANKS)
         g_ptr_array_sort(lines, by_size);
@@ -159,11 +162,14 @@ static void add_table(const struct workbench *workbench, struct page *page,
     int widest = 0;
     for (size_t i = 0; i < table->count; i++)
         widest = MAX(widest, styled_line_cells_for(table->lines[i].key));
-    for (size_t i = 0; i < table->count; i++) {
+    for (size_t i = 0; i < lines->len; i++) {
         const struct table_line *line = lines->pdata[i];
         g_autofree char *path = shown_path(line->path);
-        if (i == 0 || !g_str_equal(line->path, ((struct table_line *)lines->pdata[i - 1])->path))
+        if (i == 0 || !g_str_equal(line->path, ((struct table_line *)lines->pdata[i - 1])->path)) {
             page_add_heading(page, path);
+            if (workbench_selected_rule(workbench)->columns)
+                styled_line_add_bytes(page_add_row(page), FAINT, line[-1].key);
+        }
         struct styled_line *row = page_add_item(page);
         styled_line_add_bytes(row, PLAIN, line->key);
         if (!line->value.data)
@@ -177,15 +183,35 @@ static void add_table(const struct workbench *workbench, struct page *page,
                          text_count(table->total - table->count).text);
 }
 
+/* An aligned row begins with its first cell, which two spaces end. */
+static void filter_by_first_cell(struct workbench *workbench, const struct columns *columns,
+                                 char *row)
+{
+    char *end = strstr(g_strchug(row), "  ");
+    const struct term *term = columns->all[0].aggregate ? NULL : columns->terms->pdata[0];
+    if (!term || term->kind != TERM_FIELD || field_is_group(term->field)) {
+        workbench_set_view(workbench, FILTER_RULE, NULL);
+        return;
+    }
+    g_autoptr(GString) condition = g_string_new(NULL);
+    condition_append_equals(condition, bytes_of(field_name(term->field)),
+                            (struct bytes){ row, end ? (size_t)(end - row) : strlen(row) });
+    filter_by_condition(workbench, condition->str);
+}
+
 void table_view_key(struct workbench *workbench)
 {
     g_autoptr(GPtrArray) lines = listed_lines(workbench);
+    const struct columns *columns = workbench_selected_rule(workbench)->columns;
     if (workbench->panel.selected >= lines->len)
         return;
     g_autofree char *key =
         g_strdup(((struct table_line *)lines->pdata[workbench->panel.selected])->key.data);
     panel_close(workbench);
-    if (key && *key)
+    workbench->rules_have_focus = false;
+    if (key && columns)
+        filter_by_first_cell(workbench, columns, key);
+    else if (key && *key)
         view_id(workbench, key);
 }
 

@@ -87,14 +87,20 @@ static void follow_rules(struct workbench *workbench)
     g_autoptr(GPtrArray) before = g_ptr_array_copy(offers->listed, NULL, NULL);
     offers_list(offers, workbench->book.rules);
     size_t same = 0;
-    while (same < before->len && before->pdata[same] == listed_offer(workbench, same))
-        same++;
+    for (guint i = 0; i < before->len; i++) {
+        if (before->pdata[i] == listed_offer(workbench, same))
+            same++;
+        else if (offer_is_kind(before->pdata[i]))
+            break;
+    }
     if (before->len != offers->listed->len)
         workbench->panel.selected = same;
     workbench->panel.reveals = true;
     panel_select(workbench, workbench->panel.selected);
-    if (workbench->panel.finds_nothing)
+    if (workbench->panel.finds_nothing) {
         panel_set_search(workbench, NULL);
+        panel_select(workbench, 0);
+    }
     if (offers->listed->len == 0)
         workbench_end_draft(workbench);
 }
