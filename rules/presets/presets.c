@@ -54,16 +54,19 @@ static bool sorts_most_lines(const struct ruleset *rules, struct router *router,
 }
 
 /* A preset that writes every record fits if its rules match most of the sample. One that only picks
- * some records fits if its first rule, the main one, matches any. */
+ * some records fits if its first enabled rule, the main one, matches any. */
 static bool routes_well(const struct ruleset *rules, struct bytes sample)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
     struct bytes text = visible_text(sample, scratch);
     struct router *router = router_new(rules, false);
     const struct pattern_test *obstacle;
-    bool fits = rules->unmatched || !rules->rules[0].test_count
+    const struct rule *first = rules->rules;
+    while (!first->enabled)
+        first++;
+    bool fits = rules->unmatched || !first->test_count
                     ? sorts_most_lines(rules, router, text)
-                    : router_try(router, &rules->rules[0], text, &obstacle) == MATCH_YES;
+                    : router_try(router, first, text, &obstacle) == MATCH_YES;
     router_free(router);
     return fits;
 }

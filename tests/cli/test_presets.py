@@ -77,6 +77,39 @@ def test_by_level(box):
     ])
 
 
+def test_by_level_goes_by_the_field(box):
+    split(box, "by-level", [
+        ("info.log", 'ts=2024-03-07T08:00:00Z msg="left state ERROR" level=info'),
+        ("error.log", '{"level":50,"time":1709798400000,"msg":"pino"}'),
+        ("warn.log", '{"time":"2024-03-07T08:00:00Z","level":"warn","msg":"cut o'),
+        ("other.log", "2024-03-07 08:00:04 battery level=85"),
+        ("SEVERE.log", "Mar 07, 2024 9:15:43 AM shop.Pay charge\nSEVERE: no card reader"),
+    ])
+
+
+def test_java_errors_by_root_cause(box):
+    trace = "2024-03-07 08:00:00 ERROR x\na.Bad: y\n\tat a.B.c(B.java:1)\nCaused by: a.Worse: z\n\t... 1 more\n"
+    box.split(PRESETS["java-errors"].replace("enabled = no", "enabled = yes"), trace)
+    box.expect({"exceptions/a.Worse.log": trace, "errors.log": ""})
+
+
+@pytest.mark.parametrize("preset, file, lines", [
+    ("java-errors", "exceptions/a.Bad.log", ["ERROR x", "a.Bad: y", "\tat a.B.c(B.java:1)"]),
+    ("python-errors", "exceptions/KeyError.log",
+     ["ERROR x", "Traceback (most recent call last):", '  File "a.py", line 1, in f', "    f()", "KeyError: 1"]),
+])
+def test_a_trace_behind_the_journals_header(box, preset, file, lines):
+    head = "Mar 07 09:15:00 box shop[71]: "
+    split(box, preset, [(file, "\n".join(head + line for line in lines)), (None, head + "INFO next")])
+
+
+def test_a_python_exception_group(box):
+    split(box, "python-errors", [("exceptions/ExceptionGroup.log", "\n".join([
+        "2024-03-07 09:15:00,120 ERROR x", "  + Exception Group Traceback (most recent call last):",
+        '  |   File "a.py", line 9, in run', "  | ExceptionGroup: failed (1 sub-exception)", "  +-+---- 1 ----",
+        "    | Traceback (most recent call last):", '    |   File "a.py", line 3, in f', "    | KeyError: 1"]))])
+
+
 def test_by_day(box):
     split(box, "by-day", [("2024-03-07.log", "2024-03-07 23:59:59 a\n\tat b"),
                           ("2024-03-08.log", "2024-03-08 00:00:00 c")])
@@ -97,13 +130,17 @@ def test_syslog(box):
         ("su.log", "Mar  7 08:00:00 web1 su(pam_unix)[7]: opened"),
         ("cron.log", "Mar  7 08:00:01 web1 /usr/sbin/cron[8]: x"),
         ("postfix.log", "2024-03-07T08:00:02+01:00 web1 postfix/smtpd[9]: x"),
+        ("kernel.log", "Mar  7 08:00:03 kernel: eth0: link up\n    indented"),
         ("other.log", "-- Boot 1 --"),
     ])
 
 
 def test_access_log(box):
     request = '192.0.2.1 - - [07/Mar/2024:08:00:00 +0000] "GET /{} HTTP/1.1" {} 404 "-" "x"'
-    split(box, "access-log", [("2xx.log", request.format('\\" 500 1', 204)), ("5xx.log", request.format("", 503))])
+    split(box, "access-log", [("2xx.log", request.format('\\" 500 1', 204)), ("5xx.log", request.format("", 503)),
+                              ("other.log", "no request"), ("other.log", "2024-03-07 08:00:00 INFO ended status=127"),
+                              ("4xx.log", '{"request":"GET / HTTP/1.1","status":"404"}'),
+                              ("3xx.log", "Mar  7 08:00:00 web1 nginx: " + request.format("", 301))])
 
 
 # What stands between « and » must become ***.
