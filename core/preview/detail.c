@@ -4,7 +4,7 @@
 #include "core/preview/row_maker.h"
 #include "core/preview/task/arena.h"
 
-enum { MAX_TEXT = 1 << 20, MAX_FIELD_LENGTH = 4096 };
+enum { MAX_TEXT = 1 << 20, MAX_VALUE_LENGTH = 64 << 10, SHORT_VALUE_LENGTH = 512 };
 
 struct order {
     struct subject subject;
@@ -26,8 +26,8 @@ static void detail_clear(void *object)
     ruleset_unref(detail->rules);
 }
 
-static struct trial try_rule(struct router *router, const struct rule *rule, const struct row *row,
-                             struct bytes text)
+static struct trial try_rule(const struct visit *visit, const struct rule *rule,
+                             const struct row *row)
 {
     if (!rule->enabled)
         return (struct trial){ TRIAL_DISABLED, NULL };
@@ -35,38 +35,58 @@ static struct trial try_rule(struct router *router, const struct rule *rule, con
         if (row->hits[i].rule == rule && !row->hits[i].shadowed)
             return (struct trial){ TRIAL_TOOK, NULL };
     const struct pattern_test *obstacle = NULL;
-    enum match_result result = router_try(router, rule, text, &obstacle);
+    enum match_result result = scanner_try(visit->scanner, &visit->routed, rule, &obstacle);
     if (result == MATCH_YES)
         return (struct trial){ TRIAL_SHADOWED, NULL };
     return (struct trial){ result == MATCH_NO ? TRIAL_STOPPED : TRIAL_GAVE_UP, obstacle };
 }
 
-static void add_trials(struct detail *detail, struct bytes text, struct task_run *task_run)
+static void add_trials(struct detail *detail, const struct visit *visit, struct task_run *task_run)
 {
     const struct ruleset *rules = detail->rules;
-    struct router *router = router_new(rules, false);
     detail->trials = arena_array(detail->row.memory, rules->rule_count, sizeof *detail->trials);
     for (size_t i = 0; i < rules->rule_count && !task_run_is_cancelled(task_run); i++)
-        detail->trials[i] = try_rule(router, &rules->rules[i], &detail->row, text);
-    router_free(router);
+        detail->trials[i] = try_rule(visit, &rules->rules[i], &detail->row);
 }
 
-static void add_fields(struct detail *detail, struct bytes text)
+static bool is_message(const struct listed_field *field)
+{
+    return field->value.source == FIELD_COMMON && bytes_equal(field->name, bytes_of("message"));
+}
+
+/* room is what the long values may still take together. */
+static void add_field(struct detail *detail, const struct listed_field *field, size_t *room)
 {
     struct arena *memory = detail->row.memory;
-    struct json_fields *json = json_fields_new();
-    json_fields_aim(json, text);
-    detail->field_count = json_fields_count(json);
-    detail->fields = arena_array(memory, detail->field_count, sizeof(struct json_field));
-    for (size_t i = 0; i < detail->field_count; i++) {
-        struct json_field field = json_fields_at(json, i);
-        detail->fields[i] = (struct json_field){
-            arena_bytes(memory, field.path, MAX_FIELD_LENGTH),
-            arena_bytes(memory, field.value, MAX_FIELD_LENGTH),
-            field.is_container,
-        };
+    bool is_container = field->value.json_type == JSON_CONTAINER;
+    size_t most = is_container ? 0 : CLAMP(*room, SHORT_VALUE_LENGTH, MAX_VALUE_LENGTH);
+    struct bytes value = arena_bytes(memory, field->value.text, most);
+    *room -= MIN(*room, value.len);
+    detail->fields[detail->field_count++] =
+        (struct json_field){ arena_bytes(memory, field->name, field->name.len), value, is_container,
+                             field->value.json_type };
+}
+
+/* The message comes first. The time is left out, because the row has it. */
+static void add_fields(struct detail *detail, const struct visit *visit)
+{
+    struct fields *fields = scanner_fields(visit->scanner, &visit->routed);
+    /* Parsing takes several times a record's size, so a long one is read only as far as it is kept.
+     */
+    if (detail->row.length > detail->row.text.len)
+        fields_load(fields, detail->row.text);
+    size_t count, room = MAX_TEXT;
+    const struct listed_field *list = fields_list(fields, &count);
+    detail->fields = arena_array(detail->row.memory, count, sizeof *detail->fields);
+    for (size_t i = 0; i < count; i++)
+        if (is_message(&list[i]))
+            add_field(detail, &list[i], &room);
+    for (size_t i = 0; i < count; i++) {
+        bool is_time =
+            list[i].value.source == FIELD_COMMON && bytes_equal(list[i].name, bytes_of("time"));
+        if (!is_time && !is_message(&list[i]) && !list[i].is_alias)
+            add_field(detail, &list[i], &room);
     }
-    json_fields_free(json);
 }
 
 static bool add_detail(void *context, const struct visit *visit, struct row *row)
@@ -77,8 +97,9 @@ static bool add_detail(void *context, const struct visit *visit, struct row *row
     detail->rules = ruleset_ref(reader->routing->rules);
     detail->row = *row;
     detail->ids = ids_in(text, detail->rules);
-    add_trials(detail, text, reader->task_run);
-    add_fields(detail, text);
+    add_trials(detail, visit, reader->task_run);
+    if (row->length)
+        add_fields(detail, visit);
     task_run_publish(reader->task_run, detail);
     return false;
 }

@@ -1,36 +1,35 @@
+#include "rules/expr/condition.h"
 #include "tui/base/text.h"
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/draw/draw.h"
 #include "tui/workbench/panels/panels.h"
 
-enum { MAX_PATH_WIDTH = 32 };
+enum { MAX_PATH_WIDTH = 32, MAX_TESTED_LENGTH = 256 };
 
-/* The nth of the fields that hold a value, which are the page's items; NULL past the last. */
-static const struct json_field *field_at(const struct detail *detail, size_t nth)
+/* Takes the first line off a value. */
+static struct bytes take_line(struct bytes *value)
 {
-    for (size_t i = 0; detail && i < detail->field_count; i++)
-        if (!detail->fields[i].is_container && nth-- == 0)
-            return &detail->fields[i];
-    return NULL;
+    struct bytes line = bytes_first_line(*value);
+    *value = bytes_slice(*value, MIN(line.len + 1, value->len), value->len);
+    line.len -= line.len && line.data[line.len - 1] == '\r';
+    return line;
 }
 
-static void add_fields(struct page *page, const struct detail *detail)
+/* The field of the page's nth item; NULL past the last. Each line of a value is an item, so that
+ * the cursor can walk through a long one. */
+static const struct json_field *field_at(const struct detail *detail, size_t nth)
 {
-    int widest = 0;
-    for (size_t i = 0; i < detail->field_count; i++)
-        widest = MAX(widest, styled_line_cells_for(detail->fields[i].path));
-    page_add_heading(page, "Fields");
-    for (size_t i = 0; i < detail->field_count; i++) {
-        const struct json_field *field = &detail->fields[i];
-        if (field->is_container)
+    for (size_t i = 0; detail && i < detail->field_count; i++) {
+        struct bytes value = detail->fields[i].value;
+        if (detail->fields[i].is_container)
             continue;
-        struct styled_line *row = page_add_item(page);
-        styled_line_add_bytes(row, in_colour(COLOUR_ACCENT), field->path);
-        styled_line_fill(row, PLAIN, " ", MAX(MIN(widest, MAX_PATH_WIDTH) + 1, row->width) + 2);
-        styled_line_add_bytes(
-            row, PLAIN,
-            bytes_slice(field->value, 0, styled_line_bytes_that_fit(field->value, page->width)));
+        do {
+            if (nth-- == 0)
+                return &detail->fields[i];
+            take_line(&value);
+        } while (value.len);
     }
+    return NULL;
 }
 
 /* How much of a line goes on one row: up to a space, if there is one in its second half. */
@@ -55,6 +54,44 @@ static void add_line(const struct workbench *workbench, struct page *page, const
         line = bytes_slice(line, len, line.len);
         indent = "  ";
     } while (line.len);
+}
+
+/* A line after a value's first, such as a frame of a stack trace in JSON. */
+static void add_later_line(const struct workbench *workbench, struct page *page, struct bytes line)
+{
+    static const char indent[] = "    ";
+    for (struct styled_line *row = page_add_item(page);; row = page_add_row(page)) {
+        size_t len = row_length(line, page->width - 2 - (int)strlen(indent));
+        if (page_row_is_near(workbench, page)) {
+            styled_line_add(row, PLAIN, indent);
+            styled_line_add_bytes(row, PLAIN, bytes_slice(line, 0, len));
+        }
+        line = bytes_slice(line, len, line.len);
+        if (!line.len)
+            return;
+    }
+}
+
+static void add_fields(const struct workbench *workbench, struct page *page,
+                       const struct detail *detail)
+{
+    int widest = 0;
+    for (size_t i = 0; i < detail->field_count; i++)
+        widest = MAX(widest, styled_line_cells_for(detail->fields[i].path));
+    page_add_heading(page, "Fields");
+    for (size_t i = 0; i < detail->field_count; i++) {
+        const struct json_field *field = &detail->fields[i];
+        if (field->is_container)
+            continue;
+        struct styled_line *row = page_add_item(page);
+        styled_line_add_bytes(row, in_colour(COLOUR_ACCENT), field->path);
+        styled_line_fill(row, PLAIN, " ", MAX(MIN(widest, MAX_PATH_WIDTH) + 1, row->width) + 2);
+        struct bytes rest = field->value, line = take_line(&rest);
+        styled_line_add_bytes(row, PLAIN,
+                              bytes_slice(line, 0, styled_line_bytes_that_fit(line, page->width)));
+        while (rest.len)
+            add_later_line(workbench, page, take_line(&rest));
+    }
 }
 
 static void add_text(const struct workbench *workbench, struct page *page, const struct row *row)
@@ -88,7 +125,7 @@ static void compose(const struct workbench *workbench, struct page *page)
     styled_line_addf(page->title, PLAIN, " of %s%s", text_size(row->length).text, time->str);
     page_add_verdict(page, detail);
     if (field_at(detail, 0))
-        add_fields(page, detail);
+        add_fields(workbench, page, detail);
     add_text(workbench, page, row);
 }
 
@@ -131,46 +168,55 @@ static const struct json_field *selected_field(const struct workbench *workbench
     return field_at(preview_detail(workbench->preview), workbench->panel.selected);
 }
 
-static void add_rule_for_field(struct workbench *workbench, const struct json_field *field,
-                               const char *pattern, bool splits)
+/* Records are alike by a message's words, and by any other short value as a whole. */
+static bool is_worth_comparing(const struct json_field *field)
 {
-    g_autofree char *path = g_strndup(field->path.data, field->path.len);
-    const char *quote = strpbrk(path, " \t") ? "\"" : "";
-    g_autofree char *test = g_strdup_printf("%s%s%s %s", quote, path, quote, pattern);
-    g_autofree char *destination = splits ? g_strdup_printf("{json:%s}.log", path) : NULL;
-    panel_close(workbench);
-    add_rule_from(workbench, RULEKEY_JSON, test, destination);
+    return field && field->value.len <= MAX_TESTED_LENGTH &&
+           !bytes_equal(field->path, bytes_of("message"));
 }
 
 void detail_add_rule(struct workbench *workbench)
 {
     const struct json_field *field = selected_field(workbench);
-    if (!field) {
-        panel_close(workbench);
+    g_autoptr(GString) condition = g_string_new(NULL);
+    if (is_worth_comparing(field))
+        condition_append_equals(condition, field->path, field->value);
+    panel_close(workbench);
+    if (condition->len)
+        add_rule_from(workbench, RULEKEY_WHERE, condition->str, NULL);
+    else
         add_rule_like_line(workbench);
-        return;
-    }
-    g_autofree char *value = pattern_escape(field->value);
-    g_autofree char *pattern = g_strdup_printf("^%s$", value);
-    add_rule_for_field(workbench, field, pattern, false);
 }
 
 void detail_split_by_field(struct workbench *workbench)
 {
-    if (selected_field(workbench))
-        add_rule_for_field(workbench, selected_field(workbench), ".", true);
-    else
-        workbench_say(workbench, COLOUR_PLAIN,
-                      "This record has no JSON fields; S offers others to split by");
+    const struct json_field *field = selected_field(workbench);
+    if (!field) {
+        workbench_say(workbench, COLOUR_PLAIN, "This record has no fields; S offers its kind");
+        return;
+    }
+    g_autoptr(GString) name = g_string_new(NULL);
+    condition_append_name(name, field->path);
+    g_autofree char *condition = g_strconcat("has ", name->str, NULL);
+    g_autofree char *destination = g_strdup_printf("{.%s}.log", name->str);
+    panel_close(workbench);
+    add_rule_from(workbench, RULEKEY_WHERE, condition, destination);
 }
 
 void detail_view_same(struct workbench *workbench)
 {
     const struct json_field *field = selected_field(workbench);
-    bool has_value = field && field->value.len;
+    bool has_value = is_worth_comparing(field) && field->value.len;
     g_autofree char *value = has_value ? g_strndup(field->value.data, field->value.len) : NULL;
+    /* These values are worked out, and need not stand in the text as an id does. */
+    g_autoptr(GString) condition = g_string_new(NULL);
+    if (value &&
+        (bytes_equal(field->path, bytes_of("level")) || bytes_start_with(field->path, "@")))
+        condition_append_equals(condition, field->path, field->value);
     panel_close(workbench);
-    if (value)
+    if (condition->len)
+        filter_by_condition(workbench, condition->str);
+    else if (value)
         view_id(workbench, value);
     else
         view_same_id(workbench);
