@@ -17,7 +17,7 @@ struct writer {
 
 static void mybatis_encode(const struct output_record *record, GString *out)
 {
-    events_encode(record->text, out);
+    events_encode(record->text, record->fields, out);
 }
 
 static void *writer_new(const struct rule *rule)

@@ -131,7 +131,7 @@ static void read_code(struct reader *reader, struct bytes word)
 {
     char first = word.data[0];
     bool is_name = false;
-    bool is_key_word = sql_is_one_of(word, key_words);
+    bool is_key_word = (word.len > 1 || first == ';') && sql_is_one_of(word, key_words);
     notice_columns(reader, word);
     if (is_key_word)
         notice_key_word(reader, word);

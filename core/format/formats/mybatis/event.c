@@ -2,6 +2,7 @@
 
 #include "core/base/writable.h"
 #include "core/format/formats/mybatis/prefix.h"
+#include "rules/field/record.h"
 
 /* The `==>  Preparing:` or `====> Parameters:` in a text. */
 struct marker {
@@ -56,13 +57,8 @@ static void encode_event(struct bytes text, struct marker marker, GString *out)
     writable_put_text(out, text);
     writable_put_vint(out, marker.start);
     writable_put_vint(out, marker.end + (marker.end < text.len && text.data[marker.end] == ' '));
-    bool names_thread = prefix_append_part(prefix, PREFIX_NAMES, out);
-    bytes_append(out, bytes_slice(text, marker.start, marker.arrow_end));
-    g_string_append_c(out, '\0');
-    prefix_append_part(prefix, PREFIX_NUMBERS, out);
-    g_string_append_c(out, '\0');
-    prefix_append_part(prefix, PREFIX_IDS, out);
-    g_string_append_c(out, '\0');
+    bool names_thread =
+        prefix_append_parts(prefix, bytes_slice(text, marker.start, marker.arrow_end), out);
     writable_put_vint(out, names_thread);
 }
 
@@ -79,12 +75,26 @@ static size_t next_bare_line(struct bytes record, size_t at)
     }
 }
 
-void events_encode(struct bytes record, GString *out)
+/* The text may be a rule's `value`, or come from a state file, and then needs fields of its own. */
+static struct fields *fields_for(struct bytes text, size_t prefix_len, struct fields *given)
+{
+    static GPrivate spare = G_PRIVATE_INIT((GDestroyNotify)fields_free);
+    if (given && given->text.len >= prefix_len &&
+        memcmp(given->text.data, text.data, prefix_len) == 0)
+        return given;
+    if (!g_private_get(&spare))
+        g_private_set(&spare, fields_new(NULL));
+    fields_load(g_private_get(&spare), text);
+    return g_private_get(&spare);
+}
+
+void events_encode(struct bytes record, struct fields *fields, GString *out)
 {
     struct marker first = first_marker(record);
     /* Under a prefix, a later line that looks like MyBatis's own is part of a value. */
     if (first.kind == EVENT_OTHER || (first.start && record.data[first.start - 1] != '\n')) {
-        if (prefix_quotes_arrow(bytes_slice(record, 0, first.start)))
+        if (prefix_quotes_arrow(bytes_slice(record, 0, first.start),
+                                fields_for(record, first.start, fields)))
             first.kind = EVENT_QUOTATION;
         encode_event(record, first, out);
         return;

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "rules/base/bytes.h"
+#include "rules/field/field.h"
 
 enum event_kind {
     EVENT_OTHER,
@@ -32,7 +32,8 @@ struct event {
 };
 
 /* Appends the events of a record's visible text. There are several if MyBatis printed its lines
- * without a prefix, so that they count as the continuation of one record. */
-void events_encode(struct bytes record, GString *out);
+ * without a prefix, so that they count as the continuation of one record. fields, which may be
+ * NULL, spares reading the header again. */
+void events_encode(struct bytes record, struct fields *fields, GString *out);
 /* The next event, which points into *encoded. False at the end. */
 bool event_take(struct bytes *encoded, struct event *event);

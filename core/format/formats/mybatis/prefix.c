@@ -1,6 +1,6 @@
 #include "core/format/formats/mybatis/prefix.h"
 
-#include "rules/text/log_level.h"
+#include "rules/field/record.h"
 
 enum {
     MAX_ID_LENGTH = 7, /* of a process or thread; a longer number is a time */
@@ -45,23 +45,19 @@ static bool holds(struct bytes word, const char *part)
     return memmem(word.data, word.len, part, strlen(part));
 }
 
-static bool is_debug_level(struct bytes word)
+/* Of the letters that stand for levels, only MyBatis's own is not more likely a name. */
+static bool is_level(struct bytes word)
 {
-    static const char *const levels[] = { "debug", "trace", "fine", "finer", "finest", "d",
-                                          "dbg",   "debu",  "dbug", "trc",   "trce" };
-    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
-        if (is_word(word, levels[i]))
-            return true;
-    return false;
+    return is_log_level(word) || is_word(word, "d");
 }
 
 static bool looks_like_thread(struct bytes word, bool in_brackets)
 {
     if (!g_ascii_isalpha(word.data[0]))
         return false;
-    if (is_debug_level(word) || is_word(word, "info") || holds(word, ".") || holds(word, "Mapper"))
-        return false;
-    return in_brackets || is_word(word, "main") || holds(word, "exec-") || holds(word, "hread-");
+    bool has_shape =
+        in_brackets || is_word(word, "main") || holds(word, "exec-") || holds(word, "hread-");
+    return has_shape && !holds(word, ".") && !holds(word, "Mapper") && !is_level(word);
 }
 
 /* A time, a date or a count, if that is what stands at words->at. */
@@ -115,27 +111,43 @@ static bool next_word(struct words *words, struct word *word)
     return true;
 }
 
-bool prefix_append_part(struct bytes prefix, enum prefix_part part, GString *out)
+static void append_word(GString *out, struct bytes word)
+{
+    bytes_append(out, word);
+    g_string_append_c(out, ' ');
+}
+
+static void append_numbers(struct bytes prefix, bool only_ids, GString *out)
 {
     struct words words = { .prefix = prefix };
+    for (struct word word; next_word(&words, &word);)
+        if (word.kind == WORD_NUMBER && (word.may_be_id || !only_ids))
+            append_word(out, word.text);
+    g_string_append_c(out, '\0');
+}
+
+bool prefix_append_parts(struct bytes prefix, struct bytes arrow, GString *out)
+{
+    struct words words = { .prefix = prefix };
+    size_t numbers_end = 0, ids_end = 0;
     bool names_thread = false;
     for (struct word word; next_word(&words, &word);) {
-        if (word.kind == (part == PREFIX_NAMES ? WORD_NAME : WORD_NUMBER) &&
-            (part != PREFIX_IDS || word.may_be_id)) {
+        if (word.kind == WORD_NAME) {
             names_thread = names_thread || looks_like_thread(word.text, words.in_brackets);
-            bytes_append(out, word.text);
-            g_string_append_c(out, ' ');
+            append_word(out, word.text);
+        } else if (word.kind == WORD_NUMBER) {
+            numbers_end = words.at;
+            ids_end = word.may_be_id ? words.at : ids_end;
         }
     }
+    bytes_append(out, arrow);
+    g_string_append_c(out, '\0');
+    append_numbers(bytes_slice(prefix, 0, numbers_end), false, out);
+    append_numbers(bytes_slice(prefix, 0, ids_end), true, out);
     return names_thread;
 }
 
-static bool is_level(struct bytes word)
-{
-    return is_debug_level(word) || is_log_level(word);
-}
-
-/* Absent if the line has none. */
+/* For a header that no layout knows. Absent if the line has none. */
 static struct bytes first_level(struct bytes line)
 {
     struct words words = { .prefix = line };
@@ -204,11 +216,12 @@ static bool read_word(struct header *header, struct bytes word, bool follows_lev
     return !(prose && header->has_ended) && !(header->prose_words > 1 && header->has_separator);
 }
 
-static bool begins_message(struct bytes line, struct bytes level)
+/* Reads line from `start` on. The words up to level, which may be absent, are the header's. */
+static bool begins_message(struct bytes line, size_t start, struct header header,
+                           struct bytes level)
 {
-    struct header header = { 0 };
-    struct words words = { .prefix = line };
-    const char *done = line.data;
+    struct words words = { .prefix = line, .at = start };
+    const char *done = line.data + start;
     for (struct word word; next_word(&words, &word);) {
         if (word.text.data[0] == '-' && word.text.data[word.text.len - 1] == '-')
             continue;
@@ -225,17 +238,38 @@ static bool begins_message(struct bytes line, struct bytes level)
     return header.depth || header.in_quotes || header.has_loose_word || header.prose_words > 1;
 }
 
-bool prefix_quotes_arrow(struct bytes prefix)
+/* What a layout leaves to the message may still be columns of the header, such as a request's id.
+ */
+static bool message_goes_before(struct bytes prefix, const struct layout_match *layout)
+{
+    bool has_logger = layout_part(layout, "logger").data;
+    struct bytes known = bytes_slice(prefix, 0, layout->header_len);
+    while (known.len && known.data[known.len - 1] == ' ')
+        known.len--;
+    bool is_separated = known.len && is_one_of(known.data[known.len - 1], "-:|");
+    struct header header = { .has_logger = has_logger,
+                             .has_separator = is_separated,
+                             .has_ended = has_logger && is_separated };
+    return begins_message(prefix, layout->header_len, header, bytes_slice(prefix, 0, 0));
+}
+
+bool prefix_quotes_arrow(struct bytes prefix, struct fields *fields)
 {
     if (!prefix.len)
         return false;
+    if (is_one_of(prefix.data[prefix.len - 1], "'`"))
+        return true;
     const char *line_end = memrchr(prefix.data, '\n', prefix.len);
-    struct bytes line = bytes_slice(prefix, line_end ? line_end + 1 - prefix.data : 0, prefix.len);
+    size_t line_start = line_end ? line_end + 1 - prefix.data : 0;
+    struct bytes line = bytes_slice(prefix, line_start, prefix.len);
+    const struct layout_match *layout = record_layout(fields);
+    if (layout->level && line_start <= layout->header_len && layout->header_len <= prefix.len)
+        return (layout->level > LEVEL_DEBUG && !may_relay_mybatis(line)) ||
+               message_goes_before(prefix, layout);
+
     struct bytes level = first_level(line);
-    /* Of the layouts with two lines, java.util.logging's begins the second with the level. */
-    if (line_end && !level.data)
-        return true;
-    if (level.data && !is_debug_level(level) && !may_relay_mybatis(line))
-        return true;
-    return is_one_of(prefix.data[prefix.len - 1], "'`") || begins_message(line, level);
+    if (!level.data)
+        return line_end || begins_message(line, 0, (struct header){ 0 }, level);
+    return (log_level_parse(level) > LEVEL_DEBUG && !may_relay_mybatis(line)) ||
+           begins_message(line, 0, (struct header){ 0 }, level);
 }

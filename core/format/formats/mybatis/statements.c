@@ -159,7 +159,8 @@ static void restore_statement(struct statements *statements, GVariant *saved)
     if (!g_variant_get_size(text))
         return;
     g_autoptr(GString) encoded = g_string_new(NULL);
-    events_encode((struct bytes){ g_variant_get_data(text), g_variant_get_size(text) }, encoded);
+    events_encode((struct bytes){ g_variant_get_data(text), g_variant_get_size(text) }, NULL,
+                  encoded);
     struct bytes events = bytes_in(encoded);
     struct event event;
     if (!event_take(&events, &event))
