@@ -147,6 +147,8 @@ static bool read_round(struct run *run, struct reading *reading, GError **error)
     bool ok = reading_round(reading, error) &&
               (!reading->has_read || sink_flush(engine_sink(reading->engine), error));
     give_notes(run);
+    if (run->options->count)
+        run->options->count(run->options->context, run->report);
     return ok;
 }
 

@@ -34,6 +34,8 @@ struct follow_options {
     /* Each note as it arises, such as that an input was truncated. Notes given here are left out
      * of the returned report, except problems, which decide the exit status. */
     void (*notify)(void *context, enum note_kind kind, const char *text);
+    /* After each round of reading, the report so far. */
+    void (*count)(void *context, const struct report *report);
     void *context;
 };
 

@@ -90,13 +90,14 @@ struct histogram_bar {
 
 struct histogram {
     struct timestamp from, until; /* a few stray times outside these go to the outer bars */
+    int64_t interval;             /* of each bar, in milliseconds */
     uint64_t tallest;
     size_t count;
     struct histogram_bar bars[];
 };
 
-/* Records over time in `columns` bars; quick enough for each redraw. NULL if no record has a time.
- * The caller frees it with g_free. */
+/* Records over time in at most `columns` bars; quick enough for each redraw. NULL if no record has
+ * a time. The caller frees it with g_free. */
 struct histogram *counts_histogram(const struct counts *counts, size_t columns);
 
 struct table_line {

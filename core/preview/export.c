@@ -40,8 +40,11 @@ static bool copy_passing(struct view_source *view, struct block *block, GError *
 static enum read_status next_of_view(struct block_source *base, struct block *block, GError **error)
 {
     struct view_source *view = (struct view_source *)base;
+    struct progress *progress = view->job->progress;
     enum read_status status = READ_BLOCK;
     while (status == READ_BLOCK && !block->marks->len) {
+        if (progress) /* a sparse view delivers few blocks */
+            progress->bytes_done = progress->bytes_read;
         status = view->inputs->next(view->inputs, &view->block, error);
         if (status == READ_BLOCK && !copy_passing(view, block, error))
             status = READ_FAILED;

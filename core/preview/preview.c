@@ -65,6 +65,7 @@ void preview_free(struct preview *preview)
     g_ptr_array_unref(preview->pipe_tasks);
     free_strings(&preview->window_request.filter, &preview->window_request.search);
     free_strings(&preview->seek_request.filter, &preview->seek_request.search);
+    filter_clear(&preview->error_filter);
     ranking_request_clear(&preview->ranking_request);
     task_discard(preview->routing);
     task_discard(preview->draft);
@@ -172,6 +173,13 @@ static void start_counting(struct preview *preview, enum query_kind query_kind,
     replace_shared(preview->queries[query_kind].answer, count_result_new(rules, draft_rule));
 }
 
+static void count_anew(struct preview *preview, enum query_kind query_kind, bool is_wanted)
+{
+    query_cancel(preview, query_kind);
+    if (is_wanted)
+        query_renew(preview, query_kind);
+}
+
 static void take_effect(struct preview *preview)
 {
     const struct ruleset *rules = routing_in_effect(preview)->rules, *old = preview->job.rules;
@@ -208,6 +216,7 @@ void preview_set_rules(struct preview *preview, const struct ruleset *rules)
         preview->has_new_bounds = false;
         replace_shared(preview->routing, routing_new(&preview->job, rules, ROUTING_WHOLE));
         start_counting(preview, QUERY_COUNTS, rules, SIZE_MAX);
+        count_anew(preview, QUERY_ERROR_COUNTS, true);
         query_cancel(preview, QUERY_EXAMPLES);
     }
     drop_draft(preview);
@@ -248,11 +257,9 @@ const struct counts *preview_found_counts(const struct preview *preview)
     return preview->queries[QUERY_FOUND_COUNTS].answer;
 }
 
-static void count_anew(struct preview *preview, enum query_kind query_kind, bool is_wanted)
+const struct counts *preview_error_counts(const struct preview *preview)
 {
-    query_cancel(preview, query_kind);
-    if (is_wanted)
-        query_renew(preview, query_kind);
+    return preview->draft ? NULL : preview->queries[QUERY_ERROR_COUNTS].answer;
 }
 
 uint64_t preview_ask_window(struct preview *preview, const struct window_request *request)
@@ -262,6 +269,11 @@ uint64_t preview_ask_window(struct preview *preview, const struct window_request
     if (has_new_filter)
         count_anew(preview, QUERY_VIEW_COUNTS,
                    request->filter.stack || request->filter.kind == FILTER_ID);
+    if (!preview->draft && !filter_equal(preview->error_filter, request->filter)) {
+        filter_clear(&preview->error_filter);
+        preview->error_filter = filter_copy(request->filter);
+        count_anew(preview, QUERY_ERROR_COUNTS, true);
+    }
     if (has_new_filter || old->search.flags != request->search.flags ||
         g_strcmp0(old->search.pattern, request->search.pattern) != 0)
         count_anew(preview, QUERY_FOUND_COUNTS, request->search.pattern);

@@ -95,6 +95,10 @@ const struct counts *preview_draft_counts(const struct preview *preview);
  * of those among them that its search finds. NULL without one, and until the first arrive. */
 const struct counts *preview_view_counts(const struct preview *preview);
 const struct counts *preview_found_counts(const struct preview *preview);
+/* Of the errors that pass the window's filter: by level or, without one, by a status of 500 or
+ * more. NULL until the first arrive, which is after the rules' counts, and while there is a draft.
+ */
+const struct counts *preview_error_counts(const struct preview *preview);
 
 /* Rows */
 

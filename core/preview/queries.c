@@ -19,6 +19,7 @@ static const struct {
     [QUERY_DRAFT_COUNTS] = { count_work, TASK_BACKGROUND, CHANGED_COUNTS, false, false },
     [QUERY_VIEW_COUNTS] = { count_work, TASK_BACKGROUND, CHANGED_COUNTS, true, false },
     [QUERY_FOUND_COUNTS] = { count_work, TASK_BACKGROUND, CHANGED_COUNTS, true, false },
+    [QUERY_ERROR_COUNTS] = { count_work, TASK_BACKGROUND, CHANGED_COUNTS, false, false },
     [QUERY_SPAN] = { span_work, TASK_FOREGROUND, CHANGED_SPAN, true, false },
     [QUERY_WINDOW] = { window_work, TASK_FOREGROUND, CHANGED_WINDOW, true, false },
     [QUERY_BARE_WINDOW] = { bare_window_work, TASK_FOREGROUND, CHANGED_WINDOW, false, true },
@@ -26,7 +27,7 @@ static const struct {
     [QUERY_SEEK] = { seek_work, TASK_FOREGROUND, CHANGED_SEEK, true, true },
     [QUERY_TABLE] = { table_work, TASK_BACKGROUND, CHANGED_TABLE, true, false },
     [QUERY_VALUES] = { values_work, TASK_BACKGROUND, CHANGED_RANKING, true, false },
-    [QUERY_DIFFERENCES] = { values_work, TASK_BACKGROUND, CHANGED_RANKING, true, true },
+    [QUERY_DIFFERENCES] = { differences_work, TASK_BACKGROUND, CHANGED_RANKING, true, true },
     [QUERY_SUGGESTIONS] = { suggestions_work, TASK_BACKGROUND, CHANGED_SUGGESTIONS, false, false },
     [QUERY_HINTS] = { hints_work, TASK_FOREGROUND, CHANGED_HINTS, false, true },
     [QUERY_EXAMPLES] = { examples_work, TASK_FOREGROUND, CHANGED_EXAMPLES, false, true },
@@ -94,6 +95,9 @@ static bool can_start(const struct preview *preview, enum query_kind query_kind)
     case QUERY_SUGGESTIONS:
     case QUERY_HINTS:
         return advice_can_be_given(log) || (query_kind == QUERY_SUGGESTIONS && !log->loading);
+    case QUERY_ERROR_COUNTS: /* it parses every record, so it must not hold up the other counts */
+        return preview_counts(preview)->complete && preview_counts(preview)->time_buckets->len &&
+               loader_reads_alike(&preview->job, preview->routing->rules);
     case QUERY_DIFFERENCES:
         return !log->loading;
     case QUERY_EXAMPLES:
@@ -140,6 +144,18 @@ static struct log_range range_of_view(const struct preview *preview)
     return is_known ? result->kept : (struct log_range){ LOG_START, LOG_END };
 }
 
+static void *error_count_order(const struct preview *preview, const struct count_result *earlier)
+{
+    struct filter errors = preview->error_filter;
+    errors.stack = filter_stack_push(errors.stack, FILTER_BY_CONDITION, false,
+                                     "level >= error or (not has level and status >= 500)",
+                                     preview->routing->rules, NULL);
+    void *order = count_order_within((struct subject){ preview->log, preview->routing }, errors,
+                                     (struct search){ 0 }, earlier);
+    shared_unref(errors.stack);
+    return order;
+}
+
 static void *make_order(const struct preview *preview, enum query_kind query_kind, bool is_renewal)
 {
     struct subject subject = { preview->log, routing_in_effect(preview) };
@@ -152,6 +168,8 @@ static void *make_order(const struct preview *preview, enum query_kind query_kin
         return count_order(subject, preview->draft_rule, answer);
     case QUERY_VIEW_COUNTS:
         return count_order_within(subject, shown->filter, (struct search){ 0 }, answer);
+    case QUERY_ERROR_COUNTS:
+        return error_count_order(preview, answer);
     case QUERY_FOUND_COUNTS:
         return count_order_within(subject, shown->filter, shown->search, answer);
     case QUERY_WINDOW:
@@ -249,7 +267,8 @@ unsigned queries_open(const struct preview *preview)
     unsigned kinds = 0;
     for (enum query_kind query_kind = 0; query_kind < QUERY_KIND_COUNT; query_kind++) {
         const struct query *query = &preview->queries[query_kind];
-        bool waits = !query->asked_of || (preview->log->loading && query_kind == QUERY_SEEK);
+        bool waits = (!query->asked_of && query_kind != QUERY_ERROR_COUNTS) ||
+                     (preview->log->loading && query_kind == QUERY_SEEK);
         if (task_is_busy(query->task) || (query->is_active && waits))
             kinds |= topics[query_kind].changes;
     }

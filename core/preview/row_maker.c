@@ -1,5 +1,6 @@
 #include "core/preview/row_maker.h"
 
+#include "core/preview/readable.h"
 #include "core/preview/slots.h"
 #include "core/preview/task/arena.h"
 
@@ -100,7 +101,11 @@ static struct row make_row(struct row_maker *maker, const struct visit *visit,
     row.time = scanner_time(visit->scanner, routed->first);
     add_verdict(&row, routed);
     add_destinations(&row, visit, output_preview, maker->most_text);
+    if (routed->text.len)
+        row_add_readable(&row, routed->text, scanner_fields(visit->scanner, routed), maker->stamps);
     add_found(&row, &maker->record_filter);
+    if (row.readable)
+        add_found(row.readable, &maker->record_filter);
     return row;
 }
 
@@ -136,7 +141,9 @@ bool row_maker_walk(struct row_maker *maker, log_position from, log_position unt
     uint64_t back = MIN(output_preview_look_back(reader->job.rules), before);
     log_position start = back ? log_position_after(reader->log, before - back) : from;
     reader->allows_runs = filter_ignores_runs(maker->record_filter.filter);
+    maker->stamps = time_reader_new(&reader->job.rules->time);
     bool whole = reader_walk(reader, start, until, visit_record, &making);
+    time_reader_free(maker->stamps);
     output_preview_free(making.output_preview);
     return whole;
 }

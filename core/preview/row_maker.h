@@ -13,6 +13,7 @@ struct row_maker {
     bool (*take)(void *context, const struct visit *visit, struct row *row);
     void *context;
     struct line_cache line_cache;
+    struct time_reader *stamps; /* during a walk */
 };
 
 /* As reader_walk. */

@@ -29,6 +29,13 @@ struct row_destination {
     struct bytes written;
 };
 
+enum tint_kind { TINT_DIM, TINT_LEVEL };
+
+struct tint {
+    struct span span; /* may reach past the row's text */
+    enum tint_kind kind;
+};
+
 struct row {
     log_position position, end;
     struct bytes text; /* what the rules saw; lines are parted by LF */
@@ -46,6 +53,15 @@ struct row {
     size_t destination_count;
     struct span *found; /* occurrences of the search pattern, or else of the filter's id */
     size_t found_count;
+
+    enum log_level level;
+    size_t cause_at; /* where the text names the root cause of its stack trace, or 0 */
+    struct tint *tints;
+    size_t tint_count;
+    /* The same row with another text: time, level, message, then the other fields. NULL if the
+     * record has no fields to go by. */
+    struct row *readable;
+    bool is_hard_to_read; /* without that: JSON, logfmt, or a long header */
 
     struct arena *memory; /* owns all the above */
 };

@@ -10,6 +10,7 @@ enum query_kind {
     QUERY_DRAFT_COUNTS,
     QUERY_VIEW_COUNTS,
     QUERY_FOUND_COUNTS,
+    QUERY_ERROR_COUNTS,
     QUERY_SPAN,
     QUERY_WINDOW,
     QUERY_BARE_WINDOW, /* its results go to QUERY_WINDOW */
@@ -46,6 +47,7 @@ struct preview {
 
     struct query queries[QUERY_KIND_COUNT];
     struct window_request window_request;
+    struct filter error_filter; /* the last window's that was asked for without a draft */
     uint64_t window_serial;
     log_position detail_position;
     struct seek_request seek_request;

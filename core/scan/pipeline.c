@@ -8,6 +8,7 @@ struct worker {
     struct scanner *scanner;
     void *state;
     struct block block;
+    uint64_t bytes_read; /* by the job, once this block was read */
     pthread_t thread;
 };
 
@@ -123,6 +124,8 @@ static bool read_block(struct worker *worker, uint64_t ticket)
                pipeline->source->next(pipeline->source, &worker->block, &error) == READ_BLOCK;
     note_failure(pipeline, ticket, error);
     pipeline->source_is_done = !got;
+    if (pipeline->job->progress)
+        worker->bytes_read = pipeline->job->progress->bytes_read;
     if (got && ticket > 0 && may_add_thread(pipeline, &worker->block))
         add_thread(pipeline);
     ticket_lock_leave(&pipeline->reading);
@@ -155,6 +158,8 @@ static void process_block(struct worker *worker, uint64_t ticket)
     if (delivers && steps->deliver)
         steps->deliver(worker->state, &error);
     note_failure(pipeline, ticket, g_steal_pointer(&error));
+    if (pipeline->job->progress)
+        pipeline->job->progress->bytes_done = worker->bytes_read;
     ticket_lock_leave(&pipeline->delivering);
 
     if (delivers && steps->follow_up)

@@ -70,10 +70,10 @@ def test_the_cursor_sets_the_window_with_its_record_inside(box, term):
 
 def test_a_drag_over_the_bars_sets_the_window(box, term):
     open_log(box, term, NIGHT)
-    term.see("22:00")
-    term.type('\x1b[M I"')  # the button goes down in column 41 of row 2, and up in column 61
+    term.see("in this bar")
+    term.type('\x1b[M I#')  # the button goes down in column 41 of row 3, and up in column 61
     term.see_no("at 22h0.")
-    term.type('\x1b[M#]"')
+    term.type('\x1b[M#]#')
     shown = term.see(" of 360 records")
     assert 80 < int(shown.split(" of 360")[0].split()[-1]) < 110
 

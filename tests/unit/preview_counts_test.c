@@ -55,25 +55,26 @@ START_TEST(countless_destinations_are_counted_and_not_all_listed)
 START_TEST(the_histogram_spreads_records_over_time_and_ignores_a_stray)
 {
     g_autoptr(GString) text = g_string_new("1999-01-01T00:00:00Z stray\n");
-    log_position error_at = 0;
+    log_position bar_at = 0;
     for (int i = 0; i < 4000; i++) {
-        error_at = i == 3000 ? text->len : error_at;
+        bar_at = i == 2400 ? text->len : bar_at;
         g_string_append_printf(text, "2024-01-01T%02d:%02d:%02dZ %s\n", i / 3600, i / 60 % 60,
                                i % 60, i >= 3000 && i < 3500 ? "ERROR" : "ok");
     }
     write_file("a.log", text->str);
     open_preview("[rule e]\nmatch = ERROR\nto = e\n", "a.log");
     g_autofree struct histogram *histogram = counts_histogram(final_counts(), 4);
+    ck_assert_int_eq(histogram->interval, 20 * 60 * 1000);
     ck_assert_int_eq(histogram->from.seconds, 1704067200);
     ck_assert_int_eq(histogram->until.seconds, 1704067200 + 3999);
     uint64_t records = 0;
     for (size_t i = 0; i < 4; i++) {
-        ck_assert(histogram->bars[i].records > 995 && histogram->bars[i].records < 1005);
+        ck_assert(histogram->bars[i].records == (i < 3 ? 1200U + (i == 0) : 400U));
         records += histogram->bars[i].records;
     }
     ck_assert_uint_eq(records, 4001);
-    ck_assert(histogram->bars[0].by_rule[0] == 0 && histogram->bars[3].by_rule[0] == 500);
-    ck_assert_uint_eq(histogram->bars[3].position, error_at);
+    ck_assert(histogram->bars[0].by_rule[0] == 0 && histogram->bars[2].by_rule[0] == 500);
+    ck_assert_uint_eq(histogram->bars[2].position, bar_at);
     close_preview();
 }
 

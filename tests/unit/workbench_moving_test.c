@@ -118,7 +118,7 @@ START_TEST(times_and_bars_can_be_gone_to)
 {
     drive(steps_log(5800), NULL);
     assert_shown("10:00:01");
-    assert_shown("11:36:4");
+    assert_shown("▏11:00");
     press("t10:30\n");
     assert_cursor_on("step 1800;");
     press("t2024-03-07 11:00:05\n");
@@ -138,7 +138,7 @@ START_TEST(times_and_bars_can_be_gone_to)
 START_TEST(a_long_record_is_folded_around_its_match)
 {
     drive(traced_log, "[input]\nmultiline = yes\n[rule c]\ncontains = Caused by\nto = c.log\n");
-    assert_shown("3 more lines");
+    assert_shown("7 more lines");
     assert_shown("Caused by: java.io");
     assert_not_shown("A.three");
     press("c");

@@ -21,6 +21,7 @@ enum background {
     BACKGROUND_NONE,
     BACKGROUND_CURSOR, /* the selected row, and the title */
     BACKGROUND_COLOUR, /* the colour's colour becomes the background */
+    BACKGROUND_BAR,    /* the rest of a bar of the histogram, behind its lower part */
     BACKGROUND_COUNT,
 };
 

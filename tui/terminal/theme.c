@@ -43,6 +43,7 @@ static void define_pairs(int colour)
     }
     init_pair(pair_number(colour, BACKGROUND_NONE), own, DEFAULT);
     init_pair(pair_number(colour, BACKGROUND_CURSOR), palette[colour].on_grey, CURSOR_GREY_256);
+    init_pair(pair_number(colour, BACKGROUND_BAR), own, palette[COLOUR_FAINT].on_default);
     init_pair(pair_number(colour, BACKGROUND_COLOUR), BLACK_256, palette[colour].on_grey);
 }
 
@@ -67,6 +68,8 @@ void theme_look_up(struct style style, attr_t *attributes, short *pair)
         *pair = pair_number(style.colour, style.background);
         return;
     }
+    if (style.background == BACKGROUND_BAR)
+        style.background = BACKGROUND_NONE;
     bool coloured = colours == COLOURS_BASIC && style.background != BACKGROUND_CURSOR;
     *pair = (short)(coloured ? pair_number(style.colour, BACKGROUND_NONE) : 0);
     if (coloured)

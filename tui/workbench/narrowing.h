@@ -22,7 +22,6 @@ void narrowing_clear(struct narrowing *narrowing);
 void ask_window(struct workbench *workbench);
 /* direction is -1 for the window's start, and 1 for its end. */
 void bound_at_cursor(struct workbench *workbench, int direction);
-/* Widens both times to whole seconds. An unknown `until` leaves the end open. */
 void zoom_to(struct workbench *workbench, struct timestamp since, struct timestamp until);
 void go_to_window(struct workbench *workbench);
 /* What gives a time of day its date: the log's times, and of several the cursor's. */

@@ -74,29 +74,45 @@ static size_t count_lines(struct bytes text)
     return count;
 }
 
+static bool holds_cause(const struct record_line *line)
+{
+    size_t from = (size_t)(line->whole.data - line->row->text.data), at = line->row->cause_at;
+    return at >= from && at < from + line->whole.len;
+}
+
+/* A trace keeps its first line and its root cause, and has one fold for all the rest. */
 static void add_text(GArray *lines, struct record_line line, struct bytes text,
                      const struct look *look)
 {
-    bool folds = look->folds && count_lines(text) > MAX_UNFOLDED_LENGTH;
-    size_t marked_lines = 0;
+    size_t count = count_lines(text), marked_lines = 0, hidden = 0;
+    bool folds = look->folds && count > MAX_UNFOLDED_LENGTH;
+    bool is_trace = line.kind == LINE_TEXT && line.row->cause_at && line.row->cause_at < text.len;
     for (size_t at = 0; at <= text.len; at += line.whole.len + 1) {
         line.whole = bytes_first_line(bytes_slice(text, at, text.len));
-        bool shows = !folds || line.number < HEAD_LINES;
+        bool shows =
+            !folds || (is_trace ? !line.number || holds_cause(&line) : line.number < HEAD_LINES);
         if (!shows && line.kind == LINE_TEXT && marked_lines < MAX_MARKED_LINES) {
             shows = record_first_mark(line.row, line.whole, look->highlighted_rule).until > 0;
             marked_lines += shows;
         }
         if (shows)
             add_wrapped(lines, line, look);
+        else if (is_trace)
+            hidden++;
         else
             add_hidden(lines, line);
         line.number++;
     }
+    struct bytes end = bytes_slice(text, text.len, text.len);
+    if (hidden)
+        g_array_append_val(lines, ((struct record_line){ line.row, LINE_FOLD, end, end, count - 1,
+                                                         .hidden = hidden }));
 }
 
 GArray *record_lines(const struct row *row, const struct look *look)
 {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct record_line));
+    row = shown_row(row, look);
     add_text(lines, (struct record_line){ .row = row, .kind = LINE_TEXT }, row->text, look);
     for (size_t i = 0; i < row->destination_count; i++) {
         const struct row_destination *to = &row->destinations[i];

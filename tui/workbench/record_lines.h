@@ -8,13 +8,14 @@ struct look {
     int width; /* cells for the text */
     int shift; /* cells scrolled off to the left */
     bool wraps, folds;
-    size_t highlighted_rule; /* the rule that is being tried out, or SIZE_MAX */
+    bool is_readable, has_chosen_readable; /* the first rows choose, unless the user has */
+    size_t highlighted_rule;               /* the rule that is being tried out, or SIZE_MAX */
 };
 
 enum line_kind { LINE_TEXT, LINE_FOLD, LINE_WRITTEN };
 
 struct record_line {
-    const struct row *row;
+    const struct row *row; /* the record's, or its readable twin */
     enum line_kind kind;
     struct bytes text;       /* of this screen row */
     struct bytes whole;      /* the line that it is a part of */
@@ -22,6 +23,11 @@ struct record_line {
     size_t hidden;           /* the lines that a fold stands for */
     const struct rule *rule; /* that writes a LINE_WRITTEN */
 };
+
+static inline const struct row *shown_row(const struct row *row, const struct look *look)
+{
+    return look->is_readable && row->readable ? row->readable : row;
+}
 
 /* At least one struct record_line, borrowing from row. The caller unrefs the array. */
 GArray *record_lines(const struct row *row, const struct look *look);

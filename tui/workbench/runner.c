@@ -21,9 +21,10 @@ struct runner {
     struct report *report;
     GError *error;
 
-    pthread_mutex_t lock; /* guards next_rules and notes */
+    pthread_mutex_t lock; /* guards the rest */
     const struct ruleset *next_rules;
     GPtrArray *notes;
+    GHashTable *taken; /* uint64_t *, by rule name: the records that a live run has given each */
 };
 
 static struct runner *runner_new(const struct job *job)
@@ -38,6 +39,7 @@ static struct runner *runner_new(const struct job *job)
     runner->started = g_get_monotonic_time();
     runner->next_rules = ruleset_ref(job->rules);
     runner->notes = g_ptr_array_new_with_free_func(g_free);
+    runner->taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     pthread_mutex_init(&runner->lock, NULL);
     return runner;
 }
@@ -55,6 +57,7 @@ static void runner_free(struct runner *runner)
     g_ptr_array_unref(runner->job.inputs);
     g_ptr_array_unref(runner->rotated_inputs);
     g_ptr_array_unref(runner->notes);
+    g_hash_table_unref(runner->taken);
     pthread_mutex_destroy(&runner->lock);
     g_free(runner);
 }
@@ -115,6 +118,18 @@ static void keep_note(void *data, enum note_kind kind, const char *text)
     eventfd_write(runner->wake, 1);
 }
 
+static void keep_counts(void *data, const struct report *report)
+{
+    struct runner *runner = data;
+    pthread_mutex_lock(&runner->lock);
+    for (guint i = 0; i < report->rules->len; i++) {
+        const struct rule_report *rule = &g_array_index(report->rules, struct rule_report, i);
+        g_hash_table_insert(runner->taken, g_strdup(rule->name),
+                            g_memdup2(&rule->records, sizeof rule->records));
+    }
+    pthread_mutex_unlock(&runner->lock);
+}
+
 struct runner *runner_follow(const struct job *job, const struct follow_options *options,
                              GError **error)
 {
@@ -124,6 +139,7 @@ struct runner *runner_follow(const struct job *job, const struct follow_options 
     runner->live.control = follow_control_new(error);
     runner->live.reload = give_next_rules;
     runner->live.notify = keep_note;
+    runner->live.count = keep_counts;
     runner->live.context = runner;
     runner->live.rotated_inputs = runner->rotated_inputs;
     for (guint i = 0; i < job->inputs->len; i++) {
@@ -170,6 +186,17 @@ char *runner_take_note(struct runner *runner)
     char *note = runner->notes->len ? g_ptr_array_steal_index(runner->notes, 0) : NULL;
     pthread_mutex_unlock(&runner->lock);
     return note;
+}
+
+bool runner_rule_count(struct runner *runner, const char *name, uint64_t *records)
+{
+    pthread_mutex_lock(&runner->lock);
+    bool has_new_rules = runner->next_rules != runner->job.rules;
+    const uint64_t *taken = g_hash_table_lookup(runner->taken, name);
+    if (has_new_rules)
+        *records = taken ? *taken : 0;
+    pthread_mutex_unlock(&runner->lock);
+    return has_new_rules;
 }
 
 void runner_set_rules(struct runner *runner, const struct ruleset *rules)

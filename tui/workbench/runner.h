@@ -25,6 +25,10 @@ double runner_seconds(const struct runner *runner);
 /* The oldest note of a live run not yet taken, or NULL. The caller frees it. */
 char *runner_take_note(struct runner *runner);
 
+/* Once a live run's rules have changed, the preview's counts are no longer what it wrote. Then
+ * returns true, and sets *records to those that the run has given to the rule of that name. */
+bool runner_rule_count(struct runner *runner, const char *name, uint64_t *records);
+
 /* A live run goes on with these rules from the next record. */
 void runner_set_rules(struct runner *runner, const struct ruleset *rules);
 /* A split is cancelled; a live run writes what it holds. Neither is waited for. */

@@ -221,6 +221,7 @@ static void take_changes(struct workbench *workbench)
     choose_multiline(workbench);
     watch_rule_file(workbench);
     resume_put_off(workbench);
+    follow_slow_pipe(workbench);
     watch_run(workbench);
 }
 
@@ -239,7 +240,7 @@ void workbench_settle(struct workbench *workbench)
 
 int workbench_next_tick(const struct workbench *workbench)
 {
-    if (is_splitting(&workbench->run) || workbench->put_off.act)
+    if (is_splitting(&workbench->run) || workbench->put_off.act || workbench->pipe_watch.due)
         return PROGRESS_TICK_MS;
     bool has_rule_file = workbench->book.source && workbench->book.source->on_disk;
     return workbench->follows || workbench->run.runner || has_rule_file ? RATE_TICK_MS : -1;

@@ -92,6 +92,12 @@ struct external {
     bool has_changed;
 };
 
+/* How much an open pipe had brought, and when to look again; due is 0 while none is watched. */
+struct pipe_watch {
+    int64_t due;
+    uint64_t size;
+};
+
 struct message {
     char *text; /* NULL: none. It lasts until the next key. */
     enum colour colour;
@@ -116,6 +122,7 @@ struct workbench {
     log_position detail_position; /* the record of the detail panel */
     bool awaits_id;               /* `i` waits for the record's ids */
     struct rates rates;
+    struct pipe_watch pipe_watch;
     struct seen_fields *seen_fields;
     GHashTable *file_colours; /* enum colour, by path */
 

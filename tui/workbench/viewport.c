@@ -157,7 +157,21 @@ struct record_line viewport_line(const struct viewport *view)
         return (struct record_line){ 0 };
     struct spot spot = locate(view, window, view->cursor);
     g_autoptr(GArray) lines = record_lines(&window->rows[spot.index], &view->look);
-    return g_array_index(lines, struct record_line, spot.line);
+    struct record_line line = g_array_index(lines, struct record_line, spot.line);
+    const struct row *row = &window->rows[spot.index];
+    if (line.row == row || line.kind == LINE_WRITTEN) {
+        line.row = row;
+        return line;
+    }
+    /* A readable line stands for the record's own of that number, or for its last. */
+    struct record_line own = { row, line.kind, .whole = bytes_first_line(row->text) };
+    for (size_t at = own.whole.len + 1; own.number < line.number && at <= row->text.len;
+         at += own.whole.len + 1) {
+        own.whole = bytes_first_line(bytes_slice(row->text, at, row->text.len));
+        own.number++;
+    }
+    own.text = own.whole;
+    return own;
 }
 
 log_position viewport_position(const struct viewport *view)
@@ -233,7 +247,8 @@ static int landing_row(const struct viewport *view, const struct row *row, int l
 static void land(struct viewport *view, const struct window *window)
 {
     struct cursor cursor = { .position = view->jump.position };
-    const struct row *row = &window->rows[locate(view, window, cursor).index];
+    const struct row *row =
+        shown_row(&window->rows[locate(view, window, cursor).index], &view->look);
     cursor.line = landing_line(view, row);
     cursor.row = landing_row(view, row, cursor.line);
     view->cursor = cursor;
@@ -261,8 +276,23 @@ static bool nears_edge(const struct viewport *view, const struct window *window)
            (!window->at_end && window->count - index < margin);
 }
 
+static void choose_readable(struct viewport *view)
+{
+    const struct window *window = filled_window(view);
+    if (view->look.has_chosen_readable || !window || window->rows[0].pending)
+        return;
+    size_t hard = 0, headed = 0;
+    for (size_t i = 0; i < window->count; i++) {
+        hard += window->rows[i].is_hard_to_read;
+        headed += window->rows[i].readable != NULL;
+    }
+    view->look.is_readable = 2 * hard > headed;
+    view->look.has_chosen_readable = headed > 0;
+}
+
 void viewport_settle(struct viewport *view)
 {
+    choose_readable(view);
     const struct window *window = window_at(view, goal(view));
     if (window) {
         if (view->is_jumping)

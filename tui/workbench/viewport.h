@@ -58,7 +58,8 @@ log_position viewport_top(const struct viewport *view);
 bool viewport_is_at_end(const struct viewport *view);
 /* Have all the rows for the present place and filter arrived? */
 bool viewport_is_current(const struct viewport *view);
-/* The line under the cursor; its row is NULL if there is none. Borrowed from the preview. */
+/* The record's own line under the cursor, never a readable one; its row is NULL if there is none.
+ * Borrowed from the preview. */
 struct record_line viewport_line(const struct viewport *view);
 /* The struct record_line of each row, and the cursor's index there. The caller unrefs the array. */
 GArray *viewport_screen(const struct viewport *view, int *cursor_row);

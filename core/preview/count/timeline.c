@@ -1,32 +1,49 @@
 #include "core/preview/count/timeline.h"
 
 enum {
-    MAX_INTERVALS = 2048, /* several for each column of a wide screen */
+    MAX_INTERVALS = 4096, /* several for each column of a wide screen */
     MAX_CELLS = 32768,
-    STRAY_ONE_IN = 200,
 };
 
 struct cell {
-    int64_t interval; /* milliseconds >> shift */
+    int64_t interval; /* its start, in milliseconds since 1970 */
     struct time_bucket time_bucket;
 };
 
 struct timeline {
-    unsigned shift;
+    int64_t width;         /* of a cell, in milliseconds */
     GHashTable *cells;     /* a set of struct cell *, by stretch and rule */
     GHashTable *intervals; /* the distinct values of cell.stretch; points into the cells */
     struct cell *last;
 };
 
-static int64_t milliseconds(struct timestamp time)
+/* Each width is a multiple of the last, so that cells only ever join, and round on a clock. */
+static int64_t next_width(int64_t width)
 {
-    return time.seconds * 1000 + time.nanoseconds / 1000000;
+    static const int64_t widths[] = { 5,       10,      50,       100,      500,     1000,
+                                      5000,    10000,   30000,    60000,    300000,  600000,
+                                      1800000, 3600000, 10800000, 21600000, 43200000 };
+    for (size_t i = 0; i < G_N_ELEMENTS(widths); i++)
+        if (widths[i] > width)
+            return widths[i];
+    return 2 * width;
+}
+
+int64_t cell_lead(struct timestamp time, int64_t width)
+{
+    int64_t lead = (milliseconds(time) + time.utc_offset * INT64_C(1000)) % width;
+    return lead < 0 ? lead + width : lead;
+}
+
+static int64_t interval_of(const struct timeline *timeline, struct timestamp time)
+{
+    return milliseconds(time) - cell_lead(time, timeline->width);
 }
 
 static guint cell_hash(const void *key)
 {
     const struct cell *cell = key;
-    return (guint)(cell->interval * 1021 + cell->time_bucket.rule);
+    return g_int64_hash(&cell->interval) * 1021 + (guint)cell->time_bucket.rule;
 }
 
 static gboolean cell_equal(const void *left, const void *right)
@@ -38,6 +55,7 @@ static gboolean cell_equal(const void *left, const void *right)
 struct timeline *timeline_new(void)
 {
     struct timeline *timeline = g_new0(struct timeline, 1);
+    timeline->width = 1;
     timeline->cells = g_hash_table_new_full(cell_hash, cell_equal, g_free, NULL);
     timeline->intervals = g_hash_table_new(g_int64_hash, g_int64_equal);
     return timeline;
@@ -54,7 +72,7 @@ void timeline_free(struct timeline *timeline)
 
 static void add_time_bucket(struct timeline *timeline, const struct time_bucket *more)
 {
-    struct cell wanted = { milliseconds(more->earliest) >> timeline->shift, *more };
+    struct cell wanted = { interval_of(timeline, more->earliest), *more };
     if (!timeline->last || !cell_equal(timeline->last, &wanted))
         timeline->last = g_hash_table_lookup(timeline->cells, &wanted);
     if (!timeline->last) {
@@ -104,7 +122,7 @@ static bool is_too_fine(const struct timeline *timeline)
 static void keep_within_bounds(struct timeline *timeline)
 {
     while (is_too_fine(timeline)) {
-        timeline->shift++;
+        timeline->width = next_width(timeline->width);
         move_time_buckets(timeline, timeline);
     }
 }
@@ -115,23 +133,26 @@ void timeline_add(struct timeline *timeline, struct timestamp time, size_t rule,
     if (!time.known)
         return;
     const struct cell *before = timeline->last;
-    add_time_bucket(timeline,
-                    &(struct time_bucket){ time, milliseconds(time), rule, records, position });
+    add_time_bucket(timeline, &(struct time_bucket){ time, milliseconds(time), rule, records,
+                                                     .position = position });
     if (timeline->last != before)
         keep_within_bounds(timeline);
 }
 
 bool timeline_same_interval(const struct timeline *timeline, struct timestamp a, struct timestamp b)
 {
-    return a.known && b.known &&
-           milliseconds(a) >> timeline->shift == milliseconds(b) >> timeline->shift;
+    return a.known && b.known && interval_of(timeline, a) == interval_of(timeline, b);
 }
 
 void timeline_absorb(struct timeline *whole, struct timeline *part)
 {
+    if (part->width > whole->width) {
+        whole->width = part->width;
+        move_time_buckets(whole, whole);
+    }
     move_time_buckets(part, whole);
     keep_within_bounds(whole);
-    part->shift = whole->shift;
+    part->width = whole->width;
 }
 
 static int compare_time_buckets(const void *a, const void *b)
@@ -143,77 +164,8 @@ static int compare_time_buckets(const void *a, const void *b)
 GArray *timeline_time_buckets(const struct timeline *timeline)
 {
     GArray *time_buckets = copy_time_buckets(timeline);
+    for (size_t i = 0; i < time_buckets->len; i++)
+        g_array_index(time_buckets, struct time_bucket, i).cell_width = timeline->width;
     g_array_sort(time_buckets, compare_time_buckets);
     return time_buckets;
-}
-
-/* Leaves out the few times that lie far from the bulk, such as a date of birth in a message, which
- * would squeeze everything else into one bar. */
-static void find_extent(const struct time_bucket *time_buckets, size_t count,
-                        struct timestamp *from, int64_t *latest)
-{
-    uint64_t records = 0;
-    for (size_t i = 0; i < count; i++)
-        records += time_buckets[i].records;
-    size_t first = 0, last = count - 1;
-    for (uint64_t spare = records / STRAY_ONE_IN; time_buckets[first].records <= spare; first++)
-        spare -= time_buckets[first].records;
-    for (uint64_t spare = records / STRAY_ONE_IN; time_buckets[last].records <= spare; last--)
-        spare -= time_buckets[last].records;
-
-    int64_t bulk =
-        MAX(time_buckets[last].latest - milliseconds(time_buckets[first].earliest), 60000);
-    int64_t low = milliseconds(time_buckets[first].earliest) - bulk,
-            high = time_buckets[last].latest + bulk;
-    while (first > 0 && milliseconds(time_buckets[first - 1].earliest) >= low)
-        first--;
-    *from = time_buckets[first].earliest;
-    *latest = milliseconds(*from);
-    for (size_t i = first; i < count && milliseconds(time_buckets[i].earliest) <= high; i++)
-        *latest = MAX(*latest, time_buckets[i].latest);
-}
-
-static struct timestamp later_by(struct timestamp time, int64_t span)
-{
-    span += time.nanoseconds / 1000000;
-    time.seconds += span / 1000;
-    time.nanoseconds = span % 1000 * 1000000;
-    return time;
-}
-
-struct histogram *counts_histogram(const struct counts *counts, size_t columns)
-{
-    if (!counts->time_buckets || counts->time_buckets->len == 0 || columns == 0)
-        return NULL;
-    const struct time_bucket *time_buckets =
-        &g_array_index(counts->time_buckets, struct time_bucket, 0);
-    struct timestamp from;
-    int64_t latest;
-    find_extent(time_buckets, counts->time_buckets->len, &from, &latest);
-    int64_t span = latest - milliseconds(from) + 1;
-
-    size_t rules = counts->rules->rule_count;
-    struct histogram *histogram = g_malloc0(
-        sizeof *histogram + columns * (sizeof(struct histogram_bar) + rules * sizeof(uint64_t)));
-    *histogram = (struct histogram){ from, later_by(from, span - 1), 0, columns };
-    uint64_t *by_rule = (uint64_t *)&histogram->bars[columns];
-    for (size_t i = 0; i < columns; i++)
-        histogram->bars[i] = (struct histogram_bar){
-            .time = later_by(from, (int64_t)i * span / (int64_t)columns),
-            .position = LOG_END,
-            .by_rule = by_rule + i * rules,
-        };
-
-    for (size_t i = 0; i < counts->time_buckets->len; i++) {
-        int64_t into =
-            CLAMP(milliseconds(time_buckets[i].earliest) - milliseconds(from), 0, span - 1);
-        size_t column = into * (int64_t)columns / span;
-        struct histogram_bar *bar = &histogram->bars[column];
-        bar->records += time_buckets[i].records;
-        bar->position = MIN(bar->position, time_buckets[i].position);
-        if (time_buckets[i].rule != NO_TAKER)
-            by_rule[column * rules + time_buckets[i].rule] += time_buckets[i].records;
-        histogram->tallest = MAX(histogram->tallest, bar->records);
-    }
-    return histogram;
 }

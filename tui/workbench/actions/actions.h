@@ -19,6 +19,11 @@ void click(struct workbench *workbench);
 /* timeline.c */
 void ask_time(struct workbench *workbench);
 void step_through_time(struct workbench *workbench, int direction);
+void step_to_spike(struct workbench *workbench, int direction);
+bool has_spike(const struct workbench *workbench);
+/* The bounds of the spike that the cursor is in. False if it is in none. */
+bool spike_at_cursor(const struct workbench *workbench, struct timestamp *since,
+                     struct timestamp *until);
 void press_on_bars(struct workbench *workbench);
 void release_button(struct workbench *workbench);
 
@@ -43,6 +48,10 @@ void view_id(struct workbench *workbench, const char *id);
 void id_arrived(struct workbench *workbench);
 void toggle_wrapping(struct workbench *workbench);
 void toggle_folding(struct workbench *workbench);
+void toggle_readable(struct workbench *workbench);
+bool lines_are_readable(const struct workbench *workbench);
+/* Starts to follow a pipe such as that of tail -f, unless a key has been pressed. */
+void follow_slow_pipe(struct workbench *workbench);
 void toggle_following(struct workbench *workbench);
 void repaint(struct workbench *workbench);
 void suspend(struct workbench *workbench);

@@ -1,5 +1,7 @@
 #include "tui/workbench/actions/actions.h"
 
+enum { MAX_TRICKLE_BYTES = 256 << 10 };
+
 void cycle_view(struct workbench *workbench)
 {
     enum filter_kind shown = workbench->viewport.request.filter.kind;
@@ -80,8 +82,48 @@ void toggle_folding(struct workbench *workbench)
                   look->folds ? "folded" : "unfolded");
 }
 
+void toggle_readable(struct workbench *workbench)
+{
+    struct look *look = &workbench->viewport.look;
+    look->is_readable = !look->is_readable;
+    look->has_chosen_readable = true;
+    look->shift = 0;
+    workbench_say(workbench, COLOUR_PLAIN, "%s",
+                  look->is_readable
+                      ? "Lines are readable: time, level, message, then the other fields"
+                      : "Lines are raw, as the log has them");
+}
+
+bool lines_are_readable(const struct workbench *workbench)
+{
+    return workbench->viewport.look.is_readable;
+}
+
+/* A pipe that pours, as from cat or zcat, is read from its start. One that trickles is live. */
+void follow_slow_pipe(struct workbench *workbench)
+{
+    struct pipe_watch *watch = &workbench->pipe_watch;
+    struct log_status status = preview_status(workbench->preview);
+    int64_t now = g_get_monotonic_time();
+    if (!status.pipe_open || !status.size || workbench->event.key || workbench->follows ||
+        workbench->job.merge) {
+        watch->due = 0;
+        return;
+    }
+    if (now < watch->due)
+        return;
+    if (watch->due && status.size - watch->size < MAX_TRICKLE_BYTES)
+        toggle_following(workbench);
+    *watch = (struct pipe_watch){ now + G_USEC_PER_SEC * 3 / 4, status.size };
+}
+
 void toggle_following(struct workbench *workbench)
 {
+    if (workbench->job.merge && workbench->job.inputs->len > 1) {
+        workbench_say(workbench, COLOUR_WARNING,
+                      "Merged inputs cannot be followed; leave out --merge");
+        return;
+    }
     bool is_paused = workbench->follows && !viewport_is_at_end(&workbench->viewport);
     workbench->follows = is_paused || !workbench->follows;
     preview_follow(workbench->preview, workbench->follows);

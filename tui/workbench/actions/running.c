@@ -240,6 +240,10 @@ static void take_outcome(struct workbench *workbench)
     /* A run without an output folder has not called before_success. */
     if (run->report)
         report_partial_pipes(workbench, run->report);
+    struct filter shown = workbench->viewport.request.filter;
+    if (run->report && (shown.kind != FILTER_ALL || shown.stack))
+        report_note(run->report, NOTE_WARNING,
+                    "The rules also wrote records that this view hides; X writes only the view");
     if (run->was_live)
         resume_note_end(run->state_file);
     else if (run->report && !workbench->job.output.dry_run)
@@ -267,7 +271,8 @@ static void collect(struct workbench *workbench)
 void watch_run(struct workbench *workbench)
 {
     struct run *run = &workbench->run;
-    if (run->waits_for_pipe && !preview_status(workbench->preview).pipe_open)
+    if (run->waits_for_pipe && !preview_status(workbench->preview).pipe_open &&
+        !awaits_hints(workbench))
         launch(workbench, workbench->job.output.existing, false);
     if (run->runner)
         collect(workbench);

@@ -71,10 +71,8 @@ static bool set_window(struct workbench *workbench, const char *since, const cha
 void zoom_to(struct workbench *workbench, struct timestamp since, struct timestamp until)
 {
     GTimeZone *zone = workbench->book.rules->time.zone;
-    until.seconds += until.nanoseconds > 0;
-    since.nanoseconds = until.nanoseconds = 0;
     g_autofree char *from = bound_text(since, zone);
-    g_autofree char *to = until.known ? bound_text(until, zone) : NULL;
+    g_autofree char *to = bound_text(until, zone);
     if (set_window(workbench, from, to))
         go_to_window(workbench);
 }
@@ -168,14 +166,25 @@ static void accept_window(struct workbench *workbench, const char *text)
         go_to_window(workbench);
 }
 
+/* The spike under the cursor, or else the present window, or NULL. The caller frees it. */
+static char *propose_window(const struct workbench *workbench)
+{
+    const char *since = workbench->narrowing.since, *until = workbench->narrowing.until;
+    struct timestamp first, end;
+    if (!spike_at_cursor(workbench, &first, &end))
+        return since || until ? g_strconcat(since ? since : "", " - ", until ? until : "", NULL)
+                              : NULL;
+    g_autofree char *from = bound_text(first, workbench->book.rules->time.zone);
+    g_autofree char *to = bound_text(end, workbench->book.rules->time.zone);
+    return g_strconcat(from, " - ", to, NULL);
+}
+
 void ask_window(struct workbench *workbench)
 {
     static const struct prompt_kind kind = { .accept = accept_window, .describe = describe_window };
-    const char *since = workbench->narrowing.since, *until = workbench->narrowing.until;
-    g_autofree char *present =
-        since || until ? g_strconcat(since ? since : "", " - ", until ? until : "", NULL) : NULL;
+    g_autofree char *proposal = propose_window(workbench);
     if (!refuse_during_run(workbench))
-        prompt_open(workbench, (struct prompt_request){ &kind, "time window", present, true,
+        prompt_open(workbench, (struct prompt_request){ &kind, "time window", proposal, true,
                                                         .history = HISTORY_PLACE });
 }
 
@@ -199,7 +208,7 @@ char *window_label(const struct workbench *workbench)
     bool is_long = span.last.seconds - span.first.seconds >= DAY;
     GString *label = g_string_new(NULL);
     add_label_time(label, since, is_long);
-    g_string_append(label, "–");
+    g_string_append(label, "-");
     add_label_time(label, until, is_long && !(since.known && until.seconds - since.seconds < DAY));
     return g_string_free(label, FALSE);
 }

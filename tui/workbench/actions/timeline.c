@@ -1,58 +1,114 @@
 #include "tui/workbench/actions/actions.h"
-#include "tui/workbench/draw/draw.h"
+#include "tui/workbench/bars.h"
 
 /* Goes to the nearest bar that holds a record, starting at `bar`. False if there is none in that
  * direction. */
-static bool go_to_filled_bar(struct workbench *workbench, const struct histogram *histogram,
-                             int bar, int direction)
+static bool go_to_filled_bar(struct workbench *workbench, const struct bars *bars, int bar,
+                             int direction)
 {
-    for (; bar >= 0 && bar < (int)histogram->count; bar += direction) {
-        if (histogram->bars[bar].records) {
-            go_to(workbench, histogram->bars[bar].position);
+    for (; bar >= 0 && bar < bars->count; bar += direction) {
+        if (bars->all[bar].records) {
+            go_to(workbench, bars->all[bar].position);
             return true;
         }
     }
     return false;
 }
 
-void step_through_time(struct workbench *workbench, int direction)
+/* As workbench_bars, with a message if there are none. */
+static struct bars *bars_to_step_through(struct workbench *workbench)
 {
-    g_autofree struct histogram *histogram = workbench_histogram(workbench);
-    if (!histogram)
+    struct bars *bars = workbench_bars(workbench);
+    if (!bars)
         workbench_say(workbench, COLOUR_WARNING,
                       "No record has a time; E sets time-match and time-format");
-    else if (!go_to_filled_bar(workbench, histogram, cursor_bar(workbench, histogram) + direction,
-                               direction))
+    return bars;
+}
+
+void step_through_time(struct workbench *workbench, int direction)
+{
+    g_autofree struct bars *bars = bars_to_step_through(workbench);
+    if (bars && !go_to_filled_bar(workbench, bars, bars->cursor + direction, direction))
         workbench_say(workbench, COLOUR_PLAIN, "This is the %s bar",
                       direction > 0 ? "last" : "first");
 }
 
+static bool is_in_spike(const struct bars *bars, int bar)
+{
+    return bar >= 0 && bar < bars->count && bars->all[bar].is_spike;
+}
+
+/* Neighbouring tall bars are one spike. Returns the first bar of the next, or -1. */
+static int find_spike(const struct bars *bars, int from, int direction)
+{
+    for (int bar = from + direction; bar >= 0 && bar < bars->count; bar += direction)
+        if (is_in_spike(bars, bar) && !is_in_spike(bars, bar - 1))
+            return bar;
+    return -1;
+}
+
+bool has_spike(const struct workbench *workbench)
+{
+    g_autofree struct bars *bars = workbench_bars(workbench);
+    return bars && find_spike(bars, bars->cursor, 1) >= 0;
+}
+
+void step_to_spike(struct workbench *workbench, int direction)
+{
+    g_autofree struct bars *bars = bars_to_step_through(workbench);
+    if (!bars)
+        return;
+    int spike = find_spike(bars, bars->cursor, direction);
+    if (spike < 0) {
+        workbench_say(
+            workbench, COLOUR_PLAIN, "There is no %s spike%s", direction > 0 ? "later" : "earlier",
+            preview_is_busy(workbench->preview, CHANGED_COUNTS) ? " in what has been counted so far"
+                                                                : "");
+        return;
+    }
+    const struct bar *bar = &bars->all[spike];
+    go_to(workbench, bar->errors ? bar->error_position : bar->position);
+    workbench_say(workbench, COLOUR_PLAIN, "T and Enter narrow the view to this spike");
+}
+
+bool spike_at_cursor(const struct workbench *workbench, struct timestamp *since,
+                     struct timestamp *until)
+{
+    g_autofree struct bars *bars = workbench_bars(workbench);
+    if (!bars || !is_in_spike(bars, bars->cursor))
+        return false;
+    int first = bars->cursor, end = first;
+    while (is_in_spike(bars, first - 1))
+        first--;
+    while (is_in_spike(bars, end))
+        end++;
+    *since = bar_time(bars, first);
+    *until = bar_time(bars, end);
+    return true;
+}
+
 void press_on_bars(struct workbench *workbench)
 {
-    g_autofree struct histogram *histogram = workbench_histogram(workbench);
-    if (!histogram)
+    g_autofree struct bars *bars = workbench_bars(workbench);
+    if (!bars)
         return;
     workbench->narrowing.is_dragging = true;
     workbench->narrowing.drag_column = workbench->event.column;
-    go_to_filled_bar(workbench, histogram, MAX(workbench->event.column - HISTOGRAM_MARGIN, 0), 1);
+    go_to_filled_bar(workbench, bars, bar_at_column(bars, workbench->event.column), 1);
 }
 
 void release_button(struct workbench *workbench)
 {
     struct narrowing *narrowing = &workbench->narrowing;
-    g_autofree struct histogram *histogram =
-        narrowing->is_dragging ? workbench_histogram(workbench) : NULL;
+    bool has_dragged = narrowing->is_dragging && narrowing->drag_column != workbench->event.column;
+    g_autofree struct bars *bars = has_dragged ? workbench_bars(workbench) : NULL;
     narrowing->is_dragging = false;
-    if (!histogram)
+    if (!bars)
         return;
-    int last = (int)histogram->count - 1;
-    int pressed = CLAMP(narrowing->drag_column - HISTOGRAM_MARGIN, 0, last);
-    int released = CLAMP(workbench->event.column - HISTOGRAM_MARGIN, 0, last);
-    if (pressed == released)
-        return;
-    int after = MAX(pressed, released) + 1;
-    zoom_to(workbench, histogram->bars[MIN(pressed, released)].time,
-            after <= last ? histogram->bars[after].time : workbench->job.until);
+    int pressed = bar_at_column(bars, narrowing->drag_column);
+    int released = bar_at_column(bars, workbench->event.column);
+    zoom_to(workbench, bar_time(bars, MIN(pressed, released)),
+            bar_time(bars, MAX(pressed, released) + 1));
 }
 
 static bool parse_time(const struct workbench *workbench, const char *text, struct timestamp *time)

@@ -30,7 +30,10 @@ static void add_activity(const struct workbench *workbench, struct styled_line *
 static void add_view(const struct workbench *workbench, struct styled_line *row)
 {
     const struct filter *filter = &workbench->viewport.request.filter;
-    struct style of_rule = marked(rule_colour(filter->rule));
+    const struct ruleset *rules = workbench_counts(workbench)->rules;
+    struct style of_rule = marked(filter->rule < rules->rule_count
+                                      ? colour_of_rule(workbench, &rules->rules[filter->rule])
+                                      : COLOUR_ACCENT);
     g_autofree char *path = filter->kind == FILTER_FILE ? shown_path(filter->text) : NULL;
     struct styled_line *name = styled_line_new();
     if (workbench->draft.rule != NO_RULE && workbench->draft.shows_only_hits)
@@ -38,7 +41,7 @@ static void add_view(const struct workbench *workbench, struct styled_line *row)
     else if (filter->kind == FILTER_RULE)
         styled_line_addf(name, of_rule, " only rule %zu ", filter->rule + 1);
     else if (filter->kind == FILTER_FILE)
-        styled_line_addf(name, of_rule, " only %s ", path);
+        styled_line_addf(name, marked(file_colour(workbench, filter->text)), " only %s ", path);
     else if (filter->kind == FILTER_UNMATCHED)
         styled_line_add(name, marked(COLOUR_ACCENT), " only unmatched ");
     else if (filter->kind == FILTER_ID)

@@ -23,11 +23,7 @@ struct frame draw_frame(const struct workbench *workbench);
 void draw_title(const struct workbench *workbench, GPtrArray *rows);
 
 /* histogram.c */
-enum { HISTOGRAM_MARGIN = 11 }; /* cells on either side of the bars */
-/* The bars as they are drawn; NULL if no record has a time. The caller frees it with g_free. */
-struct histogram *workbench_histogram(const struct workbench *workbench);
-/* The bar that the cursor is in, or -1. */
-int cursor_bar(const struct workbench *workbench, const struct histogram *histogram);
+int histogram_height(const struct workbench *workbench);
 void draw_histogram(const struct workbench *workbench, int height, GPtrArray *rows);
 
 /* log_pane.c */
@@ -35,7 +31,8 @@ int gutter_width(const struct workbench *workbench);
 void draw_log(const struct workbench *workbench, const struct geometry *geometry, GPtrArray *rows);
 /* Returns part of a row's text with its matches highlighted; those of the rule `lit` most
  * strongly. */
-struct styled_line *painted_text(const struct row *row, struct bytes part, size_t highlighted_rule);
+struct styled_line *painted_text(const struct workbench *workbench, const struct row *row,
+                                 struct bytes part, size_t highlighted_rule);
 
 /* rules_pane.c */
 size_t rule_list_length(const struct workbench *workbench);

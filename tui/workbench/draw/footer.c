@@ -107,7 +107,7 @@ static void add_completions(const struct prompt *prompt, GPtrArray *rows)
 static void add_progress(const struct workbench *workbench, struct styled_line *row)
 {
     const struct progress *progress = runner_progress(workbench->run.runner);
-    uint64_t read = progress->bytes_read, total = progress->bytes_total;
+    uint64_t read = progress->bytes_done, total = progress->bytes_total;
     double seconds = runner_seconds(workbench->run.runner);
     styled_line_add(row, bold(COLOUR_ACCENT), progress->cancel ? " Cancelling " : " Splitting ");
     add_bar(row, COLOUR_ACCENT, read, total, PROGRESS_BAR_WIDTH);

@@ -1,6 +1,6 @@
 #include "tui/workbench/draw/draw.h"
 
-enum { MIN_LOG_ROWS = 3, HEIGHT_FOR_HISTOGRAM = 16, HEIGHT_FOR_TALL_HISTOGRAM = 30 };
+enum { MIN_LOG_ROWS = 3, SMALL_SCREEN_HEIGHT = 30 };
 
 /* The parts whose size depends on what they say. */
 struct parts {
@@ -33,24 +33,11 @@ static int take(int *left, int wanted)
     return given;
 }
 
-static int wanted_histogram_rows(const struct workbench *workbench)
-{
-    const struct counts *counts = preview_counts(workbench->preview);
-    g_autofree struct histogram *histogram = counts_histogram(counts, 1);
-    const struct row *row = viewport_line(&workbench->viewport).row;
-    /* While recounting, keep the histogram's rows if the cursor's record has a time, so that the
-     * log does not jump. */
-    if (workbench->height < HEIGHT_FOR_HISTOGRAM || workbench->width < 3 * HISTOGRAM_MARGIN ||
-        !(histogram || (row && row->time.known)))
-        return 0;
-    return workbench->height < HEIGHT_FOR_TALL_HISTOGRAM ? 1 : 2;
-}
-
 static int part_for_rules(const struct workbench *workbench)
 {
     if (workbench->rules_have_focus)
         return 2;
-    return workbench->height < HEIGHT_FOR_TALL_HISTOGRAM ? 4 : 3;
+    return workbench->height < SMALL_SCREEN_HEIGHT ? 4 : 3;
 }
 
 static int wanted_pane_rows(const struct workbench *workbench, const struct parts *parts, int left)
@@ -72,7 +59,7 @@ static struct geometry arrange(const struct workbench *workbench, const struct p
     geometry.title_rows = take(&left, 1);
     geometry.footer_rows += take(&left, (int)parts->footer->len - geometry.footer_rows);
     geometry.divider_rows = take(&left, left >= MIN_LOG_ROWS);
-    int histogram_rows = wanted_histogram_rows(workbench);
+    int histogram_rows = histogram_height(workbench);
     geometry.pane_rows = take(&left, wanted_pane_rows(workbench, parts, left - histogram_rows));
     geometry.histogram_rows = take(&left, left >= histogram_rows + 2 ? histogram_rows : 0);
     geometry.log_rows += left;

@@ -1,6 +1,8 @@
 #include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
 
+enum { WIDTH_FOR_ALL = 100 }; /* below it, a narrowed view's figures take the place of the size */
+
 static void add_short_name(struct styled_line *row, struct style style, const char *path, int cells)
 {
     g_autofree char *base = g_path_get_basename(path);
@@ -14,7 +16,8 @@ static void add_view_size(const struct workbench *workbench, struct styled_line 
 {
     bool is_exact;
     uint64_t records = view_size(workbench, &is_exact);
-    if (!view_is_narrowed(workbench))
+    if (!view_is_narrowed(workbench) ||
+        (workbench->draft.rules && !workbench->viewport.request.filter.is_bounded))
         return;
     styled_line_addf(row, bold(COLOUR_ACCENT), "%s%s", text_count(records).text,
                      is_exact ? "" : "+");
@@ -33,8 +36,10 @@ static void add_log_facts(const struct workbench *workbench, struct styled_line 
                        workbench->width / 5);
     else
         styled_line_addf(row, STRONG, "%s inputs", text_count(status.input_count).text);
-    styled_line_addf(row, PLAIN, "  %s%s  ", text_size(status.size).text,
-                     status.loading || status.pipe_open ? "+" : "");
+    styled_line_add(row, PLAIN, "  ");
+    if (!view_is_narrowed(workbench) || workbench->width >= WIDTH_FOR_ALL)
+        styled_line_addf(row, PLAIN, "%s%s  ", text_size(status.size).text,
+                         status.loading || status.pipe_open ? "+" : "");
     add_view_size(workbench, row);
     styled_line_addf(row, PLAIN, "%s%s record%s", text_count(counts->records).text,
                      counts->complete ? "" : "+", text_plural(counts->records));

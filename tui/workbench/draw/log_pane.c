@@ -38,10 +38,26 @@ static void paint_span(struct style *paint, struct span part, struct span span, 
         paint[at - part.from] = style;
 }
 
-static void paint_hit(struct style *paint, struct span part, const struct row_hit *hit,
-                      size_t highlighted_rule)
+static struct style level_style(enum log_level level)
 {
-    enum colour colour = rule_colour(hit->rule->index);
+    if (level >= LEVEL_WARN)
+        return bold(level == LEVEL_WARN ? COLOUR_WARNING : COLOUR_BAD);
+    return in_colour(level == LEVEL_INFO ? COLOUR_GOOD : level ? COLOUR_FAINT : COLOUR_PLAIN);
+}
+
+/* That of the file to which the rule sends this record. */
+static enum colour colour_in(const struct workbench *workbench, const struct row *row,
+                             const struct rule *rule)
+{
+    for (size_t i = 0; i < row->destination_count; i++)
+        if (row->destinations[i].rule == rule)
+            return file_colour(workbench, row->destinations[i].path);
+    return colour_of_rule(workbench, rule);
+}
+
+static void paint_hit(struct style *paint, struct span part, const struct row_hit *hit,
+                      enum colour colour, size_t highlighted_rule)
+{
     if (hit->shadowed && hit->rule->index != highlighted_rule)
         return;
     for (size_t slot = 0; slot < hit->rule->group_count; slot++) {
@@ -53,15 +69,20 @@ static void paint_hit(struct style *paint, struct span part, const struct row_hi
     }
 }
 
-struct styled_line *painted_text(const struct row *row, struct bytes part, size_t highlighted_rule)
+struct styled_line *painted_text(const struct workbench *workbench, const struct row *row,
+                                 struct bytes part, size_t highlighted_rule)
 {
     size_t from = (size_t)(part.data - row->text.data);
     struct span span = { from, from + part.len };
     bool is_left_out = row->outcome == OUTCOME_DROPPED || row->outcome == OUTCOME_FILTERED;
     struct style *paint = g_new(struct style, part.len + 1);
     paint_span(paint, span, span, is_left_out ? FAINT : PLAIN);
+    for (size_t i = 0; !is_left_out && i < row->tint_count; i++)
+        paint_span(paint, span, row->tints[i].span,
+                   row->tints[i].kind == TINT_LEVEL ? level_style(row->level) : FAINT);
     for (size_t i = 0; i < row->hit_count; i++)
-        paint_hit(paint, span, &row->hits[i], highlighted_rule);
+        paint_hit(paint, span, &row->hits[i], colour_in(workbench, row, row->hits[i].rule),
+                  highlighted_rule);
     for (size_t i = 0; i < row->found_count; i++)
         paint_span(paint, span, row->found[i], marked(COLOUR_WARNING));
     struct styled_line *styled_line = styled_line_new();
@@ -70,22 +91,21 @@ struct styled_line *painted_text(const struct row *row, struct bytes part, size_
     return styled_line;
 }
 
-static enum colour colour_of(const struct row *row)
+static enum colour colour_of(const struct workbench *workbench, const struct row *row)
 {
     if (row->outcome == OUTCOME_UNDECIDED)
         return COLOUR_BAD;
-    if (row->hit_count && !row->hits[0].shadowed)
-        return rule_colour(row->hits[0].rule->index);
-    const struct rule *copier = row->destination_count ? row->destinations[0].rule : NULL;
-    return copier ? rule_colour(copier->index) : COLOUR_FAINT;
+    const struct row_destination *to = row->destination_count ? row->destinations : NULL;
+    return to && to->rule ? file_colour(workbench, to->path) : COLOUR_FAINT;
 }
 
 /* Drops leading folders until the path fits, because the file's name says more. */
-static void add_destination(struct styled_line *label, const struct row *row, int cells)
+static void add_destination(struct styled_line *label, const struct row *row, enum colour colour,
+                            int cells)
 {
     const struct row_destination *to = &row->destinations[0];
     bool is_copy = to->cause != DELIVERY_TAKEN;
-    struct style style = to->rule && !is_copy ? bold(colour_of(row)) : in_colour(colour_of(row));
+    struct style style = to->rule && !is_copy ? bold(colour) : in_colour(colour);
     struct styled_line *more = styled_line_new();
     if (row->destination_count > 1)
         styled_line_addf(more, style, " +%zu", row->destination_count - 1);
@@ -100,26 +120,29 @@ static void add_destination(struct styled_line *label, const struct row *row, in
 }
 
 static void add_gutter(struct styled_line *styled_line, const struct record_line *line,
-                       bool names_file, int width)
+                       enum colour colour, bool names_file, int width)
 {
     const struct row *row = line->row;
     if (!names_file) {
         styled_line_fill(styled_line, PLAIN, " ", width - 2);
-        styled_line_add(styled_line, in_colour(colour_of(row)), "│");
+        styled_line_add(styled_line, in_colour(colour), "│");
     } else if (row->pending) {
         styled_line_add(styled_line, FAINT, "?");
     } else if (row->destination_count) {
-        add_destination(styled_line, row, width - 1);
+        add_destination(styled_line, row, colour, width - 1);
     } else if (row->outcome == OUTCOME_UNMATCHED) {
         styled_line_add(styled_line, FAINT, "·");
     } else {
-        styled_line_add(styled_line, in_colour(colour_of(row)),
+        styled_line_add(styled_line, in_colour(colour),
                         row->outcome == OUTCOME_DROPPED    ? "✗ dropped"
                         : row->outcome == OUTCOME_FILTERED ? "✗ filtered"
                                                            : "✗ withheld");
     }
     styled_line_fit(styled_line, MAX(width - 1, 0));
-    styled_line_fill(styled_line, PLAIN, " ", width);
+    /* The level's tick is a coloured space, so that text copied from the screen is without it. */
+    styled_line_fill(styled_line,
+                     row->level >= LEVEL_WARN ? marked(level_style(row->level).colour) : PLAIN, " ",
+                     width);
 }
 
 static void add_cut_off(struct styled_line *styled_line, struct styled_line *text, int shift,
@@ -134,15 +157,16 @@ static void add_cut_off(struct styled_line *styled_line, struct styled_line *tex
     }
 }
 
-static void add_written(struct styled_line *styled_line, const struct look *look,
+static void add_written(const struct workbench *workbench, struct styled_line *styled_line,
                         const struct record_line *line)
 {
+    const struct look *look = &workbench->viewport.look;
     int cells = look->width - 2;
     size_t len = styled_line_bytes_that_fit(line->text, look->shift + cells);
     struct styled_line *text = styled_line_new();
-    styled_line_add_bytes(text,
-                          in_colour(line->rule ? rule_colour(line->rule->index) : COLOUR_PLAIN),
-                          bytes_slice(line->text, 0, len));
+    styled_line_add_bytes(
+        text, in_colour(line->rule ? colour_in(workbench, line->row, line->rule) : COLOUR_PLAIN),
+        bytes_slice(line->text, 0, len));
     styled_line_add(styled_line, FAINT,
                     line->number || line->text.data != line->whole.data ? "  " : "→ ");
     add_cut_off(styled_line, text, look->shift, cells, len < line->text.len);
@@ -166,15 +190,17 @@ static size_t resumption(const struct record_line *line, const struct look *look
 }
 
 /* Hides the middle of a long line if that brings its match into view. */
-static void add_text(struct styled_line *styled_line, const struct look *look,
+static void add_text(const struct workbench *workbench, struct styled_line *styled_line,
                      const struct record_line *line)
 {
+    const struct look *look = &workbench->viewport.look;
     int cells = look->width, head_cells = MIN(cells * 4 / 9, MAX_HEAD_WIDTH);
     struct bytes text = line->text;
     size_t from = resumption(line, look, head_cells);
     if (from) {
         struct bytes head = bytes_slice(text, 0, styled_line_bytes_that_fit(text, head_cells));
-        struct styled_line *start = painted_text(line->row, head, look->highlighted_rule);
+        struct styled_line *start =
+            painted_text(workbench, line->row, head, look->highlighted_rule);
         styled_line_fit(start, head_cells);
         styled_line_add(start, bold(COLOUR_ACCENT), " … ");
         text = bytes_slice(text, from, text.len);
@@ -182,9 +208,10 @@ static void add_text(struct styled_line *styled_line, const struct look *look,
         styled_line_take(styled_line, start);
     }
     size_t len = styled_line_bytes_that_fit(text, look->shift + cells);
-    add_cut_off(styled_line,
-                painted_text(line->row, bytes_slice(text, 0, len), look->highlighted_rule),
-                look->shift, cells, len < text.len);
+    add_cut_off(
+        styled_line,
+        painted_text(workbench, line->row, bytes_slice(text, 0, len), look->highlighted_rule),
+        look->shift, cells, len < text.len);
 }
 
 static const char *why_empty(const struct workbench *workbench)
@@ -219,16 +246,17 @@ void draw_log(const struct workbench *workbench, const struct geometry *geometry
     for (int i = 0; i < (int)screen->len; i++) {
         const struct record_line *line = &g_array_index(screen, struct record_line, i);
         struct styled_line *styled_line = styled_lines_add(rows);
-        add_gutter(styled_line, line, i == 0 || line->row != line[-1].row, geometry->gutter_width);
+        add_gutter(styled_line, line, colour_of(workbench, line->row),
+                   i == 0 || line->row != line[-1].row, geometry->gutter_width);
         if (i == cursor_row && !has_focus)
             styled_line_select(styled_line, geometry->gutter_width);
         if (line->kind == LINE_FOLD)
             styled_line_addf(styled_line, FAINT, "    … %s more line%s (c unfolds)",
                              text_count(line->hidden).text, text_plural(line->hidden));
         else if (line->kind == LINE_WRITTEN)
-            add_written(styled_line, &workbench->viewport.look, line);
+            add_written(workbench, styled_line, line);
         else
-            add_text(styled_line, &workbench->viewport.look, line);
+            add_text(workbench, styled_line, line);
         if (i == cursor_row && has_focus)
             styled_line_select(styled_line, workbench->width);
     }

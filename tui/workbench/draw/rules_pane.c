@@ -108,6 +108,9 @@ static struct listed list_rule(const struct workbench *workbench, const struct r
     styled_line_add(listed.destination, bold(listed.colour),
                     rule->to ? template_source(rule->to) : "dropped");
     add_manner(listed.destination, rule, count);
+    if (is_writing_live(&workbench->run) && !workbench->draft.rules &&
+        runner_rule_count(workbench->run.runner, rule->name, &listed.records))
+        styled_line_add(listed.destination, FAINT, " (this run)");
     add_losses(&listed, rule, count);
     return listed;
 }

@@ -49,7 +49,8 @@ static void add_line(const struct workbench *workbench, struct page *page, const
         struct styled_line *row = page_add_row(page);
         if (page_row_is_near(workbench, page)) {
             styled_line_add(row, PLAIN, indent);
-            styled_line_take(row, painted_text(record, bytes_slice(line, 0, len), NO_RULE));
+            styled_line_take(row,
+                             painted_text(workbench, record, bytes_slice(line, 0, len), NO_RULE));
         }
         line = bytes_slice(line, len, line.len);
         indent = "  ";

@@ -82,7 +82,7 @@ static void add_findings(struct page *page, const struct ranking *ranking)
             finding->outside ? text_share(finding->outside, ranking->outside).text : "new");
         styled_line_add_bytes(row, PLAIN, finding->label);
         if (finding->first_at)
-            styled_line_addf(row, FAINT, "  first at %s", finding->first_at);
+            styled_line_addf(row, FAINT, "  first at %s", strchr(finding->first_at, 'T') + 1);
     }
 }
 
