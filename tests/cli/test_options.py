@@ -54,7 +54,7 @@ def test_version_names_the_libraries_and_the_accelerators(box):
     ([*A_RULE, "--work", "w"], "--work needs --step"),
     ([*A_RULE, "--step", "plan"], "--step needs --work"),
     ([*A_RULE, "--step", "plan", "--work", "w", "--follow"], "--follow does not go with --step"),
-    (["--top", "3"], "--top needs --suggest"),
+    (["--top", "3"], "--top applies to the rules of -e, -t and -c"),
     (["--report", "r.json"], "--report needs --batch"),
     (["--check", "my.rules"], "put -r before it"),
     (["--completion", "csh"], "bash, zsh or fish"),
@@ -85,7 +85,7 @@ def test_a_bad_command_line_is_explained_and_touches_nothing(box, args, words):
 
 def test_append_does_not_go_with_reduce(box):
     said = box.split(rule("a", more="key = {0}\nreduce = count\n"), "a\n", "--append", status=2).said
-    assert "--append does not go with `reduce` (rule r)" in said
+    assert "--append does not go with `reduce` or an aggregate (rule r)" in said
 
 
 def test_a_rule_file_without_rules_is_refused(box):
