@@ -14,8 +14,9 @@ struct scanner {
     struct plan *plan;
     const struct job *job;
     struct ruleset_needs needs;
-    bool filters;   /* --since or --until is set */
-    bool can_group; /* records that no rule can match may be passed on in runs */
+    bool filters; /* --since or --until is set */
+    bool
+        can_group; /* records that no rule can match, or no filter pass, may be passed on in runs */
 
     struct records records;
     struct block_text text;
@@ -74,9 +75,9 @@ struct scanner *scanner_new(struct plan *plan)
     context->time = time_of_judged;
     context->origin = origin_of_judged;
     context->owner = scanner;
-    scanner->can_group =
-        !scanner->filters && !rules->filter_count &&
-        (!rules->unmatched || (!template_uses(rules->unmatched) && keeps_bytes(rules)));
+    bool copies_unmatched =
+        !rules->unmatched || (!template_uses(rules->unmatched) && keeps_bytes(rules));
+    scanner->can_group = !scanner->filters && (rules->filter_count || copies_unmatched);
     records_init(&scanner->records, rules);
     block_text_init(&scanner->text, rules);
     block_times_init(&scanner->times, rules);
@@ -337,7 +338,7 @@ enum outcome scanner_run_outcome(const struct scanner *scanner)
 
 struct destination *scanner_run_destination(struct scanner *scanner)
 {
-    struct routed run = { 0 };
+    struct routed run = { .verdict.outcome = scanner_run_outcome(scanner) };
     if (scanner->can_group)
         dispatcher_deliver(scanner->dispatcher, &run);
     return run.delivery_count ? run.deliveries->destination : NULL;
@@ -359,7 +360,8 @@ bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *route
         *routed = (struct routed){ .first = first,
                                    .count = count,
                                    .raw = raw,
-                                   .input = records_input(&scanner->records, first) };
+                                   .input = records_input(&scanner->records, first),
+                                   .verdict.outcome = scanner_run_outcome(scanner) };
         dispatcher_deliver(scanner->dispatcher, routed);
         return true;
     }
@@ -450,7 +452,9 @@ void scanner_output_record(struct scanner *scanner, const struct routed *routed,
         .file = routed->input ? routed->input->names.file : NULL,
         .rule = delivery->destination->rule,
         .groups = delivery->groups,
+        .fields = scanner_fields(scanner, routed),
     };
+    fields_set_groups(record->fields, delivery->groups);
     if (G_UNLIKELY(scanner->text.masked_count) && needs_sql_masking(scanner, routed, delivery))
         record->text = masker_apply_for_sql(scanner->text.masker,
                                             records_at(&scanner->records, routed->first));

@@ -24,8 +24,8 @@ struct delivery {
     struct bytes key, value;    /* the rendered templates; absent where the rule has none */
 };
 
-/* One record; or, where runs are allowed, several in a row that no rule takes and that all go,
- * unchanged, to the same place or nowhere. Valid until the scanner's next call. */
+/* One record; or, where runs are allowed, several in a row that are filtered or that no rule takes,
+ * and that all go, unchanged, to the same place or nowhere. Valid until the scanner's next call. */
 struct routed {
     size_t first, count; /* among the block's records */
     struct bytes raw;    /* masked; every line ends in LF. Empty if a mask gave up. */

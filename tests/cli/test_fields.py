@@ -110,7 +110,7 @@ def test_a_pattern_that_gives_up_leaves_the_record_undecided(box):
     hard = "a=" + "a" * 50 + "!\n"
     done = printed(box, hard + "a=aa\n", "-w", "a ~ ^(a+)+$", "-t", "hit.log", "-o", "out", status=3)
     box.expect({"_undecided.log": hard, "hit.log": "a=aa\n"})
-    assert "gave up" in done.said
+    assert "the `~` of a filter gave up" in done.said
 
 
 def test_mistakes_have_their_column(box):
