@@ -44,9 +44,19 @@ static struct token enclosed(struct bytes sql, size_t opening_len, struct bytes 
                : (struct token){ TOKEN_UNCLOSED, sql.len };
 }
 
+static struct token word_or_sign(struct bytes sql)
+{
+    size_t len = 1;
+    while (sql_is_name_byte(sql.data[0]) && len < sql.len && sql_is_name_byte(sql.data[len]))
+        len++;
+    return (struct token){ g_ascii_isspace(sql.data[0]) ? TOKEN_SPACE : TOKEN_CODE, len };
+}
+
 struct token sql_first_token(struct bytes sql, enum sql_dialect dialect)
 {
     char first = sql.data[0];
+    if (first == ' ' || (g_ascii_isalnum(first) && (first | 0x20) != 'e')) /* nearly all tokens */
+        return word_or_sign(sql);
     if (first == '\'' || first == '"' || first == '`')
         return quoted(sql, 0, dialect == DIALECT_MYSQL && first != '`');
     if (bytes_start_with(sql, "E'") || bytes_start_with(sql, "e'"))
@@ -61,10 +71,7 @@ struct token sql_first_token(struct bytes sql, enum sql_dialect dialect)
     size_t quote_len = dialect == DIALECT_MYSQL ? 0 : dollar_quote_length(sql);
     if (quote_len)
         return enclosed(sql, quote_len, bytes_slice(sql, 0, quote_len), TOKEN_STRING);
-    size_t len = 1;
-    while (sql_is_name_byte(first) && len < sql.len && sql_is_name_byte(sql.data[len]))
-        len++;
-    return (struct token){ g_ascii_isspace(first) ? TOKEN_SPACE : TOKEN_CODE, len };
+    return word_or_sign(sql);
 }
 
 bool sql_is_one_of(struct bytes word, const char *words)
