@@ -33,12 +33,45 @@ static bool drop_sign(struct decimal *number)
     return negative;
 }
 
-static int64_t power_of_ten(size_t exponent)
+/* What 1 is worth at each place of a limb, from the left. */
+static const int64_t place_values[LIMB_DIGITS] = {
+    100000000000000000,
+    10000000000000000,
+    1000000000000000,
+    100000000000000,
+    10000000000000,
+    1000000000000,
+    100000000000,
+    10000000000,
+    1000000000,
+    100000000,
+    10000000,
+    1000000,
+    100000,
+    10000,
+    1000,
+    100,
+    10,
+    1,
+};
+
+bool decimal_of_digits(bool negative, struct bytes digits, int64_t exponent, struct decimal *number)
 {
-    int64_t power = 1;
-    while (exponent--)
-        power *= 10;
-    return power;
+    *number = (struct decimal){ 0 };
+    if (digits.len && (exponent > DECIMAL_WHOLE_DIGITS || exponent < -DECIMAL_FRACTION_DIGITS))
+        return false;
+    size_t place = POINT - exponent;
+    for (const char *at = digits.data; at < digits.data + digits.len; at++) {
+        if (*at == '.')
+            continue;
+        if (place == DIGITS)
+            return false;
+        number->limbs[place / LIMB_DIGITS] += (*at - '0') * place_values[place % LIMB_DIGITS];
+        place++;
+    }
+    if (negative)
+        negate(number);
+    return true;
 }
 
 static const char *skip_digits(const char *at, const char *end)
@@ -48,41 +81,11 @@ static const char *skip_digits(const char *at, const char *end)
     return at;
 }
 
-static void read_whole(const char *at, const char *end, struct decimal *number)
+static bool read_exponent(struct bytes text, gint64 *exponent)
 {
-    for (; at < end; at++) {
-        int64_t *limb = &number->limbs[POINT_LIMB - 1 - (end - at - 1) / LIMB_DIGITS];
-        *limb = *limb * 10 + (*at - '0');
-    }
-}
-
-static void read_fraction(const char *digits, size_t count, struct decimal *number)
-{
-    for (size_t i = 0; i < count; i++) {
-        int64_t *limb = &number->limbs[POINT_LIMB + i / LIMB_DIGITS];
-        *limb = *limb * 10 + (digits[i] - '0');
-    }
-    size_t in_last_limb = count % LIMB_DIGITS;
-    if (in_last_limb)
-        number->limbs[POINT_LIMB + count / LIMB_DIGITS] *= power_of_ten(LIMB_DIGITS - in_last_limb);
-}
-
-/* Reads digits times ten to the power of what follows `e`, by writing them out in full. */
-static bool parse_scientific(bool negative, struct bytes whole, struct bytes fraction,
-                             struct bytes exponent, void *decimal)
-{
-    g_autofree char *spelled = g_strndup(exponent.data, exponent.len);
-    gint64 shift;
-    if (strlen(spelled) != exponent.len ||
-        !g_ascii_string_to_signed(spelled, 10, -DIGITS, DIGITS, &shift, NULL))
-        return false;
-    g_autofree char *zeros = g_strnfill(ABS(shift), '0');
-    g_autoptr(GString) plain = g_string_new(shift < 0 ? zeros : "");
-    bytes_append(plain, whole);
-    gssize point = (gssize)plain->len + shift;
-    bytes_append(plain, fraction);
-    g_string_insert_c(g_string_append(plain, shift > 0 ? zeros : ""), point, '.');
-    return decimal_parse(bytes_in(g_string_prepend(plain, negative ? "-" : "")), decimal);
+    g_autofree char *spelled = g_strndup(text.data, text.len);
+    return strlen(spelled) == text.len &&
+           g_ascii_string_to_signed(spelled, 10, -DIGITS, DIGITS, exponent, NULL);
 }
 
 bool decimal_parse(struct bytes text, void *decimal)
@@ -103,26 +106,17 @@ bool decimal_parse(struct bytes text, void *decimal)
     const char *rest = skip_digits(fraction, end);
     if (whole == point && fraction == rest)
         return false;
-    if (rest < end)
-        return (*rest == 'e' || *rest == 'E') &&
-               parse_scientific(negative, (struct bytes){ whole, point - whole },
-                                (struct bytes){ fraction, rest - fraction },
-                                (struct bytes){ rest + 1, end - rest - 1 }, decimal);
-
-    while (whole < point && *whole == '0')
-        whole++;
-    while (fraction < end && end[-1] == '0')
-        end--;
-    if (point - whole > DECIMAL_WHOLE_DIGITS || end - fraction > DECIMAL_FRACTION_DIGITS)
+    gint64 exponent = 0;
+    if (rest < end && !((*rest == 'e' || *rest == 'E') &&
+                        read_exponent((struct bytes){ rest + 1, end - rest - 1 }, &exponent)))
         return false;
 
-    struct decimal *number = decimal;
-    *number = (struct decimal){ 0 };
-    read_whole(whole, point, number);
-    read_fraction(fraction, end - fraction, number);
-    if (negative)
-        negate(number);
-    return true;
+    while (whole < rest && (*whole == '0' || *whole == '.'))
+        whole++;
+    while (whole < rest && (rest[-1] == '0' || rest[-1] == '.'))
+        rest--;
+    return decimal_of_digits(negative, (struct bytes){ whole, rest - whole },
+                             exponent + (point - whole) + (whole > point), decimal);
 }
 
 void decimal_add(void *sum, const void *more)
@@ -183,7 +177,7 @@ static void round_to(struct decimal *number, size_t kept, const char *digits, bo
 {
     size_t last_limb = (kept - 1) / LIMB_DIGITS;
     struct decimal unit = { 0 };
-    unit.limbs[last_limb] = power_of_ten(LIMB_DIGITS - 1 - (kept - 1) % LIMB_DIGITS);
+    unit.limbs[last_limb] = place_values[(kept - 1) % LIMB_DIGITS];
     number->limbs[last_limb] -= number->limbs[last_limb] % unit.limbs[last_limb];
     for (size_t i = last_limb + 1; i < DECIMAL_LIMBS; i++)
         number->limbs[i] = 0;

@@ -25,6 +25,11 @@ int decimal_compare(const void *a, const void *b);
 /* Appends the shortest form: no plus sign, no needless zero, no exponent. */
 void decimal_print(const void *decimal, GString *out);
 
+/* 0.DIGITS times ten to the exponent. A point among the digits is passed over. False past the digit
+ * limits, so the digits should have no zero at either end. */
+bool decimal_of_digits(bool negative, struct bytes digits, int64_t exponent,
+                       struct decimal *number);
+
 /* Exact if the quotient fits. Else the shortest form of the nearest double, or from 10^9 on,
  * where that would keep less, rounded to 6 decimals. */
 struct decimal decimal_divide(struct decimal dividend, uint64_t divisor);
