@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { WORD_TEXT = sizeof(uint64_t) - 1, PREFETCH_DISTANCE = 8 };
+enum { WORD_TEXT = sizeof(uint64_t) - 1 };
 
 /* Items whose keys agree in the first `depth` bytes, and whose words are those that follow. */
 struct span {

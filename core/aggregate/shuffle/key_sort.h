@@ -4,6 +4,9 @@
 
 #include "core/aggregate/shuffle/partial.h"
 
+/* Entries lie far apart, so a walk over items asks for them this many ahead. */
+enum { PREFETCH_DISTANCE = 8 };
+
 struct entry {
     const struct group *group;
     uint32_t key_len, state_len;

@@ -282,6 +282,8 @@ static bool advance(struct cursor *cursor, GError **error G_GNUC_UNUSED)
             current->group = NULL;
             return true;
         }
+        if (self->next_item + PREFETCH_DISTANCE < self->table->entry_count)
+            __builtin_prefetch(self->items[self->next_item + PREFETCH_DISTANCE].entry);
         const struct entry *entry = self->items[self->next_item++].entry;
         struct bytes state = { state_of(entry), entry->state_len };
         *current = (struct partial){ entry->group, key_of(entry), state, 0 };
