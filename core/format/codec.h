@@ -10,6 +10,9 @@ struct codec {
      * keeps its working memory there, one per thread. */
     void (*compress)(void **scratch, struct bytes data, GString *out);
     void (*free_scratch)(void *scratch);
+    /* Fills out, as far as its length, with the text that members begin with; shortens it if they
+     * end or are damaged sooner. */
+    void (*read_start)(struct bytes members, GString *out);
 };
 
 /* Ended by NULL. */

@@ -2,6 +2,7 @@
 import fcntl
 import gzip
 import json
+import random
 import struct
 import termios
 
@@ -30,7 +31,7 @@ def test_a_rule_with_an_aggregate_only_looks_wherever_it_stands(box):
 
 
 def test_a_rule_without_an_aggregate_takes_its_records(box):
-    box.split(REST + table("user, n as size", "t.tsv", r"match = by (?<user>\w+)"), "n=1 by al\r\nn=2\nby bo\n")
+    box.split(REST + table("user, n as size", "t.tsv", r"match = by (?<user>\w+)"), "n=1 by al\r\nn=2\nk=v by bo\n")
     box.expect({"t.tsv": "user\tsize\nal\t1\nbo\t\n", "rest.log": "n=2\n"})
 
 
@@ -133,7 +134,17 @@ def test_appending_ends_the_last_row_and_refuses_other_columns(box):
     box.expect({"t.csv": "a,b\n1,2\n3,4\n"})
 
 
-@pytest.mark.parametrize("option", [["--state", "state"], ["--follow"]])
+@pytest.mark.parametrize("name", ["t.csv.gz", "t.csv.zst"])
+def test_appending_reads_the_header_of_a_compressed_table(box, name):
+    rng = random.Random(1)
+    box.split(table("a, b", name), "".join(f"a={rng.random()}\n" for _ in range(60_000)))
+    box.batch(table("a, b", name), "--append", "a.log")
+    before = box.files()
+    assert "not the header of these columns" in box.batch(table("a, c", name), "--append", "a.log", status=1).said
+    assert box.files() == before
+
+
+@pytest.mark.parametrize("option", [["--append"], ["--state", "state"], ["--follow"]])
 def test_aggregates_are_refused_where_reduce_is(box, option):
     assert option[0] in box.split(table("count()", "t.csv"), "a\n", *option, status=2).said
 

@@ -23,4 +23,18 @@ static void zstd_free_scratch(void *scratch)
     ZSTD_freeCCtx(scratch);
 }
 
-const struct codec zstd_codec = { ".zst", zstd_compress, zstd_free_scratch };
+static void zstd_read_start(struct bytes members, GString *out)
+{
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    if (!context)
+        g_error("out of memory");
+    ZSTD_inBuffer from = { members.data, members.len, 0 };
+    ZSTD_outBuffer to = { out->str, out->len, 0 };
+    while (!ZSTD_isError(ZSTD_decompressStream(context, &to, &from)) && to.pos < to.size &&
+           from.pos < from.size)
+        continue;
+    ZSTD_freeDCtx(context);
+    g_string_truncate(out, to.pos);
+}
+
+const struct codec zstd_codec = { ".zst", zstd_compress, zstd_free_scratch, zstd_read_start };

@@ -4,7 +4,8 @@
 
 enum {
     WRITE_SIZE = 64 << 10,
-    MAGIC_SIZE = 2, /* what all members of a codec begin with */
+    MAGIC_SIZE = 2,              /* what all members of a codec begin with */
+    MAX_CODEC_BLOCK = 256 << 10, /* zstd decodes nothing of a block until it has all 128 KiB */
     /* Members end at a fixed length, so that the bytes do not depend on blocks or threads. */
     MEMBER_SIZE = 1 << 20,
 };
@@ -94,18 +95,52 @@ static bool read_existing(struct files *files, const struct file *file, uint64_t
     return got >= 0;
 }
 
-static bool refuse_other_content(const struct files *files, const struct file *file, GError **error)
+/* Fills text, as far as its length, with what the file begins with once decompressed. */
+static bool read_start(struct files *files, const struct file *file, GString *text, GError **error)
 {
-    const char *folder = files->job->output.folder;
-    if (file->format->append_row && !file->codec)
-        return fail(error, ERROR_FAILED,
-                    "cannot append to %s/%s: its first line is not the header of these columns, or "
-                    "was saved with other line ends or a BOM; use --force or another name",
-                    folder, file->path);
+    if (!file->codec)
+        return read_existing(files, file, 0, text, error);
+    g_autoptr(GString) members =
+        g_string_set_size(g_string_new(NULL), MIN(file->size, text->len + MAX_CODEC_BLOCK));
+    if (!read_existing(files, file, 0, members, error))
+        return false;
+    file->codec->read_start(bytes_in(members), text);
+    return true;
+}
+
+static bool refuse_other_kind(const struct files *files, const struct file *file, const char *kind,
+                              GError **error)
+{
     return fail(error, ERROR_FAILED,
                 "cannot append to %s/%s: logsplit did not write it as %s; use --force or another "
                 "name",
-                folder, file->path, file->codec ? file->codec->ending : file->format->name);
+                files->job->output.folder, file->path, kind);
+}
+
+static bool check_codec(struct files *files, const struct file *file, struct write_queue *queue,
+                        GError **error)
+{
+    struct bytes empty = write_queue_compress(queue, file->codec, bytes_of(""));
+    g_autoptr(GString) found = g_string_set_size(g_string_new(NULL), MAGIC_SIZE);
+    return read_existing(files, file, 0, found, error) &&
+           (bytes_equal(bytes_in(found), bytes_slice(empty, 0, MAGIC_SIZE)) ||
+            refuse_other_kind(files, file, file->codec->ending, error));
+}
+
+static bool check_header(struct files *files, const struct file *file, struct bytes header,
+                         GError **error)
+{
+    g_autoptr(GString) found = g_string_set_size(g_string_new(NULL), header.len);
+    if (!read_start(files, file, found, error))
+        return false;
+    if (bytes_equal(bytes_in(found), header))
+        return true;
+    if (!file->format->append_row)
+        return refuse_other_kind(files, file, file->format->name, error);
+    return fail(error, ERROR_FAILED,
+                "cannot append to %s/%s: its first line is not the header of these columns, or was "
+                "saved with other line ends or a BOM; use --force or another name",
+                files->job->output.folder, file->path);
 }
 
 /* Prepares to append: notes whether the last line lacks its end, and refuses another format. */
@@ -113,18 +148,15 @@ static bool continue_existing(struct files *files, struct file *file, struct byt
                               struct write_queue *queue, GError **error)
 {
     file->holds_records = file->size > header.len;
-    if (file->codec)
-        header = bytes_slice(write_queue_compress(queue, file->codec, bytes_of("")), 0, MAGIC_SIZE);
-    g_autoptr(GString) found = g_string_new(NULL);
-    if (header.len && !read_existing(files, file, 0, g_string_set_size(found, header.len), error))
+    if ((file->codec && !check_codec(files, file, queue, error)) ||
+        (header.len && !check_header(files, file, header, error)))
         return false;
-    if (!bytes_equal(bytes_in(found), header))
-        return refuse_other_content(files, file, error);
     if (file->codec || file->format->header)
         return true;
-    if (!read_existing(files, file, file->size - 1, g_string_set_size(found, 1), error))
+    g_autoptr(GString) last = g_string_set_size(g_string_new(NULL), 1);
+    if (!read_existing(files, file, file->size - 1, last, error))
         return false;
-    file->needs_line_end = found->str[0] != '\n';
+    file->needs_line_end = last->str[0] != '\n';
     return true;
 }
 
