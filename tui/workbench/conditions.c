@@ -176,7 +176,8 @@ void complete_field_name(const struct workbench *workbench, const char *text,
 static void offer_values(const struct workbench *workbench, const char *name, size_t from,
                          struct completions *completions)
 {
-    static const char *const levels[] = { "error", "warn", "info", "debug", "fatal", "trace" };
+    static const enum log_level levels[] = { LEVEL_ERROR, LEVEL_WARN,  LEVEL_INFO,
+                                             LEVEL_DEBUG, LEVEL_FATAL, LEVEL_TRACE };
     const struct seen_word *word = g_hash_table_lookup(workbench->seen_fields->names, name);
     if (word && !g_str_equal(name, "level")) {
         offer(word->values, from, completions);
@@ -185,7 +186,7 @@ static void offer_values(const struct workbench *workbench, const char *name, si
     /* The level that one asks for is seldom on the screen. */
     completions->from = from;
     for (size_t i = 0; word && i < G_N_ELEMENTS(levels); i++)
-        g_ptr_array_add(completions->words, g_strdup(levels[i]));
+        g_ptr_array_add(completions->words, g_strdup(log_level_name(levels[i])));
 }
 
 void complete_condition(const struct workbench *workbench, const char *text,
