@@ -86,19 +86,6 @@ bool engine_pump(struct engine *engine, struct block_source *source, GError **er
     return pipeline_run(engine->pipeline, source, error);
 }
 
-static void announce_size(const struct job *job, unsigned passes)
-{
-    uint64_t total = 0;
-    for (guint i = 0; i < job->inputs->len; i++) {
-        const struct input *input = job->inputs->pdata[i];
-        if (!input->is_regular && !input->unreadable)
-            return;
-        total += input->size;
-    }
-    if (job->progress)
-        job->progress->bytes_total = total * passes;
-}
-
 static bool pump_inputs(struct engine *engine, const struct job *job, GError **error)
 {
     struct block_source *source = sequence_new(job, true, engine->targets.report);
@@ -133,7 +120,6 @@ static bool read_inputs(struct engine *engine, GError **error)
         return false;
     job.inputs = inputs;
     bool relates = ruleset_needs(job.rules).relates;
-    announce_size(&job, relates ? 2 : 1);
     return (!relates || gather_related(engine, &job, error)) && pump_inputs(engine, &job, error);
 }
 

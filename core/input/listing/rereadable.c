@@ -44,6 +44,8 @@ static bool copy_pipe(const struct job *job, int from, struct input *copy, const
             return got == 0 || fail_errno(error, ERROR_DAMAGED, "%s: cannot read", copy->name);
         if (!add_to_copy(copy, reader, (struct bytes){ piece, got }, error))
             return false;
+        if (job->progress)
+            job->progress->bytes_read += got;
     }
     return false;
 }
@@ -104,6 +106,19 @@ static size_t count_to_keep_open(const struct job *job)
     return MIN((limit.rlim_cur - MIN_FREE_DESCRIPTORS) / 4, MAX_KEPT_OPEN);
 }
 
+static void announce_size(struct progress *progress, const GPtrArray *inputs, unsigned passes)
+{
+    uint64_t total = 0;
+    progress->bytes_read = 0; /* the copying of pipes was counted there */
+    for (guint i = 0; i < inputs->len; i++) {
+        const struct input *input = inputs->pdata[i];
+        if (!input->is_regular && !input->unreadable)
+            return;
+        total += input->size;
+    }
+    progress->bytes_total = total * passes;
+}
+
 GPtrArray *inputs_hold_for_two_passes(const struct job *job, const char *reader,
                                       struct report *report, GError **error)
 {
@@ -134,6 +149,8 @@ GPtrArray *inputs_hold_for_two_passes(const struct job *job, const char *reader,
             !spool(job, job->inputs->pdata[i], copy, reader, report, error))
             return NULL;
     }
+    if (job->progress)
+        announce_size(job->progress, copies, reads_twice ? 2 : 1);
     return g_steal_pointer(&copies);
 }
 
