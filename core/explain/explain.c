@@ -2,6 +2,7 @@
 
 #include "core/explain/screening.h"
 #include "core/explain/shortlist.h"
+#include "core/input/listing/listing.h"
 #include "core/input/listing/rereadable.h"
 #include "core/input/sequence.h"
 #include "core/job/policy.h"
@@ -181,7 +182,7 @@ static void conclude(struct report *report, const struct ruleset *rules)
 struct explanation *explain_inputs(const struct job *job, size_t top, struct report *report,
                                    GError **error)
 {
-    if (!job_check(job, RUN_BATCH, error))
+    if (!job_check(job, RUN_BATCH, error) || !inputs_open_pipes(job, WAIT_FOR_PIPE, error))
         return NULL;
     g_autoptr(GPtrArray) inputs = inputs_hold_for_two_passes(job, "--explain", report, error);
     if (!inputs)

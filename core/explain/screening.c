@@ -10,6 +10,7 @@ enum {
     RISES_PER_FALL = 10,
     MAX_RISES_PER_VALUE = 8, /* more, and the numbers go round rather than grow */
     MIN_MANY_VALUES = 20,
+    MIN_MEASURED_VALUES = 100,
     STRIDES = 32,
     MAX_OWNERS = 256,
     MAX_OWNER_FIELDS = 16,
@@ -140,6 +141,17 @@ static void bar_all_but_outstanding(const struct profile *profile, struct profil
         value_at(field, i)->is_barred |= value_at(field, i)->rows.inside < needed;
 }
 
+/* A measurement is told in ranges, unless one reading is common, as a timeout or 0 may be. */
+static void bar_rare_readings(const struct profile *profile, struct profile_field *field)
+{
+    struct sides all = profile->row_count;
+    for (guint i = 0; i < field->values->len; i++) {
+        struct profile_value *value = value_at(field, i);
+        value->is_barred |= value->rows.inside * 100 < all.inside * OUTSTANDING_PERCENT &&
+                            value->rows.outside * 100 < all.outside * OUTSTANDING_PERCENT;
+    }
+}
+
 /* Files that follow one another, as rotated ones do, only say when the window was. */
 static bool only_dates_the_window(const struct profile *profile, const struct profile_field *field)
 {
@@ -185,6 +197,8 @@ static void screen_field(const struct screen *screen, struct profile_field *fiel
         bar_all_but_outstanding(screen->profile, field);
     if (has_numbers && !g_regex_match(screen->label_name, field->name, 0, NULL))
         field_choose_cuts(field);
+    if (field->cuts && field->values->len >= MIN_MEASURED_VALUES)
+        bar_rare_readings(screen->profile, field);
 }
 
 static GPtrArray *list_owners(const struct profile *profile)

@@ -6,6 +6,7 @@ enum { MAX_CONSIDERED = 2000, MIN_PERIODS_BEFORE = 2 };
 
 #define SAME_RECORDS 0.9 /* of those that either takes, the share that both do */
 #define MIN_OWN_SHARE 0.1
+#define MIN_SHARE 0.01
 #define MIN_RANK_SHARE 0.01
 
 struct listing {
@@ -130,11 +131,15 @@ static bool adds_something(const struct listing *listing, const struct candidate
 }
 
 /* Real records come in bursts, so a large log has many slight differences that are certain. */
-static bool is_dwarfed(const struct listing *listing, const struct candidate *candidate)
+static bool is_slight(const struct listing *listing, const struct candidate *candidate)
 {
     const struct candidate *first = listing->chosen->len ? listing->chosen->pdata[0] : NULL;
-    return first && candidate->rows.inside && candidate->rows.outside &&
-           candidate->rank < MIN_RANK_SHARE * first->rank;
+    struct sides rows = candidate->rows, all = listing->profile->row_count;
+    if (!rows.inside || !rows.outside)
+        return false;
+    return MAX(share_of(rows.inside, all.inside), share_of(rows.outside, all.outside)) <
+               MIN_SHARE ||
+           (first && candidate->rank < MIN_RANK_SHARE * first->rank);
 }
 
 static period_set outside_periods(const struct profile *profile, const struct candidate *candidate,
@@ -177,7 +182,7 @@ GPtrArray *shortlist(const struct profile *profile, const GArray *candidates, si
     for (guint i = 0; i < candidates->len && listing.chosen->len < count; i++) {
         const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
         if (!candidate_is_kind(candidate) &&
-            (i >= MAX_CONSIDERED || is_dwarfed(&listing, candidate)))
+            (i >= MAX_CONSIDERED || is_slight(&listing, candidate)))
             continue;
         g_autofree uint64_t *rows = candidate_rows(profile, candidate);
         if (!adds_something(&listing, candidate, rows) ||

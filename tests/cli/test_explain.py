@@ -106,6 +106,11 @@ def test_one_flooding_value_among_many_is_a_finding(box):
     assert explain(box, lines, *WINDOW) == ["user = mallory"]
 
 
+def test_any_field_of_a_wide_record_can_be_a_finding(box):
+    rows = [{f"f{key}": 0 for key in range(400)} | {"last": n % 4 == 0, "ok": n % 4 != 0} for n in range(200)]
+    assert explain(box, map(json.dumps, rows), "-w", "ok = false") == ["last = true"]
+
+
 def test_a_range_of_durations_has_a_unit(box):
     lines = [f"took={took} ok={'no' if took[-2] != 'm' else 'yes'}"
              for took in ["3ms", "20ms", "450ms", "900ms", "1.2s", "2s", "3.5s"] * 40]
@@ -179,8 +184,9 @@ def test_pipes_archives_and_compressed_files_give_the_same(box):
         member.size = len(log)
         archive.addfile(member, io.BytesIO(log))
     assert wanted
-    for name, stdin in ("-", log), ("-", gzip.compress(log)), ("a.log.gz", b""), ("a.tar.gz", b""):
-        assert box.run("--explain", *OUTAGE_WINDOW, name, stdin=stdin).stdout == wanted
+    for name in OUTAGE, "a.log.gz", "a.tar.gz":
+        assert box.run("--explain", *OUTAGE_WINDOW, name).stdout == wanted
+        assert box.run("--explain", *OUTAGE_WINDOW, stdin=box.read(name)).stdout == wanted
 
 
 def test_a_damaged_input_is_explained_as_far_as_it_goes(box):
@@ -200,6 +206,13 @@ def test_threads_do_not_matter_when_samples_and_shapes_overflow(box):
     one, four = (box.run("--explain", "--threads", threads, "--since", planted_causes.clock(54000), "a.log").stdout
                  for threads in "14")
     assert one == four and b"size >= 700" in one and b"pool size" in one
+
+
+def test_a_rare_kind_is_found_where_the_outside_is_only_estimated(box):
+    def text(n, rng):
+        return ("pool size changed" if 3100 <= n < 3106 else "served") + " 1" * 2200
+
+    assert explain(box, timed(text), *WINDOW) == ['message ~ "^pool size changed"']
 
 
 def test_top_keeps_the_strongest(box):
