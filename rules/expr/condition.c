@@ -85,6 +85,22 @@ static const char *warning_about(const struct node *node, struct bytes value)
     return node->lacks_unit && number_parse(value, &number) ? node->lacks_unit : node->unlike;
 }
 
+static bool is_among_sorted(const struct operand *operands, size_t count, const struct term *term,
+                            struct bytes value)
+{
+    for (size_t low = 0, high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        enum order order = operand_compare(&operands[middle], term, value, NULL);
+        if (order == ORDER_LESS)
+            high = middle;
+        else if (order == ORDER_GREATER)
+            low = middle + 1;
+        else
+            return order == ORDER_EQUAL;
+    }
+    return false;
+}
+
 static inline struct truth compare(const struct node *node, struct fields *fields,
                                    struct condition_tester *tester)
 {
@@ -96,6 +112,10 @@ static inline struct truth compare(const struct node *node, struct fields *field
     if (!value.data || (by_time && !fields_time(fields).known))
         return truth_of(false);
 
+    if (is_among_sorted(operand, node->sorted_texts, node->term, value) ||
+        is_among_sorted(operand + node->sorted_texts, node->sorted_numbers, node->term, value))
+        return truth_of(!node->negated);
+    operand += node->sorted_texts + node->sorted_numbers;
     unsigned orders = 0;
     for (; operand < end && !(orders & node->orders); operand++)
         orders |= operand->kind == OPERAND_TIME || operand->kind == OPERAND_AGE

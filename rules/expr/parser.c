@@ -160,6 +160,32 @@ static bool parse_operand(struct parser *parser, struct node *node, enum operand
     return ok;
 }
 
+static int rank_in_list(const struct operand *operand)
+{
+    return operand->kind == OPERAND_TEXT ? 0 : operand->kind == OPERAND_NUMBER ? 1 : 2;
+}
+
+static int by_kind_and_value(const void *a, const void *b)
+{
+    const struct operand *left = a, *right = b;
+    if (left->kind != right->kind || rank_in_list(left) == 2)
+        return rank_in_list(left) - rank_in_list(right);
+    return left->kind == OPERAND_TEXT ? bytes_compare(left->text, right->text)
+                                      : number_compare(&left->number, &right->number);
+}
+
+/* A list may hold thousands of ids. */
+static void sort_members(struct node *node)
+{
+    g_array_sort(node->operands, by_kind_and_value);
+    for (guint i = 0; i < node->operands->len; i++) {
+        const struct operand *operand = &g_array_index(node->operands, struct operand, i);
+        node->sorted_texts += operand->kind == OPERAND_TEXT;
+        /* One that is too large for a duration would break the order among durations. */
+        node->sorted_numbers += operand->kind == OPERAND_NUMBER && !node->term->unit;
+    }
+}
+
 static struct node *parse_members(struct parser *parser, struct node *node)
 {
     node->orders = ORDER_EQUAL;
@@ -169,6 +195,7 @@ static struct node *parse_members(struct parser *parser, struct node *node)
         if (!parse_operand(parser, node, USE_MEMBER))
             return NULL;
     } while (take_sign(parser, ","));
+    sort_members(node);
     return take_sign(parser, ")")
                ? node
                : refuse(parser, "expected a comma or ) here; put a value with spaces in quotes");
@@ -207,10 +234,13 @@ static struct node *parse_comparison(struct parser *parser)
         return parse_members(parser, node);
 
     const struct comparison_sign *sign = sign_at(parser->at = after_term);
+    if (!sign && is_quote(*start) && !*after_term && parser->condition->terms->len == 1)
+        return refuse(parser, "expected an operator here; if the quotes are around the whole "
+                              "condition, take them off");
     if (!sign)
-        return refuse(parser, "expected an operator here: = != < <= > >= ~ !~ or in. `has FIELD` "
-                              "asks whether a field is there, and FIELD in (a, b) takes several "
-                              "values");
+        return refuse(parser, "expected an operator here: = != < <= > >= ~ !~ or in. Write has "
+                              "FIELD for a field that is there, FIELD in (a, b) for several "
+                              "values, and @record ~ WORD for text anywhere");
     parser->at += strlen(sign->text);
     node->orders = sign->orders;
     node->negated = sign->negated;

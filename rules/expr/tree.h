@@ -15,6 +15,8 @@ struct node {
     unsigned orders;
     bool negated;     /* then it holds if none does, but still only if the field is there */
     GArray *operands; /* struct operand */
+    /* A list begins with this many texts and then this many numbers, each part sorted. */
+    size_t sorted_texts, sorted_numbers;
     /* For <, <=, > and >=: the warnings about a number that lacks a unit, and about the rest. */
     char *lacks_unit, *unlike;
 };

@@ -1,6 +1,8 @@
 /* Which source gives a name its value. */
 #include "rules/field/common_names.h"
 
+enum { MAX_NESTED_VALUE = 4096 };
+
 static struct bytes whole_record(struct fields *fields)
 {
     return fields->text;
@@ -202,6 +204,22 @@ static void list_object(struct fields *fields, struct json_fields *object)
     }
 }
 
+/* In a=1,b=2,c=3 each value runs to the end of the word. Listing those of a long word would give
+ * whoever reads the list the same text thousands of times. */
+static void list_pairs(struct fields *fields)
+{
+    record_read_pairs(fields);
+    for (size_t i = 0; i < fields->pair_count; i++) {
+        const struct pair *pair = &fields->pairs[i];
+        if (pair->value.len > MAX_NESTED_VALUE && i &&
+            bytes_include(pair[-1].value, pair->key.data))
+            continue;
+        add_to_list(
+            fields, pair->key,
+            (struct field_value){ record_pair_value(fields, pair), FIELD_KEY_VALUE, JSON_NONE });
+    }
+}
+
 static void make_list(struct fields *fields)
 {
     if (!fields->list) {
@@ -220,11 +238,7 @@ static void make_list(struct fields *fields)
     }
     if (record_object(fields))
         list_object(fields, record_object(fields));
-    record_read_pairs(fields);
-    for (size_t i = 0; i < fields->pair_count; i++)
-        add_to_list(fields, fields->pairs[i].key,
-                    (struct field_value){ record_pair_value(fields, &fields->pairs[i]),
-                                          FIELD_KEY_VALUE, JSON_NONE });
+    list_pairs(fields);
 }
 
 const struct listed_field *fields_list(struct fields *fields, size_t *count)

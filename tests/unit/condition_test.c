@@ -118,6 +118,23 @@ START_TEST(a_condition_has_its_verdict)
 }
 END_TEST
 
+START_TEST(a_long_list_holds_just_its_members)
+{
+    g_autoptr(GString) source = g_string_new("n in (5m, 10.0.0.0/8");
+    for (int i = 0; i < 40; i++)
+        g_string_append_printf(source, ", %d, u%d", i * 14 % 80, i * 14 % 80);
+    g_string_append_c(source, ')');
+    for (int i = -1; i < 82; i++) {
+        g_autofree char *number = g_strdup_printf("n=%d.0", i), *text = g_strdup_printf("n=u%d", i);
+        char wanted = i >= 0 && i < 80 && i % 2 == 0 ? 'y' : 'n';
+        ck_assert_int_eq(judge(source->str, 0, bytes_of(number)), wanted);
+        ck_assert_int_eq(judge(source->str, 0, bytes_of(text)), wanted);
+    }
+    ck_assert_int_eq(judge(source->str, 0, bytes_of("n=300s")), 'y');
+    ck_assert_int_eq(judge(source->str, 0, bytes_of("n=10.1.1.1")), 'y');
+}
+END_TEST
+
 START_TEST(ignoring_case_holds_for_patterns_and_texts)
 {
     ck_assert_int_eq(judge("a = É.x and a ~ ^é", PATTERN_CASELESS, bytes_of("a=é.X")), 'y');
@@ -131,6 +148,7 @@ static const char *const mistakes[][3] = {
     { "", "", "expected a field" },
     { "status >=", "", "expected a value" },
     { "status ", "500", "expected an operator" },
+    { "'a = 1'", "", "take them off" },
     { "a = 1 or 2", "", "FIELD in (a, b)" },
     { "a = 1 and ", "", "expected a field" },
     { "msg = disk ", "full", "in quotes" },
@@ -238,6 +256,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_condition_has_its_verdict, 0, G_N_ELEMENTS(verdicts));
+    tcase_add_test(tests, a_long_list_holds_just_its_members);
     tcase_add_test(tests, ignoring_case_holds_for_patterns_and_texts);
     tcase_add_loop_test(tests, a_mistake_has_its_place_and_a_remedy, 0, G_N_ELEMENTS(mistakes));
     tcase_add_test(tests, length_and_depth_have_their_limits);

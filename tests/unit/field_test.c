@@ -217,6 +217,23 @@ START_TEST(a_pair_past_the_end_of_the_list_still_counts)
 }
 END_TEST
 
+START_TEST(a_long_word_of_pairs_is_not_listed_again_and_again)
+{
+    g_autoptr(GString) line = g_string_new("k=0");
+    for (int i = 0; i < 1000; i++)
+        g_string_append_printf(line, ",k%d=%01000d", i, i);
+    struct fields *fields = fields_new(NULL);
+    fields_load(fields, bytes_in(line));
+    size_t count, total = 0;
+    const struct listed_field *list = fields_list(fields, &count);
+    for (size_t i = 0; i < count; i++)
+        total += list[i].value.text.len;
+    ck_assert_uint_lt(total, 2 * line->len);
+    assert_bytes(list[count - 1].name, "k999");
+    fields_free(fields);
+}
+END_TEST
+
 /* name, value, and the number, or the duration with ms after it */
 static const char *const quantities[][3] = {
     { "n", "1e3", "1000" },
@@ -278,5 +295,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_group_that_took_part_comes_first);
     tcase_add_test(tests, a_json_path_sees_only_json_records_and_their_nulls);
     tcase_add_test(tests, a_pair_past_the_end_of_the_list_still_counts);
+    tcase_add_test(tests, a_long_word_of_pairs_is_not_listed_again_and_again);
     tcase_add_loop_test(tests, numbers_and_durations_are_read_exactly, 0, G_N_ELEMENTS(quantities));
 }
