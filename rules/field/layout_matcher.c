@@ -8,6 +8,7 @@
 /* A record's first two lines, and the same with a mark in place of the time. */
 struct subject {
     struct bytes plain, marked;
+    bool is_inner; /* it is the message of another layout */
     enum time_mark mark;
     size_t mark_at, hidden; /* the bytes after the mark are `hidden` further on in plain */
 };
@@ -204,7 +205,7 @@ static void add_part(struct layout_matcher *matcher, const struct layout_group *
                      struct bytes text)
 {
     struct layout_match *match = &matcher->match;
-    if (group->repeats_name && layout_part(match, group->name).data)
+    if ((group->repeats_name || matcher->subject.is_inner) && layout_part(match, group->name).data)
         return;
     if (match->part_count == matcher->parts->len)
         g_array_set_size(matcher->parts, match->part_count + 1);
@@ -259,12 +260,41 @@ static void read_groups(struct layout_matcher *matcher)
     }
     if (match->message.data)
         match->header_len = MIN(match->header_len, (size_t)(match->message.data - plain.data));
-    else if (!layout->has_message)
+    else if (!layout->lacks_message)
         match->message = bytes_first_line(bytes_slice(plain, match->header_len, plain.len));
     if (!match->level_text.data && priority.data)
         match->level_text = severity_of_priority(priority);
     match->level = log_level_parse(match->level_text);
     match->level_text = log_level_spelling(match->level_text);
+}
+
+/* Most messages begin with a word, which spares them the search. */
+static bool may_have_header(struct bytes text)
+{
+    return text.len > 2 && (g_ascii_isdigit(text.data[0]) || text.data[0] == '[' ||
+                            (g_ascii_isupper(text.data[0]) && !g_ascii_islower(text.data[1])));
+}
+
+/* Adds the level and the parts that the outer header lacks. */
+static void read_inner_header(struct layout_matcher *matcher)
+{
+    struct layout_match outer = matcher->match;
+    size_t end = matcher->end;
+    struct stamp stamp;
+    set_subject(matcher, outer.message, bytes_first_line(outer.message));
+    matcher->subject.is_inner = true;
+    bool has_stamp = time_reader_locate(matcher->reader, bytes_first_line(outer.message), &stamp);
+    if (find_built_in(matcher, has_stamp ? &stamp : NULL) && !matcher->layout->has_inner_header) {
+        struct layout_match *inner = &matcher->match;
+        *inner = (struct layout_match){ .parts = outer.parts, .part_count = outer.part_count };
+        read_groups(matcher);
+        outer.parts = inner->parts;
+        outer.part_count = inner->part_count;
+        outer.level = inner->level_text.data ? inner->level : outer.level;
+        outer.level_text = inner->level_text.data ? inner->level_text : outer.level_text;
+    }
+    matcher->match = outer;
+    matcher->end = end;
 }
 
 const struct layout_match *layout_find(struct layout_matcher *matcher, struct bytes record)
@@ -275,8 +305,11 @@ const struct layout_match *layout_find(struct layout_matcher *matcher, struct by
         struct stamp stamp;
         find_built_in(matcher, time_reader_locate(matcher->reader, line, &stamp) ? &stamp : NULL);
     }
-    if (matcher->layout)
-        read_groups(matcher);
+    if (!matcher->layout)
+        return &matcher->match;
+    read_groups(matcher);
+    if (matcher->layout->has_inner_header && may_have_header(matcher->match.message))
+        read_inner_header(matcher);
     return &matcher->match;
 }
 

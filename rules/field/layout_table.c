@@ -28,7 +28,7 @@ static enum group_role role_named(const char *name)
 {
     static const char *const names[] = {
         [ROLE_TIME] = "time",           [ROLE_MESSAGE] = "message",
-        [ROLE_LEVEL] = "level",         [ROLE_FIXED_LEVEL] = "level_",
+        [ROLE_NO_MESSAGE] = "no_message", [ROLE_INNER_HEADER] = "inner_header", [ROLE_LEVEL] = "level",         [ROLE_FIXED_LEVEL] = "level_",
         [ROLE_PRIORITY] = "priority",   [ROLE_MAY_CONTINUE] = "may_continue",
         [ROLE_CONTINUES] = "continues",
     };
@@ -51,7 +51,8 @@ static void add_group(struct layout *layout, char *name)
         group.repeats_name |= name && g_strcmp0(layout->groups[i].name, name) == 0;
     layout->groups = g_renew(struct layout_group, layout->groups, layout->group_count + 1);
     layout->groups[layout->group_count++] = group;
-    layout->has_message |= group.role == ROLE_MESSAGE;
+    layout->lacks_message |= group.role == ROLE_NO_MESSAGE;
+    layout->has_inner_header |= group.role == ROLE_INNER_HEADER;
 }
 
 /* The definitions come last, so that the offset of a mistake holds for match too. */

@@ -19,6 +19,8 @@ enum group_role {
     ROLE_PART,
     ROLE_TIME,
     ROLE_MESSAGE,
+    ROLE_NO_MESSAGE,
+    ROLE_INNER_HEADER, /* the message may be another program's line, with a header of its own */
     ROLE_LEVEL,
     ROLE_FIXED_LEVEL,  /* level_warning: whatever it matches, the level is the rest of its name */
     ROLE_PRIORITY,     /* syslog's: a facility times 8, plus the level */
@@ -36,7 +38,7 @@ struct layout {
     char *name, *time_format;
     struct layout_group *groups; /* from group 1 */
     unsigned group_count;
-    bool has_message;
+    bool lacks_message, has_inner_header;
 
     bool is_built_in;
     bool sees_marks;
