@@ -27,9 +27,14 @@ static void define_level(GString *source)
 static enum group_role role_named(const char *name)
 {
     static const char *const names[] = {
-        [ROLE_TIME] = "time",           [ROLE_MESSAGE] = "message",
-        [ROLE_NO_MESSAGE] = "no_message", [ROLE_INNER_HEADER] = "inner_header", [ROLE_LEVEL] = "level",         [ROLE_FIXED_LEVEL] = "level_",
-        [ROLE_PRIORITY] = "priority",   [ROLE_MAY_CONTINUE] = "may_continue",
+        [ROLE_TIME] = "time",
+        [ROLE_MESSAGE] = "message",
+        [ROLE_NO_MESSAGE] = "no_message",
+        [ROLE_INNER_HEADER] = "inner_header",
+        [ROLE_LEVEL] = "level",
+        [ROLE_FIXED_LEVEL] = "level_",
+        [ROLE_PRIORITY] = "priority",
+        [ROLE_MAY_CONTINUE] = "may_continue",
         [ROLE_CONTINUES] = "continues",
     };
     if (!name)

@@ -51,7 +51,8 @@ static size_t leading_name_length(struct bytes line)
 {
     size_t len = 0;
     while (len < line.len &&
-           (g_ascii_isalnum(line.data[len]) || (line.data[len] && strchr("_.$/", line.data[len]))))
+           (g_ascii_isalnum(line.data[len]) || line.data[len] == '_' || line.data[len] == '.' ||
+            line.data[len] == '$' || line.data[len] == '/'))
         len++;
     return len == line.len || line.data[len] == ':' || line.data[len] == '(' ? len : 0;
 }
@@ -81,8 +82,11 @@ static bool is_go_frame(struct bytes line)
 
 bool may_continue_trace(struct bytes message)
 {
-    return !message.len || is_indented(message) || leading_name_length(message) ||
-           is_stack_trace_line(message) || joins_tracebacks(message) ||
+    const char *space = memchr(message.data, ' ', message.len);
+    if (!space || space == message.data || space[-1] == ':' || space[-1] == ',' ||
+        message.data[0] == '\t')
+        return true; /* indented, or it may begin with the name of a class or a function */
+    return is_stack_trace_line(message) || message.data[0] == '#' || joins_tracebacks(message) ||
            bytes_start_with(message, "created by ");
 }
 

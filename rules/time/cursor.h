@@ -13,9 +13,15 @@ static inline bool is_digit(char c)
     return (unsigned char)(c - '0') < 10;
 }
 
-static inline bool is_among(char c, const char *set)
+/* Unrolled over a constant set, this is a test of one bit, where strchr would be a call. */
+__attribute__((always_inline)) static inline bool is_among(char c, const char *set)
 {
-    return c != '\0' && strchr(set, c);
+    size_t count = strlen(set);
+#pragma GCC unroll 24
+    for (size_t i = 0; i < count; i++)
+        if (c == set[i])
+            return true;
+    return false;
 }
 
 /* NUL past the end. */
@@ -70,6 +76,13 @@ static inline int64_t take_digits(struct cursor *cursor, size_t count)
     while (count--)
         value = value * 10 + (cursor->line.data[cursor->at++] - '0');
     return value;
+}
+
+/* The two digits at text; anything else clears *all_digits. */
+static inline int pair_at(const char *text, bool *all_digits)
+{
+    *all_digits &= is_digit(text[0]) && is_digit(text[1]);
+    return (text[0] - '0') * 10 + text[1] - '0';
 }
 
 /* A whole run of digits, if its length is within these bounds. */

@@ -153,6 +153,8 @@ enum time_key time_key_rank(struct bytes key)
         "ms",       "ns",     "us",    "s",   "millis", "micros", "nanos",   "nano", "unix",
         "unixnano", "unixms", "epoch", "utc", "local",  "iso",    "iso8601", NULL,
     };
+    if (bytes_equal(key, bytes_of("time")) || bytes_equal(key, bytes_of("ts"))) /* at a glance */
+        return TIME_KEY_OWN;
     char plain[MAX_KEY_LENGTH];
     size_t len = 0;
     for (size_t i = 0; i < key.len && key.len <= MAX_KEY_LENGTH; i++)

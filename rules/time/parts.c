@@ -224,16 +224,6 @@ static void take_fraction(struct cursor *cursor, struct stamp *stamp)
     cursor->at = ahead.at;
 }
 
-/* Might AM, PM, a zone, or their like in another script come next? */
-static bool may_follow_clock(const struct cursor *cursor)
-{
-    size_t gap = peek(cursor, 0) == ' ';
-    char c = peek(cursor, gap), third = peek(cursor, gap + 2);
-    int lower = c | 0x20;
-    return c == '+' || c == '-' || lower == 'z' || lower == 'a' || lower == 'p' || c == 'U' ||
-           (c & 0x80) || third == 'T' || third == 'K' || c == 'W' || peek(cursor, gap + 3) == 'T';
-}
-
 enum half_of_day { HALF_UNKNOWN, HALF_MORNING, HALF_AFTERNOON };
 
 /* The Chinese, Japanese and Korean marks, which may stand before the clock or after it. */
@@ -281,15 +271,25 @@ static int hour_of_24(int hour, enum half_of_day half)
     return half && hour <= 12 ? hour % 12 + (half == HALF_AFTERNOON ? 12 : 0) : hour;
 }
 
+/* GMT, CEST, MSK, UTC, WIB and WITA, but no level. */
+static bool may_name_zone(const struct cursor *cursor, size_t at)
+{
+    return is_among(peek(cursor, at + 2), "TKC") || peek(cursor, at + 3) == 'T' ||
+           peek(cursor, at + 1) == 'I';
+}
+
 bool finish_clock(struct cursor *cursor, struct stamp *stamp, int hour, int minute, int second)
 {
     take_fraction(cursor, stamp);
     /* Most lines go on with a level or a bracket, which this rules out at a glance. */
-    if (may_follow_clock(cursor)) {
-        if (hour >= 1 && hour <= 12)
-            hour = hour_of_24(hour, take_half_of_day(cursor));
+    size_t gap = peek(cursor, 0) == ' ';
+    char next = peek(cursor, gap);
+    bool may_be_half = is_among(next, "aApP") || next & 0x80;
+    if (may_be_half && hour >= 1 && hour <= 12)
+        hour = hour_of_24(hour, take_half_of_day(cursor));
+    if (may_be_half || is_among(next, "+-Zz") ||
+        (g_ascii_isupper(next) && may_name_zone(cursor, gap)))
         take_zone(cursor, stamp);
-    }
     return stamp_set_clock(stamp, hour, minute, second);
 }
 
@@ -315,6 +315,18 @@ static bool take_asian_clock(struct cursor *cursor, struct stamp *stamp, int hou
 static bool take_parted_clock(struct cursor *cursor, struct stamp *stamp, bool loose)
 {
     int hour, minute, second = 0;
+    const char *text = cursor->line.data + cursor->at;
+    if (peek(cursor, 7) && text[2] == ':' && text[5] == ':' && !is_digit(peek(cursor, 8))) {
+        bool all_digits = true;
+        hour = pair_at(text, &all_digits);
+        minute = pair_at(text + 3, &all_digits);
+        second = pair_at(text + 6, &all_digits);
+        if (all_digits) {
+            cursor->at += strlen("09:15:00");
+            return finish_clock(cursor, stamp, hour, minute, second);
+        }
+        second = 0;
+    }
     enum half_of_day half = take_asian_half(cursor);
     if (half)
         take(cursor, ' ');
@@ -352,10 +364,9 @@ bool take_date_time_separator(struct cursor *cursor)
 {
     enum { MAX_SEPARATOR_LENGTH = 16 };
     size_t start = cursor->at;
-    if (take(cursor, 'T') || take(cursor, 't')) {
-        if (is_digit(peek(cursor, 0)))
-            return true;
-        cursor->at = start;
+    if (is_among(peek(cursor, 0), "Tt :") && is_digit(peek(cursor, 1))) {
+        cursor->at++;
+        return true;
     }
     while (cursor->at - start < MAX_SEPARATOR_LENGTH) {
         struct bytes word =

@@ -81,12 +81,6 @@ static bool read_year_first(struct cursor *cursor, struct stamp *stamp)
     return is_among(separator, "-/") && is_lone_date(cursor, stamp);
 }
 
-static inline int pair_at(const char *text, bool *all_digits)
-{
-    *all_digits &= is_digit(text[0]) && is_digit(text[1]);
-    return (text[0] - '0') * 10 + text[1] - '0';
-}
-
 /* 2024-03-07 09:15:00 is most of all logs, so its digits are taken from where they must be. */
 static bool read_plain_iso(struct cursor *cursor, struct stamp *stamp)
 {
@@ -190,7 +184,7 @@ static bool read_glog(struct cursor *cursor, struct stamp *stamp)
     char level = cursor->line.data[--stamp->start];
     size_t digits = digits_ahead(cursor);
     if (!strchr("IWEFD", level) || continues_word(cursor->line, stamp->start) ||
-        (digits != 4 && digits != 8))
+        (digits != 4 && digits != 6 && digits != 8))
         return false;
     take_packed_date(cursor, digits - 4, stamp);
     stamp->date = digits == 4 ? DATE_WITHOUT_YEAR : DATE_WHOLE;
@@ -504,7 +498,7 @@ static bool read_stamp(struct cursor cursor, size_t digits, struct stamp *stamp)
             return try_shape(read_day_and_month_name, cursor, stamp) ||
                    (is_name_byte(peek(&cursor, digits)) &&
                     try_shape(read_month_name_and_day, cursor, stamp));
-        return try_shape(read_month_name_and_day, cursor, stamp) ||
+        return (cursor.at > 2 && try_shape(read_month_name_and_day, cursor, stamp)) ||
                try_shape(read_numeric_date, cursor, stamp);
     case 4:
         return try_shape(read_plain_iso, cursor, stamp) ||
@@ -526,9 +520,8 @@ static bool read_stamp(struct cursor cursor, size_t digits, struct stamp *stamp)
     }
 }
 
-bool stamp_find(struct bytes line, size_t reach, struct stamp *stamp)
+static __attribute__((noinline)) bool search(struct bytes line, size_t reach, struct stamp *stamp)
 {
-    reach = MIN(reach, line.len);
     for (size_t at = 0; at < reach; at++) {
         if (!is_digit(line.data[at]))
             continue;
@@ -536,7 +529,40 @@ bool stamp_find(struct bytes line, size_t reach, struct stamp *stamp)
         size_t digits = digits_ahead(&cursor);
         if (read_stamp(cursor, digits, stamp))
             return true;
-        at += digits;
+        /* The rest of an address or a version begins no stamp. */
+        for (at += digits; at + 1 < reach && line.data[at] == '.' && is_digit(line.data[at + 1]);)
+            while (++at < reach && is_digit(line.data[at]))
+                continue;
     }
     return false;
+}
+
+/* `Mar  7 09:15:00 host` at a line's start is most of the rest, and is taken from where it must be.
+ */
+static bool read_plain_syslog(struct cursor *cursor, struct stamp *stamp)
+{
+    enum { LENGTH = 15 };
+    const char *text = cursor->line.data;
+    if (cursor->line.len < LENGTH + 2 || text[3] != ' ' || text[6] != ' ' || text[9] != ':' ||
+        text[12] != ':' || text[LENGTH] != ' ' || !g_ascii_islower(text[LENGTH + 1]) ||
+        is_among(text[LENGTH + 1], "ap"))
+        return false;
+    bool all_digits = true;
+    stamp->date = DATE_WITHOUT_YEAR;
+    stamp->day = pair_at((const char[]){ text[4] == ' ' ? '0' : text[4], text[5] }, &all_digits);
+    int hour = pair_at(text + 7, &all_digits);
+    int minute = pair_at(text + 10, &all_digits);
+    int second = pair_at(text + 13, &all_digits);
+    cursor->at = LENGTH;
+    return all_digits && (stamp->month = month_named(bytes_slice(cursor->line, 0, 3))) &&
+           stamp_set_clock(stamp, hour, minute, second);
+}
+
+bool stamp_find(struct bytes line, size_t reach, struct stamp *stamp)
+{
+    struct cursor start = { line, 0 };
+    if (is_digit(peek(&start, 0)) ? reach && try_shape(read_plain_iso, start, stamp)
+                                  : reach > 5 && try_shape(read_plain_syslog, start, stamp))
+        return true;
+    return search(line, MIN(reach, line.len), stamp);
 }

@@ -87,6 +87,8 @@ static const struct {
     { "2024-03-07 09:15:00.200 订单服务 ERROR [main] failed", "ERROR" },
     { "Mar  7 09:15:00 web1 java[7]: [main] ERROR Orders - failed", "ERROR" },
     { "Mar  7 09:15:00 web1 app[7]: 3 jobs are in state ERROR", NULL },
+    { "2024-03-07 09:15:00,123 12 [main] Info shop - up", "Info" },
+    { "I240307 09:15:00.123456 1 cli/start.go:1  up", "I" },
     { "[09:15:00 INF] up", "INF" },
     { "[1] 2024/03/07 09:15:00.123456 [ERR] gone", "ERR" },
     { "2024/03/07 09:15:00 ...s/web.go:12:run() [W] slow", "W" },
