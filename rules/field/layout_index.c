@@ -1,88 +1,70 @@
 #include "rules/field/layout_index.h"
 
+#include <pthread.h>
+
 /* Lines that begin at random fill the trie, and then make do with the candidates of a parent. */
-enum { MAX_DEPTH = 16, MAX_NODES = 2048 };
+enum { MAX_DEPTH = 16, MAX_NODES = 4096 };
 
+/* A node is complete before its parent points to it, so only growth needs the lock. */
 struct node {
-    uint16_t children[UINT8_MAX + 1]; /* 0 for one not made yet */
-    uint32_t first;                   /* of its candidates in the index's list */
+    _Atomic uint16_t children[UINT8_MAX + 1]; /* 0 for one not made yet */
     bool is_leaf;
+    uint8_t candidates[UINT8_MAX];
 };
 
-struct layout_index {
-    GArray *nodes; /* the first are the roots, one for each mark */
-    GByteArray *candidates;
-};
+static struct node nodes[MAX_NODES]; /* the first are the roots, one for each mark */
+static _Atomic uint16_t node_count = MARK_COUNT;
+static pthread_mutex_t growing = PTHREAD_MUTEX_INITIALIZER;
 
-static struct node *node_at(const struct layout_index *index, size_t number)
+static void fill_roots(void)
 {
-    return &g_array_index(index->nodes, struct node, number);
-}
-
-static void add_candidate(struct layout_index *index, uint8_t position)
-{
-    g_byte_array_append(index->candidates, &position, 1);
-}
-
-struct layout_index *layout_index_new(void)
-{
-    struct layout_index *index = g_new(struct layout_index, 1);
-    *index =
-        (struct layout_index){ g_array_new(FALSE, TRUE, sizeof(struct node)), g_byte_array_new() };
     for (enum time_mark mark = MARK_NONE; mark < MARK_COUNT; mark++) {
-        g_array_append_vals(index->nodes, &(struct node){ .first = index->candidates->len }, 1);
+        uint8_t *out = nodes[mark].candidates;
         for (size_t i = 0; i < built_in_layout_count(); i++)
             if (!built_in_layout_has_format(i) && built_in_layout_accepts(i, mark))
-                add_candidate(index, (uint8_t)i);
-        add_candidate(index, NO_MORE_LAYOUTS);
+                *out++ = (uint8_t)i;
+        *out = NO_MORE_LAYOUTS;
     }
-    return index;
 }
 
-void layout_index_free(struct layout_index *index)
-{
-    if (!index)
-        return;
-    g_array_unref(index->nodes);
-    g_byte_array_unref(index->candidates);
-    g_free(index);
-}
-
-static uint16_t add_child(struct layout_index *index, struct matcher *matcher, size_t parent,
-                          struct bytes beginning)
+static void add_child(struct matcher *matcher, struct node *parent, struct bytes beginning)
 {
     char zeroed[MAX_DEPTH];
-    for (size_t i = 0; i < beginning.len; i++)
-        zeroed[i] = g_ascii_isdigit(beginning.data[i]) ? '0' : beginning.data[i];
+    uint8_t last = 0;
+    for (size_t i = 0; i < beginning.len; i++) {
+        last = g_ascii_isdigit(beginning.data[i]) ? '0' : (uint8_t)beginning.data[i];
+        zeroed[i] = (char)last;
+    }
+    if (parent->children[last] || node_count == MAX_NODES)
+        return;
     matcher_aim(matcher, (struct bytes){ zeroed, beginning.len });
-    uint32_t first = index->candidates->len;
-    for (size_t i = node_at(index, parent)->first; index->candidates->data[i] != NO_MORE_LAYOUTS;
-         i++)
-        if (matcher_may_begin(matcher, built_in_layout_outline(index->candidates->data[i])))
-            add_candidate(index, index->candidates->data[i]);
-    bool is_leaf = index->candidates->len - first <= 1 || beginning.len == MAX_DEPTH;
-    add_candidate(index, NO_MORE_LAYOUTS);
-
-    uint16_t child = (uint16_t)index->nodes->len;
-    g_array_append_vals(index->nodes, &(struct node){ .first = first, .is_leaf = is_leaf }, 1);
-    uint8_t last = (uint8_t)zeroed[beginning.len - 1];
+    uint16_t number = node_count++;
+    struct node *child = &nodes[number];
+    size_t count = 0;
+    for (const uint8_t *position = parent->candidates; *position != NO_MORE_LAYOUTS; position++)
+        if (matcher_may_begin(matcher, built_in_layout_outline(*position)))
+            child->candidates[count++] = *position;
+    child->candidates[count] = NO_MORE_LAYOUTS;
+    child->is_leaf = count <= 1 || beginning.len == MAX_DEPTH;
     for (int byte = last; byte <= (last == '0' ? '9' : last); byte++)
-        node_at(index, parent)->children[byte] = child;
-    return child;
+        parent->children[byte] = number;
 }
 
-const uint8_t *layout_index_find(struct layout_index *index, struct matcher *matcher,
-                                 struct bytes text, enum time_mark mark)
+const uint8_t *layout_index_find(struct matcher *matcher, struct bytes text, enum time_mark mark)
 {
-    size_t number = mark;
-    for (size_t depth = 0; depth < text.len && !node_at(index, number)->is_leaf; depth++) {
-        uint16_t child = node_at(index, number)->children[(uint8_t)text.data[depth]];
-        if (G_UNLIKELY(!child)) {
-            if (index->nodes->len == MAX_NODES)
-                break;
-            child = add_child(index, matcher, number, bytes_slice(text, 0, depth + 1));
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_roots);
+    struct node *node = &nodes[mark];
+    for (size_t depth = 0; depth < text.len && !node->is_leaf; depth++) {
+        _Atomic uint16_t *child = &node->children[(uint8_t)text.data[depth]];
+        if (G_UNLIKELY(!*child) && node_count < MAX_NODES) {
+            pthread_mutex_lock(&growing);
+            add_child(matcher, node, bytes_slice(text, 0, depth + 1));
+            pthread_mutex_unlock(&growing);
         }
-        number = child;
+        if (!*child)
+            break;
+        node = &nodes[*child];
     }
-    return index->candidates->data + node_at(index, number)->first;
+    return node->candidates;
 }

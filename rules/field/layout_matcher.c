@@ -21,8 +21,7 @@ struct layout_matcher {
     struct time_reader *reader;
     GString *marked, *joined;
     GArray *parts;
-    GHashTable *formats; /* struct time_format, by layout */
-    struct layout_index *index;
+    GHashTable *formats;    /* struct time_format, by layout */
     GPtrArray *with_format; /* the built-in layouts that have a time-format */
 
     /* Of the last match. */
@@ -53,7 +52,6 @@ void layout_matcher_free(struct layout_matcher *matcher)
         g_string_free(matcher->joined, TRUE);
         g_array_unref(matcher->parts);
         g_hash_table_unref(matcher->formats);
-        layout_index_free(matcher->index);
         g_ptr_array_unref(matcher->with_format);
     }
     g_free(matcher);
@@ -189,10 +187,8 @@ static bool find_built_in(struct layout_matcher *matcher, const struct stamp *st
     if ((!stamp || stamp->date == DATE_AMBIGUOUS) && find_with_format(matcher))
         return true;
     mark_time(matcher, stamp);
-    if (G_UNLIKELY(!matcher->index))
-        matcher->index = layout_index_new();
-    const uint8_t *position = layout_index_find(matcher->index, matcher->matcher,
-                                                matcher->subject.marked, matcher->subject.mark);
+    const uint8_t *position =
+        layout_index_find(matcher->matcher, matcher->subject.marked, matcher->subject.mark);
     matcher->on_marked = true;
     matcher_aim(matcher->matcher, matcher->subject.marked);
     for (; *position != NO_MORE_LAYOUTS; position++)
@@ -260,7 +256,7 @@ static void read_groups(struct layout_matcher *matcher)
     }
     if (match->message.data)
         match->header_len = MIN(match->header_len, (size_t)(match->message.data - plain.data));
-    else if (!layout->lacks_message)
+    else if (!layout->lacks_message && plain.data)
         match->message = bytes_first_line(bytes_slice(plain, match->header_len, plain.len));
     if (!match->level_text.data && priority.data)
         match->level_text = severity_of_priority(priority);
