@@ -53,6 +53,13 @@ def test_tables_on_standard_output_follow_the_records_and_each_other(box):
     Steps(box, rules, "a.log", split_size=8).check()
 
 
+def test_only_the_commit_of_a_cluster_prints_the_header(box):
+    box.write("a.log", "n=1\nn=2\n")
+    steps = Steps(box, table("n"), "a.log", split_size=4).plan()
+    assert [steps.run(name).stdout for name in steps.names] == [b""] * 5
+    assert steps.run("commit").stdout == b"n\n1\n2\n"
+
+
 def test_rules_with_the_same_columns_share_a_table_and_others_may_not(box):
     rules = table("k, count()", "t.csv", "match = 1\n", "a") + table("k,count()", "t.csv", "match = [12]\n", "b")
     box.split(rules, "k=a 1\nk=a 2\nk=a 3\n")

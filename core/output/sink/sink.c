@@ -266,7 +266,9 @@ static bool accept_lane(struct sink *sink, const struct lane *lane, struct write
             put_unit(&writing, aligner_draw(state->aligner, lane->data), lane->records);
         else
             files_put(sink->files, state->file, lane->data, lane->records, true, queue);
-        if (state->is_stdout && !writing.error)
+        /* A header waits for a record or a flush, so a run that only tries its destinations, as
+         * the first steps of a cluster do, prints nothing. */
+        if (state->is_stdout && lane->data.len && !writing.error)
             files_flush_one(sink->files, state->file, queue);
     }
     return writing_end(&writing, error);
