@@ -214,8 +214,8 @@ struct columns *columns_compile(const char *source, const struct field_scope *sc
                                 size_t *error_offset, GError **error)
 {
     struct columns *columns = g_new(struct columns, 1);
-    *columns = (struct columns){ .terms = g_ptr_array_new_with_free_func((GDestroyNotify)term_free),
-                                 .source = g_strdup(source) };
+    *columns =
+        (struct columns){ .terms = g_ptr_array_new_with_free_func((GDestroyNotify)term_free) };
     struct parser parser = { source, scope, columns, error };
     if (parse(&parser))
         return columns;
@@ -233,7 +233,6 @@ void columns_free(struct columns *columns)
         g_free(columns->all[i].name);
     g_free(columns->all);
     g_ptr_array_unref(columns->terms);
-    g_free(columns->source);
     g_free(columns);
 }
 

@@ -34,7 +34,6 @@ struct columns {
      * aggregate reads, once. */
     GPtrArray *terms;
     size_t plain_count;
-    char *source;
 };
 
 /* scope may be NULL. On failure returns NULL, with cause and remedy in error (ERROR_USAGE) and the

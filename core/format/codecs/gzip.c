@@ -16,7 +16,7 @@ static void gzip_compress(void **scratch, struct bytes data, GString *out)
 
 static void gzip_read_start(struct bytes members, GString *out)
 {
-    g_autofree struct inflate_state *state = g_new(struct inflate_state, 1);
+    struct inflate_state *state = g_new(struct inflate_state, 1);
     size_t filled = 0;
     do {
         isal_inflate_init(state);
@@ -30,6 +30,7 @@ static void gzip_read_start(struct bytes members, GString *out)
         filled = out->len - state->avail_out;
         members = bytes_slice(members, members.len - state->avail_in, members.len);
     } while (filled < out->len && members.len && state->block_state == ISAL_BLOCK_FINISH);
+    g_free(state);
     g_string_truncate(out, filled);
 }
 
