@@ -172,7 +172,8 @@ static void add_offer(const struct workbench *workbench, struct page *page,
         styled_line_fit(row, left + FILE_WIDTH + (page->width - WIDTH_FOR_FILES) / 4);
         styled_line_add(row, PLAIN, "  ");
     }
-    if (offer->level >= LEVEL_WARN)
+    if (offer->level >= LEVEL_WARN &&
+        !g_str_has_prefix(suggestion->pattern, log_level_name(offer->level)))
         styled_line_addf(row, bold(offer->level > LEVEL_WARN ? COLOUR_BAD : COLOUR_WARNING), "%s ",
                          log_level_name(offer->level));
     add_words_of_kind(row, suggestion->pattern, offer->is_marked ? STRONG : PLAIN);
