@@ -12,18 +12,30 @@ struct ranked {
     char *first_at;     /* for a finding that is new in the view, else NULL */
 };
 
+struct field_summary {
+    struct bytes name;
+    uint64_t records, distinct;
+    struct ranked *values; /* the commonest few, without conditions */
+    size_t count;
+    bool is_exact;
+};
+
 struct ranking {
     struct ranked *rows; /* the largest or strongest first */
     size_t count;
-    uint64_t inside, outside; /* all records */
-    uint64_t distinct;        /* values, listed or not */
-    bool has_more;            /* values that first came after so many others are not counted */
+    uint64_t inside, outside;     /* all records */
+    uint64_t distinct;            /* values, listed or not */
+    bool has_more;                /* values that first came after so many others are not counted */
+    struct field_summary *fields; /* for EVERY_FIELD, in place of rows; the commonest first */
+    size_t field_count;
     double progress;
     bool complete;
     struct arena *memory;
 };
 
+#define EVERY_FIELD ""
+
 struct ranking_request {
     struct filter filter;
-    const char *term; /* a valid one, to count by; NULL to explain */
+    const char *term; /* a valid one to count by, or EVERY_FIELD; NULL to explain */
 };

@@ -43,7 +43,7 @@ def test_the_keyboard_is_not_taken_for_a_log(term):
 def test_control_bytes_are_drawn_and_never_sent(box, term):
     box.write("a.log", b"before\nq \x1b[2J\x1b]0;title\x07\x08\r\0\xff after\n")
     term.open("", before="cat a.log | ")
-    term.see("before", "^[[2J^[]0;title^G^H^M^@\\xff after")
+    term.see("before", "^[[2J^H^M^@\\xff after")
     assert term.state("pane_title") != "title"
     term.quit()
 

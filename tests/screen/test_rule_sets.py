@@ -43,6 +43,17 @@ def test_a_trace_that_comes_later_turns_multiline_on(box, term):
     term.see("(multi-line)", "3 records")
 
 
+def test_a_run_that_waits_for_a_pipe_keeps_traces_whole(box, term):
+    box.write("a.log", TRACE * 20)
+    term.open("-r new.rules -o out", before="(until test -e go; do sleep 0.01; done; cat a.log) | ")
+    term.see("Rules")
+    term.type("aERROR\ne.log\nr")
+    term.see("when the pipe ends")
+    box.write("go", "")
+    term.see("Done")
+    box.expect({"e.log": TRACE * 20})
+
+
 @pytest.mark.parametrize("terminal", ["xterm-256color", "xterm"])
 def test_eight_files_look_different_and_none_is_red(box, term, terminal):
     box.write("t.rules", "".join(f"[rule r{n}]\nmatch = line{n}\nto = file{n}\n" for n in range(8)))

@@ -52,8 +52,8 @@ static void add_spelled(struct styled_line *styled_line, struct style style, con
  * character. */
 static char ascii_stand_in(gunichar c)
 {
-    static const gunichar symbols[] = U"─│●○·…→←↑↓▼▸✓✗▁▂▃▄▅▆▇█▏▎▍▌▋▊▉";
-    static const char stand_ins[] = "-|*o.~><^vv>+x_.:-=+*#|||####";
+    static const gunichar symbols[] = U"─│●○·…→←↑↓▼◆▸✓✗▁▂▃▄▅▆▇█▏▎▍▌▋▊▉";
+    static const char stand_ins[] = "-|*o.~><^vv*>+x_.:-=+*#|||####";
     G_STATIC_ASSERT(G_N_ELEMENTS(symbols) == sizeof stand_ins);
     size_t i = 0;
     while (symbols[i] && symbols[i] != c)

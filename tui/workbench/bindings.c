@@ -96,6 +96,8 @@ const struct key_group key_groups[] = {
         { { 'T' }, "Set the time window: 02:12-02:23", DO(ask_window), BAR("window", 4) },
         { { '(' }, "Begin the time window at the cursor", WITH(bound_at_cursor, -1) },
         { { ')' }, "End the time window at the cursor", WITH(bound_at_cursor, 1) },
+        { { '@' }, "Show the record's fields, and their commonest values in the view",
+          DO(show_fields), BAR("fields", 5) },
         { { '#' }, "Count the view by a field", DO(ask_count), BAR("count", 4) },
         { { 'D' }, "What is different about this view", DO(show_differences),
           BAR("differences", 9), IF(view_is_narrowed) },
@@ -103,6 +105,11 @@ const struct key_group key_groups[] = {
           BAR("write", 9), IF(view_is_narrowed) },
         { { '|' }, "Make the filters a rule", DO(make_filters_a_rule),
           BAR("make rule", 8), IF(has_filters) }) },
+
+    { "Marks", IN_MAIN, BINDINGS(
+        { { '*' }, "Mark the record, or unmark it", DO(toggle_mark), BRIEF("mark") },
+        { { '"' }, "Mark it with a note", DO(ask_note), BRIEF("note") },
+        { { '\'' }, "List the marks", DO(show_marks), BAR("marks", 5), IF(has_marks) }) },
 
     { "Running and saving", IN_MAIN, BINDINGS(
         { { 'r' }, "Run: split the log into its files", DO(start_run), BAR("run", 9) },
@@ -253,6 +260,27 @@ const struct key_group key_groups[] = {
           BAR("filter", 9) },
         { { '!' }, "Hide this row's records", WITH(ranking_filter, false), BAR("hide", 7) },
         { { '#' }, "Count by another field", DO(ask_count), BAR("count", 5) }) },
+
+    { "In the fields", IN_FIELDS, BINDINGS(
+        { { PRESS_ENTER }, "Keep only the records with this value", WITH(fields_filter, true),
+          BAR("keep", 9) },
+        { { '!' }, "Hide the records with this value", WITH(fields_filter, false),
+          BAR("hide", 9) },
+        { { '#' }, "Count the view by this field", DO(fields_count), BAR("count", 9) },
+        { { 'c' }, "Show this field as a column of the log, or no longer",
+          DO(fields_toggle_column), BAR("column", 9) },
+        { { 'A' }, "Add a rule with a file for each value of this field",
+          DO(fields_split), BAR("split", 9) },
+        { { PRESS_RIGHT, 'n' }, "Next record", WITH(fields_step, 1),
+          BAR("records", 7), PAIR("←→") },
+        { { PRESS_LEFT, 'N' }, "Previous record", WITH(fields_step, -1) },
+        { { '@' }, "Close", DO(panel_close) }) },
+
+    { "In the list of marks", IN_MARKS, BINDINGS(
+        { { PRESS_ENTER, '\'' }, "Close, and stay at this mark", DO(panel_close), BAR("go", 9) },
+        { { 'e', '"' }, "Edit its note", DO(marks_edit_note), BAR("note", 8) },
+        { { 'd', 'x', PRESS_DELETE }, "Delete it", DO(marks_delete), BAR("delete", 7) },
+        { { 'X' }, "Write the marks as a timeline", DO(marks_export), BAR("timeline", 9) }) },
 
     { "In a rule's table", IN_TABLE, BINDINGS(
         { { PRESS_ENTER }, "View the records that hold this key",

@@ -22,11 +22,13 @@ enum context {
     IN_FILES = 1 << 12,
     IN_RANKING = 1 << 13,
     IN_TABLE = 1 << 14,
-    IN_NOTICE = 1 << 15,
-    IN_PANEL = 1 << 16,
-    IN_RULES = 1 << 17,
-    IN_MAIN = 1 << 18,
-    ANYWHERE = 1 << 19,
+    IN_FIELDS = 1 << 15,
+    IN_MARKS = 1 << 16,
+    IN_NOTICE = 1 << 17,
+    IN_PANEL = 1 << 18,
+    IN_RULES = 1 << 19,
+    IN_MAIN = 1 << 20,
+    ANYWHERE = 1 << 21,
 };
 
 enum { MAX_KEYS = 4, ANY_DIGIT = '0', ONLY_IN_HELP = -1 };

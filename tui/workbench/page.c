@@ -135,8 +135,9 @@ static void narrow(struct page *page, const char *search)
 
 struct page panel_page(const struct workbench *workbench)
 {
+    int side = panel_side_width(workbench);
     struct page page = { .workbench = workbench,
-                         .width = workbench->width,
+                         .width = side ? side - 1 : workbench->width,
                          .title = styled_line_new(),
                          .rows = styled_lines_new(),
                          .items = g_array_new(FALSE, FALSE, sizeof(int)),

@@ -1,5 +1,7 @@
 #include "tui/workbench/state.h"
 
+enum { WIDTH_FOR_SIDE_PANEL = 120, MAX_SIDE_PANEL_WIDTH = 64 };
+
 void panel_open(struct workbench *workbench, const struct panel_kind *kind)
 {
     panel_close(workbench);
@@ -15,6 +17,13 @@ void panel_close(struct workbench *workbench)
     if (kind && workbench->panel.state)
         kind->free_state(g_steal_pointer(&workbench->panel.state));
     g_clear_pointer(&workbench->panel.search, g_free);
+}
+
+int panel_side_width(const struct workbench *workbench)
+{
+    const struct panel_kind *kind = workbench->panel.kind;
+    bool is_beside = kind && kind->goes_beside && workbench->width >= WIDTH_FOR_SIDE_PANEL;
+    return is_beside ? MIN(workbench->width / 3, MAX_SIDE_PANEL_WIDTH) : 0;
 }
 
 static void select_item(struct workbench *workbench, size_t item)

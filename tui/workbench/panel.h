@@ -39,6 +39,7 @@ void page_clear(struct page *page);
 struct panel_kind {
     unsigned contexts; /* enum context, for keys of its own */
     bool may_hide_log; /* the panel may grow until it covers the log */
+    bool goes_beside;  /* the log, on a screen that is wide enough */
     bool is_notice;    /* a key that it does not use closes it, and then acts as usual */
     void (*compose)(const struct workbench *workbench, struct page *page);
     void (*select)(struct workbench *workbench); /* after the selection has moved */
@@ -60,6 +61,8 @@ struct panel {
 
 void panel_open(struct workbench *workbench, const struct panel_kind *kind);
 void panel_close(struct workbench *workbench);
+/* The cells that the open panel takes beside the log, its border included; 0 if it is not there. */
+int panel_side_width(const struct workbench *workbench);
 /* The caller clears the page. */
 struct page panel_page(const struct workbench *workbench);
 

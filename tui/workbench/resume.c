@@ -10,14 +10,25 @@ static void add_path(GChecksum *sum, const char *path)
     g_checksum_update(sum, (const guchar *)absolute, (gssize)strlen(absolute) + 1);
 }
 
-char *resume_state_file(const char *const *arguments, const char *output_folder)
+static char *file_for(const char *const *arguments, const char *output_folder, const char *ending)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    add_path(sum, output_folder);
+    if (output_folder)
+        add_path(sum, output_folder);
     for (; *arguments; arguments++)
         add_path(sum, *arguments);
-    return g_strdup_printf("%s/logsplit/%.32s.state", g_get_user_state_dir(),
-                           g_checksum_get_string(sum));
+    return g_strdup_printf("%s/logsplit/%.32s.%s", g_get_user_state_dir(),
+                           g_checksum_get_string(sum), ending);
+}
+
+char *resume_state_file(const char *const *arguments, const char *output_folder)
+{
+    return file_for(arguments, output_folder, "state");
+}
+
+char *resume_marks_file(const char *const *arguments)
+{
+    return file_for(arguments, NULL, "marks");
 }
 
 static bool has_outputs(const char *folder)

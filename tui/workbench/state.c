@@ -46,6 +46,8 @@ struct workbench *workbench_new(const struct workbench_options *options, struct 
         resume_state_file(options->input_arguments, workbench->job.output.folder);
     workbench->file_colours = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     workbench->seen_fields = seen_fields_new();
+    workbench->columns = margin_columns_new();
+    marks_init(&workbench->marks, options->input_arguments);
     prompt_init(&workbench->prompt);
     viewport_init(&workbench->viewport, workbench->preview);
     if (options->follow)
@@ -74,6 +76,8 @@ void workbench_free(struct workbench *workbench)
     g_free(workbench->output_folder);
     g_free(workbench->external.text);
     rates_clear(&workbench->rates);
+    marks_clear(&workbench->marks);
+    g_ptr_array_unref(workbench->columns);
     seen_fields_free(workbench->seen_fields);
     g_hash_table_unref(workbench->file_colours);
     narrowing_clear(&workbench->narrowing);
@@ -216,8 +220,10 @@ static void take_changes(struct workbench *workbench)
     panel_on_change(workbench, changes);
     if (workbench->follows)
         rates_sample(&workbench->rates, preview_counts(workbench->preview), g_get_monotonic_time());
-    if (changes & CHANGED_WINDOW)
+    if (changes & CHANGED_WINDOW) {
         look_for_traces(workbench);
+        margin_fit_columns(workbench);
+    }
     choose_multiline(workbench);
     watch_rule_file(workbench);
     resume_put_off(workbench);
@@ -235,7 +241,8 @@ void workbench_settle(struct workbench *workbench)
     workbench->viewport.height = geometry.log_rows;
     workbench->viewport.look.width = geometry.text_width;
     viewport_settle(&workbench->viewport);
-    panel_settle(workbench, geometry.pane_rows);
+    check_sought_mark(workbench);
+    panel_settle(workbench, panel_side_width(workbench) ? geometry.log_rows : geometry.pane_rows);
 }
 
 int workbench_next_tick(const struct workbench *workbench)

@@ -5,6 +5,8 @@
 #include "tui/terminal/event.h"
 #include "tui/workbench/conditions.h"
 #include "tui/workbench/file_colours.h"
+#include "tui/workbench/margin.h"
+#include "tui/workbench/marks.h"
 #include "tui/workbench/narrowing.h"
 #include "tui/workbench/panel.h"
 #include "tui/workbench/prompt.h"
@@ -124,6 +126,8 @@ struct workbench {
     struct rates rates;
     struct pipe_watch pipe_watch;
     struct seen_fields *seen_fields;
+    struct marks marks;
+    GPtrArray *columns;       /* of the margin */
     GHashTable *file_colours; /* enum colour, by path */
 
     struct draft draft;

@@ -1,6 +1,6 @@
 /* Counts a view by a term, on the engine's threads, and publishes the sums as they grow. */
 #include "core/preview/count/capped_counts.h"
-#include "core/preview/count/ranker.h"
+#include "core/preview/count/field_values.h"
 #include "core/preview/log/blocks.h"
 #include "core/preview/record_filter.h"
 #include "core/preview/task/arena.h"
@@ -143,6 +143,10 @@ void values_work(struct task_run *task_run, void *request)
     static const struct pipeline_steps steps = { worker_new, worker_free, scan,
                                                  .deliver = deliver };
     const struct ranking_order *order = request;
+    if (g_str_equal(order->request.term, EVERY_FIELD)) {
+        field_values_work(task_run, order);
+        return;
+    }
     const struct log *log = order->subject.log;
     struct routing *routing = routing_for_run(order->subject.routing, task_run, ROUTING_WHOLE);
     size_t offset;

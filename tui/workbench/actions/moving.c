@@ -104,10 +104,17 @@ void end_place_with(struct workbench *workbench, int unit)
     prompt_accept(workbench);
 }
 
+static bool is_over_side_panel(const struct workbench *workbench)
+{
+    return workbench->event.column >= workbench->width - panel_side_width(workbench);
+}
+
 void turn_wheel(struct workbench *workbench, int direction)
 {
     struct geometry geometry = geometry_of(workbench);
-    bool is_over_pane = workbench->event.row >= geometry.pane_top && !workbench->prompt.kind;
+    bool is_over_pane =
+        (workbench->event.row >= geometry.pane_top || is_over_side_panel(workbench)) &&
+        !workbench->prompt.kind;
     if (is_over_pane && workbench->panel.kind)
         panel_move(workbench, direction);
     else if (is_over_pane && !workbench->question)
@@ -142,6 +149,8 @@ void click(struct workbench *workbench)
         panel_click(workbench, in_pane);
     else if (is_in_pane)
         click_in_rules(workbench, in_pane, geometry.pane_rows);
+    else if (in_log >= 0 && in_log < geometry.log_rows && is_over_side_panel(workbench))
+        panel_click(workbench, in_log);
     else if (in_log >= 0 && in_log < geometry.log_rows)
         click_in_log(workbench, in_log);
     else if (in_log < 0 && row > 0)

@@ -44,7 +44,7 @@ static int wanted_pane_rows(const struct workbench *workbench, const struct part
 {
     if (!workbench->panel.kind)
         return MIN((int)rule_list_length(workbench), left / part_for_rules(workbench));
-    int rows = (int)parts->page.rows->len;
+    int rows = panel_side_width(workbench) ? 0 : (int)parts->page.rows->len;
     return workbench->panel.kind->may_hide_log ? rows : MIN(rows, (left + 3) / 2);
 }
 
@@ -67,7 +67,9 @@ static struct geometry arrange(const struct workbench *workbench, const struct p
     geometry.log_top = geometry.title_rows + geometry.histogram_rows;
     geometry.pane_top = geometry.log_top + geometry.log_rows + geometry.divider_rows;
     geometry.gutter_width = gutter_width(workbench);
-    geometry.text_width = MAX(workbench->width - geometry.gutter_width, 1);
+    geometry.text_width = MAX(workbench->width - margin_width(workbench) -
+                                  panel_side_width(workbench) - geometry.gutter_width,
+                              1);
     return geometry;
 }
 
@@ -103,9 +105,28 @@ static void draw_page(const struct workbench *workbench, struct page *page, int 
     if (panel->selected < page->items->len &&
         g_array_index(page->items, int, panel->selected) != HIDDEN_ITEM)
         styled_line_select(page->rows->pdata[g_array_index(page->items, int, panel->selected)],
-                           workbench->width);
+                           page->width);
     for (int i = panel->top; i < MIN(panel->top + height, (int)page->rows->len); i++)
         g_ptr_array_add(rows, g_steal_pointer(&page->rows->pdata[i]));
+}
+
+/* Narrows the last `height` rows, and puts the page to their right. */
+static void draw_page_beside(const struct workbench *workbench, struct page *page, int height,
+                             GPtrArray *rows)
+{
+    g_autoptr(GPtrArray) side = styled_lines_new();
+    draw_page(workbench, page, height, side);
+    for (int i = 0; i < height; i++) {
+        struct styled_line **row = (struct styled_line **)&rows->pdata[(int)rows->len - height + i];
+        struct styled_line *joined = styled_line_new();
+        styled_line_add_part(joined, *row, 0, workbench->width - page->width - 1);
+        styled_line_fill(joined, PLAIN, " ", workbench->width - page->width - 1);
+        styled_line_add(joined, FAINT, "│");
+        if (i < (int)side->len)
+            styled_line_take(joined, g_steal_pointer(&side->pdata[i]));
+        styled_line_free(*row);
+        *row = joined;
+    }
 }
 
 static void end_part_at(GPtrArray *rows, int row)
@@ -129,12 +150,15 @@ struct frame draw_frame(const struct workbench *workbench)
     end_part_at(rows, geometry.log_top);
     draw_log(workbench, &geometry, rows);
     end_part_at(rows, geometry.log_top + geometry.log_rows);
+    int page_rows = panel_side_width(workbench) ? geometry.log_rows : geometry.pane_rows;
+    if (panel_side_width(workbench))
+        draw_page_beside(workbench, &parts.page, page_rows, rows);
     if (geometry.divider_rows)
-        draw_divider(workbench, panel_title(workbench, &parts.page, geometry.pane_rows), rows);
-    if (workbench->panel.kind)
-        draw_page(workbench, &parts.page, geometry.pane_rows, rows);
-    else
+        draw_divider(workbench, panel_title(workbench, &parts.page, page_rows), rows);
+    if (!workbench->panel.kind)
         draw_rules(workbench, geometry.pane_rows, rows);
+    else if (!panel_side_width(workbench))
+        draw_page(workbench, &parts.page, geometry.pane_rows, rows);
     end_part_at(rows, geometry.pane_top + geometry.pane_rows);
     if (parts.cursor_column >= 0) {
         frame.cursor_row = (int)rows->len;

@@ -134,10 +134,12 @@ void draw_histogram(const struct workbench *workbench, int height, GPtrArray *ro
     int levels = MAX(height - 1, 1);
     for (int i = 0; i < height; i++) {
         struct styled_line *row = styled_lines_add(rows);
-        if (i < height - levels)
+        if (i < height - levels) {
             add_axis(row, bars);
-        else
+            add_marks_to_axis(workbench, row, bars);
+        } else {
             add_level(workbench, row, bars, height - 1 - i, levels);
+        }
         styled_line_fill(row, PLAIN, " ", BARS_LEFT + bars->count * bars->cells + 2);
         if (i < (int)figures->len)
             styled_line_take(row, g_steal_pointer(&figures->pdata[i]));

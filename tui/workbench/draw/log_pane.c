@@ -250,6 +250,7 @@ void draw_log(const struct workbench *workbench, const struct geometry *geometry
                    i == 0 || line->row != line[-1].row, geometry->gutter_width);
         if (i == cursor_row && !has_focus)
             styled_line_select(styled_line, geometry->gutter_width);
+        add_margin(workbench, styled_line, line, i == 0 || line->row != line[-1].row);
         if (line->kind == LINE_FOLD)
             styled_line_addf(styled_line, FAINT, "    … %s more line%s (c unfolds)",
                              text_count(line->hidden).text, text_plural(line->hidden));

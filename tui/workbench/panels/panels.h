@@ -23,6 +23,14 @@ void detail_add_rule(struct workbench *workbench);
 void detail_split_by_field(struct workbench *workbench);
 void detail_view_same(struct workbench *workbench);
 
+/* fields.c */
+void show_fields(struct workbench *workbench);
+void fields_filter(struct workbench *workbench, int keeps);
+void fields_count(struct workbench *workbench);
+void fields_toggle_column(struct workbench *workbench);
+void fields_split(struct workbench *workbench);
+void fields_step(struct workbench *workbench, int direction);
+
 /* verdict.c: where a record goes, and what each rule made of it */
 void page_add_verdict(struct page *page, const struct detail *detail);
 
