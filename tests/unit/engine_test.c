@@ -24,7 +24,7 @@ START_TEST(line_ends_are_found_at_every_density_and_alignment)
             if (text[i] == '\n' && lines.starts[++count] != i + 1)
                 ck_abort_msg("line %zu", count);
         ck_assert_uint_eq(lines.count, count);
-        ck_assert_int_eq(lines.has_escape, round % 3 == 0);
+        ck_assert_int_eq(lines.may_hide, round % 3 == 0);
         ck_assert_int_eq(lines.has_nul, round % 3 == 1);
     }
     lines_destroy(&lines);
