@@ -78,7 +78,7 @@ static bool refuse_at(struct reading *reading, const struct entry *entry, size_t
         };
         g_strlcpy(reading->fault->reason, reason, sizeof reading->fault->reason);
     }
-    if (!place.line && line->key == RULEKEY_FILTER)
+    if (!place.line && line->value && line->key == RULEKEY_FILTER)
         return fail(reading->error, ERROR_USAGE, "%s '%.*s%s', column %u: %s", where,
                     MAX_QUOTED_CONDITION, line->value,
                     strlen(line->value) > MAX_QUOTED_CONDITION ? "..." : "",
