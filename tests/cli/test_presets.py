@@ -143,6 +143,11 @@ def test_access_log(box):
                               ("3xx.log", "Mar  7 08:00:00 web1 nginx: " + request.format("", 301))])
 
 
+def test_access_log_writes_only_the_classes_that_occur(box):
+    split(box, "access-log", [("4xx.log", '192.0.2.1 - - [07/Mar/2024:08:00:00 +0000] "GET / HTTP/1.1" 404 5')])
+    assert sorted(box.files()) == ["4xx.log", "other.log"]
+
+
 # What stands between « and » must become ***.
 SECRETS = [
     "password=«a,b;c» user=al", "DB_PASSWORD = «hunter2»", "pw=«x»", "User(name=al, password=«x)y»), more",
