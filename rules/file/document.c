@@ -139,11 +139,17 @@ void document_read_all_fields(struct document *document)
     document->reads_all_fields = true;
 }
 
+void document_mark_preset(struct document *document)
+{
+    document->is_preset = true;
+}
+
 struct document *document_copy(const struct document *document)
 {
     struct document *copy = empty_document(document->name);
     copy->holds_options = document->holds_options;
     copy->reads_all_fields = document->reads_all_fields;
+    copy->is_preset = document->is_preset;
     copy->has_bom = document->has_bom;
     copy->line_end = document->line_end;
     for (size_t i = 0; i < document->sections->len; i++) {

@@ -22,6 +22,9 @@ struct document *document_for_options(void);
 /* For a run that lists fields: its rule set is as if it named them all, so traces stay whole and
  * records are dated. */
 void document_read_all_fields(struct document *document);
+/* A preset's `multiline = no` only keeps its own fields from grouping lines, and does not undo
+ * another set's setting. */
+void document_mark_preset(struct document *document);
 struct document *document_copy(const struct document *document);
 void document_free(struct document *document); /* accepts NULL */
 

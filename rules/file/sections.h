@@ -13,7 +13,7 @@ struct section {
 
 struct document {
     char *name;
-    bool holds_options, reads_all_fields, has_bom;
+    bool holds_options, reads_all_fields, is_preset, has_bom;
     const char *line_end; /* for new lines */
     GPtrArray *sections;  /* owns them */
     GPtrArray *rules;     /* those of them that are rules */

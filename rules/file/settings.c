@@ -10,6 +10,8 @@ static bool build_record_start(struct reading *reading, struct ruleset *rules)
     if (!start && !entry_of(reading, RULEKEY_MULTILINE))
         return true;
     reading->sets_multiline = true;
+    if (reading->document->is_preset && !start && !number_of(reading, RULEKEY_MULTILINE, false))
+        return true;
     rules->multiline = number_of(reading, RULEKEY_MULTILINE, false);
     pattern_free(rules->record_start);
     rules->record_start = start ? read_pattern(reading, start, 0, 0) : NULL;

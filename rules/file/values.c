@@ -153,12 +153,18 @@ static void merge_settings(struct document *document, const struct document *oth
 {
     bool multiline = document_value(other, NO_RULE, RULEKEY_MULTILINE, 0);
     bool record_start = document_value(other, NO_RULE, RULEKEY_RECORD_START, 0);
+    bool keeps_own = other->is_preset &&
+                     g_strcmp0(document_value(other, NO_RULE, RULEKEY_MULTILINE, 0), "no") == 0 &&
+                     (document_value(document, NO_RULE, RULEKEY_MULTILINE, 0) ||
+                      document_value(document, NO_RULE, RULEKEY_RECORD_START, 0));
     for (enum rule_key key = 0; rule_keys[key].section != SECTION_RULE; key++) {
+        if (keeps_own && key == RULEKEY_MULTILINE)
+            continue;
         const char *value;
         for (size_t nth = 0; (value = document_value(other, NO_RULE, key, nth)); nth++)
             document_override(document, key, value);
     }
-    if (multiline != record_start)
+    if (multiline != record_start && !keeps_own)
         document_remove(document, NO_RULE, multiline ? RULEKEY_RECORD_START : RULEKEY_MULTILINE, 0);
 }
 

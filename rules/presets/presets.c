@@ -20,7 +20,9 @@ const struct preset *preset_named(const char *name)
 
 struct document *preset_open(const struct preset *preset)
 {
-    return document_new(preset->name, bytes_of(preset->text));
+    struct document *document = document_new(preset->name, bytes_of(preset->text));
+    document_mark_preset(document);
+    return document;
 }
 
 static bool masks_something(const struct ruleset *rules, struct bytes sample)
