@@ -150,6 +150,9 @@ char *seen_names_warning(GHashTable *names, const struct field *field, bool *has
         return g_strdup_printf("no JSON record has the field `%s`; {.%s} and `where` find it in "
                                "any kind of record",
                                name, name);
+    if (strcmp(name, "time") == 0)
+        return g_strdup(
+            "no record has the field `time`; a date such as 03/04/2024 needs time-format");
     if (nearest)
         return g_strdup_printf("no record has the field `%s`; did you mean `%s`?", name, nearest);
     return g_strdup_printf("no record has the field `%s`; --fields lists those that the log has",

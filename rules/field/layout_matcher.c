@@ -2,6 +2,7 @@
 
 #include "rules/field/layout_index.h"
 #include "rules/field/layout_table.h"
+#include "rules/text/stack_trace.h"
 #include "rules/time/lead_in.h"
 #include "rules/time/time_format.h"
 
@@ -347,7 +348,8 @@ static bool match_starts_record(struct layout_matcher *matcher, struct bytes pre
 {
     read_groups(matcher);
     return !matcher->continues &&
-           !(matcher->may_continue && time_reader_starts_record(matcher->reader, previous));
+           !(matcher->may_continue &&
+             (time_reader_starts_record(matcher->reader, previous) || opens_exception(previous)));
 }
 
 enum match_result layout_own_begins(struct layout_matcher *matcher, struct bytes line,

@@ -109,3 +109,10 @@ bool continues_trace(struct bytes message, struct bytes earlier)
     return (is_go_frame(earlier) || bytes_start_with(earlier, "goroutine ")) &&
            (message.data[message.len - 1] == ')' || bytes_start_with(message, "created by "));
 }
+
+bool opens_exception(struct bytes line)
+{
+    bool is_qualified = false;
+    return bytes_start_with(line, "Caused by: ") || bytes_start_with(line, "### ") ||
+           (names_class(line, &is_qualified) && is_qualified);
+}

@@ -10,3 +10,5 @@ bool is_stack_trace_line(struct bytes line);
  * after the earlier one of the same process? The first is a quick test of the message alone. */
 bool may_continue_trace(struct bytes message);
 bool continues_trace(struct bytes message, struct bytes earlier);
+/* Does the line open a Java or .NET exception, whose message may go on in the next line? */
+bool opens_exception(struct bytes line);

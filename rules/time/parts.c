@@ -113,6 +113,13 @@ static bool spaced_hours_are_zone(struct cursor after, int hours)
     return !g_ascii_islower(after.line.data[after.at - 1]) || peek(&after, 0) == '@';
 }
 
+static bool address_follows(struct cursor at_colon)
+{
+    at_colon.at++;
+    size_t digits = digits_ahead(&at_colon);
+    return peek(&at_colon, digits) == '.' && is_digit(peek(&at_colon, digits + 1));
+}
+
 enum offset_place { AFTER_CLOCK, AFTER_SPACE, AFTER_UTC };
 
 static bool take_offset(struct cursor *cursor, enum offset_place place, int32_t *offset)
@@ -123,7 +130,9 @@ static bool take_offset(struct cursor *cursor, enum offset_place place, int32_t 
     if (!sign || (digits != 1 && digits != 2 && digits != 4))
         return false;
     int hours = (int)take_digits(&ahead, MIN(digits, 2)), minutes = 0;
-    bool has_colon = digits < 4 && peek(&ahead, 0) == ':' && is_digit(peek(&ahead, 1));
+    /* PostgreSQL's prefix %t:%r gives +09:10.0.0.1, whose 10 are no minutes. */
+    bool has_colon = digits < 4 && peek(&ahead, 0) == ':' && is_digit(peek(&ahead, 1)) &&
+                     !address_follows(ahead);
     if (digits == 4 || has_colon) {
         take(&ahead, ':');
         if (!take_number(&ahead, 2, 2, &minutes))

@@ -340,6 +340,11 @@ static bool read_numeric_date(struct cursor *cursor, struct stamp *stamp)
     return true;
 }
 
+static bool take_date_gap(struct cursor *cursor)
+{
+    return take(cursor, '/') || take(cursor, '.') || take_date_time_separator(cursor);
+}
+
 /* The date of `09:15:00 2024-03-07`, of `09:15:00 07/03/2024`, or of Cisco's
  * `09:15:00.123 UTC Thu Mar 7 2024`. */
 static bool take_date_after_clock(struct cursor *cursor, struct stamp *stamp)
@@ -364,10 +369,9 @@ static bool take_date_after_clock(struct cursor *cursor, struct stamp *stamp)
             return false;
     } else {
         if (take_number(&ahead, 1, 2, &dated.day))
-            take_date_time_separator(&ahead);
-        if (!take_month_name(&ahead, &dated.month) || !take_date_time_separator(&ahead) ||
-            (!digits &&
-             !(take_number(&ahead, 1, 2, &dated.day) && take_date_time_separator(&ahead))) ||
+            take_date_gap(&ahead);
+        if (!take_month_name(&ahead, &dated.month) || !take_date_gap(&ahead) ||
+            (!digits && !(take_number(&ahead, 1, 2, &dated.day) && take_date_gap(&ahead))) ||
             !take_number(&ahead, 4, 4, &dated.year))
             return false;
     }

@@ -183,3 +183,27 @@ def test_a_layouts_times_of_day_pass_midnight(box):
 def test_json_and_pairs_start_records_where_a_field_is_named(box):
     box.split("[rule r]\nwhere = has a\nvalue = <{record}>\nto = hit.log\n", '{"a":1}\n\tat a.B\na=2\n more\nb=3\n')
     box.expect({"hit.log": bracketed(['{"a":1}\n\tat a.B', "a=2\n more"])})
+
+
+@pytest.mark.parametrize("heading", ["org.postgresql.util.PSQLException: failed", "Caused by: a.B: failed"])
+def test_a_level_word_in_an_exceptions_message_starts_no_record(box, heading):
+    trace = f"2024-03-07 09:15:00 ERROR x\n{heading}\nERROR: duplicate key\n\tat a.B.c(B.java:1)\n"
+    box.split(MULTILINE + rule("failed"), trace + "2024-03-07 09:15:01 INFO y\n")
+    box.expect({"hit.log": trace})
+
+
+@pytest.mark.parametrize("line", [
+    "00:15:00 07/Mar/2024 INFO x", "2024-03-07 09:15:00 +09:10.0.0.1(5):u@d:[1]:LOG:  x",
+    "2024-03-07 05:45:00 +05:30:10.0.0.1(5):u@d:[1]:LOG:  x"])
+def test_times_that_run_into_their_neighbours(box, line):
+    assert box.run("--batch", "-c", "time(1m)", stdin=line + "\n").stdout.split()[1] == b"2024-03-07T00:15:00"
+
+
+def test_an_ambiguous_date_in_a_condition_names_its_remedy(box):
+    assert "time-format" in box.run("--batch", "-w", "time > 2024-01-01", stdin="03/04/2024 09:15:00 INFO x\n").said
+
+
+def test_a_preset_of_single_lines_leaves_another_sets_traces_whole(box):
+    trace = "2024-03-07 09:15:00 ERROR x\na.Bad: y\n\tat a.B.c(B.java:1)\n"
+    box.run("--batch", "-r", "java-errors", "-r", "access-log", "-o", "out", stdin=trace)
+    assert box.read("out/exceptions/a.Bad.log") == trace.encode()

@@ -2,6 +2,7 @@
 
 #include "core/input/records/records.h"
 #include "rules/base/error.h"
+#include "rules/field/json_fields.h"
 
 bool has_only_crs(struct bytes text)
 {
@@ -12,7 +13,9 @@ bool refuse_long_record(const struct job *job, const struct input *input, struct
                         uint64_t offset, GError **error)
 {
     const char *cause = "";
-    if (has_only_crs(without_line_end(record)))
+    if (offset <= strlen("\xef\xbb\xbf") && job->rules->names_fields && json_begins_array(record))
+        cause = "it is one JSON array, so convert it with jq -c '.[]', or ";
+    else if (has_only_crs(without_line_end(record)))
         cause = "if the CRs in it are line ends, convert them with tr '\\r' '\\n', or ";
     else if (bytes_first_line(record).len + 1 < record.len)
         cause = "check that record-start or multiline fits this log, or ";
