@@ -92,7 +92,7 @@ static bool pump_view(struct engine *engine, const struct job *given, struct fil
 
 struct text_source {
     struct block_source base;
-    const char *text; /* NULL once it has been given */
+    const char *text; /* what is left; each line ends in LF */
     const struct input *input;
 };
 
@@ -100,11 +100,13 @@ static enum read_status next_of_text(struct block_source *base, struct block *bl
                                      GError **error G_GNUC_UNUSED)
 {
     struct text_source *source = (struct text_source *)base;
-    if (!source->text)
+    if (!*source->text)
         return READ_END;
     block->input = source->input;
-    block_add_record(block, bytes_of(g_steal_pointer(&source->text)),
+    size_t len = strcspn(source->text, "\n") + 1;
+    block_add_record(block, (struct bytes){ source->text, len },
                      (struct mark){ .input = source->input });
+    source->text += len;
     return READ_BLOCK;
 }
 

@@ -8,7 +8,7 @@ struct export
 {
     struct filter filter;
     const struct ruleset *writer; /* gets the records whole, with the masks of the view applied */
-    char *text;                   /* whole lines to write in place of the view, or NULL */
+    char *text;                   /* lines that are the records in place of the view, or NULL */
 };
 
 /* job's rules and bounds are those of the view, and its output is the writer's. Blocks, and returns

@@ -133,6 +133,15 @@ void preview_follow(struct preview *preview, bool on)
     preview->sources->following = on;
 }
 
+void preview_set_merging(struct preview *preview, bool merges)
+{
+    preview->job.merge = merges;
+    load(preview, preview->job.rules);
+    query_cancel(preview, QUERY_WINDOW);
+    query_renew(preview, QUERY_WINDOW);
+    queries_start(preview);
+}
+
 struct time_span preview_span(const struct preview *preview)
 {
     const struct time_span *span = preview->queries[QUERY_SPAN].answer;

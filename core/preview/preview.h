@@ -61,6 +61,8 @@ struct log_status preview_status(const struct preview *preview);
 char *preview_take_message(struct preview *preview);
 /* While on, the log grows with its files, through rotation. Its tail is the window at LOG_END. */
 void preview_follow(struct preview *preview, bool on);
+/* Reads the inputs anew, merged or not. Positions from before then mean other records. */
+void preview_set_merging(struct preview *preview, bool merges);
 /* Goes by the two ends of each input, whatever the bounds. Unknown until it arrives. */
 struct time_span preview_span(const struct preview *preview);
 /* Between positions and parts of the log's size, from 0 to 1. */

@@ -125,6 +125,29 @@ static void add_time_and_level(struct builder *builder)
     while (builder->text->len <= from + LEVEL_WIDTH);
 }
 
+/* What stands for the message in an access log. */
+static const char *const request_names[] = { "status", "method", "path" };
+
+static bool is_request(const struct builder *builder)
+{
+    return !value_named(builder, "message").data && value_named(builder, "status").data &&
+           value_named(builder, "path").data;
+}
+
+static void add_request(struct builder *builder)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(request_names); i++) {
+        size_t from = builder->text->len;
+        struct bytes value = value_named(builder, request_names[i]);
+        if (!value.data)
+            continue;
+        add_text(builder, bytes_first_line(value));
+        if (i == 0)
+            tint_since(builder, from, TINT_LEVEL);
+        g_string_append_c(builder->text, ' ');
+    }
+}
+
 /* Is it in the line already: as its time, level or message, or within the message? */
 static bool is_shown(const struct builder *builder, const struct listed_field *field,
                      bool has_header)
@@ -133,6 +156,9 @@ static bool is_shown(const struct builder *builder, const struct listed_field *f
     if (field->is_alias || value.source == FIELD_COMMON || value.source == FIELD_BUILTIN ||
         (has_header && value.source != FIELD_LAYOUT))
         return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(request_names); i++)
+        if (is_named(field, request_names[i]) && is_request(builder))
+            return true;
     if (value.json_type == JSON_CONTAINER)
         return value.text.len > strlen("{}"); /* its members follow */
     return builder->row->time.known && builder->stamp.len &&
@@ -194,6 +220,8 @@ static void add_lines(struct builder *builder, struct bytes message, bool has_he
     message = message.data ? without_line_end(message) : bytes_of("");
     struct bytes first = bytes_first_line(message);
     add_time_and_level(builder);
+    if (is_request(builder))
+        add_request(builder);
     add_text(builder, first);
     if (first.len)
         g_string_append_c(builder->text, ' ');
@@ -277,7 +305,10 @@ void row_add_readable(struct row *row, struct bytes record, struct fields *field
     tint_original(&builder, field_text(spelled_level, fields));
     field_free(spelled_level);
     keep_tints(row, tints);
-    row->level = fields_level(fields);
+    struct bytes status = value_named(&builder, "status");
+    bool has_failed =
+        !value_named(&builder, "level").data && status.len == 3 && status.data[0] == '5';
+    row->level = has_failed ? LEVEL_ERROR : fields_level(fields);
     row->cause_at = place_in(record, value_named(&builder, "@cause")).from;
 
     bool has_header = value_named(&builder, "@layout").data && !begins_with_field(&builder);

@@ -1,5 +1,6 @@
 #include "core/preview/row_maker.h"
 
+#include "core/preview/log/blocks.h"
 #include "core/preview/readable.h"
 #include "core/preview/slots.h"
 #include "core/preview/task/arena.h"
@@ -83,7 +84,8 @@ static struct row make_row(struct row_maker *maker, const struct visit *visit,
                            struct output_preview *output_preview)
 {
     const struct routed *routed = &visit->routed;
-    struct part *part = maker->reader.log->extents[position_part(visit->position)].part;
+    const struct extent *extent = &maker->reader.log->extents[position_part(visit->position)];
+    uint64_t offset = position_offset(visit->position), own_line = extent_own_line(extent, offset);
     struct arena *memory = arena_new();
     struct row row = {
         .memory = memory,
@@ -92,7 +94,7 @@ static struct row make_row(struct row_maker *maker, const struct visit *visit,
         .text =
             arena_bytes(memory, routed->text.data ? routed->text : bytes_of(""), maker->most_text),
         .length = routed->text.len,
-        .line = part_line_at(part, position_offset(visit->position), &maker->line_cache),
+        .line = own_line ? own_line : part_line_at(extent->part, offset, &maker->line_cache),
         .input = arena_string(memory, routed->input->name),
         .pending = maker->reader.routing->depth != ROUTING_WHOLE,
     };

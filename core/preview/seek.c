@@ -1,5 +1,6 @@
 #include "core/preview/seek.h"
 
+#include "core/preview/log/blocks.h"
 #include "core/preview/record_filter.h"
 
 enum {
@@ -68,6 +69,12 @@ static void seek_line(struct seeker *seeker)
         return;
     uint64_t before = MIN(log_bytes_before(log, seeker->request->from), log->size - 1);
     size_t index = position_part(log_position_after(log, before));
+    if (extent_own_line(&log->extents[index], 0)) {
+        uint64_t own = extent_find_own_line(&log->extents[index], before, seeker->request->line,
+                                            &seeker->reader.job);
+        seeker->result = (struct seek_result){ !log->loading, position_in(index, own) };
+        return;
+    }
     struct part *part = log->extents[index].part;
     uint64_t size = log->extents[index].input.size, offset, counted = 0;
     while ((offset = part_find_line(part, seeker->request->line, size)) == size && counted < size &&

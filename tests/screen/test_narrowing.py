@@ -181,3 +181,22 @@ def test_writing_asks_before_replacing_and_refuses_an_input(box, term):
     term.type("&22h\nXa.log\n")
     term.see("Nothing was written", "input")
     assert written(box, "a.log") == minutes(0, 360)
+
+
+def test_a_table_is_written_as_csv(box, term):
+    open_log(box, term, ORDERS)
+    term.type("&took<30\n#tenant\n")
+    term.see("2 values")
+    write_view(term, "tenants.csv")
+    assert written(box, "tenants.csv") == "tenant,count()\nglobex,20\nacme,10\n"
+    term.type("q")
+    term.quit()
+
+
+def test_findings_keep_the_clock_of_the_log_and_are_written_as_csv(box, term):
+    open_log(box, term, [f'10.0.0.1 - - [07/Mar/2024:09:{n // 60:02}:{n % 60:02} +0545] "GET /a HTTP/1.1" '
+                         f'{502 if 600 <= n < 660 else 200} 7\n' for n in range(3000)])
+    term.type("T09:10-09:11\nLD")
+    term.see('status = "502"  first at 09:10:00', "09:10:00 502 GET /a")
+    write_view(term, "why.csv")
+    assert written(box, "why.csv") == 'where,inside,outside\n"status = ""502""",60,0\n'

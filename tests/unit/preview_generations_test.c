@@ -35,8 +35,8 @@ START_TEST(the_year_turns_between_generations)
     open_preview(BY_YEAR, "d");
     const struct rule_count *count = &final_counts()->by_rule[0];
     ck_assert_uint_eq(count->file_count, 2);
-    ck_assert_str_eq(count->files[1].path, "2024.log");
-    ck_assert_uint_eq(count->files[1].records, 5000);
+    ck_assert_str_eq(count->files[0].path, "2024.log");
+    ck_assert_uint_eq(count->files[0].records, 5000);
     ck_assert_str_eq(last_row()->destinations[0].path, "2024.log");
 
     change_rules("[input]\nyear = 2010\n[rule all]\nto = {time:%Y}.log\n");

@@ -60,7 +60,8 @@ static void mark_spikes(struct bars *bars, bool of_errors)
         if (bars->all[i].records)
             sizes[filled++] = of_errors ? bars->all[i].errors : bars->all[i].records;
     qsort(sizes, filled, sizeof *sizes, by_size);
-    double usual = filled ? (double)sizes[filled / 2] : 0;
+    size_t middle = filled / 2;
+    double usual = filled ? (double)sizes[middle] : 0;
     for (int i = 0; i < bars->count; i++) {
         double excess = (double)(of_errors ? bars->all[i].errors : bars->all[i].records) - usual;
         bars->all[i].is_spike |= excess > usual / 2 && excess * excess >= 16 * MAX(usual, 0.5);

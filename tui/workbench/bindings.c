@@ -1,5 +1,6 @@
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/panels/panels.h"
+#include "tui/workbench/sources.h"
 
 #define BINDINGS(...) ((const struct binding[]){ __VA_ARGS__, { .help = NULL } })
 
@@ -103,6 +104,8 @@ const struct key_group key_groups[] = {
           BAR("differences", 9), IF(view_is_narrowed) },
         { { 'X' }, "Write the view to a file", DO(ask_export),
           BAR("write", 9), IF(view_is_narrowed) },
+        { { 'I' }, "List the inputs, to hide some or to merge them", DO(show_sources),
+          BAR("inputs", 6), IF(has_several_sources) },
         { { '|' }, "Make the filters a rule", DO(make_filters_a_rule),
           BAR("make rule", 8), IF(has_filters) }) },
 
@@ -259,7 +262,14 @@ const struct key_group key_groups[] = {
         { { PRESS_ENTER }, "Filter the view by this row", WITH(ranking_filter, true),
           BAR("filter", 9) },
         { { '!' }, "Hide this row's records", WITH(ranking_filter, false), BAR("hide", 7) },
-        { { '#' }, "Count by another field", DO(ask_count), BAR("count", 5) }) },
+        { { '#' }, "Count by another field", DO(ask_count), BAR("count", 5) },
+        { { 'X' }, "Write the table as CSV", DO(ranking_export), BAR("write CSV", 8) }) },
+
+    { "In the list of inputs", IN_SOURCES, BINDINGS(
+        { { PRESS_ENTER }, "View only this input", DO(view_only_source), BAR("only this", 9) },
+        { { ' ' }, "Hide it, or show it again", DO(toggle_source), BAR("hide/show", 9) },
+        { { 'm' }, "Merge the inputs by time, or read one after another",
+          DO(toggle_merging), BAR("merge", 8) }) },
 
     { "In the fields", IN_FIELDS, BINDINGS(
         { { PRESS_ENTER }, "Keep only the records with this value", WITH(fields_filter, true),

@@ -33,6 +33,8 @@ char *window_label(const struct workbench *workbench);
 void ask_filter(struct workbench *workbench);
 /* Says so if the condition is none. */
 void filter_by_condition(struct workbench *workbench, const char *condition);
+/* filter is one of the present stack. */
+void remove_filter(struct workbench *workbench, const struct filter_stack *filter);
 void drop_filter(struct workbench *workbench);
 void make_filters_a_rule(struct workbench *workbench);
 /* Adds the window and the filters to filter. The result borrows from the workbench. */
@@ -48,14 +50,13 @@ struct export_settings {
     char *piece_size; /* NULL: one file */
     char *folder;     /* of the path; the runner borrows it */
     bool redacts;
-    /* What is to be written in place of the records; at most one is set. */
-    char *columns;
-    GString *csv;
+    char *columns; /* of a table to write in place of the records, or NULL */
+    GString *rows; /* whole lines in place of the view, or NULL; without columns, finished CSV */
 };
 void export_settings_clear(struct export_settings *settings);
 void ask_export(struct workbench *workbench);
-/* Takes over columns, the view's table as `columns` spells it, or else csv, its finished text. */
-void ask_table_export(struct workbench *workbench, char *columns, GString *csv);
+/* Takes over columns and rows, which are as in struct export_settings. */
+void ask_table_export(struct workbench *workbench, char *columns, GString *rows);
 void toggle_redaction(struct workbench *workbench);
 void ask_piece_size(struct workbench *workbench);
 /* Waits for the runner, and tells the outcome. */

@@ -60,6 +60,7 @@ static int64_t grain_for(int64_t least, int64_t unit)
         DAY_MS, HOUR_MS, 10 * MINUTE_MS, MINUTE_MS, 10 * SECOND_MS, SECOND_MS, 100, 10
     };
     int64_t round = round_interval(least);
+    unit = MAX(unit, 1);
     if (round % unit == 0 && round <= least * 4 / 3 && round <= DAY_MS)
         return round;
     for (size_t i = 0; i < G_N_ELEMENTS(grains); i++)

@@ -107,6 +107,39 @@ static uint64_t find_mark(const struct extent *extent, uint64_t offset)
     return low;
 }
 
+static struct stored_mark mark_from(const struct extent *extent, uint64_t offset)
+{
+    struct stored_mark mark;
+    bool is_there =
+        extent->mark_count &&
+        read_marks(extent, &mark, 1, MIN(find_mark(extent, offset), extent->mark_count - 1));
+    return is_there ? mark : (struct stored_mark){ 0 };
+}
+
+uint64_t extent_own_line(const struct extent *extent, uint64_t offset)
+{
+    return mark_from(extent, offset).line;
+}
+
+uint64_t extent_find_own_line(const struct extent *extent, uint64_t near, uint64_t line,
+                              const struct job *job)
+{
+    struct stored_mark found = mark_from(extent, near), marks[MARKS_AT_ONCE];
+    for (uint64_t first = 0; first < extent->mark_count && job_goes_on(job, NULL);
+         first += MARKS_AT_ONCE) {
+        size_t count = MIN(MARKS_AT_ONCE, extent->mark_count - first);
+        if (!read_marks(extent, marks, count, first))
+            break;
+        for (size_t i = 0; i < count; i++) {
+            if (marks[i].input == found.input && marks[i].line > line)
+                return found.offset;
+            if (marks[i].input == found.input)
+                found = marks[i];
+        }
+    }
+    return found.offset;
+}
+
 static bool read_records(struct blocks *blocks, struct block *block)
 {
     const struct part *part = blocks->extent->part;

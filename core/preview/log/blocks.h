@@ -16,6 +16,12 @@ struct block_source *extent_blocks(const struct extent *extent, uint64_t from,
 uint64_t extent_step_back(const struct extent *extent, uint64_t offset, size_t count,
                           const struct job *job);
 
+/* In a merged extent, the line in its own input of the record that starts at offset; else 0. */
+uint64_t extent_own_line(const struct extent *extent, uint64_t offset);
+/* The reverse, within the input of the record at `near`: the record with that line, or its last. */
+uint64_t extent_find_own_line(const struct extent *extent, uint64_t near, uint64_t line,
+                              const struct job *job);
+
 /* As extent_blocks, with the context that `before` and `after` need. For that it may begin with
  * some records before `from`, whose verdicts are not to be trusted. */
 struct block_source *extent_blocks_in_context(const struct extent *extent, uint64_t from,

@@ -11,6 +11,7 @@
  * end, input or time. */
 struct stored_mark {
     uint64_t offset;
+    uint64_t line; /* in its own input, from 1; 0 unless the spool merges lines as they are */
     uint32_t length;
     uint32_t input : 31, undecided : 1; /* input indexes record_inputs */
     struct timestamp time;

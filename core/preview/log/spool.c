@@ -23,6 +23,7 @@ struct spool {
     size_t notes_told;
     GHashTable *input_numbers;
     GString *marks;
+    uint64_t *lines_copied; /* by input; NULL unless it merges lines as they are */
 };
 
 bool spool_forms_records(const struct job *job)
@@ -67,6 +68,8 @@ static bool open_records(struct spool *spool, const struct feed_options *options
     if (spool->state.part->marks_fd < 0)
         return false;
     if (spool->job.merge) {
+        if (spool->job.rules->unwrap == UNWRAP_NONE)
+            spool->lines_copied = g_new0(uint64_t, inputs->len);
         spool->source = sequence_new(&spool->job, false, spool->report);
         return true;
     }
@@ -116,6 +119,7 @@ void spool_free(struct spool *spool)
         g_hash_table_unref(spool->input_numbers);
         g_string_free(spool->marks, true);
     }
+    g_free(spool->lines_copied);
     g_string_free(spool->text, true);
     shared_unref(spool->state.part);
     g_free(spool);
@@ -146,6 +150,12 @@ static enum read_status read_records(struct spool *spool, GError **error)
             .time = mark.time,
             .continues = record_head_ref(mark.continues),
         };
+        if (spool->lines_copied) {
+            stored.line = spool->lines_copied[stored.input] + 1;
+            for (size_t at = 0; at < raw.len;
+                 at += bytes_first_line(bytes_slice(raw, at, raw.len)).len + 1)
+                spool->lines_copied[stored.input]++;
+        }
         if (stored.continues)
             spool->state.part->heads = g_slist_prepend(spool->state.part->heads, stored.continues);
         bytes_append(spool->marks, (struct bytes){ (const char *)&stored, sizeof stored });

@@ -10,13 +10,13 @@ void export_settings_clear(struct export_settings *settings)
     g_free(settings->piece_size);
     g_free(settings->folder);
     g_free(settings->columns);
-    if (settings->csv)
-        g_string_free(settings->csv, TRUE);
+    if (settings->rows)
+        g_string_free(settings->rows, TRUE);
 }
 
 static bool is_table(const struct export_settings *settings)
 {
-    return settings->columns || settings->csv;
+    return settings->columns || settings->rows;
 }
 
 static bool has_pieces(const struct export_settings *settings)
@@ -61,6 +61,10 @@ static const struct ruleset *compile_writer(const struct workbench *workbench, c
     document_set(document, 0, RULEKEY_TO, 0, to);
     if (has_pieces(settings))
         document_set(document, 0, RULEKEY_MAX_SIZE, 0, settings->piece_size);
+    if (settings->columns) {
+        document_set(document, 0, RULEKEY_COLUMNS, 0, settings->columns);
+        document_set(document, 0, RULEKEY_FORMAT, 0, "csv");
+    }
     const struct ruleset *writer = rulebook_compile(document, fault);
     document_free(document);
     return writer;
@@ -83,7 +87,7 @@ static void write_view(struct workbench *workbench, enum existing_files existing
         return;
     }
     export.filter = filter_copy(workbench->viewport.request.filter);
-    export.text = settings->csv ? g_strdup(settings->csv->str) : NULL;
+    export.text = settings->rows ? g_strdup(settings->rows->str) : NULL;
     g_free(settings->folder);
     settings->folder = g_path_get_dirname(path);
 
@@ -164,14 +168,14 @@ static void ask_path_again(struct workbench *workbench)
     ask_path(workbench, workbench->export.path, true);
 }
 
-void ask_table_export(struct workbench *workbench, char *columns, GString *csv)
+void ask_table_export(struct workbench *workbench, char *columns, GString *rows)
 {
     struct export_settings *settings = &workbench->export;
     g_free(settings->columns);
-    if (settings->csv)
-        g_string_free(settings->csv, TRUE);
+    if (settings->rows)
+        g_string_free(settings->rows, TRUE);
     settings->columns = columns;
-    settings->csv = csv;
+    settings->rows = rows;
     if (!refuse_during_run(workbench))
         ask_path(workbench, is_table(settings) ? "table.csv" : "view.log", true);
 }

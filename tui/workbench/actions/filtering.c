@@ -128,13 +128,32 @@ void filter_by_condition(struct workbench *workbench, const char *condition)
         workbench_say(workbench, COLOUR_BAD, "%s", error->message);
 }
 
+/* Returns a reference. The filters have compiled before, so they do again. */
+static struct filter_stack *stack_without(const struct filter_stack *stack,
+                                          const struct filter_stack *filter,
+                                          const struct ruleset *rules)
+{
+    if (stack == filter)
+        return shared_ref(stack->below);
+    struct filter_stack *below = stack_without(stack->below, filter, rules);
+    struct filter_stack *rest =
+        filter_stack_push(below, stack->syntax, stack->hides, stack->text, rules, NULL);
+    shared_unref(below);
+    return rest;
+}
+
+void remove_filter(struct workbench *workbench, const struct filter_stack *filter)
+{
+    viewport_adopt_record(&workbench->viewport);
+    use_stack(workbench, stack_without(workbench->narrowing.stack, filter, workbench->book.rules));
+}
+
 /* The window stays, because it changes what a run writes, and Esc is pressed freely. */
 void drop_filter(struct workbench *workbench)
 {
     struct narrowing *narrowing = &workbench->narrowing;
     if (narrowing->stack) {
-        viewport_adopt_record(&workbench->viewport);
-        use_stack(workbench, shared_ref(narrowing->stack->below));
+        remove_filter(workbench, narrowing->stack);
     } else if (narrowing->since || narrowing->until) {
         workbench_say(workbench, COLOUR_PLAIN, "The time window stays; T and an empty line end it");
     }

@@ -1,6 +1,7 @@
 /* The line under the log: the panel's title on the left, and on the right what the log shows. */
 #include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
+#include "tui/workbench/sources.h"
 
 enum { MORE_CELLS = 5, MIN_FILTER_CELLS = 16, PLACE_CELLS = 20 };
 
@@ -80,9 +81,8 @@ static void add_place(const struct workbench *workbench, struct styled_line *row
     struct record_line line = viewport_line(&workbench->viewport);
     if (!line.row)
         return;
-    g_autofree char *input = g_path_get_basename(line.row->input);
     if (preview_status(workbench->preview).input_count > 1)
-        styled_line_addf(row, PLAIN, " %s", input);
+        styled_line_addf(row, PLAIN, " %s", source_name(workbench, line.row->input));
     if (line.row->line)
         styled_line_addf(
             row, PLAIN, " line %s",

@@ -1,5 +1,6 @@
 #include "tui/base/text.h"
 #include "tui/workbench/draw/draw.h"
+#include "tui/workbench/sources.h"
 
 enum {
     BARE_GUTTER = 2,
@@ -18,7 +19,7 @@ static int label_width(const struct template *to)
 }
 
 /* Ignores the length of the name being typed, or the gutter would resize at each key. */
-int gutter_width(const struct workbench *workbench)
+static int destination_width(const struct workbench *workbench)
 {
     const struct ruleset *rules = workbench_counts(workbench)->rules;
     if (!rules->rule_count && !rules->unmatched)
@@ -30,6 +31,11 @@ int gutter_width(const struct workbench *workbench)
             widest = MAX(widest, label_width(to));
     }
     return MIN(CLAMP(widest, MIN_LABEL_WIDTH, MAX_LABEL_WIDTH) + 2, workbench->width / 5);
+}
+
+int gutter_width(const struct workbench *workbench)
+{
+    return source_column_of(workbench).width + destination_width(workbench);
 }
 
 static void paint_span(struct style *paint, struct span part, struct span span, struct style style)
@@ -129,7 +135,7 @@ static void add_gutter(struct styled_line *styled_line, const struct record_line
     } else if (row->pending) {
         styled_line_add(styled_line, FAINT, "?");
     } else if (row->destination_count) {
-        add_destination(styled_line, row, colour, width - 1);
+        add_destination(styled_line, row, colour, width - styled_line->width - 1);
     } else if (row->outcome == OUTCOME_UNMATCHED) {
         styled_line_add(styled_line, FAINT, "·");
     } else {
@@ -241,11 +247,14 @@ void draw_log(const struct workbench *workbench, const struct geometry *geometry
     int cursor_row;
     g_autoptr(GArray) screen = viewport_screen(&workbench->viewport, &cursor_row);
     bool has_focus = !workbench->rules_have_focus && !workbench->draft.rules;
+    struct source_column sources = source_column_of(workbench);
     if (!screen->len)
         styled_line_addf(styled_lines_add(rows), FAINT, " %s", why_empty(workbench));
     for (int i = 0; i < (int)screen->len; i++) {
         const struct record_line *line = &g_array_index(screen, struct record_line, i);
         struct styled_line *styled_line = styled_lines_add(rows);
+        add_source_label(styled_line, sources,
+                         i == 0 || line->row != line[-1].row ? line->row->input : NULL);
         add_gutter(styled_line, line, colour_of(workbench, line->row),
                    i == 0 || line->row != line[-1].row, geometry->gutter_width);
         if (i == cursor_row && !has_focus)

@@ -22,7 +22,7 @@ static void add_values(const struct workbench *workbench, struct page *page,
                        const struct ranking *ranking)
 {
     uint64_t most = 0;
-    for (size_t i = 0; i < ranking->count; i++)
+    for (size_t i = 0; i < ranking->count && ranking->rows[i].label.data; i++)
         most = MAX(most, ranking->rows[i].inside);
     for (size_t i = 0; i < ranking->count; i++) {
         const struct ranked *value = &ranking->rows[i];
@@ -31,8 +31,7 @@ static void add_values(const struct workbench *workbench, struct page *page,
             continue;
         styled_line_addf(row, PLAIN, "%*s%*s ", COUNT_WIDTH, text_count(value->inside).text,
                          SHARE_WIDTH, text_share(value->inside, ranking->inside).text);
-        add_bar(row, value->label.data ? COLOUR_ACCENT : COLOUR_FAINT, value->inside, most,
-                BAR_WIDTH);
+        add_bar(row, COLOUR_ACCENT, value->label.data ? value->inside : 0, most, BAR_WIDTH);
         styled_line_add(row, PLAIN, " ");
         if (value->label.len)
             styled_line_add_bytes(row, STRONG, value->label);
@@ -68,7 +67,22 @@ static void compose_values(const struct workbench *workbench, struct page *page)
         styled_line_add(page->footnote, FAINT, "Only the largest are listed; X writes all");
 }
 
-static void add_findings(struct page *page, const struct ranking *ranking)
+/* A finding's time is on the clock of `timezone`, but the screen keeps that of the log. */
+static void add_first_time(const struct workbench *workbench, struct styled_line *row,
+                           const char *first_at)
+{
+    struct day_choice choice = workbench_day_choice(workbench);
+    struct timestamp time;
+    if (!first_at || !timestamp_parse_bound(first_at, choice.zone, choice.now, &time, NULL))
+        return;
+    time.utc_offset = choice.near.utc_offset;
+    g_autoptr(GString) words = g_string_new(NULL);
+    timestamp_format(time, "  first at %H:%M:%S", words);
+    styled_line_add(row, FAINT, words->str);
+}
+
+static void add_findings(const struct workbench *workbench, struct page *page,
+                         const struct ranking *ranking)
 {
     styled_line_addf(page_add_row(page), FAINT, "%*s%*s", SHARE_WIDTH - 1, "Inside",
                      SHARE_WIDTH + 1, "Outside");
@@ -81,8 +95,7 @@ static void add_findings(struct page *page, const struct ranking *ranking)
             row, finding->outside ? PLAIN : bold(COLOUR_WARNING), "%*s  ", SHARE_WIDTH + 1,
             finding->outside ? text_share(finding->outside, ranking->outside).text : "new");
         styled_line_add_bytes(row, PLAIN, finding->label);
-        if (finding->first_at)
-            styled_line_addf(row, FAINT, "  first at %s", strchr(finding->first_at, 'T') + 1);
+        add_first_time(workbench, row, finding->first_at);
     }
 }
 
@@ -104,7 +117,7 @@ static void compose_differences(const struct workbench *workbench, struct page *
         page_add_paragraph(page, PLAIN,
                            "Nothing sets these records apart beyond what chance would");
     else
-        add_findings(page, ranking);
+        add_findings(workbench, page, ranking);
     if (!ranking || !finding)
         return;
     styled_line_addf(page->footnote, FAINT, "%s of %s inside, %s of %s outside",
@@ -214,4 +227,31 @@ void ranking_filter(struct workbench *workbench, int keeps)
     g_autofree char *condition = g_strdup_printf(keeps ? "%s" : "not (%s)", row->condition);
     panel_close(workbench);
     filter_by_condition(workbench, condition);
+}
+
+/* As logfmt, for the engine to make a table of. */
+static GString *findings_as_records(const struct ranking *ranking)
+{
+    GString *records = g_string_new(NULL);
+    for (size_t i = 0; i < ranking->count; i++) {
+        const struct ranked *finding = &ranking->rows[i];
+        g_autoptr(GString) where = g_string_new(finding->condition);
+        g_string_replace(where, "\\", "\\\\", 0);
+        g_string_replace(where, "\"", "\\\"", 0);
+        g_string_append_printf(
+            records, "where=\"%s\" inside=%" G_GUINT64_FORMAT " outside=%" G_GUINT64_FORMAT "\n",
+            where->str, finding->inside, finding->outside);
+    }
+    return records;
+}
+
+void ranking_export(struct workbench *workbench)
+{
+    const struct ranking_panel *panel = workbench->panel.state;
+    const struct ranking *ranking = preview_ranking(workbench->preview);
+    if (panel->term)
+        ask_table_export(workbench, g_strconcat(panel->term, ", count()", NULL), NULL);
+    else if (ranking)
+        ask_table_export(workbench, g_strdup("where, inside, outside"),
+                         findings_as_records(ranking));
 }
