@@ -248,7 +248,9 @@ static bool add_folded(struct reduce_table *table, const struct group *group, st
     void *state = start_state(table, group);
     if (group->aggregation->measure_count) {
         struct decimal number;
-        if (!decimal_parse(value, &number)) {
+        /* `reduce` reads plain decimals only, so an id such as 12e345 is never a number. */
+        if (memchr(value.data, 'e', value.len) || memchr(value.data, 'E', value.len) ||
+            !decimal_parse(value, &number)) {
             table->left_out++;
             return true;
         }

@@ -119,7 +119,8 @@ static void word_tallies(struct report *report)
     } wordings[] = {
         { TALLY_WITHHELD, NOTE_PROBLEM, "record",
           "withheld from every file, because a mask gave up; simplify the mask's pattern" },
-        { TALLY_NOT_NUMBERS, NOTE_WARNING, "value", "left out by a reducer: not a decimal number" },
+        { TALLY_NOT_NUMBERS, NOTE_WARNING, "value",
+          "left out by a reducer: not a plain decimal number" },
         { TALLY_UNSETTLED_SQL, NOTE_WARNING, "SQL statement",
           "could not be settled; each is written as a comment with the reason" },
         { TALLY_NOT_WRAPPED, NOTE_WARNING, "line", "passed through unwrap as not wrapped" },

@@ -24,7 +24,7 @@ def table(rows):
 
 def test_arithmetic_leaves_out_what_is_no_number_and_says_so(box):
     rules = "".join(pairs(name, to=name, name=name) for name in ("count", "sum", "min", "max", "mean"))
-    done = box.split(rules, "b +010\r\na -2\r\nb 9.0\r\nb -\r\na .5\r\nc 12ms", "-q")
+    done = box.split(rules, "b +010\r\na -2\r\nb 9.0\r\nb -\r\na .5\r\nc 1e3", "-q")
     box.expect({"count": "a\t2\nb\t3\nc\t1\n", "sum": "a\t-1.5\nb\t19\n", "min": "a\t-2\nb\t9\n",
                 "max": "a\t0.5\nb\t10\n", "mean": "a\t-0.75\nb\t9.5\n"})
     assert "8 values left out" in done.said
