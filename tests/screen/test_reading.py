@@ -66,9 +66,10 @@ def test_a_folded_trace_shows_its_first_line_and_root_cause(box, term, log):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 45)])
-@pytest.mark.parametrize("step, count", [(1, 900), (1, 21600), (7, 500), (60, 360)])
+@pytest.mark.parametrize("step, count", [(1, 900), (1, 21600), (7, 500), (60, 360), (0.731, 1150)])
 def test_an_even_log_has_a_flat_top(box, term, size, step, count):
-    box.write("a.log", "".join(f"{clock(n * step)} INFO tick\n" for n in range(count)))
+    box.write("a.log", "".join(f"{clock(int(n * step))}.{round(n * step * 1000) % 1000:03} INFO tick\n"
+                               for n in range(count)))
     term.open("a.log", size=size)
     axis, top = term.see(f"{count:,} records", "in this bar").splitlines()[1:3]
     assert "▼" in axis and re.search(r"\d\d:\d\d", axis[:size[0] - 21])

@@ -49,8 +49,3 @@ static inline struct style marked(enum colour colour)
 {
     return (struct style){ .colour = colour, .background = BACKGROUND_COLOUR };
 }
-
-static inline enum colour rule_colour(size_t rule)
-{
-    return COLOUR_FIRST_FILE + rule % FILE_COLOUR_COUNT;
-}

@@ -2,7 +2,7 @@
  * ticks, or an even log would draw a comb. */
 #include "core/preview/count/timeline.h"
 
-enum { STRAY_ONE_IN = 200 };
+enum { STRAY_ONE_IN = 200, FEW_TICKS = 24 };
 
 /* Leaves out the few times that lie far from the bulk, such as a date of birth in a message, which
  * would squeeze everything else into one bar. */
@@ -124,9 +124,11 @@ struct histogram *counts_histogram(const struct counts *counts, size_t columns)
     find_extent(time_buckets, counts->time_buckets->len, &shape.from, &latest);
     int64_t span = latest - milliseconds(shape.from), lead;
     shape.until = timestamp_later_by(shape.from, span);
-    /* A few records far apart have a tick that says nothing of the log's clock. */
+    /* A few records far apart have a tick that says nothing of the log's clock. An odd tick is
+     * worth its odd intervals only while one record more or less shows in a bar. */
+    bool is_round = tick && (tick % SECOND_MS == 0 || SECOND_MS % tick == 0);
     bool has_tick = tick > cell && tick % cell == 0 && tick <= span / 4 &&
-                    (tick % SECOND_MS == 0 || SECOND_MS % tick == 0);
+                    (is_round || span / (int64_t)columns < FEW_TICKS * tick);
     for (int64_t least = span / (int64_t)columns + 1;; least = shape.interval + 1) {
         int64_t grain = grain_for(least, has_tick ? tick : cell);
         shape.interval = (least + grain - 1) / grain * grain;
