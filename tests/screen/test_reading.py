@@ -9,7 +9,8 @@ from sandbox import rule
 
 TRACE = ("a.Wrapper: no\n" + "\tat a.A.b(A.java:1)\n" * 9 + "Caused by: java.io.IOException: full\n"
          + "\tat a.B.c(B.java:2)\n" * 3)
-SPRING = "2024-03-07T09:15:01.250Z  WARN 4711 --- [nio-8080-exec-1] c.example.shop.orders.OrderController    : slow order\n"
+SPRING = ("2024-03-07T09:15:01.250Z  WARN 4711 --- [nio-8080-exec-1] "
+          "c.example.shop.orders.OrderController    : slow order\n")
 
 
 def clock(second):
