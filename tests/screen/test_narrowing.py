@@ -135,7 +135,8 @@ def test_a_count_drills_down(box, term):
 
 
 def test_causes_list_the_distinct_failures(box, term):
-    trace = "2024-03-07 10:00:00 ERROR failed\na.Wrapper: x\n\tat a.A.b(A.java:1)\nCaused by: {}: y\n\tat a.B.c(B.java:2)\n"
+    trace = ("2024-03-07 10:00:00 ERROR failed\na.Wrapper: x\n\tat a.A.b(A.java:1)\n"
+             "Caused by: {}: y\n\tat a.B.c(B.java:2)\n")
     lines = [trace.format("java.io.IOException" if n % 3 else "java.sql.SQLException") for n in range(9)]
     open_log(box, term, lines)
     term.type("#@cause\n")
