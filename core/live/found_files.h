@@ -51,7 +51,7 @@ static inline bool found_file_is_live(const struct found_file *found_file)
     return found_file->log && g_str_equal(found_file->path, found_file->log->path);
 }
 
-/* sightings.c */
+/* found_files.c */
 
 /* Lists the regular files that the INPUTs stand for now, and those that may be earlier generations
  * of their logs. The first listing also sets up tracker->pipes, and is the only one to fail. */

@@ -1,5 +1,5 @@
 /* The tracker keeps the tracked logs in step with the file system. A rescan lists the inputs
- * (sightings.c), recognises the files that it knows (rescan.c), and works out what the others are
+ * (found_files.c), recognises the files that it knows (rescan.c), and works out what the others are
  * (identify.c, logs.c): an old tracked log in a new file, a copy, a generation that it has not
  * seen, or a new log. Then it sorts the tracked logs (order.c) and reports what may be missing
  * (gaps.c). */

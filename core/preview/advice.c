@@ -1,7 +1,7 @@
 #include "core/preview/advice.h"
 
 #include "core/input/wrapping.h"
-#include "core/preview/kind_census.h"
+#include "core/preview/kind_counts.h"
 #include "core/preview/preview.h"
 #include "core/store/own_sets.h"
 #include "core/suggest/suggest.h"
@@ -118,7 +118,7 @@ void suggestions_work(struct task_run *task_run, void *request)
                             (struct suggestions){ copy_of(list), sample_size, scale, false });
     }
     if (list) {
-        size_t unmatched = kind_census(&reader, list, order->top == 0);
+        size_t unmatched = kind_counts(&reader, list, order->top == 0);
         publish_suggestions(task_run, (struct suggestions){ g_steal_pointer(&list), unmatched, 1,
                                                             !reader.log->loading });
     }

@@ -1,6 +1,6 @@
 #include "tui/workbench/panels/offers.h"
 
-#include "core/preview/kind_census.h"
+#include "core/preview/kind_counts.h"
 #include "tui/workbench/kinds.h"
 
 static void offer_free(void *data)

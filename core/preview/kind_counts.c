@@ -1,11 +1,11 @@
-#include "core/preview/kind_census.h"
+#include "core/preview/kind_counts.h"
 
 #include "core/preview/reader.h"
 
 /* Each round samples what the kinds so far leave. Free text would never come to an end. */
 enum { MAX_ROUNDS = 3, MAX_KINDS = 2000 };
 
-struct census {
+struct kind_counter {
     GPtrArray *list;
     /* One of each for each of list; a condition is NULL where the pattern counts. */
     GPtrArray *patterns, *conditions;
@@ -26,57 +26,57 @@ struct suggestion *suggestion_copy(const struct suggestion *suggestion)
     return copy;
 }
 
-static bool takes(struct census *census, guint index, const struct visit *visit)
+static bool takes(struct kind_counter *counter, guint index, const struct visit *visit)
 {
-    const struct condition *condition = census->conditions->pdata[index];
+    const struct condition *condition = counter->conditions->pdata[index];
     if (!condition)
-        return matcher_find(census->matcher, census->patterns->pdata[index]) == MATCH_YES;
+        return matcher_find(counter->matcher, counter->patterns->pdata[index]) == MATCH_YES;
     struct fields *fields = scanner_fields(visit->scanner, &visit->routed);
-    return condition_test(condition, fields, census->tester).result == MATCH_YES;
+    return condition_test(condition, fields, counter->tester).result == MATCH_YES;
 }
 
 static bool count_record(void *context, const struct visit *visit)
 {
-    struct census *census = context;
+    struct kind_counter *counter = context;
     if (visit->routed.verdict.outcome != OUTCOME_UNMATCHED)
         return true;
     bool has_kind = false;
-    matcher_aim(census->matcher, visit->routed.text);
-    for (guint i = 0; i < census->list->len; i++) {
-        struct suggestion *suggestion = census->list->pdata[i];
+    matcher_aim(counter->matcher, visit->routed.text);
+    for (guint i = 0; i < counter->list->len; i++) {
+        struct suggestion *suggestion = counter->list->pdata[i];
         bool is_kind = suggestion->type == SUGGESTION_KIND;
-        if ((is_kind && has_kind) || !takes(census, i, visit))
+        if ((is_kind && has_kind) || !takes(counter, i, visit))
             continue;
         suggestion->records++;
         has_kind |= is_kind;
     }
-    census->unmatched++;
-    census->left_over += !has_kind;
+    counter->unmatched++;
+    counter->left_over += !has_kind;
     if (!has_kind)
-        suggester_add(census->rest, visit->routed.text);
+        suggester_add(counter->rest, visit->routed.text);
     return true;
 }
 
-static void count_all(struct reader *reader, struct census *census)
+static void count_all(struct reader *reader, struct kind_counter *counter)
 {
-    census->patterns = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free);
-    census->conditions = g_ptr_array_new_with_free_func((GDestroyNotify)condition_free);
-    census->matcher = matcher_new();
-    census->tester = condition_tester_new();
-    for (guint i = 0; i < census->list->len; i++) {
-        struct suggestion *suggestion = census->list->pdata[i];
+    counter->patterns = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free);
+    counter->conditions = g_ptr_array_new_with_free_func((GDestroyNotify)condition_free);
+    counter->matcher = matcher_new();
+    counter->tester = condition_tester_new();
+    for (guint i = 0; i < counter->list->len; i++) {
+        struct suggestion *suggestion = counter->list->pdata[i];
         suggestion->records = 0;
-        g_ptr_array_add(census->patterns, pattern_compile(suggestion->pattern, 0, NULL, NULL));
-        g_ptr_array_add(census->conditions,
+        g_ptr_array_add(counter->patterns, pattern_compile(suggestion->pattern, 0, NULL, NULL));
+        g_ptr_array_add(counter->conditions,
                         suggestion->condition
                             ? condition_compile(suggestion->condition, NULL, 0, NULL, NULL)
                             : NULL);
     }
-    reader_walk(reader, LOG_START, LOG_END, count_record, census);
-    matcher_free(census->matcher);
-    condition_tester_free(census->tester);
-    g_ptr_array_unref(census->patterns);
-    g_ptr_array_unref(census->conditions);
+    reader_walk(reader, LOG_START, LOG_END, count_record, counter);
+    matcher_free(counter->matcher);
+    condition_tester_free(counter->tester);
+    g_ptr_array_unref(counter->patterns);
+    g_ptr_array_unref(counter->conditions);
 }
 
 static gboolean has_name(const void *suggestion, const void *name)
@@ -104,19 +104,19 @@ static bool add_kinds(GPtrArray *list, struct suggester *rest, const atomic_bool
     return list->len > before;
 }
 
-size_t kind_census(struct reader *reader, GPtrArray *list, bool adds_rare)
+size_t kind_counts(struct reader *reader, GPtrArray *list, bool adds_rare)
 {
     const atomic_bool *cancel = &task_run_progress(reader->task_run)->cancel;
     for (int round = 1;; round++) {
-        struct census census = { list, .rest = suggester_new(&reader->job.rules->time) };
-        suggester_use_layouts(census.rest, &reader->job.rules->layouts);
-        count_all(reader, &census);
-        bool has_added = adds_rare && census.left_over && round < MAX_ROUNDS &&
-                         list->len < MAX_KINDS && add_kinds(list, census.rest, cancel);
+        struct kind_counter counter = { list, .rest = suggester_new(&reader->job.rules->time) };
+        suggester_use_layouts(counter.rest, &reader->job.rules->layouts);
+        count_all(reader, &counter);
+        bool has_added = adds_rare && counter.left_over && round < MAX_ROUNDS &&
+                         list->len < MAX_KINDS && add_kinds(list, counter.rest, cancel);
         /* A sample that holds all of the rest has counted the new kinds already. */
-        bool is_counted = !has_added || suggester_sample_size(census.rest) == census.left_over;
-        suggester_free(census.rest);
+        bool is_counted = !has_added || suggester_sample_size(counter.rest) == counter.left_over;
+        suggester_free(counter.rest);
         if (is_counted)
-            return census.unmatched;
+            return counter.unmatched;
     }
 }

@@ -9,7 +9,7 @@ struct reader;
 /* Sets the records of each struct suggestion * in list to what it takes of all the unmatched, and
  * returns their number. With adds_rare, adds kinds for the records that none takes. After a
  * cancellation the counts mean nothing. */
-size_t kind_census(struct reader *reader, GPtrArray *list, bool adds_rare);
+size_t kind_counts(struct reader *reader, GPtrArray *list, bool adds_rare);
 
 /* The caller frees it with suggestion_free. */
 struct suggestion *suggestion_copy(const struct suggestion *suggestion);
