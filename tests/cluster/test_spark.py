@@ -11,6 +11,7 @@ PYTHON = os.environ["PYSPARK_PYTHON"]
 RULES = (f"[input]\nmultiline = yes\n{REST}"
          + rule(r"user=(\w+) took=(\d+)", "took-{part}", "key = {1}\nvalue = {2}\nreduce = mean\npartitions = 3\n"
                 "continue = yes\n", "took")
+         + "[rule table]\nwhere = took > 100\ncolumns = user, count(), p99(took), distinct(took)\nto = users.csv\n"
          + rule(r"Caused by: (\w+)", "errors/{1}.log", name="errors"))
 LOG = b"".join(b"2024-03-18 10:%02d:%02d user=u%d took=%d caf\xe9\r\n" % (i // 60, i % 60, i % 13, i)
                + (b"\tat Shop.java\nCaused by: E%d\n" % (i % 3) if i % 5 == 0 else b"") for i in range(3000))
@@ -43,6 +44,7 @@ def test_spark_gives_what_one_machine_gives_although_tasks_fail(box):
     done = run_on_spark(box, "--report", "spark.json", "in")
     assert done.returncode == 3, done.stderr
     assert box.files() == box.files("one")
+    assert box.read("out/users.csv").count(b"\n") == 14
     assert box.report("spark.json") == box.report("one.json")
     steps = box.read("steps-run").split()
     assert [steps.count(name) for name in (b"range:0", b"range:1", b"merge:0", b"merge:1")] == [1, 2, 2, 1]
