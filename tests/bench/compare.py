@@ -33,6 +33,13 @@ def digests(out):
     return {p.name: hashlib.sha1(p.read_bytes()).digest() for p in out.iterdir() if p.stat().st_size}
 
 
+def has_peer(name, work):
+    if work.peer.startswith("duckdb ") and not shutil.which("duckdb"):
+        print(f"{name}: duckdb is not on PATH, so logsplit is timed alone", file=sys.stderr)
+        return False
+    return bool(work.peer)
+
+
 def measure(name, work, options, scratch):
     log = inputs.make(work.form, options.megabytes)
     rules = work.rules or subprocess.check_output([BINARY, "--suggest", "--top", "0", log], stderr=subprocess.DEVNULL,
@@ -44,12 +51,15 @@ def measure(name, work, options, scratch):
 
     timed(f"{before}/usr/bin/time -f %M -o ../peak {split} {source} 2>/dev/null", log, scratch / "ours")
     ours, copy, peer = [], [], []
+    runs_peer = not options.alone and has_peer(name, work)
     for _ in range(options.runs):
         ours.append(timed(f"{before}{split} {source} 2>/dev/null", log, scratch / "ours"))
         copy.append(timed(f"cat {files} > copy", log, scratch / "copy"))
-        if work.peer and not options.alone and sum(peer) < PEER_SECONDS:
+        if runs_peer and sum(peer) < PEER_SECONDS:
             peer.append(timed(work.peer, log, scratch / "peer"))
 
+    for side in ("ours", "peer") if peer and work.tidy else ():
+        subprocess.run(["bash", "-c", work.tidy], cwd=scratch / side, env=dict(os.environ, LC_ALL="C"), check=True)
     same = not peer or digests(scratch / "ours") == digests(scratch / "peer")
     ratio = median(peer) / median(ours) if peer else 0
     beside = f"{work.peer.split()[0]} {median(peer):.2f} | {ratio:.1f} | {work.target}" if peer else " | | "

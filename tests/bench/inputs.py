@@ -1,4 +1,4 @@
-"""The benchmark's inputs: forms of one synthetic log, made once and kept in build/bench."""
+"""The benchmark's inputs: forms of two synthetic logs, made once and kept in build/bench."""
 import gzip
 import json
 import re
@@ -52,11 +52,14 @@ def repeated(path, piece, times):
     path.with_suffix(".part").rename(path)
 
 
+def generate(script, *arguments):
+    return subprocess.check_output([sys.executable, Path(__file__).with_name(script), *map(str, arguments)])
+
+
 def tenth(megabytes):
     path = CACHE / f"tenth-{megabytes}"
     if not path.exists():
-        generator = Path(__file__).with_name("make_log.py")
-        repeated(path, subprocess.check_output([sys.executable, generator, str(megabytes / 10)]), 1)
+        repeated(path, generate("make_log.py", megabytes / 10), 1)
     return path.read_bytes()
 
 
@@ -72,13 +75,16 @@ def small_files(folder, log, count):
 
 
 def make(form, megabytes):
-    """A form of FORMS; "files" for a folder of 10,000; or the Path of a log, which is repeated to size."""
+    """A form of FORMS; "fields-KIND" for a kind of make_fields_log.py; "files" for a folder of 10,000; or the Path
+    of a log, which is repeated to size."""
     path = CACHE / f"{form.stem if isinstance(form, Path) else form}-{megabytes}{'.gz' * (form == 'gzip')}"
     if path.exists():
         return path
     if isinstance(form, Path):
         log = form.read_bytes().rstrip(b"\r\n") + b"\n"
         repeated(path, log, round(megabytes * 1e6 / len(log)))
+    elif form.startswith("fields-"):
+        repeated(path, generate("make_fields_log.py", form.removeprefix("fields-"), megabytes / 10), 10)
     elif form == "files":
         small_files(path, tenth(megabytes), 10_000)
     else:

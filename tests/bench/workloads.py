@@ -13,6 +13,12 @@ MANY = [f"/api/{TABLES[i % 8]}/{100 + i}[0-9]* status=[0-9]+" for i in range(200
 REST = "[output]\nunmatched = rest.log\n"
 USER = "match($0, /user=u[0-9]+/)"
 USER_ID = "substr($0, RSTART + 5, RLENGTH - 5)"
+SLOW_FAILURES = "[rule r]\nwhere = http.status >= 500 and duration_ms > 200\nto = 0.log\n"
+JSON_LINES = "read_ndjson_objects(getenv('LOG'))"
+ACCESS_COLUMNS = ",".join(f"c{i}:'{'bigint' if i in (6, 7) else 'text'}'" for i in range(10))
+TIDY_TABLE = r"""mawk -F'[\t|]' '!/count/ {printf "%s %d %.2f %.2f\n", $1, $2, $3, $4}' 0.log | sort -o 0.log"""
+TIDY_FOLDERS = ('for d in s=*/; do [ -d "$d" ] && n=${d#s=} && cat "$d"* > "${n%/}.log"; done; rm -rf s=* 0.log; '
+                'for f in *; do sort -o "$f" "$f"; done')
 
 
 @dataclass
@@ -22,6 +28,7 @@ class Workload:
     target: float = 0  # the peer's time over ours
     form: object = "plain"
     piped: bool = False
+    tidy: str = ""  # run untimed on both outputs, where the peer's names, order or spelling of numbers differ
 
 
 def rules_for(patterns, more=""):
@@ -42,6 +49,10 @@ def ripgreps(flags):
 
 def jq(flags, program):
     return f'jq {flags} {shlex.quote(program)} "$LOG" > 0.log'
+
+
+def duckdb(query):
+    return f"duckdb -list -noheader -c {shlex.quote(query)} > 0.log"
 
 
 WORKLOADS = {
@@ -67,6 +78,38 @@ WORKLOADS = {
                            jq("-c", 'select(.level == "error")'), 5, "json"),
     "json-every-record": Workload("[rule r]\nvalue = {json:ctx.thread}\nto = 0.log\n",
                                   jq("-r", ".ctx.thread"), 5, "json"),
+    "json-where": Workload(
+        SLOW_FAILURES,
+        duckdb(f"select json from {JSON_LINES} "
+               "where (json->>'$.http.status')::int >= 500 and (json->>'$.duration_ms')::double > 200"),
+        2, "fields-json"),
+    "json-needle": Workload(
+        "[rule r]\nwhere = user = u12345\nto = 0.log\n",
+        duckdb(f"select json from {JSON_LINES} where (json->>'user') = 'u12345'"), 4, "fields-json"),
+    "json-split": Workload(
+        "[rule r]\nto = {json:service}.log\n",
+        duckdb(f"copy (select json->>'service' s, json from {JSON_LINES}) to '.' "
+               "(format csv, partition_by s, header false, quote '', escape '', overwrite_or_ignore)"),
+        2.5, "fields-json", tidy=TIDY_FOLDERS),
+    "json-percentiles": Workload(
+        "[rule r]\nwhere = has http.path\ncolumns = http.path, count(), p50(duration_ms), p99(duration_ms)\n"
+        "to = 0.log\n",
+        duckdb("select p, n, q[1], q[2] from (select http.path p, count(*) n, "
+               "quantile_disc(duration_ms, [0.5, 0.99]) q from read_ndjson(getenv('LOG'), "
+               "columns = {http: 'struct(path varchar)', duration_ms: 'double'}) where p is not null group by 1)"),
+        1.5, "fields-json", tidy=TIDY_TABLE),
+    "logfmt-where": Workload(
+        SLOW_FAILURES,
+        duckdb(r"select l from read_csv(getenv('LOG'), columns = {l: 'text'}, delim = e'\x01', quote = '', "
+               r"escape = '', header = false, auto_detect = false) "
+               r"where try_cast(regexp_extract(l, ' http\.status=(\d+)', 1) as int) >= 500 "
+               r"and try_cast(regexp_extract(l, ' duration_ms=([\d.]+)', 1) as double) > 200"),
+        3, "fields-logfmt"),
+    "access-sum": Workload(
+        "[rule r]\ncolumns = status, count(), sum(bytes)\nto = 0.log\n",
+        duckdb("select c6, count(*), sum(c7) from read_csv(getenv('LOG'), delim = ' ', quote = '\"', "
+               f"header = false, auto_detect = false, columns = {{{ACCESS_COLUMNS}}}) group by 1"),
+        2, "fields-access", tidy=TIDY_TABLE),
     "unwrap-docker": Workload("[input]\nunwrap = docker\n[rule r]\ncontains = Caused by:\nto = 0.log\n",
                               jq("-j", '.log | select(contains("Caused by:"))'), 5, "docker"),
     "unwrap-cri": Workload("[input]\nunwrap = cri\nmultiline = yes\n" + rules_for(TWO), form="cri"),
