@@ -17,7 +17,7 @@ struct json_fields {
     bool is_parsed, is_object, is_listed;
     struct json_tokenizer *tokenizer;
     struct json_tokens tokens;
-    uint64_t key_bits;
+    struct json_keys key_slots;
     /* These two have room for the whole text, and are touched only where needed. A string is
      * decoded to its own offset, so that none moves or overwrites another. */
     uint32_t *partners;
@@ -82,7 +82,7 @@ static bool parse(struct json_fields *fields, struct bytes text)
         fields->partners = g_new(uint32_t, fields->room);
         fields->decoded = g_new(char, fields->room);
     }
-    return json_is_object(&fields->tokens, fields->partners, &fields->key_bits) &&
+    return json_is_object(&fields->tokens, fields->partners, &fields->key_slots) &&
            (!fields->tokens.has_backslash || json_escapes_are_valid(text));
 }
 
@@ -159,13 +159,15 @@ static struct json_value value_at(struct json_fields *fields, uint32_t value)
     return (struct json_value){ spelling(fields, value, token_after(fields, value)), type };
 }
 
-/* The last member with this key, if its value comes after the token `floor`. */
-static uint32_t find_member(struct json_fields *fields, uint32_t object, struct bytes key,
-                            uint32_t floor)
+static inline bool begins_with_ascii(struct bytes key)
 {
-    bool is_plain = key.len && (unsigned char)key.data[0] < 0x80;
-    if (is_plain && !(fields->key_bits & json_key_bit(key.data[0], key.len)))
-        return NO_VALUE;
+    return key.len && (unsigned char)key.data[0] < 0x80;
+}
+
+static __attribute__((noinline)) uint32_t
+search_members(struct json_fields *fields, uint32_t object, struct bytes key, uint32_t floor)
+{
+    bool is_plain = begins_with_ascii(key);
     for (uint32_t end = fields->partners[object]; end > floor + 1;) {
         uint32_t value = value_before(fields, end);
         if (value <= floor)
@@ -177,6 +179,25 @@ static uint32_t find_member(struct json_fields *fields, uint32_t object, struct 
         end = value - 3;
     }
     return NO_VALUE;
+}
+
+/* The last member with this key, if its value comes after the token `floor`. */
+static inline uint32_t find_member(struct json_fields *fields, uint32_t object, struct bytes key,
+                                   uint32_t floor)
+{
+    if (fields->key_slots.is_complete && begins_with_ascii(key)) {
+        unsigned slot = json_key_slot(key.data[0], key.len);
+        if (!(fields->key_slots.used >> slot & 1))
+            return NO_VALUE;
+        uint32_t last = fields->key_slots.last[slot];
+        const uint32_t *offsets = fields->tokens.offsets + last;
+        if (last + 2 <= floor)
+            return NO_VALUE;
+        if (fields->partners[last] == object &&
+            bytes_equal(bytes_slice(fields->text, offsets[0] + 1, offsets[1] - 1), key))
+            return last + 2;
+    }
+    return search_members(fields, object, key, floor);
 }
 
 static uint32_t find_element(const struct json_fields *fields, uint32_t array, struct bytes index)

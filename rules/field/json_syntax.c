@@ -39,17 +39,15 @@ static inline const char *skip_word(const char *at)
 }
 
 /* Whatever follows a blank would be a token of its own. */
-static inline bool is_scalar(const char *at, const char *next_token)
+static inline bool is_word(const char *at, const char *next_token)
 {
-    if (*at == '"')
-        return true;
     at = skip_word(at);
     return at && (at == next_token || *at == ' ' || *at == '\t' || *at == '\n' || *at == '\r');
 }
 
 /* The NUL behind the last token ends the loop. While a bracket is open, its partner is the bracket
  * around it, so depth needs no stack. */
-bool json_is_object(const struct json_tokens *tokens, uint32_t *partners, uint64_t *key_bits)
+bool json_is_object(const struct json_tokens *tokens, uint32_t *partners, struct json_keys *keys)
 {
     const char *text = tokens->ascii;
     const uint32_t *offsets = tokens->offsets;
@@ -57,14 +55,15 @@ bool json_is_object(const struct json_tokens *tokens, uint32_t *partners, uint64
         return false;
     uint32_t open = 0;
     char closer = 0;
-    *key_bits = tokens->has_backslash ? UINT64_MAX : 0;
+    uint64_t used = 0;
+    keys->is_complete = !tokens->has_backslash;
     for (uint32_t at = 0;;) {
         char first = text[offsets[at]];
-        if (first == '{' || first == '[') {
+        if (__builtin_expect(first == '{' || first == '[', false)) {
             partners[at] = open;
             open = at++;
             closer = first == '{' ? '}' : ']';
-        } else if (first && is_scalar(text + offsets[at], text + offsets[at + 1])) {
+        } else if (first == '"' || (first && is_word(text + offsets[at], text + offsets[at + 1]))) {
             at++;
         } else {
             return false;
@@ -74,8 +73,10 @@ bool json_is_object(const struct json_tokens *tokens, uint32_t *partners, uint64
             uint32_t outer = partners[open];
             partners[open] = at;
             partners[at] = open;
-            if (open == 0)
+            if (open == 0) {
+                keys->used = used;
                 return at + 1 == tokens->count;
+            }
             open = outer;
             closer = text[offsets[open]] == '{' ? '}' : ']';
         }
@@ -83,10 +84,18 @@ bool json_is_object(const struct json_tokens *tokens, uint32_t *partners, uint64
             return false;
         if (closer != '}')
             continue;
-        const char *key = text + offsets[at], *colon = text + offsets[at + (*key == '"')];
-        if (*key != '"' || *colon != ':')
+        const char *key = text + offsets[at];
+        if (*key != '"')
             return false;
-        *key_bits |= colon[-1] == '"' ? json_key_bit(key[1], colon - key - 2) : UINT64_MAX;
+        const char *colon = text + offsets[at + 1];
+        if (*colon != ':')
+            return false;
+        if (__builtin_expect(colon[-1] != '"', false))
+            keys->is_complete = false;
+        unsigned slot = json_key_slot(key[1], colon - key - 2);
+        used |= (uint64_t)1 << slot;
+        keys->last[slot] = at;
+        partners[at] = open;
         at += 2;
     }
 }

@@ -3,12 +3,21 @@
 
 #include "rules/field/json_tokens.h"
 
-static inline uint64_t json_key_bit(char first, size_t len)
+enum { JSON_KEY_SLOTS = 64 };
+
+/* Spares most searches among an object's members. */
+struct json_keys {
+    bool is_complete; /* false if a key may have an escape, or has a blank before its colon */
+    uint64_t used;    /* a bit for each slot */
+    uint32_t last[JSON_KEY_SLOTS]; /* the token of the last key in a used slot, at any depth */
+};
+
+/* For a key that begins with an ASCII character. */
+static inline unsigned json_key_slot(char first, size_t len)
 {
-    return (uint64_t)1 << (5 * len + (size_t)first) % 64;
+    return (5 * len + (size_t)first) % JSON_KEY_SLOTS;
 }
 
-/* partners has room for every token. For each bracket it gets the token of the matching one; the
- * rest of it is not touched. *key_bits gets at least the bit of each key that begins with an ASCII
- * character, which spares most searches for a key that is not there. Escapes are not checked. */
-bool json_is_object(const struct json_tokens *tokens, uint32_t *partners, uint64_t *key_bits);
+/* partners has room for every token. For each bracket it gets the token of the matching one, and
+ * for each key that of its object; the rest of it is not touched. Escapes are not checked. */
+bool json_is_object(const struct json_tokens *tokens, uint32_t *partners, struct json_keys *keys);
