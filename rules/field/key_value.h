@@ -24,5 +24,21 @@ static inline struct pair_reader pair_reader_for(struct bytes line)
 
 /* False after the last. The pair points into the line. Time is linear in the line's length. */
 bool pair_reader_next(struct pair_reader *reader, struct pair *pair);
+
+enum { MAX_INDEXED_SIGNS = 512 };
+
+/* Where a line's equals signs stand outside quoted values. To find a few keys by it costs less than
+ * to read every pair. */
+struct pair_index {
+    struct bytes line;
+    size_t count, signs[MAX_INDEXED_SIGNS];
+};
+
+/* Borrows line, and leaves out the signs from the offset `until` on. False if there are too many.
+ */
+bool pair_index_fill(struct pair_index *index, struct bytes line, size_t until);
+/* The last pair with this key that a reader would give. False if there is none. */
+bool pair_index_find(const struct pair_index *index, struct bytes key, struct pair *pair);
+
 /* Writes a value with its \" and \\ undone, which is never longer, and returns that length. */
 size_t pair_unescape(struct bytes value, char *plain);

@@ -22,6 +22,7 @@ void fields_free(struct fields *fields)
     layout_matcher_free(fields->layouts);
     json_fields_free(fields->json);
     json_fields_free(fields->trailing_json);
+    g_free(fields->pair_index);
     g_free(fields->pairs);
     g_string_free(fields->unescaped, TRUE);
     g_string_free(fields->message_bytes, TRUE);
@@ -120,7 +121,8 @@ void record_read_pairs(struct fields *fields)
     if (!fields->pairs)
         fields->pairs = g_new0(struct pair, MAX_LISTED_FIELDS);
     struct pair_reader *reader = &fields->more_pairs;
-    *reader = pair_reader_for(bytes_first_line(past_header(fields)));
+    fields->pair_line = bytes_first_line(past_header(fields));
+    *reader = pair_reader_for(fields->pair_line);
     while (fields->pair_count < MAX_LISTED_FIELDS &&
            next_pair(fields, reader, &fields->pairs[fields->pair_count]))
         fields->pair_count++;
@@ -130,14 +132,23 @@ struct bytes record_pair_value(struct fields *fields, const struct pair *pair)
 {
     if (!pair->has_escapes)
         return pair->value;
-    struct bytes line = fields->more_pairs.line;
+    struct bytes line = fields->pair_line;
     if (fields->unescaped->len < line.len)
         g_string_set_size(fields->unescaped, line.len);
     char *plain = fields->unescaped->str + (pair->value.data - line.data);
     return (struct bytes){ plain, pair_unescape(pair->value, plain) };
 }
 
-static struct bytes find_pair(struct fields *fields, struct bytes key)
+static bool index_pairs(struct fields *fields)
+{
+    if (!fields->pair_index)
+        fields->pair_index = g_new(struct pair_index, 1);
+    struct bytes line = fields->pair_line = bytes_first_line(past_header(fields));
+    return pair_index_fill(fields->pair_index, line,
+                           fields->object ? (size_t)(fields->object_start - line.data) : line.len);
+}
+
+static struct bytes find_among_all_pairs(struct fields *fields, struct bytes key)
 {
     record_read_pairs(fields);
     if (G_UNLIKELY(fields->pair_count == MAX_LISTED_FIELDS)) {
@@ -152,6 +163,19 @@ static struct bytes find_pair(struct fields *fields, struct bytes key)
         if (bytes_equal(fields->pairs[i].key, key))
             return record_pair_value(fields, &fields->pairs[i]);
     return (struct bytes){ 0 };
+}
+
+static struct bytes find_pair(struct fields *fields, struct bytes key)
+{
+    if (record_object(fields) == fields->json)
+        return (struct bytes){ 0 };
+    if (record_learns(fields, KNOWS_PAIR_INDEX))
+        fields->has_pair_index = index_pairs(fields);
+    if (G_UNLIKELY(!fields->has_pair_index))
+        return find_among_all_pairs(fields, key);
+    struct pair pair;
+    return pair_index_find(fields->pair_index, key, &pair) ? record_pair_value(fields, &pair)
+                                                           : (struct bytes){ 0 };
 }
 
 struct field_value record_find_key(struct fields *fields, struct bytes key)

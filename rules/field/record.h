@@ -18,6 +18,7 @@ enum {
     KNOWS_TIME_TEXT = 1 << 7,
     KNOWS_CAUSE = 1 << 8,
     KNOWS_LIST = 1 << 9,
+    KNOWS_PAIR_INDEX = 1 << 10,
 };
 
 /* A common name's value, and the key that gave it, if any. */
@@ -38,6 +39,9 @@ struct fields {
     struct json_fields *object; /* one of those two, or NULL */
     const char *object_start;
 
+    struct bytes pair_line; /* set with the pairs or their index */
+    struct pair_index *pair_index;
+    bool has_pair_index;
     struct pair *pairs; /* the first MAX_LISTED_FIELDS */
     size_t pair_count;
     struct pair_reader more_pairs;
