@@ -11,3 +11,6 @@ enum { NO_MORE_LAYOUTS = UINT8_MAX };
 /* The positions, in order, of the layouts without a time-format that may match this text, which has
  * this mark. They end with NO_MORE_LAYOUTS, and are never freed. It may aim matcher elsewhere. */
 const uint8_t *layout_index_find(struct matcher *matcher, struct bytes text, enum time_mark mark);
+/* The same, but it stops narrowing them down once `expected` is the first. */
+const uint8_t *layout_index_find_until(struct matcher *matcher, struct bytes text,
+                                       enum time_mark mark, uint8_t expected);

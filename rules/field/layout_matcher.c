@@ -24,6 +24,7 @@ struct layout_matcher {
     GArray *parts;
     GHashTable *formats;    /* struct time_format, by layout */
     GPtrArray *with_format; /* the built-in layouts that have a time-format */
+    uint8_t expected[2];    /* the built-in layout last found, for a record and for its message */
 
     /* Of the last match. */
     struct subject subject;
@@ -40,6 +41,7 @@ struct layout_matcher *layout_matcher_new(const struct layout_list *own)
     struct layout_matcher *matcher = g_new0(struct layout_matcher, 1);
     if (own)
         matcher->own = *own;
+    memset(matcher->expected, NO_MORE_LAYOUTS, sizeof matcher->expected);
     matcher->settings.format = (char *)matcher->own.time_format;
     return matcher;
 }
@@ -188,18 +190,29 @@ static bool find_built_in(struct layout_matcher *matcher, const struct stamp *st
     if ((!stamp || stamp->date == DATE_AMBIGUOUS) && find_with_format(matcher))
         return true;
     mark_time(matcher, stamp);
+    struct subject *subject = &matcher->subject;
+    /* A line is mostly like the last one, and then the index need not be walked to its end. */
+    uint8_t *expected = &matcher->expected[subject->is_inner], failed = NO_MORE_LAYOUTS;
     const uint8_t *position =
-        layout_index_find(matcher->matcher, matcher->subject.marked, matcher->subject.mark);
+        layout_index_find_until(matcher->matcher, subject->marked, subject->mark, *expected);
     matcher->on_marked = true;
-    matcher_aim(matcher->matcher, matcher->subject.marked);
-    for (; *position != NO_MORE_LAYOUTS; position++)
+    if (*position == *expected && *expected != NO_MORE_LAYOUTS) {
+        matcher_aim(matcher->matcher, subject->marked);
         if (try_built_in(matcher, built_in_layout(*position)))
             return true;
-    return false;
+        failed = *position;
+        position = layout_index_find(matcher->matcher, subject->marked, subject->mark);
+    }
+    matcher_aim(matcher->matcher, subject->marked);
+    while (*position != NO_MORE_LAYOUTS &&
+           (*position == failed || !try_built_in(matcher, built_in_layout(*position))))
+        position++;
+    *expected = *position;
+    return matcher->layout;
 }
 
-static void add_part(struct layout_matcher *matcher, const struct layout_group *group,
-                     struct bytes text)
+static inline void add_part(struct layout_matcher *matcher, const struct layout_group *group,
+                            struct bytes text)
 {
     struct layout_match *match = &matcher->match;
     if ((group->repeats_name || matcher->subject.is_inner) && layout_part(match, group->name).data)
@@ -261,6 +274,8 @@ static void read_groups(struct layout_matcher *matcher)
         match->message = bytes_first_line(bytes_slice(plain, match->header_len, plain.len));
     if (!match->level_text.data && priority.data)
         match->level_text = severity_of_priority(priority);
+    if (!match->level_text.data)
+        return;
     match->level = log_level_parse(match->level_text);
     match->level_text = log_level_spelling(match->level_text);
 }
