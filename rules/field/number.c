@@ -72,20 +72,6 @@ int number_compare(const struct number *a, const struct number *b)
 
 bool number_to_decimal(const struct number *number, struct decimal *decimal)
 {
-    int64_t whole = number->sign ? number->exponent : 0;
-    if (whole > DECIMAL_WHOLE_DIGITS || whole < -DECIMAL_FRACTION_DIGITS)
-        return false;
-    char text[sizeof "-." + DECIMAL_WHOLE_DIGITS + DECIMAL_FRACTION_DIGITS], *at = text;
-    *at++ = number->sign < 0 ? '-' : '0';
-    size_t next = 0;
-    for (int64_t place = MIN(whole, 0); place < whole || next < number->digits.len; place++) {
-        if (place - whole == DECIMAL_FRACTION_DIGITS)
-            return false;
-        if (place == whole)
-            *at++ = '.';
-        bool has_digit = place >= 0 && next < number->digits.len;
-        next += has_digit && number->digits.data[next] == '.';
-        *at++ = has_digit ? number->digits.data[next++] : '0';
-    }
-    return decimal_parse((struct bytes){ text, at - text }, decimal);
+    return decimal_of_digits(number->sign < 0, number->digits, number->sign ? number->exponent : 0,
+                             decimal);
 }
