@@ -93,12 +93,11 @@ bool lead_in_is_client(struct bytes before)
         return false;
     unsigned words = 0;
     for (size_t i = 1; i < before.len; i++) {
-        if (before.data[i] != ' ')
-            continue;
         /* `Caused by: `, but not the address `fe80:: ` */
-        if (before.data[i - 1] == ':' && (i < 2 || before.data[i - 2] != ':'))
+        if (G_UNLIKELY(before.data[i - 1] == ':') && before.data[i] == ' ' &&
+            (i < 2 || before.data[i - 2] != ':'))
             return false;
-        words++;
+        words += before.data[i] == ' ';
     }
     return words <= MAX_CLIENT_WORDS;
 }
@@ -198,7 +197,9 @@ bool line_is_structured(struct bytes line)
         take(&cursor, ' ');
         return take(&cursor, '"');
     }
+    if (is_digit(peek(&cursor, 0)) || is_among(peek(&cursor, 0), "-."))
+        return false;
     while (cursor.at < MAX_KEY_LENGTH && is_key_byte(peek(&cursor, 0)))
         cursor.at++;
-    return cursor.at > 0 && !is_among(line.data[0], "-.0123456789") && take(&cursor, '=');
+    return cursor.at > 0 && take(&cursor, '=');
 }

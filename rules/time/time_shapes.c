@@ -11,6 +11,9 @@ enum { EPOCH_DIGITS = 10 };
 #define EARLIEST_EPOCH INT64_C(1000000000)
 #define LATEST_EPOCH INT64_C(2208988800)
 
+/* In a file of this size the compiler stops inlining, even the reading of two digits. */
+#define FLAT __attribute__((flatten))
+
 /* Reads from the run of digits at the cursor. On failure, cursor and stamp hold rubbish. */
 typedef bool shape_reader(struct cursor *cursor, struct stamp *stamp);
 
@@ -82,7 +85,7 @@ static bool read_year_first(struct cursor *cursor, struct stamp *stamp)
 }
 
 /* 2024-03-07 09:15:00 is most of all logs, so its digits are taken from where they must be. */
-static bool read_plain_iso(struct cursor *cursor, struct stamp *stamp)
+static FLAT bool read_plain_iso(struct cursor *cursor, struct stamp *stamp)
 {
     enum { LENGTH = 19 };
     const char *text = cursor->line.data + cursor->at;
@@ -253,6 +256,35 @@ static bool read_day_and_month_name(struct cursor *cursor, struct stamp *stamp)
         return false;
     stamp->starts_record = separator == '/' && lead_in_is_client(text_before(cursor, stamp));
     return true;
+}
+
+/* 07/Mar/2024:09:15:00 +0000] is in nearly all access logs, so its digits are taken from where they
+ * must be. Odd offsets are left to the reader above. */
+static FLAT bool read_plain_access(struct cursor *cursor, struct stamp *stamp)
+{
+    enum { LENGTH = 26, MAX_USUAL_HOURS = 14 };
+    const char *text = cursor->line.data + cursor->at;
+    if (cursor->line.len - cursor->at <= LENGTH || text[2] != '/' || text[6] != '/' ||
+        text[11] != ':' || text[14] != ':' || text[17] != ':' || text[20] != ' ' ||
+        !is_among(text[21], "+-") || text[LENGTH] != ']' || !g_ascii_isalpha(text[3]) ||
+        !g_ascii_isalpha(text[4]) || !g_ascii_isalpha(text[5]))
+        return false;
+    bool all_digits = true;
+    stamp->day = pair_at(text, &all_digits);
+    stamp->year = pair_at(text + 7, &all_digits) * 100 + pair_at(text + 9, &all_digits);
+    int hour = pair_at(text + 12, &all_digits);
+    int minute = pair_at(text + 15, &all_digits);
+    int second = pair_at(text + 18, &all_digits);
+    int zone_hours = pair_at(text + 22, &all_digits);
+    int zone_minutes = pair_at(text + 24, &all_digits);
+    if (!all_digits || zone_hours > MAX_USUAL_HOURS || zone_minutes > 45 || zone_minutes % 15)
+        return false;
+    stamp->has_offset = true;
+    stamp->utc_offset = (text[21] == '-' ? -1 : 1) * (zone_hours * HOUR + zone_minutes * MINUTE);
+    stamp->starts_record = lead_in_is_client(text_before(cursor, stamp));
+    cursor->at += LENGTH;
+    return (stamp->month = month_named((struct bytes){ text + 3, 3 })) &&
+           stamp_set_clock(stamp, hour, minute, second);
 }
 
 /* Moves the stamp's start back over the month before the day: Mar, Sept., 3月. */
@@ -499,7 +531,8 @@ static bool read_stamp(struct cursor cursor, size_t digits, struct stamp *stamp)
         if (peek(&cursor, digits) == ':')
             return try_shape(read_time_of_day, cursor, stamp);
         if (is_name_byte(peek(&cursor, digits + 1 + (peek(&cursor, digits) == '.'))))
-            return try_shape(read_day_and_month_name, cursor, stamp) ||
+            return try_shape(read_plain_access, cursor, stamp) ||
+                   try_shape(read_day_and_month_name, cursor, stamp) ||
                    (is_name_byte(peek(&cursor, digits)) &&
                     try_shape(read_month_name_and_day, cursor, stamp));
         return (cursor.at > 2 && try_shape(read_month_name_and_day, cursor, stamp)) ||
@@ -543,7 +576,7 @@ static __attribute__((noinline)) bool search(struct bytes line, size_t reach, st
 
 /* `Mar  7 09:15:00 host` at a line's start is most of the rest, and is taken from where it must be.
  */
-static bool read_plain_syslog(struct cursor *cursor, struct stamp *stamp)
+static FLAT bool read_plain_syslog(struct cursor *cursor, struct stamp *stamp)
 {
     enum { LENGTH = 15 };
     const char *text = cursor->line.data;
