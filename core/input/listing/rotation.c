@@ -24,7 +24,7 @@ enum { HEAD = 1, DATED, INNER_NUMBER, EXTENSION, OUTER_NUMBER };
 enum { DAY_FIRST = 1, ITS_YEAR, ITS_REST };
 enum tag_kind { TAG_YEAR_FIRST, TAG_YEAR_LAST, TAG_AGE, TAG_CALENDAR, TAG_NUMBER, TAG_OTHER };
 
-static GRegex *name_parts, *endings, *tag_kinds[TAG_OTHER];
+static GRegex *name_parts, *tag_kinds[TAG_OTHER];
 
 static GRegex *compile(const char *source)
 {
@@ -32,23 +32,19 @@ static GRegex *compile(const char *source)
                        0, NULL);
 }
 
-static void compile_all(void)
+static void compile_name_parts(void)
 {
     name_parts = compile("^(.+?)(?:[-_.](" DATE ")|" NUMBER ")?(\\.[a-z]+)?(?:" NUMBER ")?\\z");
-    endings = compile("(?<=.)(?:\\.(?:gz|zst|xz|bz2|lz4|lzma)(?:\\.tmp)?|"
-                      "(?<=\\d|\\.log)\\.tmp)\\z");
+}
+
+static void compile_tag_kinds(void)
+{
     tag_kinds[TAG_YEAR_FIRST] =
         compile("^(?:" YEAR "(?:\\d\\d|" SEPARATOR "w?\\d|w\\d)|1\\d{9})" TAG_REST);
     tag_kinds[TAG_YEAR_LAST] = compile("^((?:\\d\\d" SEPARATOR "?){1,2})(" YEAR ")(" TAG_REST ")");
     tag_kinds[TAG_AGE] = compile("^(?:(?:\\d+" SEPARATOR ")?" AGE_WORD TAG_REST "|\\z)");
     tag_kinds[TAG_CALENDAR] = compile("^[" SEPARATORS "\\d]*" CALENDAR_WORD TAG_REST);
     tag_kinds[TAG_NUMBER] = compile("^\\d" TAG_REST);
-}
-
-static void compile_once(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, compile_all);
 }
 
 static struct bytes part_of(const GMatchInfo *match, int part)
@@ -70,17 +66,41 @@ struct rotation rotation_none(const char *file_name)
     return (struct rotation){ .family = g_strdup(file_name), .number = -1, .instance = -1 };
 }
 
+/* In either case. */
+static bool has_ending(const char *name, size_t len, const char *ending)
+{
+    size_t size = strlen(ending);
+    return len >= size && g_ascii_strncasecmp(name + len - size, ending, size) == 0;
+}
+
 char *name_without_compression(const char *file_name)
 {
-    compile_once();
-    g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match(endings, file_name, 0, &match);
-    return g_strndup(file_name,
-                     strlen(file_name) - (g_match_info_matches(match) ? part_of(match, 0).len : 0));
+    static const char *const endings[] = { ".gz", ".zst", ".xz", ".bz2", ".lz4", ".lzma" };
+    size_t whole = strlen(file_name);
+    size_t len = whole - (has_ending(file_name, whole, ".tmp") ? strlen(".tmp") : 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (len > strlen(endings[i]) && has_ending(file_name, len, endings[i]))
+            return g_strndup(file_name, len - strlen(endings[i]));
+    bool is_log =
+        len && (g_ascii_isdigit(file_name[len - 1]) || has_ending(file_name, len, ".log"));
+    return g_strndup(file_name, is_log ? len : whole);
+}
+
+/* Every date and number begins so. Most names have none, and spare a run the compiling. */
+static bool has_digit_after_separator(const char *name)
+{
+    for (const char *at = name; (at = strpbrk(at, "-_.")); at++)
+        if (g_ascii_isdigit(at[1]))
+            return true;
+    return false;
 }
 
 static struct rotation read_usual_name(const char *name)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!has_digit_after_separator(name))
+        return rotation_none(name);
+    pthread_once(&once, compile_name_parts);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(name_parts, name, 0, &match))
         return rotation_none(name);
@@ -106,6 +126,8 @@ static char *text_of(const char *name, struct name_tag tag)
 
 static enum tag_kind kind_of(const char *text)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, compile_tag_kinds);
     enum tag_kind kind = 0;
     while (kind < TAG_OTHER && !g_regex_match(tag_kinds[kind], text, 0, NULL))
         kind++;
@@ -134,7 +156,6 @@ bool name_tag_next(const char *name, struct name_tag *tag, GString *base)
 
 enum kinship name_tag_kinship(const char *name, struct name_tag tag, bool is_compressed)
 {
-    compile_once();
     g_autofree char *text = text_of(name, tag);
     enum tag_kind kind = kind_of(text);
     bool is_behind = !name[tag.until];
