@@ -18,7 +18,7 @@ struct matcher {
     unsigned group_room, groups_set;
     size_t searched_from;
     pcre2_match_context *context;
-    pcre2_jit_stack *stack;
+    pcre2_jit_stack *stack; /* NULL until PCRE2's default of 32 KiB has been too small */
 };
 
 static void make_room_for_groups(struct matcher *matcher, unsigned count)
@@ -34,8 +34,6 @@ struct matcher *matcher_new(void)
     struct matcher *matcher = g_new0(struct matcher, 1);
     matcher->repaired = g_string_new(NULL);
     matcher->context = pcre2_match_context_create(NULL);
-    matcher->stack = pcre2_jit_stack_create(32 << 10, USUAL_STACK, NULL);
-    pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
     pcre2_set_match_limit(matcher->context, USUAL_MATCH_LIMIT);
     pcre2_set_heap_limit(matcher->context, MAX_STACK_SIZE >> 10);
     make_room_for_groups(matcher, 15);
@@ -106,6 +104,12 @@ static inline int run(struct matcher *matcher, const struct pattern *pattern, si
 static int run_with_more_room(struct matcher *matcher, const struct pattern *pattern, size_t from,
                               uint32_t options, int first_result)
 {
+    if (first_result == PCRE2_ERROR_JIT_STACKLIMIT && !matcher->stack) {
+        matcher->stack = pcre2_jit_stack_create(32 << 10, USUAL_STACK, NULL);
+        pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
+        if ((first_result = run(matcher, pattern, from, options)) >= PCRE2_ERROR_NOMATCH)
+            return first_result;
+    }
     size_t steps = MIN(matcher->text.len * STEPS_PER_BYTE, UINT32_MAX);
     if (first_result != PCRE2_ERROR_JIT_STACKLIMIT && steps <= USUAL_MATCH_LIMIT)
         return first_result;
