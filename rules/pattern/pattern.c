@@ -43,7 +43,8 @@ static uint32_t compile_options(const char *source, unsigned flags)
     return options;
 }
 
-/* Under PCRE2_MULTILINE a failed ^ goes on to search the whole text for a line end. */
+/* Under PCRE2_MULTILINE a failed ^ goes on to search the whole text for a line end. Where
+ * there is none, PCRE2_DOTALL changes no match, and lets `.*` jump to the end. */
 static pcre2_code *anchored_twin(const char *source, unsigned flags)
 {
     if (flags & PATTERN_LITERAL || source[0] != '^')
@@ -51,9 +52,9 @@ static pcre2_code *anchored_twin(const char *source, unsigned flags)
     int cause;
     PCRE2_SIZE offset;
     size_t jit_size = 0;
+    uint32_t options = (compile_options(source, flags) & ~PCRE2_MULTILINE) | PCRE2_DOTALL;
     pcre2_code *code =
-        pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
-                      compile_options(source, flags) & ~PCRE2_MULTILINE, &cause, &offset, NULL);
+        pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED, options, &cause, &offset, NULL);
     if (code && pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) == 0)
         pcre2_pattern_info(code, PCRE2_INFO_JITSIZE, &jit_size);
     if (!jit_size)
