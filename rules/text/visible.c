@@ -1,5 +1,7 @@
 #include "rules/text/visible.h"
 
+#include "rules/text/plain_line.h"
+
 /* Select Graphic Rendition; the Erase in Line that grep and GCC put after it; and the return to
  * ASCII that `tput sgr0` puts before it. */
 size_t colour_code_length(struct bytes text)
@@ -157,6 +159,8 @@ static bool has_hiding_byte(struct bytes text)
 
 bool has_hidden_text(struct bytes text)
 {
+    if (is_surely_plain(text))
+        return false;
     const char *end = text.data + text.len;
     for (const char *at = text.data; (at = memchr(at, '\033', end - at)) && ++at < end;)
         if (*at == ']' || (at + 1 < end && at[1] == '?'))
@@ -189,6 +193,8 @@ struct bytes visible_lines(struct bytes shown, GString *scratch)
 
 struct bytes visible_text(struct bytes raw, GString *scratch)
 {
+    if (is_surely_plain(without_line_end(raw)))
+        return without_line_end(raw);
     if (!memchr(raw.data, '\033', raw.len) && !has_hiding_byte(raw))
         return visible_lines(raw, scratch);
     buffer_clear(scratch);

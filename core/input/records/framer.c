@@ -1,6 +1,7 @@
 #include "core/input/records/framer.h"
 
 #include "rules/field/layout_start.h"
+#include "rules/text/plain_line.h"
 
 enum { MIN_TEAR = 8 }; /* fewer NULs are data */
 
@@ -44,9 +45,16 @@ static struct bytes see(struct framer *framer, struct bytes line)
     return visible_text(line, framer->scratch[framer->turn]);
 }
 
+static bool is_whole_and_plain(struct bytes line)
+{
+    return is_surely_plain(without_line_end(line)) && line.data[line.len - 1] == '\n';
+}
+
 /* Not all callers part a line at its NULs, so only what follows the last of them can count. */
 static struct bytes see_as_previous(struct framer *framer, struct bytes line)
 {
+    if (is_whole_and_plain(line))
+        return without_line_end(line);
     const char *nul = memrchr(line.data, '\0', line.len);
     if (line.data[line.len - 1] != '\n')
         return SOME_LINE;
@@ -78,7 +86,7 @@ enum match_result framer_test_next(struct framer *framer, struct bytes line, boo
 enum match_result framer_test(struct framer *framer, struct bytes line, struct bytes previous)
 {
     framer->last = previous.len && !framer->start ? see_as_previous(framer, previous) : previous;
-    return framer_test_next(framer, line, false);
+    return framer_test_next(framer, line, is_whole_and_plain(line));
 }
 
 bool framer_first_line_continues(struct framer *framer, struct bytes text)
