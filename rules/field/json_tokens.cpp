@@ -1,6 +1,7 @@
 #include "rules/field/json_tokens.h"
 
 #include <glib.h>
+#include <pthread.h>
 #include <simdjson.h>
 
 struct json_tokenizer {
@@ -21,13 +22,31 @@ void json_tokenizer_free(json_tokenizer *tokenizer)
     delete tokenizer;
 }
 
+static pthread_mutex_t allocating = PTHREAD_MUTEX_INITIALIZER;
+
+/* A cancelled background thread may outlive exit(), which destroys the static objects that
+ * allocate() calls. A handler registered after them runs first, and keeps the lock for good. */
+static bool stop_allocations_at_exit(void)
+{
+    (void)simdjson::get_active_implementation()->name(); /* constructs them */
+    return atexit([] { pthread_mutex_lock(&allocating); }) == 0;
+}
+
+static void allocate(simdjson::dom::parser &parser, size_t room)
+{
+    pthread_mutex_lock(&allocating);
+    static const bool is_guarded = stop_allocations_at_exit();
+    if (!is_guarded || parser.allocate(room))
+        g_abort();
+    pthread_mutex_unlock(&allocating);
+}
+
 static void make_room(json_tokenizer *tokenizer, size_t len)
 {
     tokenizer->room = MIN(len + len / 4 + 4096, simdjson::SIMDJSON_MAXSIZE_BYTES);
     g_free(tokenizer->ascii);
     tokenizer->ascii = g_new(char, tokenizer->room + simdjson::SIMDJSON_PADDING);
-    if (tokenizer->parser.allocate(tokenizer->room))
-        g_abort();
+    allocate(tokenizer->parser, tokenizer->room);
 }
 
 typedef signed char chunk __attribute__((vector_size(16)));
