@@ -3,6 +3,7 @@
 #include "rules/field/json_fields.h"
 
 #include "rules/field/json_escapes.h"
+#include "rules/field/json_outline.h"
 #include "rules/field/json_syntax.h"
 #include "rules/field/name_index.h"
 
@@ -186,12 +187,9 @@ static inline uint32_t find_member(struct json_fields *fields, uint32_t object, 
                                    uint32_t floor)
 {
     if (fields->key_slots.is_complete && begins_with_ascii(key)) {
-        unsigned slot = json_key_slot(key.data[0], key.len);
-        if (!(fields->key_slots.used >> slot & 1))
-            return NO_VALUE;
-        uint32_t last = fields->key_slots.last[slot];
+        uint32_t last = fields->key_slots.last[json_key_slot(key.data[0], key.len)];
         const uint32_t *offsets = fields->tokens.offsets + last;
-        if (last + 2 <= floor)
+        if (!last || last + 2 <= floor)
             return NO_VALUE;
         if (fields->partners[last] == object &&
             bytes_equal(bytes_slice(fields->text, offsets[0] + 1, offsets[1] - 1), key))
@@ -331,6 +329,26 @@ struct json_field json_fields_at(struct json_fields *fields, size_t index)
         value.type == JSON_CONTAINER,
         value.type,
     };
+}
+
+void json_fields_append_outline(const struct json_fields *fields, GString *out)
+{
+    size_t len = out->len;
+    char *end = g_string_set_size(out, len + fields->text.len)->str + len;
+    for (uint32_t token = 0; token < fields->tokens.count; token++) {
+        char first = first_byte(fields, token);
+        if (first == '"' && first_byte(fields, token + 1) == ':') {
+            struct bytes key = spelling(fields, token, token + 1);
+            end = mempcpy(end, key.data, key.len);
+            token++;
+        } else {
+            *end++ = first == '-' || g_ascii_isdigit(first) || first == '"' || first == 't' ||
+                             first == 'f'
+                         ? '0'
+                         : first;
+        }
+    }
+    g_string_truncate(out, end - out->str);
 }
 
 static bool is_escaped(struct bytes text, size_t at)

@@ -55,7 +55,7 @@ bool json_is_object(const struct json_tokens *tokens, uint32_t *partners, struct
         return false;
     uint32_t open = 0;
     char closer = 0;
-    uint64_t used = 0;
+    memset(keys->last, 0, sizeof keys->last);
     keys->is_complete = !tokens->has_backslash;
     for (uint32_t at = 0;;) {
         char first = text[offsets[at]];
@@ -73,10 +73,8 @@ bool json_is_object(const struct json_tokens *tokens, uint32_t *partners, struct
             uint32_t outer = partners[open];
             partners[open] = at;
             partners[at] = open;
-            if (open == 0) {
-                keys->used = used;
+            if (open == 0)
                 return at + 1 == tokens->count;
-            }
             open = outer;
             closer = text[offsets[open]] == '{' ? '}' : ']';
         }
@@ -92,9 +90,7 @@ bool json_is_object(const struct json_tokens *tokens, uint32_t *partners, struct
             return false;
         if (__builtin_expect(colon[-1] != '"', false))
             keys->is_complete = false;
-        unsigned slot = json_key_slot(key[1], colon - key - 2);
-        used |= (uint64_t)1 << slot;
-        keys->last[slot] = at;
+        keys->last[json_key_slot(key[1], colon - key - 2)] = at;
         partners[at] = open;
         at += 2;
     }

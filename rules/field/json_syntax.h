@@ -8,8 +8,7 @@ enum { JSON_KEY_SLOTS = 64 };
 /* Spares most searches among an object's members. */
 struct json_keys {
     bool is_complete; /* false if a key may have an escape, or has a blank before its colon */
-    uint64_t used;    /* a bit for each slot */
-    uint32_t last[JSON_KEY_SLOTS]; /* the token of the last key in a used slot, at any depth */
+    uint32_t last[JSON_KEY_SLOTS]; /* the token of the last key, at any depth, in each slot; or 0 */
 };
 
 /* For a key that begins with an ASCII character. */
