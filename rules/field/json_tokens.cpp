@@ -51,15 +51,33 @@ static void make_room(json_tokenizer *tokenizer, size_t len)
 
 typedef signed char chunk __attribute__((vector_size(16)));
 
-/* Returns a lane that is not 0 for each backslash. */
-static inline chunk copy_chunk(char *to, const char *from)
+static inline bool has_any(chunk lanes)
+{
+    uint64_t halves[2];
+    memcpy(halves, &lanes, sizeof halves);
+    return halves[0] | halves[1];
+}
+
+/* Notes the lanes that hold a backslash, and those with a control byte or one outside ASCII. */
+static inline void copy_chunk(char *to, const char *from, chunk *backslashes, chunk *unusual)
 {
     chunk bytes;
     memcpy(&bytes, from, sizeof bytes);
-    bytes = bytes < 0 ? '?' : bytes;
-    bytes = ((bytes == '\v') | (bytes == '\f')) ? '\t' : bytes;
     memcpy(to, &bytes, sizeof bytes);
-    return bytes == '\\';
+    *backslashes |= bytes == '\\';
+    *unusual |= bytes < ' ';
+}
+
+/* It reads and writes up to a chunk past the end. */
+static void make_ascii(char *text, size_t len)
+{
+    for (size_t at = 0; at < len; at += sizeof(chunk)) {
+        chunk bytes;
+        memcpy(&bytes, text + at, sizeof bytes);
+        bytes = bytes < 0 ? '?' : bytes;
+        bytes = ((bytes == '\v') | (bytes == '\f')) ? '\t' : bytes;
+        memcpy(text + at, &bytes, sizeof bytes);
+    }
 }
 
 /* Returns whether the text has a backslash. */
@@ -71,12 +89,13 @@ static bool copy_as_ascii(char *to, const char *from, size_t len)
         len = sizeof(chunk);
     }
     size_t last = len - sizeof(chunk);
-    chunk backslashes = copy_chunk(to + last, from + last);
+    chunk backslashes = {}, unusual = {};
     for (size_t at = 0; at < last; at += sizeof(chunk))
-        backslashes |= copy_chunk(to + at, from + at);
-    uint64_t halves[2];
-    memcpy(halves, &backslashes, sizeof halves);
-    return halves[0] | halves[1];
+        copy_chunk(to + at, from + at, &backslashes, &unusual);
+    copy_chunk(to + last, from + last, &backslashes, &unusual);
+    if (has_any(unusual))
+        make_ascii(to, len);
+    return has_any(backslashes);
 }
 
 bool json_tokenize(json_tokenizer *tokenizer, const char *text, size_t len, json_tokens *tokens)

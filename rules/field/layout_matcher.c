@@ -21,7 +21,7 @@ struct layout_matcher {
     struct matcher *matcher;
     struct time_reader *reader;
     GString *marked, *joined;
-    GArray *parts;
+    GArray *groups, *parts;
     GHashTable *formats;    /* struct time_format, by layout */
     GPtrArray *with_format; /* the built-in layouts that have a time-format */
     uint8_t expected[2];    /* the built-in layout last found, for a record and for its message */
@@ -53,6 +53,7 @@ void layout_matcher_free(struct layout_matcher *matcher)
         time_reader_free(matcher->reader);
         g_string_free(matcher->marked, TRUE);
         g_string_free(matcher->joined, TRUE);
+        g_array_unref(matcher->groups);
         g_array_unref(matcher->parts);
         g_hash_table_unref(matcher->formats);
         g_ptr_array_unref(matcher->with_format);
@@ -68,6 +69,7 @@ static void prepare(struct layout_matcher *matcher)
     matcher->reader = time_reader_new(&matcher->settings);
     matcher->marked = g_string_new(NULL);
     matcher->joined = g_string_new(NULL);
+    matcher->groups = g_array_new(FALSE, FALSE, sizeof(struct bytes));
     matcher->parts = g_array_new(FALSE, FALSE, sizeof(struct layout_part));
     matcher->formats = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)time_format_free);
     matcher->with_format = g_ptr_array_new();
@@ -132,10 +134,9 @@ static void find_and_mark_time(struct layout_matcher *matcher)
 }
 
 /* A group of the last match, as a part of the record. */
-static inline struct bytes group_text(const struct layout_matcher *matcher, unsigned number)
+static inline struct bytes in_record(const struct layout_matcher *matcher, struct bytes text)
 {
     const struct subject *subject = &matcher->subject;
-    struct bytes text = matcher_group(matcher->matcher, number);
     if (!text.data || !matcher->on_marked)
         return text;
     size_t from = text.data - subject->marked.data, until = from + text.len;
@@ -243,19 +244,28 @@ static void read_groups(struct layout_matcher *matcher)
 {
     const struct layout *layout = matcher->layout;
     struct layout_match *match = &matcher->match;
-    struct bytes plain = matcher->subject.plain, whole = group_text(matcher, 0), priority = { 0 };
+    if (matcher->groups->len <= layout->group_count)
+        g_array_set_size(matcher->groups, layout->group_count + 1);
+    struct bytes *groups = (struct bytes *)matcher->groups->data;
+    matcher_groups(matcher->matcher, layout->match, groups);
+    struct bytes plain = matcher->subject.plain, whole = in_record(matcher, groups[0]),
+                 priority = { 0 };
     match->layout = layout->name;
     match->header_len = matcher->end = whole.data + whole.len - plain.data;
     matcher->time = (struct bytes){ 0 };
     matcher->continues = matcher->may_continue = false;
     for (unsigned i = 0; i < layout->group_count; i++) {
         const struct layout_group *group = &layout->groups[i];
-        struct bytes text = group_text(matcher, i + 1);
+        struct bytes text = in_record(matcher, groups[i + 1]);
         if (!text.data)
             continue;
+        if (G_LIKELY(group->role == ROLE_PART)) {
+            add_part(matcher, group, text);
+            continue;
+        }
         if (group->role == ROLE_PRIORITY && layout->is_built_in && is_priority(text))
             priority = text;
-        else if (group->role == ROLE_PART || group->role == ROLE_PRIORITY)
+        else if (group->role == ROLE_PRIORITY)
             add_part(matcher, group, text);
         else if (group->role == ROLE_LEVEL && !match->level_text.data)
             match->level_text = text;
