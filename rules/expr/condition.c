@@ -1,5 +1,6 @@
 /* Testing a record against a condition. */
 #include "rules/expr/tree.h"
+#include "rules/field/peek.h"
 
 struct condition_tester {
     struct matcher *matcher;
@@ -101,17 +102,11 @@ static bool is_among_sorted(const struct operand *operands, size_t count, const 
     return false;
 }
 
-static inline struct truth compare(const struct node *node, struct fields *fields,
-                                   struct condition_tester *tester)
+static struct truth compare_value(const struct node *node, struct bytes value,
+                                  struct fields *fields, struct condition_tester *tester)
 {
     const struct operand *operand = (const struct operand *)node->operands->data;
     const struct operand *end = operand + node->operands->len;
-    bool by_time = operand->kind == OPERAND_TIME || operand->kind == OPERAND_AGE;
-    struct bytes value =
-        by_time ? operand->text : term_value(node->term, fields, tester->scratch).text;
-    if (!value.data || (by_time && !fields_time(fields).known))
-        return truth_of(false);
-
     if (is_among_sorted(operand, node->sorted_texts, node->term, value) ||
         is_among_sorted(operand + node->sorted_texts, node->sorted_numbers, node->term, value))
         return truth_of(!node->negated);
@@ -128,6 +123,35 @@ static inline struct truth compare(const struct node *node, struct fields *field
     if (orders & ORDER_UNLIKE && node->unlike)
         return (struct truth){ MATCH_NO, warning_about(node, value) };
     return truth_of(node->negated);
+}
+
+static bool fails_unparsed(const struct node *node, struct fields *fields,
+                           struct condition_tester *tester)
+{
+    struct peeked_numbers numbers;
+    if (node->term->kind != TERM_FIELD || !field_peek_numbers(node->term->field, fields, &numbers))
+        return false;
+    for (size_t i = 0; i < numbers.count; i++) {
+        struct truth truth = compare_value(node, numbers.texts[i], fields, tester);
+        if (truth.result != MATCH_NO || truth.unlike)
+            return false;
+    }
+    return true;
+}
+
+static inline struct truth compare(const struct node *node, struct fields *fields,
+                                   struct condition_tester *tester)
+{
+    const struct operand *operand = (const struct operand *)node->operands->data;
+    bool by_number = operand->kind == OPERAND_NUMBER || operand->kind == OPERAND_DURATION;
+    if (by_number && fails_unparsed(node, fields, tester))
+        return truth_of(false);
+    bool by_time = operand->kind == OPERAND_TIME || operand->kind == OPERAND_AGE;
+    struct bytes value =
+        by_time ? operand->text : term_value(node->term, fields, tester->scratch).text;
+    if (!value.data || (by_time && !fields_time(fields).known))
+        return truth_of(false);
+    return compare_value(node, value, fields, tester);
 }
 
 static struct truth test(const struct node *node, struct fields *fields,

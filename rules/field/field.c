@@ -1,5 +1,6 @@
 /* Which source gives a name its value. */
 #include "rules/field/common_names.h"
+#include "rules/field/peek.h"
 
 enum { MAX_NESTED_VALUE = 4096 };
 
@@ -56,6 +57,7 @@ static const struct known_name {
 struct field {
     struct bytes name;              /* followed by NUL */
     const struct known_name *known; /* may be NULL */
+    struct bytes last_key;          /* may be absent */
     bool is_json_path;
     size_t slot_count;
     size_t slots[]; /* of the groups that have the name; the first that took part counts */
@@ -70,6 +72,14 @@ static const struct known_name *find_known(struct bytes name)
     return NULL;
 }
 
+/* Digits alone may be an index of an array, and other signs have escapes of their own. */
+static struct bytes last_key_of(const char *name)
+{
+    const char *dot = strrchr(name, '.'), *key = dot ? dot + 1 : name;
+    bool is_plain = !key[strspn(key, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-@")];
+    return is_plain && key[strspn(key, G_CSET_DIGITS)] ? bytes_of(key) : (struct bytes){ 0 };
+}
+
 struct field *field_resolve(const struct field_scope *scope, const char *name)
 {
     size_t group_count = scope ? scope->group_count : 0;
@@ -79,6 +89,8 @@ struct field *field_resolve(const struct field_scope *scope, const char *name)
     for (size_t slot = 0; slot < group_count; slot++)
         if (g_strcmp0(scope->group_names[slot], name) == 0)
             field->slots[field->slot_count++] = slot;
+    if (!field->known && !field->slot_count)
+        field->last_key = last_key_of(field->name.data);
     return field;
 }
 
@@ -100,6 +112,11 @@ void field_free(struct field *field)
 const char *field_name(const struct field *field)
 {
     return field->name.data;
+}
+
+struct bytes field_last_key(const struct field *field)
+{
+    return field->last_key;
 }
 
 bool field_is_group(const struct field *field)

@@ -64,8 +64,10 @@ bool fields_layout_gives_up(struct fields *fields)
 
 struct json_fields *record_json(struct fields *fields)
 {
-    if (record_learns(fields, KNOWS_JSON))
+    if (record_learns(fields, KNOWS_JSON)) {
         json_fields_aim(fields->json, fields->text);
+        fields->peeks.was_parsed = true;
+    }
     return fields->json;
 }
 

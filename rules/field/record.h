@@ -19,11 +19,18 @@ enum {
     KNOWS_CAUSE = 1 << 8,
     KNOWS_LIST = 1 << 9,
     KNOWS_PAIR_INDEX = 1 << 10,
+    KNOWS_PEEK = 1 << 11,
 };
 
 /* A common name's value, and the key that gave it, if any. */
 struct keyed_text {
     struct bytes text, key;
+};
+
+/* Whether peek.c has lately spared records their parsing. */
+struct peek_account {
+    unsigned at_record, wasted, pause;
+    bool was_parsed; /* some record, since the last one that was peeked at began */
 };
 
 struct fields {
@@ -32,6 +39,7 @@ struct fields {
     const struct bytes *groups;
     struct record_context context;
 
+    struct peek_account peeks;
     struct layout_matcher *layouts;
     const struct layout_match *layout;
 
