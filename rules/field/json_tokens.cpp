@@ -24,7 +24,7 @@ void json_tokenizer_free(json_tokenizer *tokenizer)
 
 static pthread_mutex_t allocating = PTHREAD_MUTEX_INITIALIZER;
 
-/* A cancelled background thread may outlive exit(), which destroys the static objects that
+/* A cancelled background thread may outlive main, whose end destroys the static objects that
  * allocate() calls. A handler registered after them runs first, and keeps the lock for good. */
 static bool stop_allocations_at_exit(void)
 {
