@@ -1,12 +1,14 @@
 #include "core/store/recent.h"
 
 #include "core/base/safe_save.h"
+#include "core/store/user_folders.h"
 
 enum { MAX_ENTRIES = 200 };
 
 static char *path_of(const char *list)
 {
-    return g_build_filename(g_get_user_state_dir(), "logsplit", list, NULL);
+    g_autofree char *folder = user_state_folder();
+    return g_build_filename(folder, list, NULL);
 }
 
 void recent_remember(GPtrArray *entries, const char *entry)

@@ -4,6 +4,7 @@
 #include "core/base/descriptor.h"
 #include "core/base/safe_save.h"
 #include "core/format/format.h"
+#include "core/store/user_folders.h"
 #include "rules/base/error.h"
 #include "rules/base/nearest.h"
 #include "rules/presets/presets.h"
@@ -41,14 +42,9 @@ const struct ruleset *rule_store_compile(const struct document *const *documents
     return ruleset_compile(documents, count, rule_store_vocabulary(), fault, error);
 }
 
-static char *saved_folder(void)
-{
-    return g_build_filename(g_get_user_config_dir(), "logsplit", NULL);
-}
-
 static char *saved_path(const char *name)
 {
-    g_autofree char *folder = saved_folder();
+    g_autofree char *folder = user_config_folder();
     return g_strconcat(folder, "/", name, g_str_has_suffix(name, ending) ? "" : ending, NULL);
 }
 
@@ -209,7 +205,7 @@ bool rule_store_save(struct rule_source *source, const struct document *document
 {
     if (!overwrite && !check_unchanged(source, error))
         return false;
-    g_autofree char *folder = saved_folder();
+    g_autofree char *folder = user_config_folder();
     if (origin_on_disk(source) == ORIGIN_SAVED && g_mkdir_with_parents(folder, 0700) < 0)
         return fail_errno(error, ERROR_FAILED, "cannot make the folder %s", folder);
     g_autoptr(GString) text = document_text(document);
@@ -246,7 +242,7 @@ static int by_name(const void *a, const void *b)
 
 static void list_saved_sets(GPtrArray *list)
 {
-    g_autofree char *folder = saved_folder();
+    g_autofree char *folder = user_config_folder();
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
     for (const char *file; files && (file = g_dir_read_name(files));) {
         g_autofree char *path = saved_path(file);

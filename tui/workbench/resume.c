@@ -1,5 +1,7 @@
 #include "tui/workbench/resume.h"
 
+#include "core/store/user_folders.h"
+
 #include <glib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,8 +19,8 @@ static char *file_for(const char *const *arguments, const char *output_folder, c
         add_path(sum, output_folder);
     for (; *arguments; arguments++)
         add_path(sum, *arguments);
-    return g_strdup_printf("%s/logsplit/%.32s.%s", g_get_user_state_dir(),
-                           g_checksum_get_string(sum), ending);
+    g_autofree char *folder = user_state_folder();
+    return g_strdup_printf("%s/%.32s.%s", folder, g_checksum_get_string(sum), ending);
 }
 
 char *resume_state_file(const char *const *arguments, const char *output_folder)
