@@ -169,15 +169,19 @@ static struct bytes find_among_all_pairs(struct fields *fields, struct bytes key
 
 static struct bytes find_pair(struct fields *fields, struct bytes key)
 {
-    if (record_object(fields) == fields->json)
-        return (struct bytes){ 0 };
-    if (record_learns(fields, KNOWS_PAIR_INDEX))
+    if (record_learns(fields, KNOWS_PAIR_INDEX)) {
         fields->has_pair_index = index_pairs(fields);
+        fields->last_pair.key.len = 0;
+    }
     if (G_UNLIKELY(!fields->has_pair_index))
         return find_among_all_pairs(fields, key);
-    struct pair pair;
-    return pair_index_find(fields->pair_index, key, &pair) ? record_pair_value(fields, &pair)
-                                                           : (struct bytes){ 0 };
+    if (!key.len || !bytes_equal(key, fields->last_pair.key)) {
+        struct pair pair;
+        if (!pair_index_find(fields->pair_index, key, &pair))
+            return (struct bytes){ 0 };
+        fields->last_pair = pair;
+    }
+    return record_pair_value(fields, &fields->last_pair);
 }
 
 struct field_value record_find_key(struct fields *fields, struct bytes key)
@@ -188,6 +192,6 @@ struct field_value record_find_key(struct fields *fields, struct bytes key)
         if (value.type != JSON_NONE && value.type != JSON_NULL)
             return (struct field_value){ value.text, FIELD_JSON, value.type };
     }
-    struct bytes text = find_pair(fields, key);
+    struct bytes text = object == fields->json ? (struct bytes){ 0 } : find_pair(fields, key);
     return (struct field_value){ text, text.data ? FIELD_KEY_VALUE : FIELD_ABSENT, JSON_NONE };
 }

@@ -50,7 +50,8 @@ struct fields {
     struct bytes pair_line; /* set with the pairs or their index */
     struct pair_index *pair_index;
     bool has_pair_index;
-    struct pair *pairs; /* the first MAX_LISTED_FIELDS */
+    struct pair last_pair; /* that the index gave: a run of rules often asks for one key */
+    struct pair *pairs;    /* the first MAX_LISTED_FIELDS */
     size_t pair_count;
     struct pair_reader more_pairs;
     GString *unescaped; /* as long as the line: a value is unescaped to its own offset */
