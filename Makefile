@@ -1,6 +1,6 @@
 # make            build build/logsplit        make deps    install what the other goals need
 # make run        try it on the sample        make test    every test, also under the sanitizers
-# make lint       format, static checks       make bench   speed beside ripgrep, awk and jq
+# make lint       format, static checks       make bench   speed beside ripgrep, awk, jq, DuckDB
 #
 # HS=0 leaves libhs out. VARIANT=asan or tsan builds with that sanitizer, in build/VARIANT.
 
