@@ -52,8 +52,10 @@ class Terminal:
             time.sleep(0.01)
         return shown
 
-    def see(self, *parts):
-        return self.wait(lambda shown: all(part in shown for part in parts), parts)
+    def see(self, *parts, without=None):
+        """A capture can catch a frame half drawn, so what must be gone is waited for as well."""
+        return self.wait(lambda shown: all(part in shown for part in parts) and not (without and without in shown),
+                         f"{parts} without {without!r}" if without else parts)
 
     def see_no(self, part):
         return self.wait(lambda shown: part not in shown, f"{part!r} to go")

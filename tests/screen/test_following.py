@@ -18,7 +18,7 @@ def test_the_tail_scrolls_and_looking_back_pauses_it(box, term):
     term.type("b")
     term.see("paused")
     box.append("a.log", "ERROR second\n")
-    assert "ERROR second" not in term.see("102 records")
+    term.see("102 records", without="ERROR second")
     term.type("f")
     term.see("following", "ERROR second")
     term.quit()

@@ -101,7 +101,7 @@ def test_the_wheel_scrolls(box, term):
     term.open("a.log", before="TERM=xterm-256color ")
     term.see("step 0;")
     term.type("\x1b[<65;10;5M" * 2)
-    assert "step 5;" not in term.see("line 7 ")
+    term.see("line 7 ", without="step 5;")
 
 
 def test_the_screen_follows_the_size_of_the_window(box, term):
@@ -164,7 +164,7 @@ def test_the_terminal_is_restored_after_a_signal_or_a_crash(box, term, number):
     term.see("200 records")
     assert not is_restored(term)
     os.kill(int(box.read("pid")), number)
-    assert "EXIT=0" not in term.see("EXIT=")
+    term.see("EXIT=", without="EXIT=0")
     assert is_restored(term)
 
 

@@ -21,7 +21,7 @@ def bundle(box):
 @pytest.mark.parametrize("kind", ["zip", "tar", "gztar"])
 def test_an_archive_is_shown_and_split_as_in_batch(box, term, bundle, kind):
     term.open(f"-r t.rules -o out {bundle(kind)}", size=(200, 30))
-    assert "in a note" not in term.see("ERROR old", "ERROR new", "ERROR 失败", "3 records", "shot.png")
+    term.see("ERROR old", "ERROR new", "ERROR 失败", "3 records", "shot.png", without="in a note")
     term.type("r")
     term.see("Done")
     box.expect({"hit.log": "ERROR old\nERROR new\nERROR 失败\n"})

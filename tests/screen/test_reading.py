@@ -101,7 +101,7 @@ def test_merged_inputs_are_not_followed(box, term):
     term.open("--merge a.log b.log")
     term.see("2 records")
     term.type("f")
-    assert " following " not in term.see("cannot be followed")
+    term.see("cannot be followed", without=" following ")
 
 
 def test_a_trickling_pipe_is_followed(box, term):

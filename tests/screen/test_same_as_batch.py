@@ -89,15 +89,15 @@ def test_an_input_is_refused_once_a_pattern_depends_on_its_encoding(box, term, a
     term.open(f"-o out {arguments}")
     term.see("4 records", "in GBK")
     term.type("a错误")
-    assert "in GBK" not in term.see("d/gbk.log", "E sets the encoding", "in UTF-8", "1 hit")
+    term.see("d/gbk.log", "E sets the encoding", "in UTF-8", "1 hit", without="in GBK")
     term.press("Escape")
-    assert "E sets the encoding" not in term.see("4 records", "in GBK")
+    term.see("4 records", "in GBK", without="E sets the encoding")
 
 
 def test_a_refused_input_is_shown_once_its_encoding_is_set(box, term):
     box.write("a.log.gz", gzip.compress("错误 in GBK\n".encode("gbk") * 3))
     term.open("-e 错误 -t e.log -o out a.log.gz")
-    assert "in GBK" not in term.see("(incomplete)", "E sets the encoding")
+    term.see("(incomplete)", "E sets the encoding", without="in GBK")
     term.type("E\nGBK\nq")
     term.see("错误 in GBK", "3 records")
     term.type("r")
