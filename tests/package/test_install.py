@@ -77,7 +77,8 @@ def test_the_package_names_its_libraries_and_works(box, tree):
     make("deb")
     package = tree.parent / f"logsplit_{VERSION}_{run('dpkg', '--print-architecture').strip()}.deb"
     depends = run("dpkg-deb", "--field", package, "Depends")
-    assert all(name in depends for name in ["libc6 (>=", "libpcre2-8-0", "libncursesw6", "libglib2.0-0", "libarchive13"])
+    assert all(name in depends for name in
+               ["libc6 (>=", "libpcre2-8-0", "libncursesw6", "libglib2.0-0", "libarchive13"])
     assert "python" not in depends
 
     run("dpkg-deb", "--raw-extract", package, box.root / "root")

@@ -11,7 +11,8 @@ TRACE = "2024-03-07 09:15:02 ERROR failed\na.Bad: x\n\tat a.B.c(B.java:1)\n\tat 
 def test_the_editor_gets_the_terminal_and_the_rules_are_reloaded(box, term):
     box.write("t.rules", rule("one"))
     box.write("a.log", "one\ntwo\ntwo\n")
-    box.write("editor", 'echo "EDITING $1"; read word; printf "[rule more]\\nmatch = $word\\nto = more.log\\n" >> "$1"\n')
+    box.write("editor",
+              'echo "EDITING $1"; read word; printf "[rule more]\\nmatch = $word\\nto = more.log\\n" >> "$1"\n')
     term.open("-r t.rules", before="cat a.log | VISUAL= EDITOR='sh editor' ", size=(200, 24))
     term.see("3 records")
     term.type("V")
