@@ -1,5 +1,6 @@
 """Which files of a folder are read, and in what encoding."""
 import gzip
+import itertools
 import os
 import random
 import struct
@@ -87,9 +88,13 @@ def test_a_chosen_log_is_read_through_its_rotation(box):
     def run():
         box.batch(ALL, "--state", "state", "--include", "*.log", "d")
     box.write("d/a.log", "1\n")
-    box.write("d/a.log.9", "no\n")
+    old = box.write("d/a.log.9", "no\n").stat().st_mtime_ns
     box.write("d/notes.txt", "no\n")
     box.write("d/noise.log", NOISE)
+    # An archive from the same clock tick as the first run cannot be told from a later one. The probe
+    # is made anew each time, since a file that was looked at may get a finer time.
+    probes = (box.write(f"ticks/{number}", "") for number in itertools.count())
+    box.wait(lambda: next(probes).stat().st_mtime_ns > old + 20_000_000, "the file clock to pass the archive")
     run()
     box.append("d/a.log", "2\n")
     os.rename(box.root / "d/a.log", box.root / "d/a.log.1")
