@@ -31,9 +31,14 @@ static bool open_if_fixed(struct engine *engine, const struct template *to, cons
     struct lane lane = { sink_outlet(sink, path->str, rule, template_compresses(to), error),
                          { "", 0 },
                          0 };
-    return lane.outlet && ((job->output.wants_path &&
-                            !job->output.wants_path(job->output.path_context, path->str)) ||
-                           sink_write(sink, lane, error));
+    if (!lane.outlet)
+        return false;
+    if (job->output.wants_path && !job->output.wants_path(job->output.path_context, path->str))
+        return true;
+    /* A table has its header, and count() its 0, even if no record comes. */
+    if (rule && rule->only_looks)
+        reduction_group(engine->targets.reduction, rule, path->str);
+    return sink_write(sink, lane, error);
 }
 
 static bool open_fixed_destinations(struct engine *engine, GError **error)

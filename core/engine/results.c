@@ -98,28 +98,12 @@ static bool take(void *context, const struct reduced *result, GError **error)
     return results->encoded->len < LANE_SIZE || send(results, error);
 }
 
-/* A table whose path is known has its header, and count() its 0, even if no record came. */
-static void expect_table(const struct job *job, struct reduction *reduction,
-                         const struct rule *rule)
-{
-    if (!rule->enabled || !rule->only_looks || template_uses(rule->to))
-        return;
-    g_autoptr(GString) path = g_string_new(NULL);
-    struct renderer *renderer = renderer_new();
-    template_render(rule->to, &(struct template_values){ 0 }, renderer, path);
-    renderer_free(renderer);
-    if (!job->output.wants_path || job->output.wants_path(job->output.path_context, path->str))
-        reduction_group(reduction, rule, path->str);
-}
-
 bool results_write(const struct job *job, struct reduction *reduction, struct sink *sink,
                    GError **error)
 {
     g_autoptr(GString) encoded = g_string_new(NULL);
     g_autoptr(GString) value = g_string_new(NULL);
     struct results results = { .job = job, .sink = sink, .encoded = encoded, .value = value };
-    for (size_t i = 0; i < job->rules->rule_count; i++)
-        expect_table(job, reduction, &job->rules->rules[i]);
     bool written = reduction_finish(reduction, take, &results, error) && send(&results, error);
     aligner_free(results.aligner);
     return written;

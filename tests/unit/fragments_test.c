@@ -75,6 +75,17 @@ static void assert_holds_fragments(const GArray *sets, const struct pattern *pat
             ck_abort_msg("/%s/ matches \"%s\" without a fragment", pattern_source(pattern), text);
 }
 
+/* Returns whether the pattern matched, so that there was something to check. */
+static bool check_if_matched(struct matcher *matcher, GArray *sets, const struct pattern *pattern,
+                             const char *text)
+{
+    matcher_aim(matcher, bytes_of(text));
+    if (matcher_find(matcher, pattern) != MATCH_YES)
+        return false;
+    assert_holds_fragments(sets, pattern, text);
+    return true;
+}
+
 /* Returns how many matches it checked. */
 static int check_on_random_texts(GRand *random, const struct pattern *pattern,
                                  struct matcher *matcher)
@@ -86,11 +97,7 @@ static int check_on_random_texts(GRand *random, const struct pattern *pattern,
     int checked = 0;
     for (int i = 0; i < 60 && sets->len; i++) {
         g_autofree char *text = random_text(random, letters, G_N_ELEMENTS(letters), 6);
-        matcher_aim(matcher, bytes_of(text));
-        if (matcher_find(matcher, pattern) != MATCH_YES)
-            continue;
-        checked++;
-        assert_holds_fragments(sets, pattern, text);
+        checked += check_if_matched(matcher, sets, pattern, text);
     }
     return checked;
 }
@@ -137,11 +144,7 @@ static int check_class(const struct pattern *pattern, struct matcher *matcher)
         for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
             g_autofree char *text = g_strconcat("x", members[i], end + 1, NULL);
             text[strcspn(text, "|")] = '\0';
-            matcher_aim(matcher, bytes_of(text));
-            if (matcher_find(matcher, pattern) != MATCH_YES)
-                continue;
-            checked++;
-            assert_holds_fragments(sets, pattern, text);
+            checked += check_if_matched(matcher, sets, pattern, text);
         }
     }
     return checked;

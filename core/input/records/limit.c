@@ -3,6 +3,7 @@
 #include "core/input/records/records.h"
 #include "rules/base/error.h"
 #include "rules/field/json_fields.h"
+#include "rules/text/visible.h"
 
 bool has_only_crs(struct bytes text)
 {
@@ -13,7 +14,7 @@ bool refuse_long_record(const struct job *job, const struct input *input, struct
                         uint64_t offset, GError **error)
 {
     const char *cause = "";
-    if (offset <= strlen("\xef\xbb\xbf") && job->rules->names_fields && json_begins_array(record))
+    if (offset <= strlen(UTF8_BOM) && job->rules->names_fields && json_begins_array(record))
         cause = "it is one JSON array, so convert it with jq -c '.[]', or ";
     else if (has_only_crs(without_line_end(record)))
         cause = "if the CRs in it are line ends, convert them with tr '\\r' '\\n', or ";
