@@ -167,12 +167,21 @@ static void process_block(struct worker *worker, uint64_t ticket)
     note_failure(pipeline, ticket, error);
 }
 
+static void work_ahead_while_others_read(struct pipeline *pipeline)
+{
+    struct block_source *source = pipeline->source;
+    while (source->work_ahead && pipeline->reading.serving != pipeline->next_ticket &&
+           source->work_ahead(source))
+        continue;
+}
+
 static void *work(void *context)
 {
     struct worker *worker = context;
     const struct progress *progress = worker->pipeline->job->progress;
     const atomic_bool *heeded_before = matchers_heed(progress ? &progress->cancel : NULL);
     for (bool got = true; got; block_reset(&worker->block)) {
+        work_ahead_while_others_read(worker->pipeline);
         uint64_t ticket = worker->pipeline->next_ticket++;
         if ((got = read_block(worker, ticket)))
             process_block(worker, ticket);

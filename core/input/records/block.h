@@ -90,6 +90,9 @@ enum read_status {
 struct block_source {
     enum read_status (*next)(struct block_source *source, struct block *block, GError **error);
     void (*free)(struct block_source *source);
+    /* May be NULL. For any number of threads, beside `next`, that would else wait for their turn at
+     * it: does a little of what a later `next` would have to do. False if there is nothing. */
+    bool (*work_ahead)(struct block_source *source);
 };
 
 void block_source_free(struct block_source *source); /* accepts NULL */
