@@ -17,7 +17,8 @@ static void add_times(struct time_span *span, struct plan *plan, struct block_so
     struct scanner *scanner = scanner_new(plan);
     struct block block;
     block_init(&block);
-    for (; source->next(source, &block, NULL) == READ_BLOCK; block_reset(&block)) {
+    for (; job_goes_on(plan_job(plan), NULL) && source->next(source, &block, NULL) == READ_BLOCK;
+         block_reset(&block)) {
         scanner_load(scanner, &block);
         scanner_pass_clock(scanner);
         size_t count = scanner_record_count(scanner), first = 0;
@@ -64,12 +65,12 @@ static struct time_span find_span(const struct job *given)
     g_autoptr(GPtrArray) read_whole = g_ptr_array_new();
     struct job job = *given;
     job.inputs = read_whole;
-    job.progress = NULL;
     job.merge = false;
     job.shows_times = true;
     job.since = job.until = (struct timestamp){ 0 };
     struct plan *plan = plan_new(&job, false);
     struct time_span span = { 0 };
+    uint64_t read_before = job.progress ? job.progress->bytes_read : 0;
     for (guint i = 0; i < given->inputs->len; i++) {
         struct input *input = given->inputs->pdata[i];
         if (can_skip_middle(&job, input)) {
@@ -80,6 +81,8 @@ static struct time_span find_span(const struct job *given)
         }
     }
     add_times(&span, plan, sequence_new(&job, false, NULL));
+    if (job.progress) /* the run counts these bytes again */
+        job.progress->bytes_read = read_before;
     plan_free(plan);
     return span;
 }
@@ -99,6 +102,8 @@ bool log_date_bounds(const struct job *job, char **since, char **until, GError *
                         option, input->name, text, text);
     }
     struct day_choice choice = { find_span(job), .zone = job->rules->time.zone, .now = job->now };
+    if (!job_goes_on(job, error))
+        return false;
     if (!choice.log.first.known)
         return fail(error, ERROR_USAGE,
                     "%s: no record has a time, so the day of %s is not known; set time-match and "
