@@ -25,7 +25,6 @@ struct ranking {
     size_t count;
     uint64_t inside, outside;     /* all records */
     uint64_t distinct;            /* values, listed or not */
-    bool has_more;                /* values that first came after so many others are not counted */
     struct field_summary *fields; /* for EVERY_FIELD, in place of rows; the commonest first */
     size_t field_count;
     double progress;

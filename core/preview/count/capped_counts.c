@@ -18,7 +18,7 @@ static struct capped_counts_entry *find(const struct capped_counts *capped_count
     return capped_counts->entries ? g_hash_table_lookup(capped_counts->entries, &key) : NULL;
 }
 
-void capped_counts_add(struct capped_counts *capped_counts, struct bytes key, uint64_t count,
+bool capped_counts_add(struct capped_counts *capped_counts, struct bytes key, uint64_t count,
                        size_t most)
 {
     struct capped_counts_entry *entry = find(capped_counts, key);
@@ -26,6 +26,7 @@ void capped_counts_add(struct capped_counts *capped_counts, struct bytes key, ui
         entry->count += count;
     } else if (capped_counts_size(capped_counts) >= most) {
         capped_counts->has_more = true;
+        return false;
     } else {
         if (!capped_counts->entries)
             capped_counts->entries =
@@ -35,30 +36,14 @@ void capped_counts_add(struct capped_counts *capped_counts, struct bytes key, ui
                                                count };
         g_hash_table_add(capped_counts->entries, entry);
     }
-}
-
-bool capped_counts_has(const struct capped_counts *capped_counts, struct bytes key)
-{
-    return find(capped_counts, key) != NULL;
-}
-
-static GPtrArray *list_entries(const struct capped_counts *capped_counts)
-{
-    GPtrArray *list = g_ptr_array_sized_new(capped_counts_size(capped_counts));
-    if (capped_counts->entries) {
-        GHashTableIter entries;
-        g_hash_table_iter_init(&entries, capped_counts->entries);
-        for (void *entry; g_hash_table_iter_next(&entries, &entry, NULL);)
-            g_ptr_array_add(list, entry);
-    }
-    return list;
+    return true;
 }
 
 void capped_counts_absorb(struct capped_counts *whole, struct capped_counts *part, size_t most)
 {
     if (!part->entries)
         return;
-    g_autoptr(GPtrArray) list = list_entries(part);
+    g_autoptr(GPtrArray) list = capped_counts_list(part, UNSORTED);
     for (size_t i = 0; i < list->len; i++) {
         const struct capped_counts_entry *entry = list->pdata[i];
         capped_counts_add(whole, entry->key, entry->count, most);
@@ -67,22 +52,27 @@ void capped_counts_absorb(struct capped_counts *whole, struct capped_counts *par
     capped_counts_clear(part);
 }
 
-static int compare_keys(const void *left, const void *right)
+int capped_counts_compare(const struct capped_counts_entry *a, const struct capped_counts_entry *b)
 {
-    const struct capped_counts_entry *a = *(void *const *)left, *b = *(void *const *)right;
-    return strcmp(a->key.data, b->key.data);
+    return a->count == b->count ? bytes_compare(a->key, b->key) : a->count > b->count ? -1 : 1;
 }
 
-static int compare_counts(const void *left, const void *right)
+static int compare_listed(const void *left, const void *right)
 {
-    const struct capped_counts_entry *a = *(void *const *)left, *b = *(void *const *)right;
-    return a->count == b->count ? compare_keys(left, right) : a->count > b->count ? -1 : 1;
+    return capped_counts_compare(*(void *const *)left, *(void *const *)right);
 }
 
 GPtrArray *capped_counts_list(const struct capped_counts *capped_counts,
                               enum capped_counts_order order)
 {
-    GPtrArray *list = list_entries(capped_counts);
-    g_ptr_array_sort(list, order == BY_KEY ? compare_keys : compare_counts);
+    GPtrArray *list = g_ptr_array_sized_new(capped_counts_size(capped_counts));
+    if (capped_counts->entries) {
+        GHashTableIter entries;
+        g_hash_table_iter_init(&entries, capped_counts->entries);
+        for (void *entry; g_hash_table_iter_next(&entries, &entry, NULL);)
+            g_ptr_array_add(list, entry);
+    }
+    if (order == BY_COUNT)
+        g_ptr_array_sort(list, compare_listed);
     return list;
 }

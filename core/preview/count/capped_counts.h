@@ -16,14 +16,15 @@ struct capped_counts {
 /* A capped count starts zeroed, and clearing leaves it so. */
 void capped_counts_clear(struct capped_counts *capped_counts);
 size_t capped_counts_size(const struct capped_counts *capped_counts);
-/* Ignores a new key, and sets has_more, if there are `most` keys already. */
-void capped_counts_add(struct capped_counts *capped_counts, struct bytes key, uint64_t count,
+/* If there are `most` keys already, it ignores a new one, sets has_more and returns false. */
+bool capped_counts_add(struct capped_counts *capped_counts, struct bytes key, uint64_t count,
                        size_t most);
-bool capped_counts_has(const struct capped_counts *capped_counts, struct bytes key);
 /* Adds part's counts to whole, and empties part. */
 void capped_counts_absorb(struct capped_counts *whole, struct capped_counts *part, size_t most);
 
-enum capped_counts_order { BY_KEY, BY_COUNT };
+/* The order BY_COUNT: the largest first, and then by key. */
+int capped_counts_compare(const struct capped_counts_entry *a, const struct capped_counts_entry *b);
+enum capped_counts_order { UNSORTED, BY_COUNT };
 /* Returns an array of borrowed struct capped_counts_entry *. The caller unrefs it. */
 GPtrArray *capped_counts_list(const struct capped_counts *capped_counts,
                               enum capped_counts_order order);

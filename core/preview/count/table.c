@@ -78,8 +78,7 @@ static bool add_record(void *context, const struct visit *visit)
         const struct destination *to = delivery->destination;
         if (!adds_to(to->rule, reducing->rule))
             continue;
-        capped_counts_add(&reducing->paths, bytes_of(to->path), 1, MAX_PATHS);
-        if (reducing->paths.has_more && !capped_counts_has(&reducing->paths, bytes_of(to->path)))
+        if (!capped_counts_add(&reducing->paths, bytes_of(to->path), 1, MAX_PATHS))
             continue;
         struct output_record record;
         scanner_output_record(visit->scanner, &visit->routed, delivery, &record);

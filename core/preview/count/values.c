@@ -1,5 +1,5 @@
 /* Counts a view by a term, on the engine's threads, and publishes the sums as they grow. */
-#include "core/preview/count/capped_counts.h"
+#include "core/preview/count/commonest.h"
 #include "core/preview/count/field_values.h"
 #include "core/preview/log/blocks.h"
 #include "core/preview/record_filter.h"
@@ -8,13 +8,11 @@
 #include "rules/field/words.h"
 
 enum {
-    MAX_VALUES = 200000,
     LISTED_VALUES = 2000,
     MAX_VALUE_LENGTH = 512, /* longer values count as one if they begin alike */
 };
 
 struct sums {
-    struct capped_counts values;
     uint64_t records, absent, bytes;
 };
 
@@ -25,6 +23,7 @@ struct pass {
     struct term *term;
     uint64_t extent_size; /* of the one being read */
     struct sums sums;
+    struct commonest *values;
 };
 
 struct worker {
@@ -32,7 +31,9 @@ struct worker {
     struct scanner *scanner;
     struct record_filter record_filter;
     GString *scratch;
-    struct sums sums; /* of one block */
+    /* Of one block. */
+    struct sums sums;
+    struct capped_counts values;
 };
 
 static struct ranked rank(const struct term *term, struct bytes value, uint64_t records,
@@ -63,9 +64,9 @@ static void publish(const struct pass *pass, bool is_last)
 {
     const struct log *log = pass->order->subject.log;
     const struct sums *sums = &pass->sums;
-    g_autoptr(GPtrArray) list = capped_counts_list(&sums->values, BY_COUNT);
-    struct ranking *ranking = ranking_new(MIN(list->len, LISTED_VALUES) + 1);
-    for (size_t i = 0; i < MIN(list->len, LISTED_VALUES); i++) {
+    g_autoptr(GPtrArray) list = commonest_list(pass->values);
+    struct ranking *ranking = ranking_new(list->len + 1);
+    for (size_t i = 0; i < list->len; i++) {
         const struct capped_counts_entry *entry = list->pdata[i];
         ranking->rows[ranking->count++] =
             rank(pass->term, entry->key, entry->count, ranking->memory);
@@ -74,8 +75,7 @@ static void publish(const struct pass *pass, bool is_last)
         ranking->rows[ranking->count++] =
             rank(pass->term, (struct bytes){ 0 }, sums->absent, ranking->memory);
     ranking->inside = sums->records;
-    ranking->distinct = list->len;
-    ranking->has_more = sums->values.has_more;
+    ranking->distinct = commonest_distinct(pass->values);
     ranking->progress =
         log->loaded * (is_last ? 1 : MIN((double)sums->bytes / (double)log->size, 1));
     ranking->complete = is_last && !log->loading;
@@ -95,7 +95,7 @@ static void worker_free(void *object)
 {
     struct worker *worker = object;
     record_filter_destroy(&worker->record_filter);
-    capped_counts_clear(&worker->sums.values);
+    capped_counts_clear(&worker->values);
     g_string_free(worker->scratch, TRUE);
     g_free(worker);
 }
@@ -118,17 +118,18 @@ static bool scan(void *object, const struct block *block, GError **error)
         worker->sums.records++;
         worker->sums.absent += !value.data;
         if (value.data)
-            capped_counts_add(&worker->sums.values, value, 1, SIZE_MAX);
+            capped_counts_add(&worker->values, value, 1, SIZE_MAX);
     }
     worker->sums.bytes += block->text.len;
     return true;
 }
 
-static bool deliver(void *object, GError **error G_GNUC_UNUSED)
+static bool deliver(void *object, GError **error)
 {
     struct worker *worker = object;
     struct pass *pass = worker->pass;
-    capped_counts_absorb(&pass->sums.values, &worker->sums.values, MAX_VALUES);
+    if (!commonest_absorb(pass->values, &worker->values, error))
+        return false;
     pass->sums.records += worker->sums.records;
     pass->sums.absent += worker->sums.absent;
     pass->sums.bytes += worker->sums.bytes;
@@ -153,19 +154,20 @@ void values_work(struct task_run *task_run, void *request)
     struct pass pass = { task_run, order, routing->job,
                          .term = term_compile(order->request.term, NULL, &offset, NULL) };
     pass.job.progress = task_run_progress(task_run);
+    pass.values = commonest_new(&pass.job, LISTED_VALUES);
     struct pipeline *pipeline = pipeline_new(routing->plan, &steps, &pass, NULL);
-    for (size_t i = 0; i < log->count && !task_run_is_cancelled(task_run); i++) {
-        GError *error = NULL;
+    GError *error = NULL;
+    for (size_t i = 0; i < log->count && !error && !task_run_is_cancelled(task_run); i++) {
         struct block_source *source =
             extent_blocks_in_context(&log->extents[i], 0, &pass.job, task_run);
         pass.extent_size = log->extents[i].input.size;
         pipeline_run(pipeline, source, &error);
-        task_run_post_error(task_run, &error);
         block_source_free(source);
     }
     pipeline_free(pipeline);
-    publish(&pass, true);
-    capped_counts_clear(&pass.sums.values);
+    publish(&pass, !error && commonest_finish(pass.values, &error));
+    task_run_post_error(task_run, &error);
+    commonest_free(pass.values);
     term_free(pass.term);
     shared_unref(routing);
 }

@@ -50,8 +50,7 @@ static void compose_values(const struct workbench *workbench, struct page *page)
         return;
     }
     styled_line_addf(page->title, PLAIN, ": %s%s value%s", text_count(ranking->distinct).text,
-                     ranking->has_more || !ranking->complete ? "+" : "",
-                     text_plural(ranking->distinct));
+                     ranking->complete ? "" : "+", text_plural(ranking->distinct));
     if (ranking->distinct)
         add_values(workbench, page, ranking);
     else
@@ -60,9 +59,6 @@ static void compose_values(const struct workbench *workbench, struct page *page)
     if (!ranking->complete)
         styled_line_addf(page->footnote, in_colour(COLOUR_WARNING),
                          "Partial: from the first %d%% of the log", (int)(ranking->progress * 100));
-    else if (ranking->has_more)
-        styled_line_add(page->footnote, in_colour(COLOUR_WARNING),
-                        "Too many values: those that came late are missing; X writes all");
     else if (ranking->distinct > ranking->count)
         styled_line_add(page->footnote, FAINT, "Only the largest are listed; X writes all");
 }
