@@ -1,6 +1,9 @@
 """The workbench on an archive, and under `include`, `exclude` and encodings by glob."""
 import gzip
+import io
+import os
 import shutil
+import tarfile
 
 import pytest
 
@@ -39,3 +42,30 @@ def test_removing_exclude_lists_the_inputs_again(box, term, bundle):
     term.type("r")
     term.see("Done")
     box.expect({"hit.log": "ERROR old\nERROR new\nERROR 失败\nERROR in a note\n"})
+
+
+@pytest.mark.parametrize("goes_on", [True, False])
+def test_a_slow_archive_is_announced_and_can_be_quit(box, term, goes_on):
+    text = b"".join(b"line %d\n" % n for n in range(5000))
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as tar:
+        member = tarfile.TarInfo("app.log")
+        member.size = len(text)
+        tar.addfile(member, io.BytesIO(text))
+    os.mkfifo(box.root / "slow")
+    with open(os.open(box.root / "slow", os.O_RDWR), "wb", buffering=0) as pipe:
+        pipe.write(packed.getvalue()[:20000])
+        term.open("< slow")
+        term.see("unpacking", "q quit")
+        if goes_on:
+            pipe.write(packed.getvalue()[20000:])
+            pipe.close()
+            term.see("5,000 records")
+        term.quit()
+
+
+def test_a_time_of_day_is_dated_from_a_compressed_log(box, term):
+    box.write("a.log.gz", gzip.compress(b"2024-03-07 23:00:00 INFO eve\n2024-03-08 02:30:00 INFO night\n"))
+    term.open("--since 02:10 a.log.gz")
+    term.see("1 of 2 records", "night", without="eve")
+    term.quit()

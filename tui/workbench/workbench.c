@@ -5,12 +5,11 @@
 #include "tui/base/message.h"
 #include "tui/workbench/actions/actions.h"
 #include "tui/workbench/draw/draw.h"
-
-#include <unistd.h>
+#include "tui/workbench/opening.h"
 
 /* How long a frame is held back for results that are about to come. Drawn at once, it would show
  * bare lines and zero counts for an instant. */
-enum { GRACE_MS = 20, MAX_LOG_COUNTED_IN_GRACE = 4 << 20, ENDED_BY_SIGNAL = 128 };
+enum { GRACE_MS = 20, MAX_LOG_COUNTED_IN_GRACE = 4 << 20 };
 
 static bool is_half_done(const struct workbench *workbench)
 {
@@ -97,30 +96,19 @@ static int report_on_exit(const struct workbench *workbench)
     return 0;
 }
 
-static bool has_log(const struct workbench_options *options, GError **error)
-{
-    const GPtrArray *inputs = options->job->inputs;
-    for (guint i = 0; i < inputs->len; i++)
-        if (isatty(((const struct input *)inputs->pdata[i])->fd))
-            return fail(error, ERROR_USAGE,
-                        "name a log to open, as in 'logsplit app.log', or pipe one in; "
-                        "--help tells more, and --batch works without a screen");
-    return true;
-}
-
 int workbench_run(const struct workbench_options *options)
 {
     g_autoptr(GError) error = NULL;
     struct rulebook book;
     if (!rulebook_open(&book, options->rule_arguments, options->option_rules, &error))
         return message_failure(error);
-    bool can_start = options->list_inputs(options, book.rules, &error) && has_log(options, &error);
-    struct terminal *terminal = can_start ? terminal_open(&error) : NULL;
+    __attribute__((cleanup(opening_clear))) struct opening opening = { 0 };
+    struct terminal *terminal = opening_run(&opening, options, book.rules, &error);
     if (!terminal) {
         rulebook_clear(&book);
         return message_failure(error);
     }
-    struct workbench *workbench = workbench_new(options, &book, &error);
+    struct workbench *workbench = workbench_new(&opening.options, &book, &error);
     int ending = 0;
     if (workbench) {
         terminal_size(&workbench->width, &workbench->height);

@@ -1,5 +1,4 @@
 #include "core/job/policy.h"
-#include "core/scan/log_bounds.h"
 #include "rules/base/error.h"
 #include "rules/time/calendar.h"
 #include "tui/workbench/actions/actions.h"
@@ -8,8 +7,7 @@ bool narrowing_init(struct narrowing *narrowing, struct job *job, const char *si
                     const char *until, GError **error)
 {
     *narrowing = (struct narrowing){ .since = g_strdup(since), .until = g_strdup(until) };
-    return log_date_bounds(job, &narrowing->since, &narrowing->until, error) &&
-           job_set_bounds(job, narrowing->since, narrowing->until, error);
+    return job_set_bounds(job, since, until, error);
 }
 
 void narrowing_clear(struct narrowing *narrowing)
