@@ -3,8 +3,6 @@
 #include "core/preview/count/timeline.h"
 #include "tui/workbench/state.h"
 
-#include <stdlib.h>
-
 static const struct counts *counts_for_axis(const struct workbench *workbench)
 {
     /* A draft is recounted at each key. Use the rulebook's counts meanwhile, so that the bars do
@@ -44,36 +42,11 @@ static const struct rule *chief_rule(struct filter filter, const struct histogra
     return chief;
 }
 
-static int by_size(const void *a, const void *b)
-{
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
-/* A spike is half again as tall as the usual bar, and four standard deviations above it if records
- * come at random. Bars without records say nothing of what is usual. */
-static void mark_spikes(struct bars *bars, bool of_errors)
-{
-    g_autofree uint64_t *sizes = g_new(uint64_t, bars->count);
-    size_t filled = 0;
-    for (int i = 0; i < bars->count; i++)
-        if (bars->all[i].records)
-            sizes[filled++] = of_errors ? bars->all[i].errors : bars->all[i].records;
-    qsort(sizes, filled, sizeof *sizes, by_size);
-    size_t middle = filled / 2;
-    double usual = filled ? (double)sizes[middle] : 0;
-    for (int i = 0; i < bars->count; i++) {
-        double excess = (double)(of_errors ? bars->all[i].errors : bars->all[i].records) - usual;
-        bars->all[i].is_spike |= excess > usual / 2 && excess * excess >= 16 * MAX(usual, 0.5);
-    }
-}
-
 static int find_cursor(const struct viewport *view, const struct bars *bars)
 {
     const struct row *row = viewport_line(view).row;
     for (int i = 0; view->is_jumping && view->jump.position != LOG_END && i < bars->count; i++)
-        if (bars->all[i].position == view->jump.position ||
-            bars->all[i].error_position == view->jump.position)
+        if (bars->all[i].position == view->jump.position)
             return i;
     if (!row || !row->time.known)
         return -1;
@@ -87,12 +60,11 @@ static int find_cursor(const struct viewport *view, const struct bars *bars)
     return bar;
 }
 
-struct bars *workbench_bars(const struct workbench *workbench)
+struct bars *bars_in_columns(const struct workbench *workbench, int columns)
 {
     const struct preview *preview = workbench->preview;
     const struct counts *whole = counts_for_axis(workbench), *narrow = preview_view_counts(preview);
     struct filter filter = workbench->viewport.request.filter;
-    int columns = MAX(workbench->width - BARS_LEFT - BARS_RIGHT, 1);
     g_autofree struct histogram *axis = counts_histogram(whole, (size_t)columns);
     if (!axis)
         return NULL;
@@ -102,7 +74,8 @@ struct bars *workbench_bars(const struct workbench *workbench)
     g_autofree struct histogram *found = counts_histogram_like(preview_found_counts(preview), axis);
 
     struct bars *bars = g_malloc(sizeof *bars + axis->count * sizeof(struct bar));
-    *bars = (struct bars){ axis->interval, columns / (int)axis->count, .count = (int)axis->count };
+    *bars = (struct bars){ axis->interval, columns / (int)axis->count, .cursor = -1,
+                           .count = (int)axis->count };
     for (int i = 0; i < bars->count; i++) {
         const struct histogram_bar *counted = view ? &view->bars[i] : &axis->bars[i];
         uint64_t records =
@@ -116,9 +89,15 @@ struct bars *workbench_bars(const struct workbench *workbench)
                                      .rule = chief_rule(filter, counted, view ? narrow : whole) };
         bars->tallest = MAX(bars->tallest, records);
     }
-    mark_spikes(bars, true);
-    mark_spikes(bars, false);
-    bars->cursor = find_cursor(&workbench->viewport, bars);
+    return bars;
+}
+
+struct bars *workbench_bars(const struct workbench *workbench)
+{
+    struct bars *bars =
+        bars_in_columns(workbench, MAX(workbench->width - BARS_LEFT - BARS_RIGHT, 1));
+    if (bars)
+        bars->cursor = find_cursor(&workbench->viewport, bars);
     return bars;
 }
 

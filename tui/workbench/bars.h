@@ -11,7 +11,6 @@ struct bar {
     /* Of its first record in the view, and of its first error; LOG_END if there is none. */
     log_position position, error_position;
     const struct rule *rule; /* whose colour it takes, or NULL */
-    bool is_spike;
 };
 
 struct bars {
@@ -28,6 +27,8 @@ enum { BARS_LEFT = 1, BARS_RIGHT = 21 };
 
 /* NULL if no record has a time. Valid until the counts change; the caller frees it with g_free. */
 struct bars *workbench_bars(const struct workbench *workbench);
+/* The same in at most that many columns, and without a cursor. */
+struct bars *bars_in_columns(const struct workbench *workbench, int columns);
 /* Where a bar begins; index may be the count. */
 struct timestamp bar_time(const struct bars *bars, int index);
 /* The bar nearest to a column of the screen. */

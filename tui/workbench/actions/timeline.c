@@ -1,5 +1,5 @@
 #include "tui/workbench/actions/actions.h"
-#include "tui/workbench/bars.h"
+#include "tui/workbench/spikes.h"
 
 /* Goes to the nearest bar that holds a record, starting at `bar`. False if there is none in that
  * direction. */
@@ -33,57 +33,62 @@ void step_through_time(struct workbench *workbench, int direction)
                       direction > 0 ? "last" : "first");
 }
 
-static bool is_in_spike(const struct bars *bars, int bar)
+/* While a jump to a spike is under way, the cursor's bar is still the one that it left. */
+static int cursor_bar(const struct bars *bars, const GArray *spikes, log_position cursor)
 {
-    return bar >= 0 && bar < bars->count && bars->all[bar].is_spike;
+    for (guint i = 0; i < spikes->len; i++)
+        if (g_array_index(spikes, struct spike, i).position == cursor)
+            return g_array_index(spikes, struct spike, i).first;
+    return bars->cursor;
 }
 
-/* Neighbouring tall bars are one spike. Returns the first bar of the next, or -1. */
-static int find_spike(const struct bars *bars, int from, int direction)
+/* Finds the spike that begins next after the cursor (direction 1) or before it (-1), or the one
+ * that holds it (0). */
+static bool find_spike(const struct workbench *workbench, int direction, struct spike *found)
 {
-    for (int bar = from + direction; bar >= 0 && bar < bars->count; bar += direction)
-        if (is_in_spike(bars, bar) && !is_in_spike(bars, bar - 1))
-            return bar;
-    return -1;
+    g_autofree struct bars *bars = workbench_bars(workbench);
+    g_autoptr(GArray) spikes = spikes_among(workbench, bars);
+    log_position cursor = viewport_position(&workbench->viewport);
+    int bar = bars ? cursor_bar(bars, spikes, cursor) : -1;
+    for (guint i = 0; i < spikes->len; i++) {
+        *found = g_array_index(spikes, struct spike, direction < 0 ? spikes->len - 1 - i : i);
+        int side = found->first != bar ? found->first - bar
+                                       : (found->position > cursor) - (found->position < cursor);
+        if (direction ? side * direction > 0 : found->first <= bar && bar <= found->last)
+            return true;
+    }
+    return false;
 }
 
 bool has_spike(const struct workbench *workbench)
 {
-    g_autofree struct bars *bars = workbench_bars(workbench);
-    return bars && find_spike(bars, bars->cursor, 1) >= 0;
+    struct spike spike;
+    return find_spike(workbench, 1, &spike);
 }
 
 void step_to_spike(struct workbench *workbench, int direction)
 {
+    struct spike spike;
     g_autofree struct bars *bars = bars_to_step_through(workbench);
-    if (!bars)
-        return;
-    int spike = find_spike(bars, bars->cursor, direction);
-    if (spike < 0) {
+    if (find_spike(workbench, direction, &spike)) {
+        go_to(workbench, spike.position);
+        workbench_say(workbench, COLOUR_PLAIN, "T and Enter narrow the view to this spike");
+    } else if (bars) {
         workbench_say(
             workbench, COLOUR_PLAIN, "There is no %s spike%s", direction > 0 ? "later" : "earlier",
             preview_is_busy(workbench->preview, CHANGED_COUNTS) ? " in what has been counted so far"
                                                                 : "");
-        return;
     }
-    const struct bar *bar = &bars->all[spike];
-    go_to(workbench, bar->errors ? bar->error_position : bar->position);
-    workbench_say(workbench, COLOUR_PLAIN, "T and Enter narrow the view to this spike");
 }
 
 bool spike_at_cursor(const struct workbench *workbench, struct timestamp *since,
                      struct timestamp *until)
 {
-    g_autofree struct bars *bars = workbench_bars(workbench);
-    if (!bars || !is_in_spike(bars, bars->cursor))
+    struct spike spike;
+    if (!find_spike(workbench, 0, &spike))
         return false;
-    int first = bars->cursor, end = first;
-    while (is_in_spike(bars, first - 1))
-        first--;
-    while (is_in_spike(bars, end))
-        end++;
-    *since = bar_time(bars, first);
-    *until = bar_time(bars, end);
+    *since = spike.since;
+    *until = spike.until;
     return true;
 }
 
