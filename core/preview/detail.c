@@ -4,7 +4,12 @@
 #include "core/preview/row_maker.h"
 #include "core/preview/task/arena.h"
 
-enum { MAX_TEXT = 1 << 20, MAX_VALUE_LENGTH = 64 << 10, SHORT_VALUE_LENGTH = 512 };
+enum {
+    MAX_TEXT = 1 << 20,
+    MAX_PARSED = 16 << 20,
+    MAX_VALUE_LENGTH = 64 << 10,
+    SHORT_VALUE_LENGTH = 512
+};
 
 struct order {
     struct subject subject;
@@ -71,11 +76,11 @@ static void add_field(struct detail *detail, const struct listed_field *field, s
 static void add_fields(struct detail *detail, const struct visit *visit)
 {
     struct fields *fields = scanner_fields(visit->scanner, &visit->routed);
-    /* Parsing takes several times a record's size, so a long one is read only as far as it is kept.
+    /* Parsing takes several times a record's size, so a huge one is read only as far as it is kept.
      */
-    if (detail->row.length > detail->row.text.len)
+    if (detail->row.length > MAX_PARSED)
         fields_load(fields, detail->row.text);
-    size_t count, room = MAX_TEXT;
+    size_t count, room = MAX_TEXT / 2;
     const struct listed_field *list = fields_list(fields, &count);
     detail->fields = arena_array(detail->row.memory, count, sizeof *detail->fields);
     for (size_t i = 0; i < count; i++)

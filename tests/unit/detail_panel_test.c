@@ -75,6 +75,18 @@ START_TEST(a_long_record_keeps_little_of_its_values)
 }
 END_TEST
 
+START_TEST(json_of_megabytes_has_fields)
+{
+    g_autofree char *value = g_strnfill(2 << 20, 'x');
+    g_autofree char *log = g_strdup_printf("{\"body\":\"%s\",\"tenant\":\"acme\"}\n", value);
+    struct workbench *workbench = drive(log, NULL);
+    press("\n");
+    const struct detail *detail = preview_detail(workbench->preview);
+    ck_assert_uint_eq(detail->field_count, 2);
+    assert_bytes(detail->fields[1].value, "acme");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, drive_no_more);
@@ -84,4 +96,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_same_level_is_viewed_however_it_is_spelled);
     tcase_add_test(tests, a_trace_within_json_is_shown_as_lines);
     tcase_add_test(tests, a_long_record_keeps_little_of_its_values);
+    tcase_add_test(tests, json_of_megabytes_has_fields);
 }
