@@ -11,6 +11,16 @@ static bool has_rules(const struct workbench *workbench)
     return workbench->book.rules->rule_count > 0;
 }
 
+static bool has_output(const struct workbench *workbench)
+{
+    return rulebook_has_rules(&workbench->book);
+}
+
+static bool is_worth_saving(const struct workbench *workbench)
+{
+    return has_output(workbench) || workbench->book.rules->mask_count;
+}
+
 static bool can_add_kind(const struct workbench *workbench)
 {
     const struct row *row = viewport_line(&workbench->viewport).row;
@@ -38,7 +48,8 @@ const struct key_group key_groups[] = {
           DO(add_kind_to_rule), BAR("add kind to rule", 4), IF(can_add_kind) },
         { { 'e' }, "Edit the selected rule", DO(edit_selected_rule),
           BAR("edit", 3), IF(has_rules) },
-        { { 'u' }, "Name the file for unmatched records", DO(ask_unmatched), BAR("unmatched", 6) },
+        { { 'u' }, "Name the file for unmatched records", DO(ask_unmatched),
+          BAR("unmatched", 6), IF(has_rules) },
         { { 'S' }, "Suggest rules for what is still unmatched",
           DO(show_suggestions), BAR("suggest", 7) },
         { { PRESS_TAB, PRESS_BACK_TAB }, "Go to the rule list and back", DO(toggle_focus),
@@ -68,7 +79,7 @@ const struct key_group key_groups[] = {
 
     { "Looking", IN_MAIN, BINDINGS(
         { { 'v' }, "View everything, the selected rule, or the unmatched", DO(cycle_view),
-          BAR("view", 5) },
+          BAR("view", 5), IF(has_rules) },
         { { PRESS_ESCAPE }, "Cancel a run, leave a view, end the search, or drop a filter",
           DO(back_out) },
         { { PRESS_ENTER }, "Show the record whole, and why it went where it did", DO(show_detail),
@@ -94,7 +105,7 @@ const struct key_group key_groups[] = {
         { { '{' }, "To the previous spike", WITH(step_to_spike, -1) },
         { { '&' }, "Filter the view by a pattern or a condition; !pattern hides",
           DO(ask_filter), BAR("filter", 8) },
-        { { 'T' }, "Set the time window: 02:12-02:23", DO(ask_window), BAR("window", 4) },
+        { { 'T' }, "Set the time window: 02:12-02:23", DO(ask_window), BAR("window", 5) },
         { { '(' }, "Begin the time window at the cursor", WITH(bound_at_cursor, -1) },
         { { ')' }, "End the time window at the cursor", WITH(bound_at_cursor, 1) },
         { { '@' }, "Show the record's fields, and their commonest values in the view",
@@ -115,10 +126,11 @@ const struct key_group key_groups[] = {
         { { '\'' }, "List the marks", DO(show_marks), BAR("marks", 5), IF(has_marks) }) },
 
     { "Running and saving", IN_MAIN, BINDINGS(
-        { { 'r' }, "Run: split the log into its files", DO(start_run), BAR("run", 9) },
+        { { 'r' }, "Run: split the log into its files", DO(start_run),
+          BAR("run", 9), IF(has_output) },
         { { 'R' }, "Follow the log and write the files live, or stop that",
           DO(toggle_live_run), BRIEF("write live") },
-        { { 's' }, "Save the rule set", DO(save_rules), BAR("save", 9) },
+        { { 's' }, "Save the rule set", DO(save_rules), BAR("save", 9), IF(is_worth_saving) },
         { { 'W' }, "Save it under another name", DO(save_rules_as) },
         { { 'o' }, "Open a saved rule set or a preset", DO(show_library), BAR("open", 0) },
         { { 'B' }, "Show the --batch command that repeats this work",

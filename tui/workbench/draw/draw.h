@@ -54,8 +54,6 @@ void draw_hint(const struct workbench *workbench, GPtrArray *rows);
 
 /* key_bar.c */
 void draw_key_bar(const struct workbench *workbench, GPtrArray *rows);
-/* Adds a row with the keys that do not fit in the bar. */
-void draw_more_keys(const struct workbench *workbench, GPtrArray *rows);
 
 /* pieces.c */
 /* A bar of exactly `cells` cells, filled in proportion. Any part above 0 shows. */

@@ -109,7 +109,10 @@ static void add_progress(const struct workbench *workbench, struct styled_line *
     const struct progress *progress = runner_progress(workbench->run.runner);
     uint64_t read = progress->bytes_done, total = progress->bytes_total;
     double seconds = runner_seconds(workbench->run.runner);
-    styled_line_add(row, bold(COLOUR_ACCENT), progress->cancel ? " Cancelling " : " Splitting ");
+    styled_line_add(row, bold(COLOUR_ACCENT),
+                    progress->cancel           ? " Cancelling "
+                    : workbench->run.is_export ? " Writing "
+                                               : " Splitting ");
     add_bar(row, COLOUR_ACCENT, read, total, PROGRESS_BAR_WIDTH);
     styled_line_addf(row, PLAIN, " %s",
                      total ? text_share(read, total).text : text_size(read).text);

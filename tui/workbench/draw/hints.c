@@ -62,28 +62,48 @@ static bool hint_at_rule(const struct workbench *workbench, struct styled_line *
     return true;
 }
 
+/* Adds as many of the names as fit, and at least one. */
+static void add_names(struct styled_line *row, struct style style, char **names, int width)
+{
+    styled_line_add(row, style, *names);
+    while (*++names && row->width + 2 + styled_line_cells_for(bytes_of(*names)) <= width)
+        styled_line_addf(row, style, ", %s", *names);
+}
+
 static bool hint_at_start(const struct workbench *workbench, struct styled_line *row)
 {
     const struct hints *hints = preview_hints(workbench->preview);
     if (workbench->book.rules->rule_count)
         return false;
     if (hints && hints->own_sets[0]) {
-        g_autofree char *names = g_strjoinv(", ", hints->own_sets);
         styled_line_add(row, PLAIN, "Press o for your rules that fit this log: ");
-        styled_line_add(row, bold(COLOUR_GOOD), names);
+        add_names(row, bold(COLOUR_GOOD), hints->own_sets, workbench->width);
         return true;
     }
     styled_line_add(row, PLAIN, "Press a to add a rule, S for suggestions");
     if (hints && hints->presets[0]) {
-        g_autofree char *names = g_strjoinv(", ", hints->presets);
         styled_line_add(row, PLAIN, ", o for a preset that fits: ");
-        styled_line_add(row, in_colour(COLOUR_GOOD), names);
+        add_names(row, in_colour(COLOUR_GOOD), hints->presets, workbench->width);
     }
     return true;
 }
 
-static bool add_hint(const struct workbench *workbench, struct styled_line *row)
+static bool hint_at_narrowing(const struct workbench *workbench, struct styled_line *row)
 {
+    if (has_filters(workbench))
+        styled_line_add(row, FAINT, "& adds a filter, and Esc drops the last");
+    else if (workbench->narrowing.since || workbench->narrowing.until)
+        styled_line_add(row, FAINT, "T changes the time window; an empty line there ends it");
+    else
+        return false;
+    return true;
+}
+
+/* The row is there even without a hint, so that a message does not move the log. */
+void draw_hint(const struct workbench *workbench, GPtrArray *rows)
+{
+    struct styled_line *row = styled_lines_add(rows);
+    styled_line_add(row, PLAIN, " ");
     if (workbench->run.waits_for_pipe)
         styled_line_addf(row, in_colour(COLOUR_WARNING),
                          "%s when the pipe ends; r splits what has come, Esc cancels",
@@ -100,20 +120,9 @@ static bool add_hint(const struct workbench *workbench, struct styled_line *row)
         styled_line_addf(row, FAINT,
                          "n and N find the next and the previous %s; Esc ends the search",
                          workbench->finder.pattern);
-    else
-        return hint_at_wrapping(workbench, row) || hint_at_traces(workbench, row) ||
-               hint_at_rule(workbench, row) || hint_at_start(workbench, row);
-    return true;
-}
-
-/* Shows the hint or else more keys; both while there is no rule, since the user may be new. */
-void draw_hint(const struct workbench *workbench, GPtrArray *rows)
-{
-    struct styled_line *row = styled_lines_add(rows);
-    styled_line_add(row, PLAIN, " ");
-    bool has_hint = add_hint(workbench, row);
-    if (!has_hint)
-        g_ptr_array_remove(rows, row);
-    if (!has_hint || !workbench->book.rules->rule_count)
-        draw_more_keys(workbench, rows);
+    else if (!hint_at_wrapping(workbench, row) && !hint_at_traces(workbench, row) &&
+             !hint_at_rule(workbench, row) && !hint_at_narrowing(workbench, row) &&
+             !hint_at_start(workbench, row) && workbench_selected_rule(workbench))
+        styled_line_addf(row, FAINT, "v shows only the records of rule %zu, and e edits it",
+                         workbench->selected + 1);
 }

@@ -1,5 +1,7 @@
 #include "tui/workbench/draw/draw.h"
 
+enum { MAX_BAR_KEYS = 12 }; /* more are not read, however wide the screen */
+
 static void add_key(struct styled_line *row, const char *key, const char *label)
 {
     styled_line_addf(row, bold(COLOUR_ACCENT), " %s", key);
@@ -50,20 +52,13 @@ static int rank_at(const GPtrArray *bindings, guint index)
 
 static void drop_until_they_fit(GPtrArray *bindings, int width)
 {
-    while (bindings->len > 1 && !fit(bindings, width)) {
+    while (bindings->len > MAX_BAR_KEYS || (bindings->len > 1 && !fit(bindings, width))) {
         guint least = 0;
         for (guint i = 0; i < bindings->len; i++)
             if (rank_at(bindings, i) <= rank_at(bindings, least))
                 least = i;
         g_ptr_array_remove_index(bindings, least);
     }
-}
-
-/* Takes over bar, whose last space need not fit. */
-static void add_bar_row(struct styled_line *bar, int width, GPtrArray *rows)
-{
-    styled_line_add_part(styled_lines_add(rows), bar, 0, width);
-    styled_line_free(bar);
 }
 
 void draw_key_bar(const struct workbench *workbench, GPtrArray *rows)
@@ -77,18 +72,6 @@ void draw_key_bar(const struct workbench *workbench, GPtrArray *rows)
     g_autoptr(GPtrArray) bindings = advertised(workbench);
     drop_until_they_fit(bindings, workbench->width);
     add_bindings(bar, bindings);
-    add_bar_row(bar, workbench->width, rows);
-}
-
-void draw_more_keys(const struct workbench *workbench, GPtrArray *rows)
-{
-    g_autoptr(GPtrArray) in_bar = advertised(workbench);
-    g_autoptr(GPtrArray) others = advertised(workbench);
-    drop_until_they_fit(in_bar, workbench->width);
-    for (guint i = 0; i < in_bar->len; i++)
-        g_ptr_array_remove(others, in_bar->pdata[i]);
-    drop_until_they_fit(others, workbench->width);
-    struct styled_line *bar = styled_line_new();
-    add_bindings(bar, others);
-    add_bar_row(bar, workbench->width, rows);
+    styled_line_add_part(styled_lines_add(rows), bar, 0, workbench->width); /* less a last space */
+    styled_line_free(bar);
 }

@@ -6,6 +6,7 @@
 
 enum {
     COUNT_WIDTH = 10,
+    COUNT_MARGINS = 5, /* the mark, a space, ~ and two spaces */
     FILE_WIDTH = 28,
     WIDTH_FOR_FILES = 100,
     MAX_NUMBERED_RULES = 9,
@@ -158,7 +159,8 @@ static void add_offer(const struct workbench *workbench, struct page *page,
     styled_line_add(row, bold(COLOUR_GOOD), offer->is_marked ? "✓" : " ");
     styled_line_addf(count, PLAIN, "%s%s  ", offers_of(workbench)->is_exact ? "" : "~",
                      text_count(MIN(suggestion->records, most)).text);
-    styled_line_take_right(row, count, MAX(COUNT_WIDTH, count->width + 2));
+    int widest = (int)strlen(text_count(counts->records).text) + COUNT_MARGINS;
+    styled_line_take_right(row, count, MAX(MAX(COUNT_WIDTH, widest), count->width + 2));
     int left = row->width;
     if (!offer_is_kind(offer)) {
         styled_line_add(row, in_colour(COLOUR_ACCENT), suggestion->to);
