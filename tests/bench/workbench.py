@@ -24,18 +24,34 @@ from sandbox import BINARY  # noqa: E402
 from terminal import Terminal  # noqa: E402
 
 MEMORY_TARGET = 150
+LNAV_LIMIT = 120
 NOISE = 0.02  # tmux shares the processors with counting, which lasts longer on the large log
 FIRST, LAST = "the very first line", "the very last line"
+ESCAPE = "\x1b"
 # What is measured, its keys, and what then shows.
 JUMP = ("jump to the end", "G", LAST)
 STEPS = [
     JUMP,
     ("jump to the start", "g", FIRST),
-    ("open the prompt", "a", "match:"),
-    ("type a pattern", "very first", "match: very first"),
-    ("accept it", "\n", "to:"),
-    ("add the rule", "new\n", r"3 . very first +. new"),
+    ("a: open the prompt", "a", "match:"),
+    ("a: type a pattern", "very first", "match: very first"),
+    ("a: accept it", "\n", "to:"),
+    ("a: add the rule", "new\n", r"3 . new +very first +. new"),
     ("jump to the end again", "G", LAST),
+    ("L: readable or raw", "L", r"Shop - the very last"),
+    ("@: the fields", "@", r"logger +c\.s\.Shop"),
+    ("@: close", "@", "Rules"),
+    ("&: type a condition", "&level>=warn", "records? left"),
+    ("&: accept it", "\n", r"(?s)^(?!.*filter:).* WARN "),
+    ("#: count by a field", "#thread\n", r"By thread: [\d,]+\+? values"),
+    ("#: Esc", ESCAPE, "Rules"),
+    ("T: open the prompt", "T", "time window:"),
+    ("T: set a window", "\x1500:10-00:20\n", "records  00:10-00:20"),
+    ("D: open", "D", "What is different"),
+    ("D: Esc", ESCAPE, "Rules"),
+    ("X: open the prompt", "X", "write to:"),
+    ("X: Esc", ESCAPE, r"(?s)^(?!.*write to:).*Rules"),
+    ("Esc: drop the filter", ESCAPE, r"(?s)^(?!.*level>=warn).*Rules"),
 ]
 
 
@@ -70,43 +86,46 @@ def time_until(term, command, sign, limit):
 
 
 def session(command, first_sign, steps, limit):
-    """Seconds by step, as far as the steps succeed, and the peak memory in MB."""
+    """Seconds by step, as far as the steps succeed, the peak memory in MB, and the last screen."""
     with tempfile.TemporaryDirectory() as home:
-        term = Terminal(home, dict(os.environ, LC_ALL="C.UTF-8", HOME=home, XDG_CONFIG_HOME=home))
+        env = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+        term = Terminal(home, dict(env, LC_ALL="C.UTF-8", HOME=home))
         try:
             term.start("cat", size=(160, 40))
             times = {"first screen": time_until(term, ["new-window", "-c", home, *command], first_sign, limit)}
             for name, keys, sign in steps:
                 if None not in times.values():
                     times[name] = time_until(term, ["send-keys", "-l", keys.replace("\n", "\r")], sign, limit)
-            while "counting" in term.text():
+            while None not in times.values() and re.search("counting|looking at", term.text()):
                 time.sleep(0.1)
             status = Path(f"/proc/{term.state('pane_pid')}/status").read_text()
-            return times, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+            return times, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6, term.text()
         finally:
             term.close()
 
 
 def measure_logsplit(log, options):
     command = [BINARY, "-r", inputs.PROJECT / "samples/shop.rules", log]
-    rounds = [session(command, FIRST, STEPS, options.limit) for _ in range(options.rounds)]
-    for times, _ in rounds:
+    rounds, peaks = [], []
+    for _ in range(options.rounds):
+        times, peak, screen = session(command, FIRST, STEPS, options.limit)
         if None in times.values():
-            sys.exit(f"the workbench did not answer: {list(times)[-1]}")
-    return ({name: statistics.median(times[name] for times, _ in rounds) for name in rounds[0][0]},
-            max(peak for _, peak in rounds))
+            sys.exit(f"{screen}\n{log.name}: no answer in {options.limit} s to '{list(times)[-1]}'")
+        rounds.append(times)
+        peaks.append(peak)
+    return {name: statistics.median(times[name] for times in rounds) for name in rounds[0]}, max(peaks)
 
 
-def measure_lnav(log, options):
+def measure_lnav(log):
     """Once, because it is slow. It opens at the end of what it has indexed, so any record will do."""
-    return session(["lnav", log], r"2024-03-01 \d\d:\d\d:\d\d\.\d+ [A-Z]+ ", [JUMP], options.limit)
+    return session(["lnav", log], r"2024-03-01 \d\d:\d\d:\d\d\.\d+ [A-Z]+ ", [JUMP], LNAV_LIMIT)[:2]
 
 
-def print_table(columns, limit):
+def print_table(columns):
     def cell(times, step):
         if step not in times:
             return "-"
-        return f"over {limit} s" if times[step] is None else f"{times[step] * 1000:,.0f} ms"
+        return f"over {LNAV_LIMIT} s" if times[step] is None else f"{times[step] * 1000:,.0f} ms"
 
     rows = [["", *columns]]
     rows += [[step, *(cell(times, step) for times, _ in columns.values())]
@@ -121,7 +140,7 @@ def main():
     parser.add_argument("--small", type=int, default=50, metavar="MB")
     parser.add_argument("--large", type=int, default=5000, metavar="MB")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--limit", type=int, default=120, metavar="SECONDS", help="the longest wait for one step")
+    parser.add_argument("--limit", type=int, default=5, metavar="SECONDS", help="the longest wait for one step")
     parser.add_argument("--no-lnav", action="store_true")
     options = parser.parse_args()
     if options.small >= options.large:
@@ -132,10 +151,10 @@ def main():
     columns = {f"{size} MB": measure_logsplit(log, options) for size, log in logs.items()}
     (small, _), (large, peak) = columns.values()
     if shutil.which("lnav") and not options.no_lnav:
-        columns |= {f"lnav {size} MB": measure_lnav(log, options) for size, log in logs.items()}
+        columns |= {f"lnav {size} MB": measure_lnav(log) for size, log in logs.items()}
 
     print(f"wc -l on {options.large} MB: {counting * 1000:,.0f} ms")
-    print_table(columns, options.limit)
+    print_table(columns)
     missed = [step for step, seconds in large.items() if seconds > min(counting / 10, small[step] + NOISE)]
     missed += ["peak memory"] * (peak > MEMORY_TARGET)
     if missed:
