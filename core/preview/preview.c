@@ -226,6 +226,7 @@ void preview_set_rules(struct preview *preview, const struct ruleset *rules)
         replace_shared(preview->routing, routing_new(&preview->job, rules, ROUTING_WHOLE));
         start_counting(preview, QUERY_COUNTS, rules, SIZE_MAX);
         count_anew(preview, QUERY_ERROR_COUNTS, true);
+        count_anew(preview, QUERY_VIEW_ERROR_COUNTS, true);
         query_cancel(preview, QUERY_EXAMPLES);
     }
     drop_draft(preview);
@@ -268,7 +269,7 @@ const struct counts *preview_found_counts(const struct preview *preview)
 
 const struct counts *preview_error_counts(const struct preview *preview)
 {
-    return preview->draft ? NULL : preview->queries[QUERY_ERROR_COUNTS].answer;
+    return preview->draft ? NULL : preview->queries[errors_of_view(preview)].answer;
 }
 
 uint64_t preview_ask_window(struct preview *preview, const struct window_request *request)
@@ -281,7 +282,7 @@ uint64_t preview_ask_window(struct preview *preview, const struct window_request
     if (!preview->draft && !filter_equal(preview->error_filter, request->filter)) {
         filter_clear(&preview->error_filter);
         preview->error_filter = filter_copy(request->filter);
-        count_anew(preview, QUERY_ERROR_COUNTS, true);
+        count_anew(preview, QUERY_VIEW_ERROR_COUNTS, true);
     }
     if (has_new_filter || old->search.flags != request->search.flags ||
         g_strcmp0(old->search.pattern, request->search.pattern) != 0)
@@ -368,6 +369,12 @@ void preview_ask_ranking(struct preview *preview, const struct ranking_request *
 const struct ranking *preview_ranking(const struct preview *preview)
 {
     return preview->queries[ranking_query(preview)].answer;
+}
+
+double preview_differences_progress(const struct preview *preview)
+{
+    uint64_t read = task_bytes_read(preview->queries[QUERY_DIFFERENCES].task);
+    return MIN((double)read / (double)MAX(2 * preview->log->size, 1), 1);
 }
 
 void preview_ask_suggestions(struct preview *preview, unsigned top)

@@ -154,6 +154,8 @@ const struct reduced_table *preview_table(const struct preview *preview);
 void preview_ask_ranking(struct preview *preview, const struct ranking_request *request);
 /* NULL until the first arrives. */
 const struct ranking *preview_ranking(const struct preview *preview);
+/* Differences come only at the end. This is how far they are, from 0 to 1; 0 if that is unknown. */
+double preview_differences_progress(const struct preview *preview);
 
 /* Advice */
 

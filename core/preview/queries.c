@@ -20,6 +20,7 @@ static const struct {
     [QUERY_VIEW_COUNTS] = { count_work, TASK_BACKGROUND, CHANGED_COUNTS, true, false },
     [QUERY_FOUND_COUNTS] = { count_work, TASK_BACKGROUND, CHANGED_COUNTS, true, false },
     [QUERY_ERROR_COUNTS] = { count_work, TASK_BACKGROUND, CHANGED_COUNTS, false, false },
+    [QUERY_VIEW_ERROR_COUNTS] = { count_work, TASK_BACKGROUND, CHANGED_COUNTS, false, false },
     [QUERY_SPAN] = { span_work, TASK_FOREGROUND, CHANGED_SPAN, true, false },
     [QUERY_WINDOW] = { window_work, TASK_FOREGROUND, CHANGED_WINDOW, true, false },
     [QUERY_BARE_WINDOW] = { bare_window_work, TASK_FOREGROUND, CHANGED_WINDOW, false, true },
@@ -95,8 +96,11 @@ static bool can_start(const struct preview *preview, enum query_kind query_kind)
     case QUERY_SUGGESTIONS:
     case QUERY_HINTS:
         return advice_can_be_given(log) || (query_kind == QUERY_SUGGESTIONS && !log->loading);
-    case QUERY_ERROR_COUNTS: /* it parses every record, so it must not hold up the other counts */
-        return preview_counts(preview)->complete && preview_counts(preview)->time_buckets->len &&
+    case QUERY_ERROR_COUNTS: /* these parse every record, so they must not hold up the others */
+    case QUERY_VIEW_ERROR_COUNTS:
+        return query_kind == errors_of_view(preview) &&
+               !task_is_busy(preview->queries[QUERY_VIEW_COUNTS].task) &&
+               preview_counts(preview)->complete && preview_counts(preview)->time_buckets->len &&
                loader_reads_alike(&preview->job, preview->routing->rules);
     case QUERY_DIFFERENCES:
         return !log->loading;
@@ -130,15 +134,27 @@ static bool is_stale(const struct preview *preview, enum query_kind query_kind)
     return query_kind == QUERY_DETAIL && detail && gains_lines(&detail->row, 1, old, log);
 }
 
-/* Where the window's rows can lie, as far as finished counts of this very log tell. */
+static enum query_kind counts_of_view(const struct preview *preview)
+{
+    return preview->window_request.filter.stack ? QUERY_VIEW_COUNTS : QUERY_COUNTS;
+}
+
+/* Where the window's rows can lie, as far as finished counts of this very log tell. Until they are
+ * finished, a guess spares a search through all that lies outside the time window. */
 static struct log_range range_of_view(const struct preview *preview)
 {
     const struct filter *filter = &preview->window_request.filter;
-    const struct query *query = &preview->queries[filter->stack ? QUERY_VIEW_COUNTS : QUERY_COUNTS];
+    const struct query *query = &preview->queries[counts_of_view(preview)];
     const struct count_result *result = query->answer;
     const struct log *log = preview->log;
-    bool is_known = (filter->stack || filter->is_bounded) && !preview->draft && result &&
-                    result->counts.complete && !task_is_busy(query->task) && query->asked_of &&
+    const struct job *job = &preview->routing->job;
+    if ((!filter->stack && !filter->is_bounded) || preview->draft)
+        return (struct log_range){ LOG_START, LOG_END };
+    bool is_counted = result && result->counts.complete;
+    if (!is_counted && filter->is_bounded && (job->since.known || job->until.known) &&
+        !log->loading)
+        return GUESSED_RANGE;
+    bool is_known = is_counted && !task_is_busy(query->task) && query->asked_of &&
                     query->asked_of->epoch == log->epoch && query->asked_of->size == log->size &&
                     !query->asked_of->unsettled;
     return is_known ? result->kept : (struct log_range){ LOG_START, LOG_END };
@@ -169,6 +185,7 @@ static void *make_order(const struct preview *preview, enum query_kind query_kin
     case QUERY_VIEW_COUNTS:
         return count_order_within(subject, shown->filter, (struct search){ 0 }, answer);
     case QUERY_ERROR_COUNTS:
+    case QUERY_VIEW_ERROR_COUNTS:
         return error_count_order(preview, answer);
     case QUERY_FOUND_COUNTS:
         return count_order_within(subject, shown->filter, shown->search, answer);
@@ -206,6 +223,8 @@ void queries_start(struct preview *preview)
         if (!query->is_active || !can_start(preview, query_kind) ||
             (is_renewal && (task_is_busy(query->task) || !is_stale(preview, query_kind))))
             continue;
+        if (query_kind == QUERY_WINDOW)
+            preview->window_is_guess = range_of_view(preview).from == GUESSED_RANGE.from;
         task_request(query->task, make_order(preview, query_kind, is_renewal));
         replace_shared(query->asked_of, shared_ref(preview->log));
     }
@@ -241,10 +260,11 @@ static bool accept_answer(struct preview *preview, enum query_kind query_kind, v
     if (query_kind == QUERY_BARE_WINDOW)
         query = &preview->queries[QUERY_WINDOW];
     replace_shared(query->answer, answer);
-    /* A window that still searches beyond the view's ends can now stop at them. */
-    if ((query_kind == QUERY_COUNTS || query_kind == QUERY_VIEW_COUNTS) &&
-        task_is_busy(preview->queries[QUERY_WINDOW].task) &&
-        range_of_view(preview).until != LOG_END && !preview->sources->following)
+    /* A window that guessed the view's ends, or still searches beyond them, can now know them. */
+    if (query_kind == counts_of_view(preview) && ((struct counts *)answer)->complete &&
+        (preview->window_is_guess ||
+         (task_is_busy(preview->queries[QUERY_WINDOW].task) &&
+          range_of_view(preview).until != LOG_END && !preview->sources->following)))
         query_renew(preview, QUERY_WINDOW);
     return true;
 }
@@ -267,7 +287,8 @@ unsigned queries_open(const struct preview *preview)
     unsigned kinds = 0;
     for (enum query_kind query_kind = 0; query_kind < QUERY_KIND_COUNT; query_kind++) {
         const struct query *query = &preview->queries[query_kind];
-        bool waits = (!query->asked_of && query_kind != QUERY_ERROR_COUNTS) ||
+        bool waits = (!query->asked_of && query_kind != QUERY_ERROR_COUNTS &&
+                      query_kind != QUERY_VIEW_ERROR_COUNTS) ||
                      (preview->log->loading && query_kind == QUERY_SEEK);
         if (task_is_busy(query->task) || (query->is_active && waits))
             kinds |= topics[query_kind].changes;

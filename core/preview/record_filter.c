@@ -12,6 +12,7 @@ void record_filter_init(struct record_filter *record_filter, struct filter filte
         .id = filter.kind == FILTER_ID ? id_pattern(filter.text) : NULL,
         .matcher = matcher_new(),
         .tester = condition_tester_new(),
+        .prefilter = stack_prefilter_new(filter.stack),
     };
 }
 
@@ -21,6 +22,7 @@ void record_filter_destroy(struct record_filter *record_filter)
     pattern_free(record_filter->id);
     matcher_free(record_filter->matcher);
     condition_tester_free(record_filter->tester);
+    stack_prefilter_free(record_filter->prefilter);
 }
 
 static bool holds(struct record_filter *record_filter, const struct pattern *pattern,
@@ -74,20 +76,35 @@ static bool is_of_kind(struct record_filter *record_filter, const struct routed 
     }
 }
 
-static bool passes_stack(struct record_filter *record_filter, struct scanner *scanner,
-                         const struct routed *routed)
+static bool rejects(const struct filter_stack *filter, enum match_result result)
+{
+    return result == (filter->hides ? MATCH_YES : MATCH_NO);
+}
+
+static bool passes_patterns(struct record_filter *record_filter, struct bytes text)
 {
     for (const struct filter_stack *top = record_filter->filter.stack; top; top = top->below) {
-        enum match_result result;
-        if (top->condition) {
-            result = condition_test(top->condition, scanner_fields(scanner, routed),
-                                    record_filter->tester)
-                         .result;
-        } else {
-            matcher_aim(record_filter->matcher, routed->text);
-            result = matcher_find(record_filter->matcher, top->pattern);
-        }
-        if (result == (top->hides ? MATCH_YES : MATCH_NO))
+        if (!top->pattern)
+            continue;
+        matcher_aim(record_filter->matcher, text);
+        if (rejects(top, matcher_find(record_filter->matcher, top->pattern)))
+            return false;
+    }
+    return true;
+}
+
+/* These come last, because they parse the record. */
+static bool passes_conditions(struct record_filter *record_filter, struct scanner *scanner,
+                              const struct routed *routed)
+{
+    if (record_filter->prefilter && !stack_prefilter_passes(record_filter->prefilter, routed->text))
+        return false;
+    struct fields *fields = NULL;
+    for (const struct filter_stack *top = record_filter->filter.stack; top; top = top->below) {
+        if (!top->condition)
+            continue;
+        fields = fields ? fields : scanner_fields(scanner, routed);
+        if (rejects(top, condition_test(top->condition, fields, record_filter->tester).result))
             return false;
     }
     return true;
@@ -98,7 +115,8 @@ bool record_filter_passes(struct record_filter *record_filter, struct scanner *s
 {
     if (record_filter->filter.is_bounded && routed->verdict.outcome == OUTCOME_FILTERED)
         return false;
-    return is_of_kind(record_filter, routed) && passes_stack(record_filter, scanner, routed);
+    return is_of_kind(record_filter, routed) && passes_patterns(record_filter, routed->text) &&
+           passes_conditions(record_filter, scanner, routed);
 }
 
 const struct pattern *record_filter_highlight(const struct record_filter *record_filter)

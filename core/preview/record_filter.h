@@ -3,6 +3,7 @@
 
 #include "core/preview/reader.h"
 #include "core/preview/rows.h"
+#include "core/preview/stack_prefilter.h"
 
 struct record_filter {
     struct filter filter;
@@ -10,6 +11,7 @@ struct record_filter {
     struct pattern *search, *id; /* NULL if there is none, or it does not compile */
     struct matcher *matcher;
     struct condition_tester *tester;
+    struct stack_prefilter *prefilter; /* may be NULL */
 };
 
 /* Borrows the filter's text and stack. */

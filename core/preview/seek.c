@@ -18,7 +18,6 @@ struct seeker {
     struct reader reader;
     struct record_filter record_filter;
     struct seek_result result;
-    struct timestamp time; /* the last that a probe found */
 };
 
 static void order_clear(void *object)
@@ -87,45 +86,74 @@ static void seek_line(struct seeker *seeker)
                                                      position_in(index, MIN(offset, size - 1))) };
 }
 
+struct time_search {
+    struct timestamp wanted, seen;
+    log_position found;
+};
+
 static bool note_time(void *context, const struct visit *visit)
 {
-    struct seeker *seeker = context;
-    seeker->time = scanner_time(visit->scanner, visit->routed.first);
-    return !seeker->time.known;
+    struct time_search *search = context;
+    search->seen = scanner_time(visit->scanner, visit->routed.first);
+    return !search->seen.known;
 }
 
 static bool note_if_late_enough(void *context, const struct visit *visit)
 {
-    struct seeker *seeker = context;
-    note_time(seeker, visit);
-    if (timestamp_compare(seeker->time, seeker->request->time) >= 0)
-        seeker->result = (struct seek_result){ true, visit->position };
-    return !seeker->result.found;
+    struct time_search *search = context;
+    note_time(search, visit);
+    if (timestamp_compare(search->seen, search->wanted) >= 0)
+        search->found = visit->position;
+    return search->found == LOG_END;
 }
 
-/* Finds the time by bisection, which assumes that the input is in order of time. */
-static void seek_time_in(struct seeker *seeker, size_t part)
+static log_position find_time_in(struct reader *reader, size_t part, struct timestamp time)
 {
-    struct reader *reader = &seeker->reader;
+    struct time_search search = { time, .found = LOG_END };
     log_position low = position_in(part, 0), end = low + reader->log->extents[part].input.size;
     for (log_position high = end; high - low > NARROW_ENOUGH;) {
         log_position middle = low + (high - low) / 2;
-        seeker->time = (struct timestamp){ 0 };
-        reader_walk(reader, middle, high, note_time, seeker);
-        if (seeker->time.known && timestamp_compare(seeker->time, seeker->request->time) < 0)
+        search.seen = (struct timestamp){ 0 };
+        reader_walk(reader, middle, high, note_time, &search);
+        if (search.seen.known && timestamp_compare(search.seen, time) < 0)
             low = middle;
         else
             high = middle;
     }
-    reader_walk(reader, low, end, note_if_late_enough, seeker);
+    reader_walk(reader, low, end, note_if_late_enough, &search);
+    return search.found;
+}
+
+static log_position find_time(struct reader *reader, struct timestamp time)
+{
+    log_position found = LOG_END;
+    for (size_t part = 0;
+         part < reader->log->count && found == LOG_END && !task_run_is_cancelled(reader->task_run);
+         part++)
+        found = find_time_in(reader, part, time);
+    return found;
 }
 
 static void seek_time(struct seeker *seeker)
 {
-    for (size_t part = 0; part < seeker->reader.log->count && !seeker->result.found &&
-                          !task_run_is_cancelled(seeker->reader.task_run);
-         part++)
-        seek_time_in(seeker, part);
+    log_position found = find_time(&seeker->reader, seeker->request->time);
+    if (found != LOG_END)
+        seeker->result = (struct seek_result){ true, found };
+}
+
+struct log_range guess_time_window(struct task_run *task_run, const struct subject *subject)
+{
+    struct reader reader;
+    reader_init(&reader, task_run, subject, ROUTING_RECORDS);
+    struct timestamp since = reader.job.since, until = reader.job.until;
+    struct log_range range = { since.known ? find_time(&reader, since) : LOG_START, LOG_END };
+    for (size_t part = reader.log->count; until.known && part-- > 0;) {
+        range.until = MIN(find_time_in(&reader, part, until), position_in(part + 1, 0));
+        if (range.until > position_in(part, 0))
+            break;
+    }
+    reader_destroy(&reader);
+    return range;
 }
 
 void seek_work(struct task_run *task_run, void *request)

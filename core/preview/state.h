@@ -10,7 +10,8 @@ enum query_kind {
     QUERY_DRAFT_COUNTS,
     QUERY_VIEW_COUNTS,
     QUERY_FOUND_COUNTS,
-    QUERY_ERROR_COUNTS,
+    QUERY_ERROR_COUNTS, /* of the whole log, kept so that leaving a view needs no recount */
+    QUERY_VIEW_ERROR_COUNTS,
     QUERY_SPAN,
     QUERY_WINDOW,
     QUERY_BARE_WINDOW, /* its results go to QUERY_WINDOW */
@@ -49,6 +50,7 @@ struct preview {
     struct window_request window_request;
     struct filter error_filter; /* the last window's that was asked for without a draft */
     uint64_t window_serial;
+    bool window_is_guess; /* it was last started with GUESSED_RANGE */
     log_position detail_position;
     struct seek_request seek_request;
     size_t table_rule;
@@ -75,6 +77,12 @@ unsigned queries_open(const struct preview *preview);
 static inline struct routing *routing_in_effect(const struct preview *preview)
 {
     return preview->draft ? preview->draft : preview->routing;
+}
+
+static inline enum query_kind errors_of_view(const struct preview *preview)
+{
+    struct filter filter = preview->error_filter;
+    return filter.stack || filter.kind != FILTER_ALL ? QUERY_VIEW_ERROR_COUNTS : QUERY_ERROR_COUNTS;
 }
 
 /* Takes over the reference to object, and lets go of what place held. */

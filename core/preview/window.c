@@ -1,6 +1,7 @@
 #include "core/preview/window.h"
 
 #include "core/preview/row_maker.h"
+#include "core/preview/seek.h"
 
 enum {
     BARE_DELAY_MILLISECONDS = 50, /* wait this long for verdicts before showing bare lines */
@@ -19,6 +20,7 @@ struct order {
 
 struct window_builder {
     const struct order *order;
+    struct log_range range;
     struct row_maker maker;
     bool shows_progress;
     GArray *before, *after; /* struct row, in the log's order */
@@ -117,14 +119,14 @@ static bool take_before(void *context, const struct visit *visit G_GNUC_UNUSED, 
 
 static bool is_at_start(const struct window_builder *window_builder, log_position position)
 {
-    return position <= window_builder->order->range.from ||
+    return position <= window_builder->range.from ||
            log_bytes_before(window_builder->maker.reader.log, position) == 0;
 }
 
 static void gather_before(struct window_builder *window_builder, log_position anchor)
 {
     struct reader *reader = &window_builder->maker.reader;
-    struct log_range range = window_builder->order->range;
+    struct log_range range = window_builder->range;
     struct page page = { .from = MIN(anchor, range.until) };
     window_builder->maker.take = take_before;
     while (window_builder->before->len < window_builder->order->request.before &&
@@ -144,7 +146,7 @@ static void gather(struct window_builder *window_builder)
     const struct window_request *request = &window_builder->order->request;
     struct reader *reader = &window_builder->maker.reader;
     log_position anchor = reader_record_at(reader, request->position);
-    struct log_range range = window_builder->order->range;
+    struct log_range range = window_builder->range;
     window_builder->reached = anchor;
     window_builder->at_start = is_at_start(window_builder, anchor);
     window_builder->maker.take = take_after;
@@ -168,8 +170,10 @@ static bool make_window(struct task_run *task_run, const struct order *order,
 {
     const struct window_request *request = &order->request;
     size_t share = TEXT_PER_WINDOW / MAX(request->before + request->after, 1);
+    bool guesses = order->range.from == GUESSED_RANGE.from;
     struct window_builder window_builder = {
         .order = order,
+        .range = guesses ? guess_time_window(task_run, &order->subject) : order->range,
         .maker = { .most_text = CLAMP(share, MIN_TEXT_PER_ROW, MAX_TEXT_PER_ROW),
                    .context = &window_builder },
         /* Without a filter, bare_window_work fills the screen meanwhile. */
@@ -185,7 +189,7 @@ static bool make_window(struct task_run *task_run, const struct order *order,
                    window_builder.at_start &&
                    window_builder.before->len + window_builder.after->len == 0;
     if (!is_void)
-        publish(&window_builder, complete);
+        publish(&window_builder, complete && !guesses);
     record_filter_destroy(&window_builder.maker.record_filter);
     reader_destroy(&window_builder.maker.reader);
     g_array_unref(window_builder.before);

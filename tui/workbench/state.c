@@ -247,7 +247,8 @@ void workbench_settle(struct workbench *workbench)
 
 int workbench_next_tick(const struct workbench *workbench)
 {
-    if (is_splitting(&workbench->run) || workbench->put_off.act || workbench->pipe_watch.due)
+    if (is_splitting(&workbench->run) || workbench->put_off.act || workbench->pipe_watch.due ||
+        preview_is_busy(workbench->preview, CHANGED_RANKING))
         return PROGRESS_TICK_MS;
     bool has_rule_file = workbench->book.source && workbench->book.source->on_disk;
     return workbench->follows || workbench->run.runner || has_rule_file ? RATE_TICK_MS : -1;

@@ -191,7 +191,8 @@ struct block_source *extent_blocks(const struct extent *extent, uint64_t from,
 {
     bool has_marks = extent->part->marks_fd >= 0;
     struct blocks *blocks = g_new(struct blocks, 1);
-    *blocks = (struct blocks){ .base = { has_marks ? next_of_records : next_of_text, blocks_free },
+    *blocks = (struct blocks){ .base = { .next = has_marks ? next_of_records : next_of_text,
+                                         .free = blocks_free },
                                .extent = extent,
                                .job = job,
                                .task_run = task_run,
@@ -275,7 +276,7 @@ struct block_source *log_blocks(const struct log *log, const struct job *job,
                                 struct task_run *task_run)
 {
     struct chain *chain = g_new0(struct chain, 1);
-    chain->base = (struct block_source){ next_of_chain, chain_free };
+    chain->base = (struct block_source){ .next = next_of_chain, .free = chain_free };
     chain->sources = g_ptr_array_new_with_free_func((GDestroyNotify)block_source_free);
     for (size_t i = 0; i < log->count; i++)
         g_ptr_array_add(chain->sources, extent_blocks(&log->extents[i], 0, job, task_run));

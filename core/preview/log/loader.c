@@ -321,8 +321,6 @@ static void merge(struct loader *loader)
     while (count_lines(loader) || pause_polling(loader, false)) {
         if (task_run_is_cancelled(loader->task_run))
             break;
-        if (loader->sources->following)
-            task_run_post(loader->task_run, "merged inputs are not followed; leave out --merge");
     }
     g_clear_pointer(&first->spool, spool_free);
     g_ptr_array_unref(loader->job.inputs);

@@ -135,6 +135,11 @@ void task_request(struct task *task, void *request)
     start_waiting(task);
 }
 
+uint64_t task_bytes_read(const struct task *task)
+{
+    return task->current ? task->current->progress.bytes_read : 0;
+}
+
 void *task_collect(struct task *task)
 {
     start_waiting(task);

@@ -29,6 +29,8 @@ void task_request(struct task *task, void *request);
 void *task_collect(struct task *task);
 /* May the latest request still give a result? */
 bool task_is_busy(const struct task *task);
+/* Of the task run of the latest request, if it counts them in its progress; else 0. */
+uint64_t task_bytes_read(const struct task *task);
 /* As shared_unref, but frees on another thread, because that can be slow. Accepts NULL. */
 void task_discard(void *object);
 

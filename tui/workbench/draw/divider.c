@@ -12,7 +12,8 @@ static void add_activity(const struct workbench *workbench, struct styled_line *
 
     if (workbench->seek.is_pending)
         styled_line_add(row, in_colour(COLOUR_WARNING), " searching… ");
-    else if (window && !window->complete && view_is_narrowed(workbench))
+    else if (window && !window->complete && view_is_narrowed(workbench) &&
+             (int)window->count < workbench->viewport.height)
         styled_line_addf(row, in_colour(COLOUR_WARNING), " looking at %d%% ",
                          (int)(100 * preview_fraction(workbench->preview, window->reached)));
     else if (preview_status(workbench->preview).loading)

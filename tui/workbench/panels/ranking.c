@@ -114,6 +114,9 @@ static void compose_differences(const struct workbench *workbench, struct page *
                            "Nothing sets these records apart beyond what chance would");
     else
         add_findings(workbench, page, ranking);
+    int percent = (int)(100 * preview_differences_progress(workbench->preview));
+    if (!ranking && percent)
+        styled_line_addf(page->footnote, in_colour(COLOUR_WARNING), "%d%% done", percent);
     if (!ranking || !finding)
         return;
     styled_line_addf(page->footnote, FAINT, "%s of %s inside, %s of %s outside",
