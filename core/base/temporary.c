@@ -3,10 +3,12 @@
 #include "rules/base/error.h"
 
 #include <errno.h>
+#include <linux/magic.h>
 #include <stdatomic.h>
 #include <sys/statvfs.h>
+#include <sys/vfs.h>
 
-enum { MAX_RESERVE = 1 << 30, RESERVE_DIVISOR = 10 };
+enum { MAX_RESERVE = 1 << 30, RESERVE_DIVISOR = 10, SPARE_DIVISOR = 4 };
 
 /* The reserve is a share of the free space, not of the disk, so that a small job still runs on a
  * disk that is nearly full. The largest figure counts, or each write would shrink the reserve. */
@@ -48,6 +50,20 @@ bool temporary_write(int fd, const struct bytes *parts, size_t count, GError **e
     va_start(arguments, what_format);
     g_autofree char *what = g_strdup_vprintf(what_format, arguments);
     va_end(arguments);
+    return temporary_fail(error, what, cause);
+}
+
+bool temporary_fail(GError **error, const char *what, const char *cause)
+{
     return fail(error, ERROR_FAILED, "cannot keep %s in %s: %s (TMPDIR names another folder)", what,
                 g_get_tmp_dir(), cause);
+}
+
+uint64_t temporary_spare_room(int fd, uint64_t max_in_memory)
+{
+    struct statfs disk;
+    if (fstatfs(fd, &disk) != 0 || !disk.f_blocks)
+        return max_in_memory;
+    uint64_t share = (uint64_t)disk.f_bavail * disk.f_bsize / SPARE_DIVISOR;
+    return disk.f_type == TMPFS_MAGIC ? MIN(share, max_in_memory) : share;
 }

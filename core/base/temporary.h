@@ -10,3 +10,9 @@
  * so pass blocks, not records. */
 bool temporary_write(int fd, const struct bytes *parts, size_t count, GError **error,
                      const char *what_format, ...) G_GNUC_PRINTF(5, 6);
+/* That failure, for another cause. Returns false. */
+bool temporary_fail(GError **error, const char *what, const char *cause);
+
+/* How much may be kept beside fd only to save time: a quarter of the free space, and no more than
+ * max_in_memory where the file system is memory. */
+uint64_t temporary_spare_room(int fd, uint64_t max_in_memory);

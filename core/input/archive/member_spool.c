@@ -1,17 +1,13 @@
 #include "core/input/archive/member_spool.h"
 
 #include "core/base/temporary.h"
-#include "rules/base/error.h"
 
 #include <errno.h>
-#include <linux/magic.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 #include <zstd.h>
 
 enum {
     MAX_PLAIN_IN_MEMORY = 128 << 20,
-    PLAIN_DIVISOR = 4, /* of the free space */
     MIN_COMPRESSED_SIZE = 4 << 10,
     OUT_SIZE = 256 << 10,
 };
@@ -19,7 +15,7 @@ enum {
 struct member_spool {
     struct member_file *file;
     uint64_t size, written; /* the first with holes, the second without */
-    uint64_t plain_budget;
+    uint64_t plain_budget;  /* how much may be written before compressing is worth its time */
     ZSTD_CCtx *zstd;
     char *out;
 
@@ -28,23 +24,14 @@ struct member_spool {
     bool compresses;
 };
 
-/* How much may be written before compressing is worth its time. */
-static uint64_t plain_budget(int fd)
-{
-    struct statfs disk;
-    if (fstatfs(fd, &disk) != 0 || !disk.f_blocks)
-        return MAX_PLAIN_IN_MEMORY;
-    uint64_t share = (uint64_t)disk.f_bavail * disk.f_bsize / PLAIN_DIVISOR;
-    return disk.f_type == TMPFS_MAGIC ? MIN(share, MAX_PLAIN_IN_MEMORY) : share;
-}
-
 struct member_spool *member_spool_new(GError **error)
 {
     int fd = os_temporary_file(error);
     if (fd < 0)
         return NULL;
     struct member_spool *spool = g_new(struct member_spool, 1);
-    *spool = (struct member_spool){ .file = member_file_new(fd), .plain_budget = plain_budget(fd) };
+    *spool = (struct member_spool){ .file = member_file_new(fd),
+                                    .plain_budget = temporary_spare_room(fd, MAX_PLAIN_IN_MEMORY) };
     return spool;
 }
 
@@ -72,12 +59,6 @@ void member_spool_begin(struct member_spool *spool, struct input *member, uint64
     spool->compresses &= spool->zstd != NULL;
 }
 
-static bool cannot_keep(const struct member_spool *spool, const char *cause, GError **error)
-{
-    return fail(error, ERROR_FAILED, "cannot keep %s in %s: %s (TMPDIR names another folder)",
-                spool->member->name, g_get_tmp_dir(), cause);
-}
-
 static bool append(struct member_spool *spool, struct bytes data, GError **error)
 {
     spool->size += data.len;
@@ -94,7 +75,7 @@ static bool compress(struct member_spool *spool, struct bytes data, ZSTD_EndDire
         ZSTD_outBuffer out = { spool->out, OUT_SIZE, 0 };
         left = ZSTD_compressStream2(spool->zstd, &out, &in, directive);
         if (ZSTD_isError(left))
-            return cannot_keep(spool, ZSTD_getErrorName(left), error);
+            return temporary_fail(error, spool->member->name, ZSTD_getErrorName(left));
         if (!append(spool, (struct bytes){ spool->out, out.pos }, error))
             return false;
     }
@@ -110,7 +91,7 @@ bool member_spool_add(struct member_spool *spool, uint64_t offset, struct bytes 
         spool->size = spool->start + offset;
         if (os.ftruncate(spool->file->fd, (off_t)spool->size) != 0 ||
             lseek(spool->file->fd, 0, SEEK_END) < 0)
-            return cannot_keep(spool, g_strerror(errno), error);
+            return temporary_fail(error, spool->member->name, g_strerror(errno));
     }
     return append(spool, data, error);
 }
