@@ -2,6 +2,10 @@
 
 #include <isa-l/igzip_lib.h>
 
+/* ISA-L counts a match as written before it checks the match, whose length is then a 10-bit symbol.
+ * So after such a failure, up to this many of the last bytes are whatever the memory held. */
+enum { MAX_UNWRITTEN = 1 << 10 };
+
 struct gzip {
     struct inflate_state inflater;
     /* isal_inflate can read the header itself, but forgets its flags between two calls. */
@@ -45,7 +49,10 @@ static enum decode_status gzip_decode(void *state, struct decoding *work)
     }
     if (gzip->in_body)
         result = isal_inflate(inflater);
-    decoding_advance(work, work->in.len - inflater->avail_in, work->room - inflater->avail_out);
+    size_t made = work->room - inflater->avail_out;
+    if (result == ISAL_INVALID_SYMBOL || result == ISAL_INVALID_LOOKBACK)
+        made -= MIN(made, MAX_UNWRITTEN);
+    decoding_advance(work, work->in.len - inflater->avail_in, made);
 
     if (result == ISAL_INCORRECT_CHECKSUM)
         work->reason = g_strdup("wrong checksum, so the text that was read may be wrong too");
