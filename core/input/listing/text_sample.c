@@ -151,3 +151,20 @@ enum text_relation text_compare(const struct input *input, const struct input *o
         return one.is_truncated && !two.has_failed ? TEXT_UNFINISHED : TEXT_DIFFERENT;
     return a.len == b.len ? TEXT_EQUAL : TEXT_PREFIX;
 }
+
+bool inputs_are_identical(const struct input *input, const struct input *other)
+{
+    if (input->size != other->size)
+        return false;
+    struct reading one = reading_open(input), two = reading_open(other);
+    char a[4 * WINDOW], b[sizeof a];
+    bool is_same = !one.has_failed && !two.has_failed;
+    for (uint64_t at = 0; is_same && at < input->size; at += sizeof a) {
+        ssize_t len = (ssize_t)MIN(sizeof a, input->size - at);
+        is_same = input_pread(input, one.fd, a, len, at) == len &&
+                  input_pread(other, two.fd, b, len, at) == len && memcmp(a, b, len) == 0;
+    }
+    reading_close(&one);
+    reading_close(&two);
+    return is_same;
+}

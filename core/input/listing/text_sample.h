@@ -26,3 +26,5 @@ enum text_relation {
 };
 /* How the text of input stands to that of other. Reads both as far as they agree. */
 enum text_relation text_compare(const struct input *input, const struct input *other);
+/* Are the two files the same, byte for byte, as they lie? It decodes neither. */
+bool inputs_are_identical(const struct input *input, const struct input *other);

@@ -50,6 +50,8 @@ static void mark_earlier_copies(const struct family *family)
         if (member->is_copy || g_str_equal(member->bare, live->bare) ||
             member->kinship < KIN_LIKELY || (has_met_other && !is_backup))
             continue;
+        if (!is_backup && inputs_are_identical(member->input, live->input))
+            continue; /* their texts would be decoded to the end, and found equal */
         enum text_relation relation = text_compare(member->input, live->input);
         member->is_copy = (relation == TEXT_PREFIX || (relation == TEXT_EQUAL && is_backup)) &&
                           is_distinctive(member);
