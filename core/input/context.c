@@ -134,8 +134,9 @@ struct block_source *context_new(const struct job *job, struct block_source *sou
                                  struct report *report)
 {
     struct context *context = g_new(struct context, 1);
-    *context =
-        (struct context){ .base = { next, context_free }, .source = source, .report = report };
+    *context = (struct context){ .base = { .next = next, .free = context_free },
+                                 .source = source,
+                                 .report = report };
     block_init(&context->window);
     context_change_job(&context->base, job);
     return &context->base;

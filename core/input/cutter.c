@@ -50,7 +50,8 @@ struct cutter *cutter_new(const struct job *job, const struct input *input, int 
                                .report = report,
                                .options = *options,
                                .fd = fd,
-                               .stream = stream_new(input, fd, &stream_options),
+                               .stream = options->stream ? options->stream
+                                                         : stream_new(input, fd, &stream_options),
                                .stream_grows = options->growing,
                                .position = options->from,
                                .is_past_start = options->from.offset > 0,
@@ -95,11 +96,6 @@ void cutter_free(struct cutter *cutter)
     g_free(cutter);
 }
 
-static size_t block_size(const struct cutter *cutter)
-{
-    return MIN(cutter->job->limits.block_size, cutter->job->limits.max_record);
-}
-
 /* The end of the last record that is surely whole, or 0. Notes in *started that a line starts a
  * record. */
 static size_t find_cut(const struct cutter *cutter, struct bytes text, struct search *search,
@@ -132,7 +128,7 @@ static bool give_mapped(struct cutter *cutter, struct block *block)
 {
     struct bytes file = mapping_bytes(cutter->mapping);
     uint64_t from = cutter->position.offset;
-    size_t size = block_size(cutter);
+    size_t size = cutter_block_size(cutter->job);
     if (from + size >= (cutter->options.until ? MIN(cutter->options.until, file.len) : file.len))
         return false;
     bool started = cutter->position.started;
@@ -168,7 +164,8 @@ static void after_first_read(struct cutter *cutter)
     uint64_t from = cutter->position.offset;
     uint64_t until = cutter->options.until ? cutter->options.until : cutter->input->size;
     if (!cutter->options.growing && !cutter->options.without_mapping &&
-        !cutter->input->member_file && until > from + MIN_BLOCKS_TO_MAP * block_size(cutter))
+        !cutter->input->member_file &&
+        until > from + MIN_BLOCKS_TO_MAP * cutter_block_size(cutter->job))
         cutter->mapping = mapping_new(cutter->fd, cutter->input->size);
     if (from > cutter->stream_offset)
         seek(cutter, from);
@@ -209,7 +206,7 @@ static bool read_more(struct cutter *cutter, size_t size, bool may_wait)
 static bool fill(struct cutter *cutter)
 {
     GString *pending = cutter->pending;
-    size_t size = block_size(cutter);
+    size_t size = cutter_block_size(cutter->job);
     size_t goal = pending->len < size ? size : pending->len + MAX(size, pending->len / 8);
     for (bool first = true; pending->len < goal; first = false) {
         /* When starting past offset 0, read one byte first, to learn if the file can be sought in.
@@ -326,7 +323,7 @@ static enum read_status read_block(struct cutter *cutter, struct block *block, G
 static void swap_buffers(struct cutter *cutter, struct block *block)
 {
     GString *mine = cutter->pending;
-    if (mine->len > block_size(cutter))
+    if (mine->len > cutter_block_size(cutter->job))
         return;
     cutter->pending = block->storage;
     bytes_append(cutter->pending, bytes_in(mine));

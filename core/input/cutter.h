@@ -15,8 +15,15 @@ struct cutter_options {
     struct cut_position from;
     uint64_t until; /* a record boundary; 0 is the end */
     bool growing, without_mapping;
-    bool lines_only; /* cut at any line end, ignoring record-start and multiline */
+    bool lines_only;       /* cut at any line end, ignoring record-start and multiline */
+    struct stream *stream; /* to take, from lookahead_take; if NULL, the cutter makes its own */
 };
+
+/* How much text a block takes, unless a record is longer. */
+static inline size_t cutter_block_size(const struct job *job)
+{
+    return MIN(job->limits.block_size, job->limits.max_record);
+}
 
 struct cutter;
 /* Borrows job, input and report, and takes fd. */

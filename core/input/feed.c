@@ -282,8 +282,8 @@ struct block_source *feed_new(const struct job *job, const struct input *input, 
                               const struct feed_options *options, struct report *report)
 {
     struct feed *feed = g_new(struct feed, 1);
-    *feed = (struct feed){ .base = { next, feed_free },
-                           .records = { next_records, leave_to_feed },
+    *feed = (struct feed){ .base = { .next = next, .free = feed_free },
+                           .records = { .next = next_records, .free = leave_to_feed },
                            .job = job,
                            .input = input,
                            .report = report,
@@ -303,7 +303,8 @@ struct block_source *feed_new(const struct job *job, const struct input *input, 
         fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
     struct cutter_options cutting = { .from.started = feed->head != NULL,
                                       .growing = options->growing,
-                                      .without_mapping = options->without_mapping };
+                                      .without_mapping = options->without_mapping,
+                                      .stream = options->stream };
     if (options->saved)
         cutting.from = restore(feed, options->saved);
     if (!feed->unwrapper && job->rules->unwrap != UNWRAP_NONE)

@@ -14,10 +14,11 @@ struct feed_options {
     /* The input is still being written: the feed holds back what may be unfinished, gives
      * READ_IDLE in place of READ_END, and never maps the file. */
     bool growing;
-    GVariant *saved;      /* go on where feed_save left off; may be NULL */
-    bool without_context; /* for a caller that adds it itself, or needs none */
-    bool without_mapping; /* for one of many open feeds, whose mapped pages would add up */
-    struct clock *clock;  /* NULL: the feed has its own, so it must outlive its blocks */
+    GVariant *saved;       /* go on where feed_save left off; may be NULL */
+    bool without_context;  /* for a caller that adds it itself, or needs none */
+    bool without_mapping;  /* for one of many open feeds, whose mapped pages would add up */
+    struct stream *stream; /* as cutter_options.stream, for a feed of all the input */
+    struct clock *clock;   /* NULL: the feed has its own, so it must outlive its blocks */
     /* For feeds that read one text again and again; must outlive the blocks. May be NULL. */
     struct midnight_cache *midnight_cache;
 

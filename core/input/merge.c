@@ -225,7 +225,7 @@ static void merge_free(struct block_source *base)
 struct block_source *merge_new(const struct job *job, struct report *report)
 {
     struct merge *merge = g_new(struct merge, 1);
-    *merge = (struct merge){ .base = { next, merge_free },
+    *merge = (struct merge){ .base = { .next = next, .free = merge_free },
                              .job = job,
                              .input_job = *job,
                              .report = report,

@@ -2,6 +2,7 @@
 
 #include "core/input/context.h"
 #include "core/input/feed.h"
+#include "core/input/lookahead.h"
 #include "core/input/merge.h"
 
 struct sequence {
@@ -11,8 +12,9 @@ struct sequence {
     struct feed_options options;
     size_t next_input;
     struct block_source *feed;
-    struct handover *left; /* by the last input that was read, for its successor */
-    struct clock *clocks;  /* by input; a rotation family shares that of its oldest member */
+    struct lookahead *lookahead; /* may be NULL */
+    struct handover *left;       /* by the last input that was read, for its successor */
+    struct clock *clocks;        /* by input; a rotation family shares that of its oldest member */
 };
 
 static bool open_next(struct sequence *sequence, GError **error)
@@ -27,6 +29,8 @@ static bool open_next(struct sequence *sequence, GError **error)
         options->inherited = NULL;
     options->has_successor = has_successor(inputs, index);
     int fd = input_open(input, error);
+    if (sequence->lookahead)
+        options->stream = lookahead_take(sequence->lookahead, index, fd);
     if (fd >= 0)
         sequence->feed = feed_new(sequence->job, input, fd, options, sequence->report);
     else
@@ -59,10 +63,17 @@ static enum read_status next(struct block_source *base, struct block *block, GEr
     return READ_END;
 }
 
+static bool work_ahead(struct block_source *base)
+{
+    const struct sequence *sequence = (struct sequence *)base;
+    return sequence->lookahead && lookahead_work(sequence->lookahead);
+}
+
 static void sequence_free(struct block_source *base)
 {
     struct sequence *sequence = (struct sequence *)base;
     block_source_free(sequence->feed);
+    lookahead_free(sequence->lookahead);
     handover_free(sequence->left);
     g_free(sequence->clocks);
     g_free(sequence);
@@ -76,7 +87,8 @@ struct block_source *sequence_new(const struct job *job, bool with_context, stru
     }
     struct sequence *sequence = g_new(struct sequence, 1);
     *sequence =
-        (struct sequence){ .base = { next, sequence_free },
+        (struct sequence){ .base = { next, sequence_free, work_ahead },
+                           .lookahead = lookahead_new(job),
                            .job = job,
                            .report = report,
                            .options = { .without_context = !with_context, .shares_clock = true },

@@ -43,7 +43,8 @@ struct input {
     char *damage; /* why a member's bytes are short or wrong, or NULL; told after the last one */
     GBytes *head; /* what has been taken from a pipe already, or NULL */
 
-    char *encoding_path; /* if not NULL, what the globs of `encoding` see in place of name */
+    size_t decoder_memory; /* what unpacking it takes; 0 if it is plain, or was not looked into */
+    char *encoding_path;   /* if not NULL, what the globs of `encoding` see in place of name */
 
     struct snapshot snapshot; /* if taken, a read fails once the file has done more than grow */
     bool ends_at_size;        /* plain text ends with the line in which size falls */

@@ -30,6 +30,12 @@ static void bzip2_free(void *bzip2)
     g_free(bzip2);
 }
 
+/* The library does not tell. This is its manual's figure for the largest blocks. */
+static size_t bzip2_memory(const void *state G_GNUC_UNUSED)
+{
+    return 3700 << 10;
+}
+
 static enum decode_status bzip2_decode(void *state, struct decoding *work)
 {
     bz_stream *bzip2 = state;
@@ -53,4 +59,5 @@ const struct decoder bzip2_decoder = {
     .new = bzip2_new,
     .free = bzip2_free,
     .decode = bzip2_decode,
+    .memory = bzip2_memory,
 };

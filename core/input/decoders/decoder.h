@@ -45,6 +45,7 @@ struct decoder {
     void (*free)(void *state);
     /* Advances work, also when it fails. in.len and room fit in 32 bits, and room is not 0. */
     enum decode_status (*decode)(void *state, struct decoding *work);
+    size_t (*memory)(const void *state); /* at most, for this member; NULL if that is little */
     bool gives_text; /* so its output is not searched for another magic number */
 };
 

@@ -20,6 +20,12 @@ static void lz4_free(void *context)
     LZ4F_freeDecompressionContext(context);
 }
 
+/* The library does not tell. It keeps a block both packed and unpacked, of up to 4 MiB. */
+static size_t lz4_memory(const void *context G_GNUC_UNUSED)
+{
+    return 8 << 20;
+}
+
 /* A call that fails does not tell what it wrote before. So what is decoded comes out first, and no
  * call gets both a block and the header after it, which the library's hint includes. */
 static enum decode_status lz4_decode(void *context, struct decoding *work)
@@ -46,4 +52,5 @@ const struct decoder lz4_decoder = {
     .new = lz4_new,
     .free = lz4_free,
     .decode = lz4_decode,
+    .memory = lz4_memory,
 };

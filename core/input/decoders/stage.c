@@ -1,8 +1,11 @@
 #include "core/input/decoders/stage.h"
 
 #include <inttypes.h>
+#include <malloc.h>
+#include <pthread.h>
 
 enum { READ_SIZE = 256 << 10, MAX_PER_CALL = 1 << 30 };
+enum { MAX_HEAP_ALLOCATION = 3 << 19 }; /* above a block's buffer */
 
 enum phase { IN_MEMBER, BETWEEN_MEMBERS, ENDED, FAILED };
 
@@ -10,7 +13,7 @@ struct stage {
     struct source *source;
     struct stage *below;
     const struct decoder *decoder;
-    void *state;
+    void *state; /* NULL once the stage has ended */
     enum phase phase;
     bool starved; /* nothing can be done before more input comes */
     bool below_failed;
@@ -21,9 +24,18 @@ struct stage {
     size_t pieces_given;
 };
 
+/* Left to itself, malloc would keep a freed dictionary for each thread that has made a decoder. */
+static void keep_dictionaries_off_heap(void)
+{
+    mallopt(M_MMAP_THRESHOLD, MAX_HEAP_ALLOCATION);
+    mallopt(M_TRIM_THRESHOLD, 2 * MAX_HEAP_ALLOCATION);
+}
+
 struct stage *stage_new(struct source *source, struct stage *below, const struct decoder *decoder,
                         struct bytes head)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, keep_dictionaries_off_heap);
     struct stage *stage = g_new(struct stage, 1);
     *stage = (struct stage){
         .source = source,
@@ -41,7 +53,7 @@ void stage_free(struct stage *stage)
     if (!stage)
         return;
     stage_free(stage->below);
-    stage->decoder->free(stage->state);
+    g_clear_pointer(&stage->state, stage->decoder->free);
     g_string_free(stage->window, true);
     g_string_free(stage->work.pieces, true);
     g_free(stage->work.reason);
@@ -56,6 +68,15 @@ const struct decoder *stage_decoder(const struct stage *stage)
 uint64_t stage_unconverted(const struct stage *stage)
 {
     return stage->work.unconverted;
+}
+
+size_t stage_memory(const struct stage *stage)
+{
+    if (!stage)
+        return 0;
+    bool tells = stage->state && stage->decoder->memory;
+    return READ_SIZE + stage->work.pieces->allocated_len +
+           (tells ? stage->decoder->memory(stage->state) : 0) + stage_memory(stage->below);
 }
 
 static uint64_t position(const struct stage *stage)
@@ -100,6 +121,10 @@ static void begin_member(struct stage *stage)
         stage->starved = true;
     } else if (!work->in.len) {
         stage->phase = stage->below_failed ? FAILED : ENDED;
+        /* A stream that was decoded ahead may wait long for its reader. */
+        g_clear_pointer(&stage->state, stage->decoder->free);
+        g_string_free(stage->window, true);
+        stage->window = g_string_new(NULL);
     } else {
         stage->phase = FAILED;
         source_fail(stage->source,

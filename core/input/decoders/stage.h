@@ -16,3 +16,4 @@ void stage_free(struct stage *stage); /* and those below; accepts NULL */
 ssize_t stage_read(struct source *source, struct stage *stage, char *buffer, size_t size);
 const struct decoder *stage_decoder(const struct stage *stage);
 uint64_t stage_unconverted(const struct stage *stage);
+size_t stage_memory(const struct stage *stage); /* with those below; accepts NULL */

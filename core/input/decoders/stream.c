@@ -1,6 +1,7 @@
 /* Looks at the first bytes of an input and stacks stages on it until text comes out. */
 #include "core/input/decoders/stream.h"
 
+#include "core/input/decoders/backlog.h"
 #include "core/input/decoders/encoding_check.h"
 #include "core/input/decoders/stage.h"
 #include "core/input/listing/choice.h"
@@ -17,6 +18,7 @@ struct stream {
     enum { SNIFFING, READING, REFUSED } phase;
     GString *head; /* read from top and not yet given; NULL if that never happened */
     struct encoding_check check;
+    struct backlog *backlog; /* text to give before any more is decoded; may be NULL */
 };
 
 #define MAGIC(text)                                                                                \
@@ -93,6 +95,7 @@ void stream_free(struct stream *stream)
     if (!stream)
         return;
     stage_free(stream->top);
+    backlog_free(stream->backlog);
     if (stream->head)
         g_string_free(stream->head, true);
     g_clear_error(&stream->source.failure);
@@ -281,6 +284,11 @@ static ssize_t stop_at_listed_size(struct stream *stream, struct bytes text)
 
 ssize_t stream_read(struct stream *stream, char *buffer, size_t size, bool may_wait, GError **error)
 {
+    ssize_t kept = stream->backlog ? backlog_read(stream->backlog, buffer, size, error) : 0;
+    if (kept)
+        return kept < 0 ? STREAM_FAILED : kept;
+    g_clear_pointer(&stream->backlog, backlog_free);
+
     struct source *source = &stream->source;
     source->may_wait = may_wait;
     ssize_t got = read_text(stream, buffer, size);
@@ -296,6 +304,12 @@ ssize_t stream_read(struct stream *stream, char *buffer, size_t size, bool may_w
     if (got == STREAM_FAILED)
         g_propagate_error(error, g_error_copy(source->failure));
     return got;
+}
+
+void stream_put_back(struct stream *stream, struct backlog *backlog, int fd)
+{
+    stream->backlog = backlog;
+    stream->source.fd = fd;
 }
 
 bool stream_refused_encoding(const GError *error)
@@ -324,6 +338,11 @@ void stream_seek(struct stream *stream, uint64_t offset)
 uint64_t stream_consumed(const struct stream *stream)
 {
     return stream->source.offset - (stream->head && !stream->top ? stream->head->len : 0);
+}
+
+size_t stream_decoder_memory(const struct stream *stream)
+{
+    return stage_memory(stream->top);
 }
 
 const char *stream_encoding(const struct stream *stream)

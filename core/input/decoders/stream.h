@@ -53,6 +53,11 @@ void stream_free(struct stream *stream); /* accepts NULL */
 ssize_t stream_read(struct stream *stream, char *buffer, size_t size, bool may_wait,
                     GError **error);
 
+struct backlog;
+/* Takes backlog, which holds all that has been read, and will give that again. From now on it
+ * borrows fd, which is the same file. Reads may then fail as backlog_read does, too. */
+void stream_put_back(struct stream *stream, struct backlog *backlog, int fd);
+
 /* The input will grow no more, so its next end is the real one. */
 void stream_stop_growing(struct stream *stream);
 
@@ -63,6 +68,8 @@ void stream_seek(struct stream *stream, uint64_t offset);
 
 /* How far into the file itself reading has come. */
 uint64_t stream_consumed(const struct stream *stream);
+/* Roughly what its decoders take, once a read has returned bytes; 0 if it has none. */
+size_t stream_decoder_memory(const struct stream *stream);
 /* What the text is converted from, once a read has returned bytes; NULL if it is not. */
 const char *stream_encoding(const struct stream *stream);
 /* How many bytes did not convert from the encoding, and passed through as they were. */

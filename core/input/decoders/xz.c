@@ -55,6 +55,11 @@ static void xz_free(void *xz)
     g_free(xz);
 }
 
+static size_t xz_memory(const void *xz)
+{
+    return lzma_memusage(xz);
+}
+
 static enum decode_status xz_decode(void *state, struct decoding *work)
 {
     lzma_stream *xz = state;
@@ -87,6 +92,7 @@ const struct decoder lzma_decoder = {
     .new = xz_new,
     .free = xz_free,
     .decode = xz_decode,
+    .memory = xz_memory,
 };
 
 const struct decoder xz_decoder = {
@@ -95,4 +101,5 @@ const struct decoder xz_decoder = {
     .new = xz_new,
     .free = xz_free,
     .decode = xz_decode,
+    .memory = xz_memory,
 };

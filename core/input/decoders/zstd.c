@@ -21,6 +21,11 @@ static void zstd_free(void *context)
     ZSTD_freeDCtx(context);
 }
 
+static size_t zstd_memory(const void *context)
+{
+    return ZSTD_sizeof_DCtx(context);
+}
+
 /* libzstd does not report the output of a call that fails. Each call therefore either flushes
  * output or consumes input, so that no text before the damage is lost. */
 static enum decode_status zstd_decode(void *context, struct decoding *work)
@@ -53,4 +58,5 @@ const struct decoder zstd_decoder = {
     .new = zstd_new,
     .free = zstd_free,
     .decode = zstd_decode,
+    .memory = zstd_memory,
 };

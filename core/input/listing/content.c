@@ -67,7 +67,7 @@ static struct stream *unpacked(const struct input *input, int fd)
                       &(struct stream_options){ .only_unpacks = true, .max_record = MAX_RECORD });
 }
 
-enum content content_find_archive(const struct input *input)
+enum content content_find_archive(struct input *input)
 {
     int fd = input->size ? input_open(input, NULL) : -1; /* reading /proc/kmsg would consume it */
     if (fd < 0)
@@ -76,6 +76,7 @@ enum content content_find_archive(const struct input *input)
     char buffer[CONTENT_HEAD_SIZE];
     enum content content =
         archive_by_magic(input->name, read_sample(stream, buffer, sizeof buffer));
+    input->decoder_memory = stream_decoder_memory(stream);
     stream_free(stream);
     os_close(fd);
     return content;
@@ -152,7 +153,7 @@ static bool is_binary_throughout(const struct input *input, struct stream *strea
     return first == SAMPLE_BINARY;
 }
 
-static enum content judge(const struct input *input, const char *encoding)
+static enum content judge(struct input *input, const char *encoding)
 {
     int fd = input->size ? input_open(input, NULL) : -1;
     if (fd < 0)
@@ -160,6 +161,7 @@ static enum content judge(const struct input *input, const char *encoding)
     struct stream *stream = unpacked(input, fd);
     char buffer[SAMPLE_SIZE];
     struct bytes head = read_sample(stream, buffer, sizeof buffer);
+    input->decoder_memory = stream_decoder_memory(stream);
     enum content content = content_by_magic(input->name, head);
     enum sample_kind kind = sample_kind_of(head);
     if (content == CONTENT_TEXT && (kind == SAMPLE_BINARY || kind == SAMPLE_NULS) &&
@@ -206,8 +208,7 @@ static bool still_holds(const struct judgement *judgement, const struct input *i
            (judgement->size == input->size && judgement->changed == input->changed);
 }
 
-enum content content_judge(const struct input *input, const char *encoding,
-                           struct content_cache *cache)
+enum content content_judge(struct input *input, const char *encoding, struct content_cache *cache)
 {
     const struct judgement *known =
         cache ? g_hash_table_lookup(cache->judgements, input->name) : NULL;
