@@ -1,6 +1,7 @@
 /* [input], [output] and [layout]. Each document's settings replace those of the documents before
  * it, but masks, filters and layouts add up. */
 #include "rules/file/reading.h"
+#include "rules/time/calendar.h"
 
 #include <iconv.h>
 
@@ -130,10 +131,8 @@ static bool build_zone(struct reading *reading, struct time_settings *time)
                             name);
     if (*name)
         time->zone = time_zone_new(from_utc && !name[3] ? "UTC" : name);
-    return time->zone || refuse_value(reading, entry, 0,
-                                      "unknown time zone \"%s\"; write UTC, local, an offset such "
-                                      "as +08:00, or a name such as Europe/Berlin",
-                                      name);
+    return time->zone || refuse_value(reading, entry, 0, "unknown time zone \"%s\"; %s", name,
+                                      time_zone_remedy());
 }
 
 static bool build_filters(struct reading *reading, struct ruleset *rules)

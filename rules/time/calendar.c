@@ -1,5 +1,6 @@
 #include "rules/time/calendar.h"
 
+#include "rules/base/error.h"
 #include "rules/time/timestamp.h"
 
 #include <pthread.h>
@@ -7,6 +8,7 @@
 enum { MEAN_YEAR = 31556952 };
 
 static GTimeZone *local_zone;
+static char *missing_zone; /* the value of TZ, if local_zone only stands in for it */
 
 int year_of(int64_t wall)
 {
@@ -16,11 +18,22 @@ int year_of(int64_t wall)
     return wall < midnight_of(year + 1, 1, 1) ? year : year + 1;
 }
 
+/* These names need no zone files. */
+static bool names_utc(const char *name)
+{
+    name += *name == ':';
+    name += g_str_has_prefix(name, "Etc/") ? strlen("Etc/") : 0;
+    return g_strv_contains((const char *[]){ "UTC", "UCT", "GMT", "Universal", "Zulu", NULL },
+                           name);
+}
+
 GTimeZone *time_zone_new(const char *name)
 {
     GTimeZone *zone = g_time_zone_new_identifier(name);
     if (zone || strchr(name, ','))
         return zone;
+    if (names_utc(name))
+        return g_time_zone_new_utc();
     /* POSIX lets CET-1CEST leave its rule to the C library, which takes that of the USA. */
     g_autofree char *with_rule = g_strconcat(name, ",M3.2.0,M11.1.0", NULL);
     return g_time_zone_new_identifier(with_rule);
@@ -29,8 +42,13 @@ GTimeZone *time_zone_new(const char *name)
 static void load_local_zone(void)
 {
     const char *name = g_getenv("TZ");
-    if (!name || !*name || !(local_zone = time_zone_new(name)))
-        local_zone = g_time_zone_new_local();
+    if (name && *name && (local_zone = time_zone_new(name)))
+        return;
+    local_zone = g_time_zone_new_local();
+    /* These name no zone of their own, and a system without /etc/localtime runs on UTC. */
+    if (name && !g_strv_contains(
+                    (const char *[]){ "", ":", ":/etc/localtime", "/etc/localtime", NULL }, name))
+        missing_zone = g_strdup(name);
 }
 
 GTimeZone *time_zone_local(void)
@@ -38,6 +56,21 @@ GTimeZone *time_zone_local(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_local_zone);
     return local_zone;
+}
+
+const char *time_zone_remedy(void)
+{
+    g_autoptr(GTimeZone) any = g_time_zone_new_identifier("Europe/Berlin");
+    return any ? "write UTC, an offset such as +08:00, or a name such as Europe/Berlin"
+               : "this machine has no zone files, so install tzdata, set TZDIR to a copy of "
+                 "/usr/share/zoneinfo, or write an offset such as +08:00";
+}
+
+bool time_zone_check_local(GError **error)
+{
+    time_zone_local();
+    return !missing_zone || fail(error, ERROR_USAGE, "unknown time zone \"%s\" in TZ; %s",
+                                 missing_zone, time_zone_remedy());
 }
 
 struct zone_clock zone_clock_for(GTimeZone *zone)

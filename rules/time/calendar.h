@@ -30,6 +30,12 @@ static inline int64_t midnight_of(int year, int month, int day)
 
 int year_of(int64_t wall);
 
+/* What to tell a user whose zone is unknown. Not to be freed. */
+const char *time_zone_remedy(void);
+/* Fails with ERROR_USAGE if TZ names a zone that this machine lacks, so that time_zone_local is
+ * UTC. */
+bool time_zone_check_local(GError **error);
+
 /* A zone that remembers its last answers, because GLib searches for each. */
 struct zone_clock {
     GTimeZone *zone;

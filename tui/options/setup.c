@@ -5,6 +5,7 @@
 #include "core/scan/log_bounds.h"
 #include "core/store/rule_store.h"
 #include "rules/base/error.h"
+#include "rules/time/calendar.h"
 #include "tui/options/only_rule.h"
 #include "tui/options/option_rules.h"
 
@@ -85,6 +86,17 @@ static enum run_mode run_mode_of(const struct options *options)
            (options->given[OPTION_STATE] ? RUN_STATE : 0);
 }
 
+/* A cluster's later steps take the zone from the plan. */
+static bool reads_local_zone(const struct job *job, const struct options *options)
+{
+    const char *const *given = options->given;
+    if (job->rules->time.zone || (given[OPTION_STEP] && !g_str_equal(given[OPTION_STEP], "plan")))
+        return false;
+    return given[OPTION_SINCE] || given[OPTION_UNTIL] || job_needs_time(job) ||
+           ruleset_needs(job->rules).fields & USES_NOW ||
+           options->mode & (MODE_FIELDS | MODE_EXPLAIN);
+}
+
 bool setup_init(struct setup *setup, const struct options *options, GError **error)
 {
     *setup = (struct setup){ .rules_text = g_string_new(NULL) };
@@ -93,6 +105,8 @@ bool setup_init(struct setup *setup, const struct options *options, GError **err
         return false;
     setup->job = options_job(options, rules);
     setup->job.progress = &setup->progress;
+    if (reads_local_zone(&setup->job, options) && !time_zone_check_local(error))
+        return false;
     return job_set_bounds(&setup->job, options->given[OPTION_SINCE], options->given[OPTION_UNTIL],
                           error) &&
            job_check(&setup->job, run_mode_of(options), error);
