@@ -4,6 +4,7 @@
 #include "core/input/listing/listing.h"
 #include "core/suggest/suggest.h"
 #include "rules/route/examples.h"
+#include "rules/time/calendar.h"
 #include "tui/base/process.h"
 #include "tui/base/text.h"
 #include "tui/batch/batch.h"
@@ -11,9 +12,8 @@
 #include "tui/batch/fields_text.h"
 #include "tui/batch/summary.h"
 #include "tui/options/about.h"
+#include "tui/terminal/characters.h"
 #include "tui/workbench/workbench.h"
-
-#include <locale.h>
 
 enum { USUAL_TOP = 20 };
 
@@ -102,6 +102,8 @@ static enum exit_status print_answer(const struct options *options, GError **err
 static bool list_for_workbench(const struct workbench_options *options, const struct ruleset *rules,
                                GError **error)
 {
+    if (!rules->time.zone && !time_zone_check_local(error))
+        return false;
     struct job *job = options->job;
     job->rules = rules;
     job->inputs = inputs_list_for(job, options->input_arguments,
@@ -117,7 +119,7 @@ static enum exit_status open_workbench(const struct options *options)
 {
     struct job job = options_job(options, NULL);
     job.left_out = left_out_list_new();
-    setlocale(LC_CTYPE, ""); /* only the characters: dates and numbers must be those of --batch */
+    characters_choose();
     enum exit_status status = workbench_run(&(struct workbench_options){
         .job = &job,
         .list_inputs = list_for_workbench,

@@ -6,6 +6,7 @@
 #include "tui/terminal/theme.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -39,13 +40,14 @@ static void adopt_size(struct terminal *terminal)
     terminal_forget_screen();
 }
 
-static SCREEN *start_curses(FILE *tty)
+static SCREEN *start_curses(FILE *tty, const char **why)
 {
     /* Ignore SIGTSTP during newterm, so that curses installs no handler: terminal_suspend does that
      * work. */
     sighandler_t on_stop = signal(SIGTSTP, SIG_IGN);
     SCREEN *screen = newterm(NULL, tty, tty);
     signal(SIGTSTP, on_stop);
+    *why = screen ? "which cannot move its cursor" : "of which this machine has no description";
     if (screen && !tigetstr("cup")) {
         endwin();
         delscreen(screen);
@@ -68,21 +70,33 @@ static bool watch_signals(struct terminal *terminal, GError **error)
     return true;
 }
 
-struct terminal *terminal_open(GError **error)
+/* A chroot may have no /dev/tty, and `su -c` leaves a terminal that is not the controlling one. */
+static FILE *open_tty(void)
 {
     FILE *tty = fopen("/dev/tty", "r+e");
+    for (int fd = STDIN_FILENO; !tty && fd <= STDERR_FILENO; fd++) {
+        if (isatty(fd) && (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDWR)
+            tty = fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "r+");
+    }
+    return tty;
+}
+
+struct terminal *terminal_open(GError **error)
+{
+    FILE *tty = open_tty();
     if (!tty) {
         fail(error, ERROR_USAGE, "the workbench needs a terminal; " USE_BATCH);
         return NULL;
     }
     struct termios modes;
     tcgetattr(fileno(tty), &modes);
-    SCREEN *screen = start_curses(tty);
+    const char *why;
+    SCREEN *screen = start_curses(tty, &why);
     if (!screen) {
         const char *type = g_getenv("TERM");
         fail(error, ERROR_USAGE,
-             "cannot draw on a terminal of type '%s'; set TERM (try xterm), or " USE_BATCH,
-             type ? type : "");
+             "cannot draw on a terminal of type '%s', %s; set TERM (try xterm), or " USE_BATCH,
+             type ? type : "", why);
         fclose(tty);
         return NULL;
     }
