@@ -20,9 +20,10 @@ def shell(box, command, status=0):
     return done.stderr
 
 
-def test_help_opens_with_examples_and_fits_80_columns(box):
+def test_the_first_screen_of_help_has_the_main_options_and_an_example(box):
     lines = box.run("--help").stdout.decode().splitlines()
-    assert lines[:2] == ["Examples:", "  logsplit app.log"]
+    screen = "\n".join(lines[:24])
+    assert all(part in screen for part in ["--batch  ", "-e, ", "-t, ", "-w, ", "-r, ", "-o, ", "logsplit app.log"])
     assert [line for line in lines if len(line) > 80] == []
 
 

@@ -15,9 +15,19 @@
 #include <zstd.h>
 
 static const char help_opening[] =
+    "Usage: logsplit [OPTION...] [INPUT...]\n"
+    "Split logs by rules: in the workbench, which shows where each record would go\n"
+    "as you type them, or with --batch. The first rule that matches takes a record.\n"
+    "An INPUT is a file, a pipe, a folder, a zip or tar, or - (the default), and\n"
+    "may be compressed.\n"
+    "\n"
+    "Most used:\n";
+
+static const char help_examples[] =
+    "\n"
     "Examples:\n"
     "  logsplit app.log\n"
-    "      Explore a log, and see where each record would go as you type rules.\n"
+    "      Explore a log in the workbench.\n"
     "  logsplit --batch -m -e 'Preparing:' -t sql.log -e 'Caused by:' -t error.log \\\n"
     "           -o out app.log\n"
     "      Split it into out/sql.log and out/error.log, with stack traces whole.\n"
@@ -28,36 +38,34 @@ static const char help_opening[] =
     "  logsplit --batch -r by-day app.log.2.gz app.log.1 app.log\n"
     "      Use a preset, a saved rule set or a rule file.\n"
     "  logsplit --suggest app.log > app.rules\n"
-    "      Have rules written for you.\n"
-    "\n"
-    "Usage:\n"
-    "  logsplit [OPTION...] [INPUT...]            the workbench\n"
-    "  logsplit --batch [OPTION...] [INPUT...]    split without it\n"
-    "  logsplit --check -r RULES\n"
-    "  logsplit --suggest [--top N] [INPUT...]\n"
-    "  logsplit --fields [INPUT...]\n"
-    "  logsplit --explain -w CONDITION [INPUT...]\n"
-    "\n"
-    "An INPUT is a file, a pipe, a folder, a zip or tar, or - (the default), and\n"
-    "may be compressed. The first rule that matches a record takes it.\n";
+    "      Have rules written for you.\n";
 
 static const char help_closing[] =
     "\n"
     "Exit status: 0 done; 1 failed, and nothing changed; 2 bad options or rules;\n"
     "3 partly done. The manual is in logsplit(1) and logsplit-rules(5).\n";
 
-GString *about_help(void)
+static void list_options(GString *text, bool common)
 {
-    GString *text = g_string_new(help_opening);
     for (const struct option_info *option = option_table; option < option_table + OPTION_COUNT;
          option++) {
-        if (option->heading)
+        if (option->heading && !common)
             g_string_append_printf(text, "\n%s:\n", option->heading);
+        if (option->is_common != common)
+            continue;
         char letter[] = { '-', option->letter, ',', '\0' };
         g_autofree char *usage = g_strjoin(" ", option->name, option->argument, NULL);
         g_string_append_printf(text, "  %3s --%-18s  %s\n", option->letter ? letter : "", usage,
                                option->help);
     }
+}
+
+GString *about_help(void)
+{
+    GString *text = g_string_new(help_opening);
+    list_options(text, true);
+    g_string_append(text, help_examples);
+    list_options(text, false);
     return g_string_append(text, help_closing);
 }
 

@@ -93,6 +93,7 @@ struct option_info {
     char letter;
     uint8_t modes; /* those in which it means something */
     bool repeats;
+    bool is_common; /* the help lists it first */
     enum argument_kind kind;
     const char *argument; /* its name in the help */
     uint64_t least, most; /* of a number or a size */
