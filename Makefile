@@ -1,10 +1,11 @@
 # make            build build/logsplit        make deps    install what the other goals need
 # make run        try it on the sample        make test    every test, also under the sanitizers
 # make lint       format, static checks       make bench   speed beside ripgrep, awk, jq, DuckDB
+# make portable   one static file, packed     make install put it under PREFIX
 #
 # HS=0 leaves libhs out. VARIANT=asan or tsan builds with that sanitizer, in build/VARIANT.
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 VARIANT ?=
 BUILD ?= build$(if $(VARIANT),/$(VARIANT))
 HS ?= 1
@@ -35,7 +36,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(SANITIZE_$(VARIANT)) -Wl,--as-needed $(LDFLAGS
 LIBS = $(PACKAGE_LIBS) -lbz2 -lstdc++ -lm
 
 MAIN := tui/main.c
-SOURCES := $(filter-out $(MAIN),$(sort $(shell find rules core tui -name '*.c' -o -name '*.cpp')))
+SOURCES := $(filter-out $(MAIN) tui/portable/%,$(sort $(shell find rules core tui -name '*.c' -o -name '*.cpp')))
 LIBRARY := $(BUILD)/liblogsplit.a
 # Files that the sources include and the build makes; the included makefiles add to the list.
 GENERATED :=
@@ -46,7 +47,7 @@ GENERATED :=
 
 all: $(BUILD)/logsplit
 
-include $(sort $(wildcard rules/*/*.mk tui/package/*.mk tests/make/*.mk))
+include $(sort $(wildcard rules/*/*.mk tui/*/*.mk)) $(sort $(wildcard tests/make/*.mk))
 
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
