@@ -24,15 +24,28 @@ if [ "$2" = merge:0 ] && mkdir merge-failed; then kill -9 $$; fi
 if [ "$2" = range:1 ] && mkdir range-failed; then exit 1; fi
 """
 
+# Has every Python, the executors' too, note the steps that it starts.
+SPY = """import sys
+def note(event, arguments):
+    if event == "subprocess.Popen" and "--step" in arguments[1]:
+        with open({!r}, "a") as file:
+            file.write(arguments[1][2] + " " + arguments[1][0] + "\\n")
+sys.addaudithook(note)
+"""
+
+
+def run_driver(box, driver, *arguments):
+    path = f"{Path(PYTHON).parent}:{box.env['PATH']}"  # where a conda environment has its Java
+    return subprocess.run([PYTHON, driver, "--master", "local-cluster[2,1,1024]", "--split-size", "40K",
+                           "--shares", "3", "-o", "out", *arguments],
+                          cwd=box.root, env=dict(box.env, SPARK_LOCAL_IP="127.0.0.1", PATH=path),
+                          capture_output=True, text=True, timeout=900)
+
 
 def run_on_spark(box, *arguments):
     box.write("bin/logsplit", FLAKY).chmod(0o755)
-    driver = shutil.copy(PROJECT / "tui/spark/logsplit-spark", box.root / "bin")
-    path = f"{Path(PYTHON).parent}:{box.env['PATH']}"  # where a conda environment has its Java
-    return subprocess.run([PYTHON, driver, "--master", "local-cluster[2,1,1024]", "--split-size", "40K",
-                           "--shares", "3", "-r", "t.rules", "-o", "out", *arguments],
-                          cwd=box.root, env=dict(box.env, SPARK_LOCAL_IP="127.0.0.1", PATH=path),
-                          capture_output=True, text=True, timeout=900)
+    return run_driver(box, shutil.copy(PROJECT / "tui/spark/logsplit-spark", box.root / "bin"), "-r", "t.rules",
+                      *arguments)
 
 
 def test_spark_gives_what_one_machine_gives_although_tasks_fail(box):
@@ -58,3 +71,21 @@ def test_a_task_that_keeps_failing_ends_the_run_with_its_message(box):
     assert done.returncode == 1
     assert "--max-record" in done.stderr.splitlines()[-1]
     assert not (box.root / "out").exists() and not list(box.root.glob("_*"))
+
+
+def test_the_portable_driver_sends_logsplit_to_the_executors(box):
+    shutil.unpack_archive(os.environ["TARBALL"], box.root / "my tools")
+    driver, = box.root.glob("my tools/*/bin/logsplit-spark")
+    box.write("a.log", LOG)
+    box.write("spy/sitecustomize.py", SPY.format(str(box.root / "steps-run")))
+    folders = [folder for folder in box.env["PATH"].split(":") if not shutil.which("logsplit", path=folder)]
+    box.env.update(PATH=":".join(folders), PYTHONPATH=str(box.root / "spy"))
+    job = ["--encoding", "CP1252", "-w", "took > 100", "-c", "user, count(), p99(took)", "-t", "users.csv", "a.log"]
+    box.run("--batch", "-o", "one", *job)
+
+    done = run_driver(box, driver, *job)
+    assert done.returncode == 0, done.stderr
+    assert box.files() == box.files("one") and box.read("out/users.csv").count(b"\n") == 14
+    programs = dict(line.split(" ", 1) for line in box.read("steps-run").decode().splitlines())
+    assert [step for step, program in programs.items() if "my tools" in program] == ["plan", "commit"]
+    assert {"range:0", "merge:2"} <= set(programs)

@@ -6,8 +6,8 @@ PYSPARK_PYTHON ?= $(abspath $(SPARK_ENV))/bin/python
 
 .PHONY: test-cluster
 
-test-cluster: $(BUILD)/logsplit | $(filter $(abspath $(SPARK_ENV))/%,$(PYSPARK_PYTHON))
-	PYSPARK_PYTHON=$(PYSPARK_PYTHON) $(PYTEST) tests/cluster
+test-cluster: portable | $(filter $(abspath $(SPARK_ENV))/%,$(PYSPARK_PYTHON))
+	PYSPARK_PYTHON=$(PYSPARK_PYTHON) TARBALL=$(abspath $(TARBALL)).tar.gz $(PYTEST) tests/cluster
 
 $(abspath $(SPARK_ENV))/bin/python:
 	@command -v micromamba >/dev/null || \
