@@ -54,6 +54,9 @@ def test_install_and_uninstall_keep_to_prefix_and_destdir(box):
     }
     assert_splits_with_a_preset(box, stage / "opt/tools/bin/logsplit")
 
+    samples = {path for path in files_in(PROJECT / "samples") if not path.startswith("make-")}
+    assert set(files_in(stage / "opt/tools/share/doc/logsplit/samples")) == samples
+
     (stage / "opt/tools/bin/neighbour").touch()
     make("uninstall", *places)
     assert list(files_in(stage)) == ["opt/tools/bin/neighbour"]

@@ -5,7 +5,7 @@ ZSH_COMPLETIONS ?= share/zsh/site-functions
 
 # What is installed is first laid out here, as it will lie under PREFIX.
 TREE := $(BUILD)/tree
-MANUAL := $(wildcard README.md docs/*.* samples/*.* samples/*/*.*)
+MANUAL := $(wildcard README.md docs/*.* samples/*.* samples/*/*.* samples/*/*/*.*)
 INSTALLED_PROGRAMS := bin/logsplit bin/logsplit-spark
 INSTALLED_DATA := share/man/man1/logsplit.1 share/man/man1/logsplit-spark.1 \
 	share/man/man5/logsplit-rules.5 share/bash-completion/completions/logsplit \
