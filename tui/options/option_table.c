@@ -56,7 +56,7 @@ const struct option_info option_table[OPTION_COUNT] = {
         .kind = ARGUMENT_TEXT, "DEST" },
     [OPTION_MAX_UNMATCHED] = { "max-unmatched", 0, WITH_RULES,
         .help = "more unmatched than 100, or 5%, is status 3",
-        .kind = ARGUMENT_TEXT, "LIMIT" },
+        .kind = ARGUMENT_TEXT, "MAX" },
 
     [OPTION_MULTILINE] = { "multiline", 'm', WITH_RULES, .is_common = true,
         .help = "a record starts at a timestamp; traces stay whole",
@@ -77,7 +77,7 @@ const struct option_info option_table[OPTION_COUNT] = {
     [OPTION_SINCE] = { "since", 0, READING, .is_common = true,
         .help = "only records from this ISO date or age (2h) on",
         .kind = ARGUMENT_TEXT, "TIME" },
-    [OPTION_UNTIL] = { "until", 0, READING,
+    [OPTION_UNTIL] = { "until", 0, READING, .is_common = true,
         .help = "only records before this time",
         .kind = ARGUMENT_TEXT, "TIME" },
     [OPTION_MERGE] = { "merge", 0, READING,
