@@ -1,6 +1,7 @@
 #include "core/live/found_files.h"
 
 #include "core/base/safe_save.h"
+#include "core/input/handover.h"
 #include "core/input/listing/choice.h"
 #include "core/input/listing/listing.h"
 #include "rules/base/error.h"
@@ -116,6 +117,25 @@ static void add_chosen_logs(struct listing *listing, const char *argument, const
     }
 }
 
+/* The same for the chosen files that no rescan has seen. The archives that lie beside them now are
+ * thus recorded as unwanted, which their times could not show later. */
+static void add_newly_chosen_logs(struct listing *listing, const GPtrArray *inputs)
+{
+    const GPtrArray *tracked_logs = listing->tracker->tracked_logs;
+    g_autoptr(GHashTable) known = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < tracked_logs->len; i++) {
+        struct tracked_log *tracked_log = tracked_logs->pdata[i];
+        if (!tracked_log->stored.lost_at)
+            g_hash_table_add(known, &tracked_log->stored.id.inode);
+    }
+    for (size_t i = 0; i < inputs->len; i++) {
+        const struct input *input = inputs->pdata[i];
+        if (input->is_regular && !input->is_link && !has_successor(inputs, i) &&
+            !g_hash_table_contains(known, &(uint64_t){ input->inode }))
+            add_lone_log(listing, input->name, NULL);
+    }
+}
+
 /* A log that is named through a link is rotated where it really lies. */
 static void add_folder_entry(struct listing *listing, const struct input *input, char **target,
                              bool *may_be_missing)
@@ -215,6 +235,8 @@ static bool add_argument(struct listing *listing, const char *argument, GError *
                           inputs && inputs->len ? inputs->pdata[0] : NULL);
     if (is_folder && has_globs(tracker))
         add_chosen_logs(listing, argument, path);
+    if (is_folder && has_globs(tracker) && inputs)
+        add_newly_chosen_logs(listing, inputs);
     listing->argument++;
     for (size_t i = 0; inputs && i < inputs->len; i++) {
         const struct input *input = inputs->pdata[i];

@@ -1,9 +1,9 @@
 """Which files of a folder are read, and in what encoding."""
 import gzip
-import itertools
 import os
 import random
 import struct
+import time
 
 import pytest
 
@@ -88,13 +88,9 @@ def test_a_chosen_log_is_read_through_its_rotation(box):
     def run():
         box.batch(ALL, "--state", "state", "--include", "*.log", "d")
     box.write("d/a.log", "1\n")
-    old = box.write("d/a.log.9", "no\n").stat().st_mtime_ns
+    box.write("d/a.log.9", "no\n")
     box.write("d/notes.txt", "no\n")
     box.write("d/noise.log", NOISE)
-    # An archive from the same clock tick as the first run cannot be told from a later one. The probe
-    # is made anew each time, since a file that was looked at may get a finer time.
-    probes = (box.write(f"ticks/{number}", "") for number in itertools.count())
-    box.wait(lambda: next(probes).stat().st_mtime_ns > old + 20_000_000, "the file clock to pass the archive")
     run()
     box.append("d/a.log", "2\n")
     os.rename(box.root / "d/a.log", box.root / "d/a.log.1")
@@ -107,6 +103,25 @@ def test_a_chosen_log_is_read_through_its_rotation(box):
     box.write("d/b.log", "5\n")
     run()
     box.expect({"hit.log": "1\n2\n3\n4\n5\n"})
+
+
+@pytest.mark.parametrize("choice", [["--include", "*.log"], ["--exclude", "*.log.*"]])
+@pytest.mark.parametrize("runs_before", [0, 1])
+def test_an_archive_beside_a_new_log_stays_unchosen_whatever_its_time(box, choice, runs_before):
+    def run():
+        assert box.batch(ALL, "-q", "--state", "state", *choice, "d").said == ""
+    box.write("d/0.log", "0\n")
+    for _ in range(runs_before):
+        run()
+    box.write("d/a.log", "1\n")
+    for name, data in {"d/a.log.9": b"no\n", "d/a.log.8.gz": gzip.compress(b"nor this\n")}.items():
+        os.utime(box.write(name, data), (time.time() + 3600,) * 2)
+    run()
+    box.append("d/a.log", "2\n")
+    os.rename(box.root / "d/a.log", box.root / "d/a.log.1")
+    box.write("d/a.log", "3\n")
+    run()
+    box.expect({"hit.log": "0\n1\n2\n3\n"})
 
 
 def test_follow_chooses_among_new_files(box):
