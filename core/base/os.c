@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -102,4 +103,11 @@ int os_temporary_file(GError **error)
     else
         unlink(path);
     return fd;
+}
+
+size_t os_descriptor_limit(void)
+{
+    struct rlimit limit = { 0 };
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return MIN(limit.rlim_cur, SIZE_MAX);
 }

@@ -37,3 +37,5 @@ bool os_close(int fd);
 /* A file without a name, for reading and writing, in the folder for temporary files. On failure
  * returns -1 with ERROR_FAILED. */
 int os_temporary_file(GError **error);
+/* How many descriptors the process may have open. */
+size_t os_descriptor_limit(void);

@@ -5,7 +5,6 @@
 #include "core/input/decoders/backlog.h"
 
 #include <pthread.h>
-#include <sys/resource.h>
 
 enum {
     MAX_INPUTS = 16,
@@ -52,17 +51,15 @@ static size_t find_compressed(const struct job *job, size_t index)
 struct lookahead *lookahead_new(const struct job *job)
 {
     size_t memory = job->limits.memory, first = find_compressed(job, 1);
-    struct rlimit descriptors;
     if (job->limits.threads < 2 || first >= job->inputs->len ||
-        cutter_block_size(job) > memory / TEXT_DIVISOR ||
-        getrlimit(RLIMIT_NOFILE, &descriptors) < 0)
+        cutter_block_size(job) > memory / TEXT_DIVISOR)
         return NULL;
     /* What a mask will hide must not reach a disk. */
     size_t max_on_tmpfs = job->rules->mask_count ? 0 : memory / TMPFS_DIVISOR;
     struct lookahead *lookahead = g_new(struct lookahead, 1);
     *lookahead = (struct lookahead){
         .job = job,
-        .max_inputs = MIN(descriptors.rlim_cur / DESCRIPTORS_DIVISOR, MAX_INPUTS),
+        .max_inputs = MIN(os_descriptor_limit() / DESCRIPTORS_DIVISOR, MAX_INPUTS),
         .max_decoder_memory = memory / DECODERS_DIVISOR,
         .budget = backlog_budget_new(memory / TEXT_DIVISOR, max_on_tmpfs),
         .lock = PTHREAD_MUTEX_INITIALIZER,

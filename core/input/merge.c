@@ -1,12 +1,12 @@
 #include "core/input/merge.h"
 
+#include "core/base/os.h"
 #include "core/input/feed.h"
 #include "core/input/record_spool.h"
 #include "core/input/records/cursor.h"
 #include "rules/base/error.h"
 
 #include <malloc.h>
-#include <sys/resource.h>
 
 enum { MIN_BLOCK_SIZE = 4 << 10, MIN_CHUNK_SIZE = 512, MAX_CHUNK_SIZE = 64 << 10 };
 enum { MIN_SPARE_DESCRIPTORS = 8 };
@@ -171,10 +171,9 @@ static enum read_status open_input(struct merge *merge, size_t index, struct ope
 static bool open_inputs(struct merge *merge, GError **error)
 {
     /* The rest of each is for the outputs. */
-    struct rlimit descriptors;
-    getrlimit(RLIMIT_NOFILE, &descriptors);
+    size_t descriptors = os_descriptor_limit();
     struct opening opening = { .memory = merge->job->limits.memory / 2,
-                               .descriptors = MAX(descriptors.rlim_cur / 2, MIN_SPARE_DESCRIPTORS) -
+                               .descriptors = MAX(descriptors / 2, MIN_SPARE_DESCRIPTORS) -
                                               MIN_SPARE_DESCRIPTORS };
     enum read_status status = READ_END;
     for (size_t i = 0; i < merge->job->inputs->len && status != READ_FAILED; i++) {

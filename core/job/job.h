@@ -50,7 +50,9 @@ struct job {
     struct timestamp now;
     struct timestamp since, until; /* unknown: no bound */
     bool merge;
-    bool shows_times; /* the screen shows times, though no output depends on them */
+    bool runs_once_listed; /* no person is waited for, so the listing may take the inputs' snapshots
+                            */
+    bool shows_times;      /* the screen shows times, though no output depends on them */
 
     struct job_output output;
     struct job_limits limits;

@@ -6,34 +6,47 @@
 
 enum { WINDOW = 4096, WINDOWS = 3, GROWTH_CHECKS = 20, GROWTH_PAUSE_MICROSECONDS = 10000 };
 
-static enum file_change read_checksum(int fd, uint64_t length, uint64_t *checksum)
+/* start is what the caller has read of the file already. */
+static enum file_change read_checksum(int fd, uint64_t length, struct bytes start,
+                                      uint64_t *checksum)
 {
     unsigned char sample[WINDOWS * WINDOW];
     size_t count = length > sizeof sample ? WINDOWS : 1, size = count > 1 ? WINDOW : length;
     for (size_t i = 0; i < count && size; i++) {
-        ssize_t got = os_pread(fd, sample + i * size, size, (length - size) * i / (WINDOWS - 1));
-        if (got != (ssize_t)size)
+        size_t known = i ? 0 : MIN(start.len, size);
+        memcpy(sample, start.data, known);
+        ssize_t got = os_pread(fd, sample + i * size + known, size - known,
+                               (length - size) * i / (WINDOWS - 1) + known);
+        if (got != (ssize_t)(size - known))
             return got < 0 ? FILE_UNREADABLE : FILE_SHRANK;
     }
     *checksum = size ? crc64_ecma_refl(0, sample, count * size) : 0;
     return FILE_INTACT;
 }
 
+struct snapshot snapshot_begin(const struct stat *status)
+{
+    return (struct snapshot){ .inode = status->st_ino,
+                              .file_size = status->st_size,
+                              .modified = status->st_mtim,
+                              .status_changed = status->st_ctim };
+}
+
+bool snapshot_complete(struct snapshot *snapshot, int fd, uint64_t length, struct bytes start)
+{
+    snapshot->length = length;
+    snapshot->is_taken = read_checksum(fd, length, start, &snapshot->checksum) == FILE_INTACT;
+    return snapshot->is_taken;
+}
+
 bool snapshot_take(struct snapshot *snapshot, int fd, uint64_t length)
 {
     struct stat status;
-    uint64_t checksum;
     *snapshot = (struct snapshot){ 0 };
-    if (fstat(fd, &status) < 0 || read_checksum(fd, length, &checksum) != FILE_INTACT)
+    if (fstat(fd, &status) < 0)
         return false;
-    *snapshot = (struct snapshot){ .is_taken = true,
-                                   .length = length,
-                                   .checksum = checksum,
-                                   .inode = status.st_ino,
-                                   .file_size = status.st_size,
-                                   .modified = status.st_mtim,
-                                   .status_changed = status.st_ctim };
-    return true;
+    *snapshot = snapshot_begin(&status);
+    return snapshot_complete(snapshot, fd, length, bytes_of(""));
 }
 
 static bool same_time(struct timespec a, struct timespec b)
@@ -69,7 +82,7 @@ enum file_change snapshot_compare(const struct snapshot *snapshot, int fd)
         return FILE_INTACT;
 
     uint64_t checksum;
-    enum file_change change = read_checksum(fd, snapshot->length, &checksum);
+    enum file_change change = read_checksum(fd, snapshot->length, bytes_of(""), &checksum);
     if (change != FILE_INTACT)
         return change;
     /* A write that added nothing has replaced something, perhaps between the windows. */

@@ -1,8 +1,8 @@
 /* What a regular file held at one moment, to tell later whether it has only grown since. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "rules/base/bytes.h"
+
 #include <sys/stat.h>
 
 struct snapshot {
@@ -18,6 +18,9 @@ enum file_change { FILE_INTACT, FILE_SHRANK, FILE_REWRITTEN, FILE_REPLACED, FILE
 
 /* False, leaving it untaken, if the file is shorter than length or cannot be read. */
 bool snapshot_take(struct snapshot *snapshot, int fd, uint64_t length);
+/* The same in two steps, for a caller that has the file's status, and later its first bytes. */
+struct snapshot snapshot_begin(const struct stat *status);
+bool snapshot_complete(struct snapshot *snapshot, int fd, uint64_t length, struct bytes start);
 /* FILE_INTACT also if the file has grown or been renamed, or the snapshot is untaken. One fstat
  * while nothing happens to the file. FILE_UNREADABLE sets errno. Any thread. */
 enum file_change snapshot_compare(const struct snapshot *snapshot, int fd);

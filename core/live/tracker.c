@@ -6,14 +6,11 @@
 #include "core/input/listing/content.h"
 
 #include <errno.h>
-#include <sys/resource.h>
 
 /* Each open tracked log has two descriptors and its feed's buffers. */
 static unsigned tracked_logs_to_keep_open(void)
 {
-    struct rlimit limit = { 0 };
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return (unsigned)CLAMP(limit.rlim_cur / 10, 1, 128);
+    return (unsigned)CLAMP(os_descriptor_limit() / 10, 1, 128);
 }
 
 static GVariant *describe_reading(const struct ruleset *rules)

@@ -39,6 +39,7 @@ static bool prepare(struct batch *batch, GError **error)
     const struct job *job = &batch->setup.job;
     if (!setup_init(&batch->setup, options, error))
         return false;
+    batch->setup.job.runs_once_listed = true;
     batch->setup.job.output.before_success = write_report;
     batch->setup.job.output.success_context = batch;
     batch->watching.progress = job->progress;

@@ -127,7 +127,9 @@ enum exit_status explain_command(const struct options *options, size_t top, bool
     struct report *report = report_new();
     struct explanation *explanation = NULL;
     g_autoptr(GError) error = NULL;
-    if (setup_init(&setup, options, &error) && setup_list_inputs(&setup, options, true, &error) &&
+    bool is_set_up = setup_init(&setup, options, &error);
+    setup.job.runs_once_listed = true;
+    if (is_set_up && setup_list_inputs(&setup, options, true, &error) &&
         check_selection(job, &error))
         explanation = explain_with_progress(job, top, quiet, report, &error);
 

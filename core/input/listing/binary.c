@@ -92,10 +92,16 @@ static struct byte_tally tally_bytes(struct bytes sample, size_t enough)
         }
         tally.gaps += tally.filled++ && !sample.data[i - 1];
         line++;
-        if (byte == '\n') {
+        if (byte >= ' ') {
+            size_t first = i;
+            while (i + 1 < sample.len && (uint8_t)sample.data[i + 1] >= ' ')
+                i++;
+            tally.filled += i - first;
+            line += i - first;
+        } else if (byte == '\n') {
             tally.in_lines += line;
             line = 0;
-        } else if (byte < '\a' || (byte > '\r' && byte < ' ' && byte != '\033')) {
+        } else if (byte < '\a' || (byte > '\r' && byte != '\033')) {
             tally.controls++;
             kinds |= 1u << byte;
             line = 0;

@@ -67,16 +67,27 @@ static struct stream *unpacked(const struct input *input, int fd)
                       &(struct stream_options){ .only_unpacks = true, .max_record = MAX_RECORD });
 }
 
-enum content content_find_archive(struct input *input)
+/* Reads the first sample, and notes what spares the run another opening of the file. */
+static struct bytes read_head(struct input *input, int fd, struct stream *stream, char *buffer,
+                              size_t size, bool takes_snapshot)
+{
+    struct bytes head = read_sample(stream, buffer, size);
+    input->decoder_memory = stream_decoder_memory(stream);
+    if (takes_snapshot && !input->member_file)
+        snapshot_complete(&input->snapshot, fd, input->size,
+                          stream_is_plain(stream) ? head : bytes_of(""));
+    return head;
+}
+
+enum content content_find_archive(struct input *input, bool takes_snapshot)
 {
     int fd = input->size ? input_open(input, NULL) : -1; /* reading /proc/kmsg would consume it */
     if (fd < 0)
         return CONTENT_TEXT;
     struct stream *stream = unpacked(input, fd);
     char buffer[CONTENT_HEAD_SIZE];
-    enum content content =
-        archive_by_magic(input->name, read_sample(stream, buffer, sizeof buffer));
-    input->decoder_memory = stream_decoder_memory(stream);
+    enum content content = archive_by_magic(
+        input->name, read_head(input, fd, stream, buffer, sizeof buffer, takes_snapshot));
     stream_free(stream);
     os_close(fd);
     return content;
@@ -153,15 +164,14 @@ static bool is_binary_throughout(const struct input *input, struct stream *strea
     return first == SAMPLE_BINARY;
 }
 
-static enum content judge(struct input *input, const char *encoding)
+static enum content judge(struct input *input, const char *encoding, bool takes_snapshot)
 {
     int fd = input->size ? input_open(input, NULL) : -1;
     if (fd < 0)
         return CONTENT_TEXT;
     struct stream *stream = unpacked(input, fd);
     char buffer[SAMPLE_SIZE];
-    struct bytes head = read_sample(stream, buffer, sizeof buffer);
-    input->decoder_memory = stream_decoder_memory(stream);
+    struct bytes head = read_head(input, fd, stream, buffer, sizeof buffer, takes_snapshot);
     enum content content = content_by_magic(input->name, head);
     enum sample_kind kind = sample_kind_of(head);
     if (content == CONTENT_TEXT && (kind == SAMPLE_BINARY || kind == SAMPLE_NULS) &&
@@ -208,14 +218,15 @@ static bool still_holds(const struct judgement *judgement, const struct input *i
            (judgement->size == input->size && judgement->changed == input->changed);
 }
 
-enum content content_judge(struct input *input, const char *encoding, struct content_cache *cache)
+enum content content_judge(struct input *input, const char *encoding, bool takes_snapshot,
+                           struct content_cache *cache)
 {
     const struct judgement *known =
         cache ? g_hash_table_lookup(cache->judgements, input->name) : NULL;
     if (known && still_holds(known, input))
         return known->content;
     struct judgement judgement = { input->inode, input->size, input->changed,
-                                   judge(input, encoding) };
+                                   judge(input, encoding, takes_snapshot) };
     if (cache && g_hash_table_size(cache->judgements) >= MAX_CACHED)
         g_hash_table_remove_all(cache->judgements);
     if (cache)

@@ -194,6 +194,7 @@ struct input *input_of_file(const char *name, const struct stat *status, bool is
         .mode = status->st_mode,
         .owner = status->st_uid,
         .group = status->st_gid,
+        .snapshot = snapshot_begin(status),
     };
     return input;
 }

@@ -1,5 +1,7 @@
 #include "core/input/listing/listing.h"
 
+#include "core/base/os.h"
+#include "core/base/thread_group.h"
 #include "core/input/archive/member_order.h"
 #include "core/input/listing/choice.h"
 #include "core/input/listing/entry.h"
@@ -9,11 +11,13 @@
 
 #include <unistd.h>
 
+enum { MIN_FILES_PER_THREAD = 4, DESCRIPTORS_PER_THREAD = 16 };
+
 struct listing {
     const struct job *job;
     struct folder_walk_options walking;
     struct content_cache *cache;
-    bool opens_archives;
+    bool opens_archives, takes_snapshots;
     const char *mode_without_archives; /* for the refusal of a named one; NULL if it just stays */
     struct unpacker unpacker;
     unsigned depth; /* how many archives are open */
@@ -59,29 +63,61 @@ static bool add_archive(struct listing *listing, const struct input *archive, en
     return added;
 }
 
-/* An archive counts as a folder, which `include` need not name. */
-static bool add_found(struct listing *listing, struct input *input, GError **error)
+static bool is_included(const struct listing *listing, const struct input *input)
 {
-    const struct ruleset *rules = listing->job->rules;
-    bool is_included =
-        S_ISDIR(input->mode) || choice_includes(rules, input->name, input->names.path);
-    enum content content = CONTENT_TEXT;
-    if (!input->unreadable && (is_included || listing->opens_archives))
-        content = content_judge(input, input_encoding(rules, input), listing->cache);
+    return S_ISDIR(input->mode) ||
+           choice_includes(listing->job->rules, input->name, input->names.path);
+}
+
+/* The files of one folder or archive, while threads look into them. */
+struct judging {
+    const struct listing *listing;
+    GPtrArray *found;
+    enum content *contents;
+    atomic_uint next;
+};
+
+/* An archive counts as a folder, which `include` need not name. */
+static void judge_files(void *context, size_t member G_GNUC_UNUSED)
+{
+    struct judging *judging = context;
+    const struct listing *listing = judging->listing;
+    for (guint i; job_goes_on(listing->job, NULL) && (i = judging->next++) < judging->found->len;) {
+        struct input *input = judging->found->pdata[i];
+        bool looks = !input->unreadable && (listing->opens_archives || is_included(listing, input));
+        judging->contents[i] =
+            looks ? content_judge(input, input_encoding(listing->job->rules, input),
+                                  listing->takes_snapshots, listing->cache)
+                  : CONTENT_TEXT;
+    }
+}
+
+/* Takes *input if it is to be read. */
+static bool add_found(struct listing *listing, struct input **input, enum content content,
+                      GError **error)
+{
     if (content_is_archive(content) && listing->opens_archives)
-        return add_archive(listing, input, content, input->names.path, error);
-    if (!is_included || content == CONTENT_NO_TEXT)
-        left_out_add(listing->walking.left_out, input->name,
-                     is_included ? LEFT_OUT_NO_TEXT : LEFT_OUT_NOT_CHOSEN);
+        return add_archive(listing, *input, content, (*input)->names.path, error);
+    if (!is_included(listing, *input))
+        left_out_add(listing->walking.left_out, (*input)->name, LEFT_OUT_NOT_CHOSEN);
+    else if (content == CONTENT_NO_TEXT)
+        left_out_add(listing->walking.left_out, (*input)->name, LEFT_OUT_NO_TEXT);
     else
-        g_ptr_array_add(listing->inputs, input_copy(input));
+        g_ptr_array_add(listing->inputs, g_steal_pointer(input));
     return true;
 }
 
 static bool add_found_files(struct listing *listing, GPtrArray *found, GError **error)
 {
+    g_autofree enum content *contents = g_new0(enum content, found->len);
+    size_t threads = listing->opens_archives ? MIN(listing->job->limits.threads,
+                                                   os_descriptor_limit() / DESCRIPTORS_PER_THREAD)
+                                             : 1;
+    thread_group_run(MIN(threads, found->len / MIN_FILES_PER_THREAD), judge_files,
+                     &(struct judging){ listing, found, contents, 0 });
     for (guint i = 0; i < found->len; i++) {
-        if (!job_goes_on(listing->job, error) || !add_found(listing, found->pdata[i], error))
+        if (!job_goes_on(listing->job, error) ||
+            !add_found(listing, (struct input **)&found->pdata[i], contents[i], error))
             return false;
         g_clear_pointer(&found->pdata[i], input_free);
     }
@@ -92,7 +128,8 @@ static bool add_found_files(struct listing *listing, GPtrArray *found, GError **
 static bool add_named(struct listing *listing, struct input *input, GError **error)
 {
     bool looks = input->is_regular && (listing->opens_archives || listing->mode_without_archives);
-    enum content content = looks ? content_find_archive(input) : CONTENT_TEXT;
+    enum content content =
+        looks ? content_find_archive(input, listing->takes_snapshots) : CONTENT_TEXT;
     if (!content_is_archive(content)) {
         g_ptr_array_add(listing->inputs, input);
         return true;
@@ -193,6 +230,7 @@ GPtrArray *inputs_list_for(const struct job *job, const char *const *arguments, 
 {
     struct listing listing = listing_for(job, job->left_out);
     listing.opens_archives = mode == RUN_BATCH;
+    listing.takes_snapshots = mode == RUN_BATCH && job->runs_once_listed;
     listing.mode_without_archives = mode & RUN_FOLLOW  ? "--follow"
                                     : mode & RUN_STATE ? "--state"
                                                        : "a cluster";

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <sys/resource.h>
 
 enum {
     PIECE_SIZE = 64 << 10,
@@ -77,13 +76,14 @@ static void free_copy(void *element)
 }
 
 /* A file that cannot be opened is reported when its turn comes. */
-static void hold_file(struct input *input, bool keeps_open)
+static void hold_file(const struct job *job, struct input *input, bool keeps_open)
 {
-    int fd = input_open(input, NULL);
+    bool has_snapshot = job->runs_once_listed && input->snapshot.is_taken;
+    int fd = has_snapshot && !keeps_open ? -1 : input_open(input, NULL);
     if (fd < 0)
         return;
     bool by_name = input->fd < 0;
-    if (input_take_snapshot(input, fd) && by_name && input->inode)
+    if (!has_snapshot && input_take_snapshot(input, fd) && by_name && input->inode)
         input->snapshot.inode = input->inode; /* it may have been replaced since the listing */
     if (by_name && keeps_open)
         input->fd = fd;
@@ -100,10 +100,10 @@ static int compare_newest_first(const void *first, const void *second)
 /* --merge opens its inputs at once, and needs the descriptors for that. */
 static size_t count_to_keep_open(const struct job *job)
 {
-    struct rlimit limit;
-    if (job->merge || getrlimit(RLIMIT_NOFILE, &limit) < 0 || limit.rlim_cur < MIN_FREE_DESCRIPTORS)
+    size_t limit = os_descriptor_limit();
+    if (job->merge || limit < MIN_FREE_DESCRIPTORS)
         return 0;
-    return MIN((limit.rlim_cur - MIN_FREE_DESCRIPTORS) / 4, MAX_KEPT_OPEN);
+    return MIN((limit - MIN_FREE_DESCRIPTORS) / 4, MAX_KEPT_OPEN);
 }
 
 static void announce_size(struct progress *progress, const GPtrArray *inputs, unsigned passes)
@@ -141,7 +141,7 @@ GPtrArray *inputs_hold_for_two_passes(const struct job *job, const char *reader,
     for (size_t i = 0, kept = count_to_keep_open(job); i < files->len; i++) {
         if (!job_goes_on(job, error))
             return NULL;
-        hold_file(files->pdata[i], i < kept);
+        hold_file(job, files->pdata[i], i < kept);
     }
     for (guint i = 0; reads_twice && i < copies->len; i++) {
         struct input *copy = copies->pdata[i];
