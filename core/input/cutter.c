@@ -203,16 +203,16 @@ static bool read_more(struct cutter *cutter, size_t size, bool may_wait)
 }
 
 /* Reads until there is a block's worth more. Returns false if the stream runs dry before that. */
-static bool fill(struct cutter *cutter)
+static bool fill(struct cutter *cutter, bool may_wait)
 {
     GString *pending = cutter->pending;
     size_t size = cutter_block_size(cutter->job);
     size_t goal = pending->len < size ? size : pending->len + MAX(size, pending->len / 8);
-    for (bool first = true; pending->len < goal; first = false) {
+    for (; pending->len < goal; may_wait = false) {
         /* When starting past offset 0, read one byte first, to learn if the file can be sought in.
          */
         bool probes = !cutter->has_read && cutter->position.offset;
-        if (!cutter->stream || !read_more(cutter, probes ? 1 : goal - pending->len, first))
+        if (!cutter->stream || !read_more(cutter, probes ? 1 : goal - pending->len, may_wait))
             return false;
     }
     return true;
@@ -289,11 +289,12 @@ static enum read_status end(struct cutter *cutter, GError **error)
     return READ_FAILED;
 }
 
-static enum read_status read_block(struct cutter *cutter, struct block *block, GError **error)
+static enum read_status read_block(struct cutter *cutter, bool may_wait, struct block *block,
+                                   GError **error)
 {
     bool started = cutter->position.started;
     while (job_goes_on(cutter->job, error)) {
-        bool flowing = fill(cutter);
+        bool flowing = fill(cutter, may_wait);
         if (cutter->damage && !cutter_ends_with(cutter, cutter->damage))
             return end(cutter, error);
         drop_bom(cutter);
@@ -309,7 +310,7 @@ static enum read_status read_block(struct cutter *cutter, struct block *block, G
                        : end(cutter, error);
         if (!check_pending(cutter, error))
             return READ_FAILED;
-        if (flowing || !cutter->options.growing)
+        if (flowing || (may_wait && !cutter->options.growing))
             continue;
         cut = cutter->releasing ? cutter->search.whole_end : 0;
         cutter->releasing = false;
@@ -330,7 +331,8 @@ static void swap_buffers(struct cutter *cutter, struct block *block)
     block->storage = g_string_truncate(mine, 0);
 }
 
-enum read_status cutter_next(struct cutter *cutter, struct block *block, GError **error)
+static enum read_status cut_block(struct cutter *cutter, bool may_wait, struct block *block,
+                                  GError **error)
 {
     block->input = cutter->input;
     block->offset = cutter->position.offset;
@@ -347,11 +349,21 @@ enum read_status cutter_next(struct cutter *cutter, struct block *block, GError 
 
     swap_buffers(cutter, block);
     uint64_t line_start = block->offset;
-    enum read_status status = read_block(cutter, block, error);
+    enum read_status status = read_block(cutter, may_wait, block, error);
     block->padding = block->offset - line_start;
     if (status != READ_BLOCK && !block->storage->len)
         swap_buffers(cutter, block);
     return status;
+}
+
+enum read_status cutter_next(struct cutter *cutter, struct block *block, GError **error)
+{
+    return cut_block(cutter, true, block, error);
+}
+
+enum read_status cutter_next_if_ready(struct cutter *cutter, struct block *block, GError **error)
+{
+    return cut_block(cutter, false, block, error);
 }
 
 struct cut_position cutter_position(const struct cutter *cutter)

@@ -33,6 +33,8 @@ void cutter_free(struct cutter *cutter);
 
 /* Fills block, as block_source's `next` does. */
 enum read_status cutter_next(struct cutter *cutter, struct block *block, GError **error);
+/* The same, but READ_IDLE in place of a wait for a pipe. */
+enum read_status cutter_next_if_ready(struct cutter *cutter, struct block *block, GError **error);
 /* Is this failure the end of the input, so that unfinished text is given as it is? A growing file
  * is read again later, from the last block given. */
 bool cutter_ends_with(const struct cutter *cutter, const GError *failure);

@@ -4,7 +4,8 @@
 #include "core/input/context.h"
 #include "core/input/range.h"
 #include "core/input/records/framer.h"
-#include "core/input/unwrapper.h"
+#include "core/input/unwrap/unwrapper.h"
+#include "core/input/unwrap/wrapped_blocks.h"
 #include "core/input/window_check.h"
 #include "core/input/wrapping.h"
 #include "rules/base/error.h"
@@ -38,7 +39,7 @@ struct feed {
 
     struct cutter *cutter; /* NULL until a range has been found, and if that fails or is empty */
     struct unwrapper *unwrapper;
-    struct block wrapped;
+    struct wrapped_blocks *own_blocks; /* made when first needed */
     struct block_source *context;
     bool releasing, has_given;
     GError *damage; /* to report when the unwrapper has given what it holds */
@@ -83,6 +84,15 @@ static void point_out_wrapping(struct feed *feed, const struct block *block)
                     "can cut another's trace in two; unwrap = compose in [input] keeps each whole");
 }
 
+static struct wrapped_blocks *wrapped_blocks_of(struct feed *feed)
+{
+    if (feed->options.wrapped_blocks)
+        return feed->options.wrapped_blocks;
+    if (!feed->own_blocks)
+        feed->own_blocks = wrapped_blocks_new(feed->job, false);
+    return feed->own_blocks;
+}
+
 static enum read_status next_unwrapped(struct feed *feed, struct block *block, GError **error)
 {
     enum read_status status = READ_FAILED;
@@ -91,11 +101,11 @@ static enum read_status next_unwrapped(struct feed *feed, struct block *block, G
         return status;
     feed->must_reread = false;
     while (!feed->damage) {
-        block_reset(&feed->wrapped);
-        status = cutter_next(feed->cutter, &feed->wrapped, &feed->damage);
-        if (status != READ_BLOCK || !block_detach(&feed->wrapped, &feed->damage))
+        const struct unwrapped_lines *lines;
+        status = wrapped_blocks_next(wrapped_blocks_of(feed), feed->cutter, &lines, &feed->damage);
+        if (status != READ_BLOCK)
             break;
-        if (!unwrapper_add(feed->unwrapper, &feed->wrapped, block, error))
+        if (!unwrapper_add(feed->unwrapper, lines, block, error))
             return READ_FAILED;
         if (block->marks->len)
             return READ_BLOCK;
@@ -188,8 +198,9 @@ static void leave_to_feed(struct block_source *records G_GNUC_UNUSED)
 static void free_stages(struct feed *feed)
 {
     block_source_free(feed->context);
-    if (feed->unwrapper)
-        block_destroy(&feed->wrapped);
+    if (feed->options.wrapped_blocks)
+        wrapped_blocks_discard(feed->options.wrapped_blocks);
+    wrapped_blocks_free(feed->own_blocks);
     unwrapper_free(feed->unwrapper);
     framer_free(feed->framer);
     record_head_unref(feed->head);
@@ -211,7 +222,6 @@ static void feed_free(struct block_source *base)
 static void add_unwrapper(struct feed *feed)
 {
     feed->unwrapper = unwrapper_new(feed->job, feed->input, feed->clock, feed->report);
-    block_init(&feed->wrapped);
 }
 
 /* Returns the part that 1.0 saved, and sets *extras. The caller frees both. */
@@ -399,6 +409,7 @@ void feed_change_job(struct block_source *base, const struct job *job)
     if (!feed->framer)
         g_clear_pointer(&feed->head, record_head_unref);
     cutter_change_job(feed->cutter, job);
+    g_clear_pointer(&feed->own_blocks, wrapped_blocks_free);
     midnights_change_job(feed->midnights, job);
     if (feed->unwrapper)
         unwrapper_change_job(feed->unwrapper, job);

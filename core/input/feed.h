@@ -19,6 +19,9 @@ struct feed_options {
     bool without_mapping;  /* for one of many open feeds, whose mapped pages would add up */
     struct stream *stream; /* as cutter_options.stream, for a feed of all the input */
     struct clock *clock;   /* NULL: the feed has its own, so it must outlive its blocks */
+    /* Under `unwrap`, for a feed that is never saved; it is borrowed. NULL: the feed has its own.
+     */
+    struct wrapped_blocks *wrapped_blocks;
     /* For feeds that read one text again and again; must outlive the blocks. May be NULL. */
     struct midnight_cache *midnight_cache;
 

@@ -4,6 +4,7 @@
 #include "core/input/feed.h"
 #include "core/input/lookahead.h"
 #include "core/input/merge.h"
+#include "core/input/unwrap/wrapped_blocks.h"
 
 struct sequence {
     struct block_source base;
@@ -66,13 +67,16 @@ static enum read_status next(struct block_source *base, struct block *block, GEr
 static bool work_ahead(struct block_source *base)
 {
     const struct sequence *sequence = (struct sequence *)base;
-    return sequence->lookahead && lookahead_work(sequence->lookahead);
+    struct wrapped_blocks *wrapped = sequence->options.wrapped_blocks;
+    return (wrapped && wrapped_blocks_work(wrapped)) ||
+           (sequence->lookahead && lookahead_work(sequence->lookahead));
 }
 
 static void sequence_free(struct block_source *base)
 {
     struct sequence *sequence = (struct sequence *)base;
     block_source_free(sequence->feed);
+    wrapped_blocks_free(sequence->options.wrapped_blocks);
     lookahead_free(sequence->lookahead);
     handover_free(sequence->left);
     g_free(sequence->clocks);
@@ -93,6 +97,8 @@ struct block_source *sequence_new(const struct job *job, bool with_context, stru
                            .report = report,
                            .options = { .without_context = !with_context, .shares_clock = true },
                            .clocks = g_new0(struct clock, job->inputs->len) };
+    if (job->rules->unwrap != UNWRAP_NONE)
+        sequence->options.wrapped_blocks = wrapped_blocks_new(job, true);
     return &sequence->base;
 }
 

@@ -23,7 +23,8 @@ static struct bytes take_word(struct bytes *rest)
 static bool remove_cri(struct bytes line, struct wrapped_line *out)
 {
     /* The runtime ends its lines with LF alone, so a CR before that is the program's. */
-    struct bytes rest = bytes_first_line(line);
+    struct bytes rest =
+        bytes_slice(line, 0, line.len - (line.len && line.data[line.len - 1] == '\n'));
     out->time = take_word(&rest);
     out->stream = stream_named(take_word(&rest));
     struct bytes tags = take_word(&rest);
@@ -38,9 +39,9 @@ static bool remove_cri(struct bytes line, struct wrapped_line *out)
 static bool remove_docker(struct bytes line, struct json_fields *json, struct wrapped_line *out)
 {
     json_fields_aim(json, line);
-    *out = (struct wrapped_line){ .stream = stream_named(json_fields_get(json, "stream")),
-                                  .time = json_fields_get(json, "time"),
-                                  .text = json_fields_get(json, "log") };
+    out->stream = stream_named(json_fields_get(json, "stream"));
+    out->time = json_fields_get(json, "time");
+    out->text = json_fields_get(json, "log");
     return out->text.data != NULL;
 }
 
@@ -68,28 +69,30 @@ static bool remove_compose(struct bytes line, struct wrapped_line *out)
     return true;
 }
 
-struct wrapped_line wrapping_remove(enum unwrap_kind kind, struct bytes line,
-                                    struct json_fields *json)
+bool wrapping_remove(enum unwrap_kind kind, struct bytes line, struct json_fields *json,
+                     struct wrapped_line *out)
 {
-    struct wrapped_line out = { 0 };
-    bool wrapped = kind == UNWRAP_CRI ? remove_cri(line, &out)
+    *out = (struct wrapped_line){ 0 };
+    bool wrapped = kind == UNWRAP_CRI ? remove_cri(line, out)
                    : kind == UNWRAP_COMPOSE
-                       ? remove_compose(line, &out)
-                       : kind == UNWRAP_DOCKER && remove_docker(line, json, &out);
-    if (wrapped && out.stream != FROM_NO_CONTAINER)
-        return out;
-    return (struct wrapped_line){ .stream = FROM_NO_CONTAINER, .text = line };
+                       ? remove_compose(line, out)
+                       : kind == UNWRAP_DOCKER && remove_docker(line, json, out);
+    if (wrapped && out->stream != FROM_NO_CONTAINER)
+        return true;
+    *out = (struct wrapped_line){ .stream = FROM_NO_CONTAINER, .text = line };
+    return false;
 }
 
 enum unwrap_kind wrapping_detect(struct bytes text)
 {
     struct bytes line = bytes_first_line(text);
-    if (wrapping_remove(UNWRAP_CRI, line, NULL).stream != FROM_NO_CONTAINER)
+    struct wrapped_line parts;
+    if (wrapping_remove(UNWRAP_CRI, line, NULL, &parts))
         return UNWRAP_CRI;
     if (!bytes_start_with(line, "{") || !memmem(line.data, line.len, "\"stream\"", 8))
         return UNWRAP_NONE;
     struct json_fields *json = json_fields_new();
-    bool is_docker = wrapping_remove(UNWRAP_DOCKER, line, json).stream != FROM_NO_CONTAINER;
+    bool is_docker = wrapping_remove(UNWRAP_DOCKER, line, json, &parts);
     json_fields_free(json);
     return is_docker ? UNWRAP_DOCKER : UNWRAP_NONE;
 }
@@ -100,8 +103,9 @@ int wrapping_count_containers(struct bytes text)
     struct bytes first = { 0 };
     for (size_t i = 0; text.len && i < (first.data ? MAX_LINES : MAX_BANNER_LINES); i++) {
         size_t len = MIN(bytes_first_line(text).len + 1, text.len);
-        struct bytes name =
-            wrapping_remove(UNWRAP_COMPOSE, bytes_slice(text, 0, len), NULL).container;
+        struct wrapped_line parts;
+        wrapping_remove(UNWRAP_COMPOSE, bytes_slice(text, 0, len), NULL, &parts);
+        struct bytes name = parts.container;
         text = bytes_slice(text, len, text.len);
         if (first.data && name.data && !bytes_equal(name, first))
             return 2;

@@ -12,10 +12,10 @@ struct wrapped_line {
     struct bytes text;      /* with its line end, unless a later line continues it */
 };
 
-/* line has its line end. One that is not wrapped that way comes back whole, FROM_NO_CONTAINER. The
- * result points into line or json. */
-struct wrapped_line wrapping_remove(enum unwrap_kind kind, struct bytes line,
-                                    struct json_fields *json);
+/* line has its line end. One that is not wrapped that way gives false, and comes back whole,
+ * FROM_NO_CONTAINER. The result points into line or json. */
+bool wrapping_remove(enum unwrap_kind kind, struct bytes line, struct json_fields *json,
+                     struct wrapped_line *out);
 
 /* The kind of wrapping that the first line of text has, if any. */
 enum unwrap_kind wrapping_detect(struct bytes text);

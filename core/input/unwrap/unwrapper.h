@@ -3,8 +3,7 @@
 #pragma once
 
 #include "core/input/handover.h"
-#include "core/input/records/block.h"
-#include "core/job/job.h"
+#include "core/input/unwrap/unwrapped_lines.h"
 
 #define UNWRAPPER_SAVED "(a(aybt" SAVED_TIME ")a(yaybt" SAVED_TIME "))"
 
@@ -15,10 +14,11 @@ struct unwrapper *unwrapper_new(const struct job *job, const struct input *input
 void unwrapper_free(struct unwrapper *unwrapper); /* accepts NULL */
 void unwrapper_change_job(struct unwrapper *unwrapper, const struct job *job);
 
-/* Takes a block of wrapped lines, and adds the records that are finished to out. Fails past
+/* Takes the next lines, which were loaded under the same job, and adds the records that are
+ * finished to out. Fails past
  * --max-record. */
-bool unwrapper_add(struct unwrapper *unwrapper, const struct block *lines, struct block *out,
-                   GError **error);
+bool unwrapper_add(struct unwrapper *unwrapper, const struct unwrapped_lines *lines,
+                   struct block *out, GError **error);
 /* Adds the records that it holds to out and, at the end of the input, the partial lines too. */
 bool unwrapper_release(struct unwrapper *unwrapper, bool at_end, struct block *out, GError **error);
 bool unwrapper_holds_record(const struct unwrapper *unwrapper);
