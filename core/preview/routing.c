@@ -45,7 +45,8 @@ struct routing *routing_new(const struct job *job, const struct ruleset *rules,
     routing->job.inputs = NULL;
     routing->job.progress = NULL;
     routing->job.merge = false;
-    routing->job.shows_times = true;
+    /* Bare lines must come at once, but a time of day is dated by reading to the end. */
+    routing->job.shows_times = depth != ROUTING_LINES;
     if (depth == ROUTING_LINES) {
         routing->job.since = routing->job.until = (struct timestamp){ 0 };
         routing->job.limits.max_record = MIN(job->limits.max_record, MAX_BARE_LINE_LENGTH);

@@ -52,11 +52,13 @@ static bool open_feed(struct blocks *blocks, GError **error)
     const struct input *input = &blocks->extent->input;
     int fd = input_open(input, error);
     struct inheritance *inheritance = extent_inheritance(blocks->extent, blocks->job);
+    struct midnight_cache *midnights =
+        blocks->job->shows_times ? blocks->extent->part->midnight_cache : NULL;
     struct feed_options options = { .from = blocks->offset,
                                     .inherited = inheritance ? inheritance->handover : NULL,
                                     .without_context = true,
                                     .clock = &blocks->clock,
-                                    .midnight_cache = blocks->extent->part->midnight_cache };
+                                    .midnight_cache = midnights };
     if (fd >= 0)
         blocks->feed = feed_new(blocks->job, input, fd, &options, NULL);
     shared_unref(inheritance);

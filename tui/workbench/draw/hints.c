@@ -103,6 +103,7 @@ static bool hint_at_narrowing(const struct workbench *workbench, struct styled_l
 void draw_hint(const struct workbench *workbench, GPtrArray *rows)
 {
     struct styled_line *row = styled_lines_add(rows);
+    const struct row *record = viewport_line(&workbench->viewport).row;
     styled_line_add(row, PLAIN, " ");
     if (workbench->run.waits_for_pipe)
         styled_line_addf(row, in_colour(COLOUR_WARNING),
@@ -113,6 +114,8 @@ void draw_hint(const struct workbench *workbench, GPtrArray *rows)
                          workbench->book.source->name);
     else if (workbench->follows && !viewport_is_at_end(&workbench->viewport))
         styled_line_add(row, FAINT, "Paused while you look back; f or G follows again");
+    else if (record && record->pending && !preview_window(workbench->preview)->complete)
+        styled_line_add(row, FAINT, "Lines with ? still wait for their times or for the rules");
     else if (workbench->view.kind != FILTER_ALL)
         styled_line_add(row, FAINT,
                         "Esc shows this record among all the others; v is the next view");
