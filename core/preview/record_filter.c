@@ -97,8 +97,6 @@ static bool passes_patterns(struct record_filter *record_filter, struct bytes te
 static bool passes_conditions(struct record_filter *record_filter, struct scanner *scanner,
                               const struct routed *routed)
 {
-    if (record_filter->prefilter && !stack_prefilter_passes(record_filter->prefilter, routed->text))
-        return false;
     struct fields *fields = NULL;
     for (const struct filter_stack *top = record_filter->filter.stack; top; top = top->below) {
         if (!top->condition)
@@ -115,7 +113,10 @@ bool record_filter_passes(struct record_filter *record_filter, struct scanner *s
 {
     if (record_filter->filter.is_bounded && routed->verdict.outcome == OUTCOME_FILTERED)
         return false;
-    return is_of_kind(record_filter, routed) && passes_patterns(record_filter, routed->text) &&
+    struct stack_prefilter *prefilter = record_filter->prefilter;
+    return is_of_kind(record_filter, routed) &&
+           (!prefilter || stack_prefilter_passes(prefilter, routed->text)) &&
+           passes_patterns(record_filter, routed->text) &&
            passes_conditions(record_filter, scanner, routed);
 }
 

@@ -15,8 +15,9 @@ struct stack_prefilter *stack_prefilter_new(const struct filter_stack *stack)
 {
     g_autoptr(GArray) tests = g_array_new(false, false, sizeof(struct pattern_test));
     for (; stack; stack = stack->below) {
-        struct pattern_test test = { TEST_WHERE, .condition = stack->condition };
-        if (stack->condition && !stack->hides)
+        struct pattern_test test = { stack->condition ? TEST_WHERE : TEST_MATCH, stack->pattern,
+                                     .condition = stack->condition };
+        if (!stack->hides)
             g_array_append_val(tests, test);
     }
     if (!tests->len)
