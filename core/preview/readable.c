@@ -309,6 +309,7 @@ void row_add_readable(struct row *row, struct bytes record, struct fields *field
     bool has_failed =
         !value_named(&builder, "level").data && status.len == 3 && status.data[0] == '5';
     row->level = has_failed ? LEVEL_ERROR : fields_level(fields);
+    row->status_end = is_request(&builder) ? place_in(record, status).until : 0;
     row->cause_at = place_in(record, value_named(&builder, "@cause")).from;
 
     bool has_header = value_named(&builder, "@layout").data && !begins_with_field(&builder);

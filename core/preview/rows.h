@@ -62,6 +62,7 @@ struct row {
      * record has no fields to go by. */
     struct row *readable;
     bool is_hard_to_read; /* without that: JSON, logfmt, or a long header */
+    size_t status_end;    /* in the text of a request, which a narrow screen cuts off; else 0 */
 
     struct arena *memory; /* owns all the above */
 };

@@ -1,6 +1,8 @@
 /* Spikes, windows, filters and counts on logs that are larger than the shortcuts for small ones. */
 #include "tests/unit/support.h"
 #include "tests/unit/workbench_driver.h"
+#include "tui/workbench/bars.h"
+#include "tui/workbench/draw/draw.h"
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE };
 
@@ -95,6 +97,8 @@ START_TEST(a_rare_value_is_found_however_it_is_spelled)
     drive(log->str, NULL);
     press("&user = zoe\n");
     assert_shown(" 3 of 9,004 records");
+    press(ESC "&\\w+oe\n&!msg\n");
+    assert_shown(" 2 of 9,004 records");
 }
 END_TEST
 
@@ -122,6 +126,41 @@ START_TEST(the_key_bar_is_one_row_of_what_is_useful_now)
 }
 END_TEST
 
+START_TEST(an_access_log_opens_readable_if_its_status_would_be_cut_off)
+{
+    drive("203.0.113.140 - frank [07/Mar/2024:22:00:00 +0000] "
+          "\"GET /api/v2/invoices/search HTTP/1.1\" 503 12\n",
+          NULL);
+    assert_shown("22:00:00 503 GET /api/v2/invoices/search");
+}
+END_TEST
+
+START_TEST(a_condition_lists_no_groups_at_the_prompt)
+{
+    drive(steps_log(20), NULL);
+    press("alevel>=warn");
+    assert_shown("2 hits");
+    assert_not_shown("{0}");
+}
+END_TEST
+
+START_TEST(a_low_bar_is_red_only_if_most_of_it_is_errors)
+{
+    g_autoptr(GString) log = g_string_new(NULL);
+    for (int i = 0; i < 280; i++)
+        add_line(log, i < 200 ? 0 : 59 * MINUTE,
+                 i >= 200 && i < (_i ? 270 : 201) ? "ERROR down" : "INFO fine");
+    struct frame frame = draw_frame(drive(log->str, NULL));
+    const struct styled_line *lowest = frame.rows->pdata[3];
+    size_t red = 0;
+    for (int i = 0; i < 80 - BARS_RIGHT; i++)
+        red += i < (int)lowest->glyphs->len &&
+               g_array_index(lowest->glyphs, struct glyph, i).style.colour == COLOUR_BAD;
+    ck_assert_int_eq(red > 0, _i);
+    g_ptr_array_unref(frame.rows);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, drive_no_more);
@@ -130,5 +169,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_common_value_is_listed_however_late_it_first_comes);
     tcase_add_test(tests, a_rare_value_is_found_however_it_is_spelled);
     tcase_add_test(tests, the_errors_of_the_bars_follow_the_view);
+    tcase_add_test(tests, an_access_log_opens_readable_if_its_status_would_be_cut_off);
+    tcase_add_test(tests, a_condition_lists_no_groups_at_the_prompt);
+    tcase_add_loop_test(tests, a_low_bar_is_red_only_if_most_of_it_is_errors, 0, 2);
     tcase_add_test(tests, the_key_bar_is_one_row_of_what_is_useful_now);
 }

@@ -283,7 +283,8 @@ static void choose_readable(struct viewport *view)
         return;
     size_t hard = 0, headed = 0;
     for (size_t i = 0; i < window->count; i++) {
-        hard += window->rows[i].is_hard_to_read;
+        hard += window->rows[i].is_hard_to_read ||
+                window->rows[i].status_end >= (size_t)view->look.width;
         headed += window->rows[i].readable != NULL;
     }
     view->look.is_readable = 2 * hard > headed;

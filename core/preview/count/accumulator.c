@@ -47,7 +47,9 @@ static void choose_groups(struct accumulator *accumulator, const struct rule *ru
     for (size_t slot = 0; slot < rule->group_count && accumulator->group_count < MAX_GROUPS; slot++)
         if (!slot_is_whole_match(rule, slot))
             accumulator->groups[accumulator->group_count++].slot = slot;
-    accumulator->group_count = MAX(accumulator->group_count, 1);
+    /* Without a group, the whole match counts. A condition's would be the whole record. */
+    if (!accumulator->group_count && !(rule->test_count && rule->tests->kind == TEST_WHERE))
+        accumulator->group_count = 1;
 }
 
 struct accumulator *accumulator_new(const struct ruleset *rules, size_t draft_rule)

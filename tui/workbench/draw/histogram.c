@@ -88,11 +88,12 @@ static void add_level(const struct workbench *workbench, struct styled_line *row
                   0, EIGHTHS);
         struct style style =
             in_colour(bar->rule ? colour_of_rule(workbench, bar->rule) : COLOUR_FAINT);
-        if (lower)
-            style.colour = searches ? COLOUR_WARNING : COLOUR_BAD;
-        /* One cell holds two colours only if it is full. */
+        /* One cell holds two colours only if it is full. Any other takes that of its larger part,
+         * or a low bar with one error would look like a spike; but a hit always shows. */
         if (lower && lower < whole && whole == EIGHTHS)
             style.background = BACKGROUND_BAR;
+        if (lower && (style.background || searches || 2 * lower >= whole))
+            style.colour = searches ? COLOUR_WARNING : COLOUR_BAD;
         styled_line_fill(row, style, blocks[style.background ? lower : whole],
                          row->width + bars->cells);
     }
