@@ -1,5 +1,6 @@
 #include "core/explain/passes.h"
 
+#include "core/explain/record_prefilter.h"
 #include "core/scan/pipeline.h"
 #include "rules/expr/condition.h"
 
@@ -231,6 +232,7 @@ struct finding_counter {
     struct counting *counting;
     struct condition_tester *tester;
     struct finding_count *counts; /* of the block */
+    struct record_prefilter *prefilter;
 };
 
 static void *counter_new(void *context, struct scanner *scanner)
@@ -239,7 +241,12 @@ static void *counter_new(void *context, struct scanner *scanner)
     struct finding_counter *counter = g_new(struct finding_counter, 1);
     *counter = (struct finding_counter){ side_reader_for(counting->request, scanner), counting,
                                          condition_tester_new(),
-                                         g_new(struct finding_count, counting->conditions->len) };
+                                         g_new(struct finding_count, counting->conditions->len),
+                                         record_prefilter_new() };
+    for (guint i = 0; i < counting->conditions->len; i++)
+        record_prefilter_add(
+            counter->prefilter, i,
+            (struct pattern_test){ TEST_WHERE, .condition = counting->conditions->pdata[i] });
     return counter;
 }
 
@@ -248,6 +255,7 @@ static void counter_free(void *worker)
     struct finding_counter *counter = worker;
     side_reader_destroy(&counter->reader);
     condition_tester_free(counter->tester);
+    record_prefilter_free(counter->prefilter);
     g_free(counter->counts);
     g_free(counter);
 }
@@ -268,8 +276,12 @@ static bool count_block(void *worker, G_GNUC_UNUSED const struct block *block,
     memset(counter->counts, 0, conditions->len * sizeof *counter->counts);
     struct routed routed;
     for (bool is_inside; side_reader_next(reader, &routed, &is_inside);) {
-        struct fields *fields = scanner_fields(reader->scanner, &routed);
+        struct fields *fields = NULL;
+        record_prefilter_load(counter->prefilter, routed.text);
         for (guint i = 0; i < conditions->len; i++) {
+            if (!record_prefilter_allows(counter->prefilter, i))
+                continue;
+            fields = fields ? fields : scanner_fields(reader->scanner, &routed);
             if (condition_test(conditions->pdata[i], fields, counter->tester).result != MATCH_YES)
                 continue;
             struct finding_count *count = &counter->counts[i];

@@ -12,8 +12,14 @@ void record_filter_init(struct record_filter *record_filter, struct filter filte
         .id = filter.kind == FILTER_ID ? id_pattern(filter.text) : NULL,
         .matcher = matcher_new(),
         .tester = condition_tester_new(),
-        .prefilter = stack_prefilter_new(filter.stack),
+        .prefilter = record_prefilter_new(),
     };
+    for (const struct filter_stack *top = filter.stack; top; top = top->below)
+        if (!top->hides)
+            record_prefilter_add(record_filter->prefilter, 0,
+                                 (struct pattern_test){ top->condition ? TEST_WHERE : TEST_MATCH,
+                                                        top->pattern,
+                                                        .condition = top->condition });
 }
 
 void record_filter_destroy(struct record_filter *record_filter)
@@ -22,7 +28,7 @@ void record_filter_destroy(struct record_filter *record_filter)
     pattern_free(record_filter->id);
     matcher_free(record_filter->matcher);
     condition_tester_free(record_filter->tester);
-    stack_prefilter_free(record_filter->prefilter);
+    record_prefilter_free(record_filter->prefilter);
 }
 
 static bool holds(struct record_filter *record_filter, const struct pattern *pattern,
@@ -113,9 +119,10 @@ bool record_filter_passes(struct record_filter *record_filter, struct scanner *s
 {
     if (record_filter->filter.is_bounded && routed->verdict.outcome == OUTCOME_FILTERED)
         return false;
-    struct stack_prefilter *prefilter = record_filter->prefilter;
-    return is_of_kind(record_filter, routed) &&
-           (!prefilter || stack_prefilter_passes(prefilter, routed->text)) &&
+    if (!is_of_kind(record_filter, routed))
+        return false;
+    record_prefilter_load(record_filter->prefilter, routed->text);
+    return record_prefilter_allows(record_filter->prefilter, 0) &&
            passes_patterns(record_filter, routed->text) &&
            passes_conditions(record_filter, scanner, routed);
 }

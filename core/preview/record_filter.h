@@ -1,9 +1,9 @@
 /* Applies a filter and a search to the records of a walk. One thread. */
 #pragma once
 
+#include "core/explain/record_prefilter.h"
 #include "core/preview/reader.h"
 #include "core/preview/rows.h"
-#include "core/preview/stack_prefilter.h"
 
 struct record_filter {
     struct filter filter;
@@ -11,7 +11,7 @@ struct record_filter {
     struct pattern *search, *id; /* NULL if there is none, or it does not compile */
     struct matcher *matcher;
     struct condition_tester *tester;
-    struct stack_prefilter *prefilter; /* may be NULL */
+    struct record_prefilter *prefilter; /* its one member is the stack */
 };
 
 /* Borrows the filter's text and stack. */
