@@ -85,7 +85,8 @@ void differences_work(struct task_run *task_run, void *request)
     const struct ranking_order *order = request;
     struct filter filter = order->request.filter;
     struct job job = order->subject.routing->job;
-    g_autoptr(GPtrArray) inputs = job.inputs = log_inputs(order->subject.log); /* for their size */
+    g_autoptr(GPtrArray) inputs = log_inputs(order->subject.log);
+    job.inputs = inputs; /* only their size is read */
     job.progress = task_run_progress(task_run);
     g_autoptr(GPtrArray) names = tested_names(filter, job.rules);
     struct selector selector = { filter_new, filter_free, selects, names };
