@@ -33,6 +33,7 @@ START_TEST(the_manual_has_every_binding)
             g_autofree char *names = binding_key_names(binding);
             g_autoptr(GString) row = g_string_new(names);
             g_string_replace(row, " ", "` `", 0);
+            g_string_replace(row, "|", "\\|", 0);
             g_string_prepend(row, "| `");
             g_string_append_printf(row, "` | %s |\n", binding->help);
             ck_assert_msg(g_str_has_prefix(rows, row->str), "docs/keys.md lacks %s", row->str);

@@ -132,7 +132,10 @@ START_TEST(an_untouched_preset_raises_no_alarm)
     press("o/java-errors\n\n\tj");
     assert_not_shown("shadowed");
     assert_not_shown("takes all");
+    assert_not_shown("lost to");
     assert_not_shown("matches nothing");
+    press("k");
+    assert_shown("Rule 1 is off; Space switches it on");
 }
 
 START_TEST(the_command_after_a_run_replaces_its_files)

@@ -52,7 +52,10 @@ static bool hint_at_rule(const struct workbench *workbench, struct styled_line *
     if (!rule || hint_at_trouble(workbench, rule, row))
         return rule;
     const char *keys = workbench->rules_have_focus ? "Enter" : "Tab Enter";
-    if (rule_reduces(rule))
+    if (!rule->enabled)
+        styled_line_addf(row, FAINT, "Rule %zu is off; %s switches it on", rule->index + 1,
+                         workbench->rules_have_focus ? "Space" : "Tab Space");
+    else if (rule_reduces(rule))
         styled_line_addf(row, FAINT, "%s shows the table that rule %zu writes", keys,
                          rule->index + 1);
     else if (rule->to && template_uses(rule->to))

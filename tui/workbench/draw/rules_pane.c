@@ -79,13 +79,12 @@ static void add_manner(struct styled_line *row, const struct rule *rule,
 static void add_losses(struct listed *listed, const struct rule *rule,
                        const struct rule_count *count)
 {
-    if (!count->shadowed_by || !rule->test_count)
+    if (!count->shadowed_by || !rule->test_count || rule->optional)
         return;
-    if (!count->taken && !rule->optional)
+    if (!count->taken)
         listed->shadowed_by = count->shadowed_by;
-    styled_line_addf(listed->losses, rule->optional ? FAINT : in_colour(COLOUR_WARNING),
-                     "%s lost to %zu ", text_count(count->shadowed).text,
-                     count->shadowed_by->index + 1);
+    styled_line_addf(listed->losses, in_colour(COLOUR_WARNING), "%s lost to %zu ",
+                     text_count(count->shadowed).text, count->shadowed_by->index + 1);
 }
 
 static struct listed list_rule(const struct workbench *workbench, const struct rule *rule)
