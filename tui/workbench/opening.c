@@ -11,7 +11,10 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { TICK_MS = 100 };
+enum {
+    TICK_MS = 100,
+    TYPE_AHEAD_MS = 400, /* keys that are typed during a short wait are left for the log */
+};
 
 struct opener {
     struct opening *opening;
@@ -96,7 +99,8 @@ static bool asks_to_quit(struct terminal *terminal)
 /* Quitting does not wait for the thread, which has written only temporary files without a name. */
 static void wait_on_screen(const struct opener *opener)
 {
-    while (!is_done_within(opener, 0)) {
+    show_waiting(opener);
+    for (int patience = TYPE_AHEAD_MS; !is_done_within(opener, patience); patience = 0) {
         show_waiting(opener);
         int ending = terminal_wait(opener->terminal, &opener->done, 1, TICK_MS);
         if (ending || asks_to_quit(opener->terminal)) {
