@@ -23,6 +23,8 @@ struct unpacking {
     struct input *archive; /* a copy */
     const char *folder;
     int fd;
+    struct stream *stream;
+    uint64_t bytes_read; /* of it, as far as they are in the progress */
     struct container *container;
     struct member_file *own_file; /* the archive, once a member is read in place */
     GPtrArray *members, *faults;
@@ -32,6 +34,21 @@ struct unpacking {
 void unpacker_clear(struct unpacker *unpacker)
 {
     g_clear_pointer(&unpacker->spool, member_spool_free);
+    if (unpacker->job->progress) /* the run counts the members */
+        unpacker->job->progress->bytes_read -= unpacker->bytes_read;
+    unpacker->bytes_read = 0;
+}
+
+/* An archive within another has been counted as a part of that. */
+static void report_progress(struct unpacking *unpacking)
+{
+    uint64_t consumed = stream_consumed(unpacking->stream);
+    if (!unpacking->job->progress || unpacking->archive->member_file ||
+        consumed <= unpacking->bytes_read)
+        return;
+    unpacking->job->progress->bytes_read += consumed - unpacking->bytes_read;
+    unpacking->unpacker->bytes_read += consumed - unpacking->bytes_read;
+    unpacking->bytes_read = consumed;
 }
 
 void unpacker_begin(struct unpacker *unpacker, const struct input *archive)
@@ -168,6 +185,7 @@ static bool spool_member(struct unpacking *unpacking, const struct container_ent
     bool may_compress = !is_packed && !entry->is_sparse && content != CONTENT_ZIP;
     member_spool_begin(spool, member, entry->size, may_compress);
     while (job_goes_on(unpacking->job, error) && member_spool_add(spool, offset, data, error)) {
+        report_progress(unpacking);
         if (status != CONTAINER_OK)
             return member_spool_end(spool, error);
         status = container_read(unpacking->container, &data, &offset, &member->damage);
@@ -226,15 +244,16 @@ static bool add_members(struct unpacking *unpacking, GError **error)
 
 /* A zip's directory is at its end, so one that comes through a pipe or a decoder is copied first.
  * The first `got` bytes are in buffer already. */
-static bool copy_zip(struct unpacking *unpacking, struct stream *stream, char *buffer, ssize_t got,
-                     struct input *copy, GError **error)
+static bool copy_zip(struct unpacking *unpacking, char *buffer, ssize_t got, struct input *copy,
+                     GError **error)
 {
     struct member_spool *spool = spool_of(unpacking->unpacker, error);
     if (!spool)
         return false;
     member_spool_begin(spool, copy, 0, false);
     GError *failure = NULL;
-    for (; got > 0; got = stream_read(stream, buffer, PIECE_SIZE, true, &failure)) {
+    for (; got > 0; got = stream_read(unpacking->stream, buffer, PIECE_SIZE, true, &failure)) {
+        report_progress(unpacking);
         if (!job_goes_on(unpacking->job, error) ||
             !member_spool_add(spool, 0, (struct bytes){ buffer, got }, error))
             return false;
@@ -249,7 +268,7 @@ static bool read_archive(struct unpacking *unpacking, enum content kind, GError 
     struct stream_options options = { .only_unpacks = true,
                                       .max_record = MAX_RECORD,
                                       .cancel = job->progress ? &job->progress->cancel : NULL };
-    struct stream *stream = stream_new(archive, unpacking->fd, &options);
+    struct stream *stream = unpacking->stream = stream_new(archive, unpacking->fd, &options);
     g_autofree char *buffer = g_malloc(PIECE_SIZE);
     GError *failure = NULL;
     ssize_t got = stream_read(stream, buffer, PIECE_SIZE, true, &failure);
@@ -260,7 +279,7 @@ static bool read_archive(struct unpacking *unpacking, enum content kind, GError 
         struct input *copy =
             input_within(archive, g_strdup(archive->name), g_strdup(archive->names.path));
         copy->is_regular = true;
-        goes_on = copy_zip(unpacking, stream, buffer, got, copy, error) &&
+        goes_on = copy_zip(unpacking, buffer, got, copy, error) &&
                   archive_unpack(unpacking->unpacker, copy, kind, unpacking->folder,
                                  unpacking->members, unpacking->faults, error);
         input_free(copy);

@@ -19,6 +19,7 @@ struct unpacker {
     unsigned files_held;
     const char *outermost;
     size_t members, name_bytes;
+    uint64_t bytes_read; /* added to job->progress, until unpacker_clear takes them back */
 };
 void unpacker_clear(struct unpacker *unpacker);
 /* Starts the count for an archive that is in no other, and borrows its name. */
