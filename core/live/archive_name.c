@@ -1,5 +1,6 @@
 #include "core/live/archive_name.h"
 
+#include "core/input/listing/rotation.h"
 #include "core/live/fingerprint.h"
 
 #include <stdlib.h>
@@ -14,7 +15,6 @@ static const char *last_part(const char *path)
 
 char *archive_name_unpacked(const char *path)
 {
-    static const char *const endings[] = { ".gz", ".zst", ".xz", ".bz2", ".lz4", ".lzma", ".zip" };
     char *plain = g_strdup(path);
     size_t length = strlen(plain);
     if (g_str_has_suffix(plain, ".tmp")) {
@@ -26,19 +26,19 @@ char *archive_name_unpacked(const char *path)
             length = end;
         plain[length] = '\0';
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        if (g_str_has_suffix(plain, endings[i]))
-            plain[length -= strlen(endings[i])] = '\0';
-    }
+    plain[length = length_without_compression(bytes_of(plain))] = '\0';
+    if (g_str_has_suffix(plain,
+                         ".zip")) /* a listing takes it for a folder, but a rotation makes it */
+        plain[length - strlen(".zip")] = '\0';
     return plain;
 }
 
-/* words has a space before and after each. */
-static bool is_among(struct bytes word, const char *words)
+/* Fewer words than a listing knows: app.log.orig and app.log.save are copies made by hand. */
+static bool says_old(struct bytes word)
 {
     g_autofree char *lower = g_ascii_strdown(word.data, (gssize)word.len);
-    g_autofree char *spaced = g_strdup_printf(" %s ", lower);
-    return strstr(words, spaced) != NULL;
+    return g_strv_contains((const char *[]){ "old", "bak", "backup", "prev", "previous", NULL },
+                           lower);
 }
 
 /* The text that a rotation added to a name. */
@@ -68,8 +68,7 @@ static void add_number(struct addition *addition, struct bytes number)
 
 static void add_word(struct addition *addition, struct bytes word)
 {
-    if (is_among(word, " jan feb mar apr may jun jul aug sep oct nov dec"
-                       " mon tue wed thu fri sat sun am pm ")) {
+    if (is_calendar_word(word)) {
         add_number(addition, word);
         return;
     }
@@ -77,7 +76,7 @@ static void add_word(struct addition *addition, struct bytes word)
     if (word.len == 1 && addition->numbers) /* the T and Z of a time, the W of a week */
         return;
     addition->starts_with_word |= !addition->numbers;
-    addition->says_old |= is_among(word, " old bak backup prev previous ");
+    addition->says_old |= says_old(word);
     addition->words++;
 }
 

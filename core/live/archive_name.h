@@ -1,5 +1,6 @@
 /* How a file's name relates to that of a live log. A name only says which files are worth a look:
- * content and times decide what they are. */
+ * content and times decide what they are. So this looks at more names, and trusts them less, than
+ * rotation.h, whose families are settled once, by the dates of their records. */
 #pragma once
 
 #include "rules/base/bytes.h"

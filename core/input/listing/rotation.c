@@ -24,7 +24,7 @@ enum { HEAD = 1, DATED, INNER_NUMBER, EXTENSION, OUTER_NUMBER };
 enum { DAY_FIRST = 1, ITS_YEAR, ITS_REST };
 enum tag_kind { TAG_YEAR_FIRST, TAG_YEAR_LAST, TAG_AGE, TAG_CALENDAR, TAG_NUMBER, TAG_OTHER };
 
-static GRegex *name_parts, *tag_kinds[TAG_OTHER];
+static GRegex *name_parts, *calendar_word, *tag_kinds[TAG_OTHER];
 
 static GRegex *compile(const char *source)
 {
@@ -45,6 +45,18 @@ static void compile_tag_kinds(void)
     tag_kinds[TAG_AGE] = compile("^(?:(?:\\d+" SEPARATOR ")?" AGE_WORD TAG_REST "|\\z)");
     tag_kinds[TAG_CALENDAR] = compile("^[" SEPARATORS "\\d]*" CALENDAR_WORD TAG_REST);
     tag_kinds[TAG_NUMBER] = compile("^\\d" TAG_REST);
+}
+
+static void compile_calendar_word(void)
+{
+    calendar_word = compile("^(?:" CALENDAR_WORD "|[ap]m)\\z");
+}
+
+bool is_calendar_word(struct bytes word)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, compile_calendar_word);
+    return g_regex_match_full(calendar_word, word.data, (gssize)word.len, 0, 0, NULL, NULL);
 }
 
 static struct bytes part_of(const GMatchInfo *match, int part)
@@ -73,14 +85,22 @@ static bool has_ending(const char *name, size_t len, const char *ending)
     return len >= size && g_ascii_strncasecmp(name + len - size, ending, size) == 0;
 }
 
-char *name_without_compression(const char *file_name)
+size_t length_without_compression(struct bytes name)
 {
     static const char *const endings[] = { ".gz", ".zst", ".xz", ".bz2", ".lz4", ".lzma" };
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (name.len > strlen(endings[i]) && has_ending(name.data, name.len, endings[i]))
+            return name.len - strlen(endings[i]);
+    return name.len;
+}
+
+char *name_without_compression(const char *file_name)
+{
     size_t whole = strlen(file_name);
     size_t len = whole - (has_ending(file_name, whole, ".tmp") ? strlen(".tmp") : 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
-        if (len > strlen(endings[i]) && has_ending(file_name, len, endings[i]))
-            return g_strndup(file_name, len - strlen(endings[i]));
+    size_t bare = length_without_compression((struct bytes){ file_name, len });
+    if (bare < len)
+        return g_strndup(file_name, bare);
     bool is_log =
         len && (g_ascii_isdigit(file_name[len - 1]) || has_ending(file_name, len, ".log"));
     return g_strndup(file_name, is_log ? len : whole);

@@ -38,6 +38,8 @@ int rotation_compare_age(const struct rotation *a, const struct rotation *b);
 /* As strcmp, but runs of digits compare as numbers. Only equal names give 0. */
 int natural_compare(const char *a, const char *b);
 
+/* The length of name less one ending such as .gz, in either case. */
+size_t length_without_compression(struct bytes name);
 /* app.log.1 for app.log.1.gz and app.log.1.tmp. The caller frees it. */
 char *name_without_compression(const char *file_name);
 
@@ -47,6 +49,9 @@ struct name_tag {
     size_t from, until;
     size_t step; /* of name_tag_next */
 };
+
+/* Is it the name of a month or a weekday, or am or pm? */
+bool is_calendar_word(struct bytes word);
 
 /* How much a tag says for two files being one log. */
 enum kinship {
