@@ -78,13 +78,13 @@ class StalledRun:
                                    stdin=subprocess.PIPE, stdout=printed, stderr=subprocess.PIPE)
         self.piped = b""
 
+    def feed(self):
+        self.piped += b"piped\n"
+        self.child.stdin.write(b"piped\n")
+        self.child.stdin.flush()
+
     def feed_until(self, condition, what):
-        def feed():
-            self.piped += b"piped\n"
-            self.child.stdin.write(b"piped\n")
-            self.child.stdin.flush()
-            return condition()
-        self.box.wait(feed, what)
+        self.box.wait(lambda: self.feed() or condition(), what)
 
     def open_files(self, folder):
         links = []
@@ -117,9 +117,11 @@ def test_text_past_the_memory_waits_in_a_private_file_without_a_name(box, ending
 
 
 def test_under_a_mask_no_text_reaches_a_file(box):
-    text = b"password=secret\n" * 300_000
+    text = b"password=secret\n" * 100_000
     box.write("d/a.gz", gzip.compress(text))
     run = StalledRun(box, "[input]\nmask = password=(\\w+)\n" + ALL, "-j3", "d")
+    run.feed()  # one block starts no other thread
+    box.wait(lambda: box.read("printed"), "the first line")
     before = run.tmpdir.stat().st_mtime_ns
     run.feed_until(lambda: len(run.open_files(box.root / "d")) == 2 and len(run.piped) > 120, "a second descriptor")
     assert b"secret" not in run.finish()[0]
