@@ -28,6 +28,7 @@ test-screen: $(BUILD)/logsplit
 
 test-threads: $(BUILD)/logsplit
 	$(PYTEST) tests/cli/test_property.py tests/cli/test_reducers.py tests/cli/test_formats.py
+	$(PYTEST) tests/cli/test_decoding_ahead.py tests/cli/test_unwrapping.py
 	$(PYTEST) tests/cli/test_live.py tests/cli/test_questions.py -k threads_carry
 
 $(BUILD)/tests/unit/support.a: $(UNIT_SUPPORT)
