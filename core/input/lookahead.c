@@ -9,8 +9,8 @@
 enum {
     MAX_INPUTS = 16,
     DESCRIPTORS_DIVISOR = 32, /* each input takes two, so together a sixteenth of the limit */
-    /* Of --memory. The default then has room for three decoders of xz -6, and stays below 64 MB. */
-    DECODERS_DIVISOR = 8,
+    /* Of --memory. The default then has room for two decoders of xz -6, and stays below 64 MB. */
+    DECODERS_DIVISOR = 12,
     TEXT_DIVISOR = 64,
     TMPFS_DIVISOR = 2,
 };

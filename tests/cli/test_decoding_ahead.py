@@ -22,7 +22,7 @@ PACKERS = {
     ".zst": lambda text: subprocess.run(["zstd", "-1"], input=text, capture_output=True, check=True).stdout,
     "": lambda text: text,
 }
-LITTLE_MEMORY = ["--memory", "32M"]  # of which 512 KiB holds text
+LITTLE_MEMORY = ["--memory", "48M"]  # of which 768 KiB holds text
 
 
 def log(seed, lines):

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-enum { MAX_SLOTS = 8, SLOTS_PER_THREAD = 2 };
+enum { MAX_SLOTS = 6, SLOTS_PER_THREAD = 2 };
 
 struct slot {
     enum { SLOT_CUT, SLOT_BUSY, SLOT_UNWRAPPED } phase;
