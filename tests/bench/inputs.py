@@ -1,6 +1,7 @@
 """The benchmark's inputs: forms of two synthetic logs, made once and kept in build/bench."""
 import gzip
 import json
+import lzma
 import re
 import subprocess
 import sys
@@ -74,9 +75,17 @@ def small_files(folder, log, count):
     staging.rename(folder)
 
 
+def rotated_xz(folder, log):
+    staging, packed = folder.with_suffix(".part"), lzma.compress(log, preset=1)
+    staging.mkdir(exist_ok=True)
+    for number in range(1, 11):
+        (staging / f"app.log.{number}.xz").write_bytes(packed)
+    staging.rename(folder)
+
+
 def make(form, megabytes):
-    """A form of FORMS; "fields-KIND" for a kind of make_fields_log.py; "files" for a folder of 10,000; or the Path
-    of a log, which is repeated to size."""
+    """A form of FORMS; "fields-KIND" for a kind of make_fields_log.py; "files" for a folder of 10,000;
+    "xz-folder" for one of ten generations; or the Path of a log, which is repeated to size."""
     path = CACHE / f"{form.stem if isinstance(form, Path) else form}-{megabytes}{'.gz' * (form == 'gzip')}"
     if path.exists():
         return path
@@ -85,6 +94,8 @@ def make(form, megabytes):
         repeated(path, log, round(megabytes * 1e6 / len(log)))
     elif form.startswith("fields-"):
         repeated(path, generate("make_fields_log.py", form.removeprefix("fields-"), megabytes / 10), 10)
+    elif form == "xz-folder":
+        rotated_xz(path, tenth(megabytes))
     elif form == "files":
         small_files(path, tenth(megabytes), 10_000)
     else:

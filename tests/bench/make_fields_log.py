@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Write a seeded service log to standard output: make_fields_log.py json|logfmt|access MEGABYTES
+"""Write a seeded service log to standard output: make_fields_log.py KIND MEGABYTES
 
-Record N is the same event in all three kinds. Version 2.4.1 in region eu-west fails and is slow
+Record N is the same event in all kinds. Version 2.4.1 in region eu-west fails and is slow
 far more often than the rest.
 """
 
@@ -73,6 +73,36 @@ def as_access(event: Event) -> str:
     )
 
 
+def as_header(event: Event) -> str:
+    return f'@T {event["level"].upper()} [main] c.s.Shop - {as_logfmt(event).split(" ", 2)[2]}'
+
+
+def as_mixed(event: Event) -> str:
+    return random.choice([as_json, as_logfmt, as_access, as_header])(event)
+
+
+def as_nested(event: Event) -> str:
+    """About 2 KB, with arrays of any length and JSON inside a string."""
+    items = [{"sku": f"s{random.randrange(9999)}", "tags": NOUNS[:random.randrange(5)], "price": {"net": n * 1.5}}
+             for n in range(random.randrange(20))]
+    return as_json(event | {"request": {"items": items, "body": as_json(items)}})
+
+
+def as_shapeless(event: Event) -> str:
+    """With its keys in any order, as a hash table gives them."""
+    return as_json(dict(random.sample(list(event.items()), len(event))))
+
+
+def as_non_ascii(event: Event) -> str:
+    return as_json(event | {"msg": "订单已完成，库存不足，请稍后再试 " * random.randrange(1, 4), "город": "Москва"})
+
+
+KINDS: dict[str, Callable[[Event], str]] = {
+    "json": as_json, "logfmt": as_logfmt, "access": as_access, "mixed": as_mixed, "nested": as_nested,
+    "shapeless": as_shapeless, "non-ascii": as_non_ascii,
+}
+
+
 def template(line: str) -> str:
     marks = {"@T": "%(iso)s.%(ms)03dZ", "@C": "%(clf)s", "@U": "u%(user)d", "@X": "%(trace)032x"}
     for mark, slot in marks.items():
@@ -81,11 +111,11 @@ def template(line: str) -> str:
 
 
 def main() -> None:
-    kinds: dict[str, Callable[[Event], str]] = {"json": as_json, "logfmt": as_logfmt, "access": as_access}
-    if len(sys.argv) != 3 or sys.argv[1] not in kinds:
-        sys.exit("usage: make_fields_log.py json|logfmt|access MEGABYTES")
+    if len(sys.argv) != 3 or sys.argv[1] not in KINDS:
+        sys.exit(f"usage: make_fields_log.py {'|'.join(KINDS)} MEGABYTES")
+    random.seed(1)
     rng = random.Random(1)
-    pool = [template(kinds[sys.argv[1]](make_event(rng))) for _ in range(POOL)]
+    pool = [template(KINDS[sys.argv[1]](make_event(rng))) for _ in range(POOL)]
     left, second = int(float(sys.argv[2]) * 1e6), START
     while left > 0:
         now = time.gmtime(second)

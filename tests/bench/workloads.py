@@ -2,6 +2,8 @@
 import shlex
 from dataclasses import dataclass
 
+from inputs import PROJECT
+from make_fields_log import SERVICES
 from make_log import TABLES
 
 TWO = ["==>  Preparing:", "Caused by:"]
@@ -14,6 +16,10 @@ REST = "[output]\nunmatched = rest.log\n"
 USER = "match($0, /user=u[0-9]+/)"
 USER_ID = "substr($0, RSTART + 5, RLENGTH - 5)"
 SLOW_FAILURES = "[rule r]\nwhere = http.status >= 500 and duration_ms > 200\nto = 0.log\n"
+BY_STATUS = "[rule r]\nwhere = has http.status or has status\ncolumns = http.status, status, count()\nto = 0.log\n"
+THIRTY = [f"service = {service} and {test}" for service in SERVICES[:6]
+          for test in ("http.status >= 500", "duration_ms > 400", "level = warn and region = eu-west",
+                       "http.method in (PUT, DELETE)", "http.path ~ /export$")]
 JSON_LINES = "read_ndjson_objects(getenv('LOG'))"
 ACCESS_COLUMNS = ",".join(f"c{i}:'{'bigint' if i in (6, 7) else 'text'}'" for i in range(10))
 TIDY_TABLE = r"""mawk -F'[\t|]' '!/count/ {printf "%s %d %.2f %.2f\n", $1, $2, $3, $4}' 0.log | sort -o 0.log"""
@@ -33,6 +39,10 @@ class Workload:
 
 def rules_for(patterns, more=""):
     return "".join(f"[rule r{i}]\nmatch = {p}\nto = {i}.log\n{more}" for i, p in enumerate(patterns))
+
+
+def preset(name):
+    return (PROJECT / f"rules/presets/{name}.rules").read_text()
 
 
 def awk(program, which="mawk"):
@@ -58,22 +68,23 @@ def duckdb(query):
 WORKLOADS = {
     "two-literals": Workload(rules_for(TWO), ripgreps("-F"), 1.3),
     "twenty-rules": Workload(REST + rules_for(TWENTY), awk(awk_for(TWENTY) + '{print > "rest.log"}'), 10),
-    "200-rules": Workload(rules_for(MANY), awk(awk_for(MANY)), 50),
+    "200-rules": Workload(rules_for(MANY), awk(awk_for(MANY)), 120),
     "200-files": Workload(
         "[rule r]\nmatch = \\[(http-exec-\\d+)\\]\nto = {1}.log\n",
-        awk('match($0, /\\[http-exec-[0-9]+\\]/) {print > (substr($0, RSTART + 1, RLENGTH - 2) ".log")}'), 5),
+        awk('match($0, /\\[http-exec-[0-9]+\\]/) {print > (substr($0, RSTART + 1, RLENGTH - 2) ".log")}'), 6),
     "stack-traces": Workload(
         "[input]\nrecord-start = ^20\\d\\d-\n[rule r]\ncontains = Caused by:\nto = 0.log\n",
         awk('/^20[0-9][0-9]-/ {if (hit) print r > "0.log"; r = $0; hit = 0; next} {r = r "\\n" $0} '
-            '/Caused by:/ {hit = 1} END {if (hit) print r > "0.log"}'), 4),
+            '/Caused by:/ {hit = 1} END {if (hit) print r > "0.log"}'), 6),
     "20000-files": Workload(
         "[rule r]\nmatch = user=(u\\d+)\nto = {1}.log\n",
         awk(f'{USER} {{k = {USER_ID}; b[k] = b[k] $0 "\\n"}} '
-            'END {for (k in b) {printf "%s", b[k] > (k ".log"); close(k ".log")}}', "gawk"), 5),
+            'END {for (k in b) {printf "%s", b[k] > (k ".log"); close(k ".log")}}', "gawk"), 6),
     "count-by-key": Workload(
         "[rule r]\nmatch = user=(u\\d+)\nkey = {1}\nreduce = count\nto = 0.log\n",
         awk(f'{USER} {{n[{USER_ID}]++}} END {{for (k in n) print k "\\t" n[k]}}') + " | sort > 0.log", 4),
-    "gzip-input": Workload(rules_for(TWO), ripgreps("-zF"), 3.5, "gzip"),
+    "gzip-input": Workload(rules_for(TWO), ripgreps("-zF"), 5, "gzip"),
+    "xz-folder": Workload(rules_for(TWO), ripgreps("-zFI --sort path"), 1.6, "xz-folder"),
     "json-field": Workload("[rule r]\njson = level ^error$\nto = 0.log\n",
                            jq("-c", 'select(.level == "error")'), 5, "json"),
     "json-every-record": Workload("[rule r]\nvalue = {json:ctx.thread}\nto = 0.log\n",
@@ -121,4 +132,14 @@ WORKLOADS = {
     "multiline-by-hour": Workload("[input]\nmultiline = yes\n[rule r]\nto = {time:%F/%H}.log\n"),
     "neighbours": Workload(rules_for(TWO[1:], "before = 3\nafter = 3\n")),
     "mask": Workload("[input]\nmask = user=(\\w+)\n" + REST + rules_for(TWO)),
+    "mixed-formats": Workload(BY_STATUS, form="fields-mixed"),
+    "nested-json": Workload(BY_STATUS, form="fields-nested"),
+    "shapeless-json": Workload(BY_STATUS, form="fields-shapeless"),
+    "non-ascii-json": Workload(BY_STATUS, form="fields-non-ascii"),
+    "logfmt-table": Workload(BY_STATUS, form="fields-logfmt"),
+    "layout-table": Workload("[rule r]\ncolumns = level, logger, count()\nto = 0.log\n"),
+    "30-conditions": Workload(REST + "".join(f"[rule r{i}]\nwhere = {c}\nto = {i}.log\n" for i, c in enumerate(THIRTY)),
+                              form="fields-json"),
+    **{name: Workload(preset(name)) for name in ("by-level", "by-day", "java-errors", "mybatis", "redact")},
+    "access-log": Workload(preset("access-log"), form="fields-access"),
 }
