@@ -22,6 +22,7 @@ static void make_room(struct aggregation *aggregation, size_t index, enum aggreg
     measure->reads_numbers |= aggregate >= AGGREGATE_SUM;
     measure->keeps_numbers |= aggregate == AGGREGATE_PERCENTILE;
     measure->keeps_texts |= aggregate == AGGREGATE_DISTINCT;
+    aggregation->keeps_values |= measure->keeps_numbers || measure->keeps_texts;
     if (aggregate < AGGREGATE_SUM || aggregate == AGGREGATE_PERCENTILE)
         return;
     size_t *offset = aggregate == AGGREGATE_MIN   ? &measure->min
@@ -71,18 +72,6 @@ static inline void keep(void *state, size_t offset, const struct decimal *number
         memcpy(part_of(state, offset), number, sizeof *number);
 }
 
-void measure_start(const struct measure *measure, void *state, enum quantity_kind kind,
-                   const struct decimal *number)
-{
-    *(struct value_counts *)part_of(state, measure->counts) =
-        (struct value_counts){ 1, kind == QUANTITY_NUMBER, kind == QUANTITY_DURATION };
-    if (kind == QUANTITY_NONE)
-        return;
-    keep(state, measure->sum, number);
-    keep(state, measure->min, number);
-    keep(state, measure->max, number);
-}
-
 static enum quantity_kind kind_of(const struct value_counts *counts)
 {
     return counts->durations ? QUANTITY_DURATION
@@ -90,19 +79,12 @@ static enum quantity_kind kind_of(const struct value_counts *counts)
                              : QUANTITY_NONE;
 }
 
-static void combine_measure(const struct measure *measure, void *state, const void *other)
+static inline void fold(const struct measure *measure, void *state, enum quantity_kind had,
+                        enum quantity_kind comes, const struct decimal *sum,
+                        const struct decimal *min, const struct decimal *max)
 {
-    struct value_counts *counts = part_of(state, measure->counts);
-    const struct value_counts *more = state_counts(other, measure);
-    enum quantity_kind had = kind_of(counts), comes = kind_of(more);
-    counts->present += more->present;
-    counts->numbers += more->numbers;
-    counts->durations += more->durations;
     if (comes == QUANTITY_NONE || comes < had)
         return;
-
-    const struct decimal *sum = part_of(other, measure->sum), *min = part_of(other, measure->min),
-                         *max = part_of(other, measure->max);
     if (comes > had)
         keep(state, measure->sum, sum);
     else if (measure->sum)
@@ -111,6 +93,29 @@ static void combine_measure(const struct measure *measure, void *state, const vo
         keep(state, measure->min, min);
     if (measure->max && (comes > had || decimal_compare(max, part_of(state, measure->max)) > 0))
         keep(state, measure->max, max);
+}
+
+void measure_add(const struct measure *measure, void *state, enum quantity_kind kind,
+                 const struct decimal *number)
+{
+    struct value_counts *counts = part_of(state, measure->counts);
+    enum quantity_kind had = kind_of(counts);
+    counts->present++;
+    counts->numbers += kind == QUANTITY_NUMBER;
+    counts->durations += kind == QUANTITY_DURATION;
+    fold(measure, state, had, kind, number, number, number);
+}
+
+static void combine_measure(const struct measure *measure, void *state, const void *other)
+{
+    struct value_counts *counts = part_of(state, measure->counts);
+    const struct value_counts *more = state_counts(other, measure);
+    enum quantity_kind had = kind_of(counts);
+    counts->present += more->present;
+    counts->numbers += more->numbers;
+    counts->durations += more->durations;
+    fold(measure, state, had, kind_of(more), part_of(other, measure->sum),
+         part_of(other, measure->min), part_of(other, measure->max));
 }
 
 void aggregation_combine(const struct aggregation *aggregation, void *state, struct bytes other)

@@ -22,6 +22,7 @@ struct value_counts {
 struct aggregation {
     size_t state_size;
     bool mean_is_rounded; /* to six decimals; `reduce` prints it as Hadoop does */
+    bool keeps_values;    /* some measure does */
     size_t plain_count, measure_count;
     struct measure measures[]; /* in the order of the terms that follow the plain ones */
 };
@@ -52,9 +53,9 @@ static inline const struct value_counts *state_counts(const void *state,
 
 /* Makes the state of one record, without values. */
 void aggregation_start(const struct aggregation *aggregation, void *state);
-/* Gives that record its value for a measure. number is not read for QUANTITY_NONE. */
-void measure_start(const struct measure *measure, void *state, enum quantity_kind kind,
-                   const struct decimal *number);
+/* Adds a record's value for a measure. number is not read for QUANTITY_NONE. */
+void measure_add(const struct measure *measure, void *state, enum quantity_kind kind,
+                 const struct decimal *number);
 /* Both states are as long as other. */
 void aggregation_combine(const struct aggregation *aggregation, void *state, struct bytes other);
 

@@ -23,11 +23,19 @@ struct reduction {
     GPtrArray *tables;
 };
 
+/* A record's value for one measure. */
+struct measured {
+    struct bytes text;
+    enum quantity_kind kind;
+    struct decimal number;
+};
+
 struct reduce_table {
     struct sorter *sorter;
     struct key_table *table;
     GString *key, *state; /* of the partial that is being made */
     uint64_t left_out;
+    struct measured measured[MAX_COLUMNS];
 };
 
 static guint hash_group(const void *item)
@@ -198,48 +206,58 @@ static bool add_kept_value(struct reduce_table *table, const struct group *group
     static const uint64_t one_record = 1;
     bool ok = add(table, group, bytes_in(table->key),
                   (struct bytes){ (const char *)&one_record, sizeof one_record }, 0, error);
-    g_string_truncate(table->key, row_key_len);
+    table->key->len = row_key_len;
     return ok;
 }
 
-static bool add_measured(struct reduce_table *table, const struct group *group, size_t index,
-                         struct bytes text, GError **error)
+static bool add_kept_values(struct reduce_table *table, const struct group *group, GError **error)
 {
-    const struct measure *measure = &group->aggregation->measures[index];
     size_t row_key_len = table->key->len;
-    struct decimal number;
-    enum quantity_kind kind =
-        measure->reads_numbers ? term_quantity(measure->term, text, &number) : QUANTITY_NONE;
-    measure_start(measure, table->state->str, kind, &number);
-    if (kind == QUANTITY_DURATION)
-        note_durations(group, index);
-    if (kind && measure->keeps_numbers) {
-        row_key_append_number(table->key, index, kind, &number);
-        if (!add_kept_value(table, group, row_key_len, error))
-            return false;
+    for (size_t i = 0; i < group->aggregation->measure_count; i++) {
+        const struct measure *measure = &group->aggregation->measures[i];
+        const struct measured *value = &table->measured[i];
+        if (value->kind && measure->keeps_numbers) {
+            row_key_append_number(table->key, i, value->kind, &value->number);
+            if (!add_kept_value(table, group, row_key_len, error))
+                return false;
+        }
+        if (value->text.data && measure->keeps_texts) {
+            row_key_append_text(table->key, i, value->text);
+            if (!add_kept_value(table, group, row_key_len, error))
+                return false;
+        }
     }
-    if (!measure->keeps_texts)
-        return true;
-    row_key_append_text(table->key, index, text);
-    return add_kept_value(table, group, row_key_len, error);
+    return true;
 }
 
 static bool add_row(struct reduce_table *table, const struct group *group, struct bytes cells,
                     GError **error)
 {
-    bool *is_text = state_text_flags(start_state(table, group));
+    const struct aggregation *aggregation = group->aggregation;
+    struct bytes plain = cells;
     buffer_clear(table->key);
-    for (size_t i = 0; i < group->aggregation->plain_count; i++) {
-        struct cell cell = cells_take(&cells);
-        row_key_append_cell(table->key, cell.text);
-        is_text[i] = !cell.is_number;
+    for (size_t i = 0; i < aggregation->plain_count; i++)
+        row_key_append_cell(table->key, cells_take(&cells).text);
+    bool is_new;
+    void *state = key_table_state(table->table, group, bytes_in(table->key), &is_new);
+    ++*(uint64_t *)state;
+    for (size_t i = 0; i < aggregation->plain_count; i++)
+        state_text_flags(state)[i] |= !cells_take(&plain).is_number;
+
+    for (size_t i = 0; i < aggregation->measure_count; i++) {
+        const struct measure *measure = &aggregation->measures[i];
+        struct measured *value = &table->measured[i];
+        struct bytes text = value->text = cells_take(&cells).text;
+        value->kind = text.data && measure->reads_numbers
+                          ? term_quantity(measure->term, text, &value->number)
+                          : QUANTITY_NONE;
+        if (text.data)
+            measure_add(measure, state, value->kind, &value->number);
+        if (value->kind == QUANTITY_DURATION)
+            note_durations(group, i);
     }
-    for (size_t i = 0; i < group->aggregation->measure_count; i++) {
-        struct bytes text = cells_take(&cells).text;
-        if (text.data && !add_measured(table, group, i, text, error))
-            return false;
-    }
-    return add(table, group, bytes_in(table->key), bytes_in(table->state), 0, error);
+    return (!is_new || sorter_make_room(table->sorter, table->table, error)) &&
+           (!aggregation->keeps_values || add_kept_values(table, group, error));
 }
 
 static bool add_folded(struct reduce_table *table, const struct group *group, struct bytes key,
@@ -248,13 +266,11 @@ static bool add_folded(struct reduce_table *table, const struct group *group, st
     void *state = start_state(table, group);
     if (group->aggregation->measure_count) {
         struct decimal number;
-        /* `reduce` reads plain decimals only, so an id such as 12e345 is never a number. */
-        if (memchr(value.data, 'e', value.len) || memchr(value.data, 'E', value.len) ||
-            !decimal_parse(value, &number)) {
+        if (!decimal_parse(value, &number)) {
             table->left_out++;
             return true;
         }
-        measure_start(&group->aggregation->measures[0], state, QUANTITY_NUMBER, &number);
+        measure_add(&group->aggregation->measures[0], state, QUANTITY_NUMBER, &number);
     }
     return add(table, group, key, bytes_in(table->state), 0, error);
 }

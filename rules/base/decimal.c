@@ -81,17 +81,35 @@ static const char *skip_digits(const char *at, const char *end)
     return at;
 }
 
-static bool read_exponent(struct bytes text, gint64 *exponent)
+/* Returns where the digits end. Past 19 of them, *value is rubbish. */
+static inline const char *read_digits(const char *at, const char *end, uint64_t *value)
 {
-    g_autofree char *spelled = g_strndup(text.data, text.len);
-    return strlen(spelled) == text.len &&
-           g_ascii_string_to_signed(spelled, 10, -DIGITS, DIGITS, exponent, NULL);
+    for (*value = 0; at < end && (unsigned char)(*at - '0') < 10; at++)
+        *value = *value * 10 + (*at - '0');
+    return at;
+}
+
+bool decimal_parse_short(struct bytes text, struct decimal *number)
+{
+    if (!text.len || text.len > LIMB_DIGITS)
+        return false;
+    uint64_t whole, fraction = 0;
+    const char *end = text.data + text.len, *point = read_digits(text.data, end, &whole);
+    if (point < end) {
+        if (*point != '.' || end - point < 2 || read_digits(point + 1, end, &fraction) < end)
+            return false;
+        fraction *= place_values[end - point - 2];
+    }
+    *number = (struct decimal){ 0 };
+    number->limbs[POINT_LIMB - 1] = (int64_t)whole;
+    number->limbs[POINT_LIMB] = (int64_t)fraction;
+    return true;
 }
 
 bool decimal_parse(struct bytes text, void *decimal)
 {
-    if (!text.len)
-        return false;
+    if (!text.len || decimal_parse_short(text, decimal))
+        return text.len;
     const char *whole = text.data, *end = text.data + text.len;
     while (whole < end && g_ascii_isspace(*whole))
         whole++;
@@ -104,11 +122,7 @@ bool decimal_parse(struct bytes text, void *decimal)
     const char *point = skip_digits(whole, end);
     const char *fraction = point < end && *point == '.' ? point + 1 : point;
     const char *rest = skip_digits(fraction, end);
-    if (whole == point && fraction == rest)
-        return false;
-    gint64 exponent = 0;
-    if (rest < end && !((*rest == 'e' || *rest == 'E') &&
-                        read_exponent((struct bytes){ rest + 1, end - rest - 1 }, &exponent)))
+    if (rest < end || (whole == point && fraction == rest))
         return false;
 
     while (whole < rest && (*whole == '0' || *whole == '.'))
@@ -116,7 +130,7 @@ bool decimal_parse(struct bytes text, void *decimal)
     while (whole < rest && (rest[-1] == '0' || rest[-1] == '.'))
         rest--;
     return decimal_of_digits(negative, (struct bytes){ whole, rest - whole },
-                             exponent + (point - whole) + (whole > point), decimal);
+                             (point - whole) + (whole > point), decimal);
 }
 
 void decimal_add(void *sum, const void *more)

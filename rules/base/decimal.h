@@ -17,13 +17,16 @@ struct decimal {
 
 /* These four take each struct decimal as void *, so that it may lie in an aggregate's state. */
 
-/* Reads digits with an optional sign, point and exponent, between optional blanks. False for
- * anything else, or past the digit limits, toward which leading and trailing zeros do not count. */
+/* Reads digits with an optional sign and point, between optional blanks. False for anything else,
+ * such as the id 12e345, or past the digit limits, toward which zeros at the ends do not count. */
 bool decimal_parse(struct bytes text, void *decimal);
 void decimal_add(void *sum, const void *more);
 int decimal_compare(const void *a, const void *b);
 /* Appends the shortest form: no plus sign, no needless zero, no exponent. */
 void decimal_print(const void *decimal, GString *out);
+
+/* Faster, but only for up to 18 bytes of digits and a point. */
+bool decimal_parse_short(struct bytes text, struct decimal *number);
 
 /* 0.DIGITS times ten to the exponent. A point among the digits is passed over. False past the digit
  * limits, so the digits should have no zero at either end. */

@@ -27,10 +27,10 @@ START_TEST(numbers_print_in_shortest_form)
         { "5.", "5" },
         { "-0.000", "0" },
         { "1000", "1000" },
-        { "1e3", "1000" },
-        { "-1.25E+1", "-12.5" },
-        { "1.5e-07", "0.00000015" },
-        { ".5e0", "0.5" },
+        { "0.00000015", "0.00000015" },
+        { NINES_18, NINES_18 },
+        { NINES_18 "9", NINES_18 "9" },
+        { ".12345678901234567", "0.12345678901234567" },
         { " \t12 ", "12" },
         { "-1" ZEROS_18, "-1" ZEROS_18 },
         { "0." ZEROS_18 "1", "0." ZEROS_18 "1" },
@@ -44,11 +44,10 @@ START_TEST(numbers_print_in_shortest_form)
 
 START_TEST(only_decimals_within_the_limits_are_read)
 {
-    g_auto(GStrv) texts =
-        g_strsplit("| |-|+|.|-.|nan|inf|0x10|1e|e3|1e+|1e "
-                   "3|1e3.5|1e54|1e-37|1e999999999999999999999|1,000|1.2.3|--1|- 1|1 2|12ms|１"
-                   "|1" ZEROS_18 ZEROS_18 ZEROS_18 "|0." ZEROS_18 ZEROS_18 "1",
-                   "|", 0);
+    g_auto(GStrv) texts = g_strsplit(
+        "| |-|+|.|-.|nan|inf|0x10|1e|e3|1e3|12E345|1.5e-07|1,000|1.2.3|--1|- 1|1 2|12ms|１"
+        "|1" ZEROS_18 ZEROS_18 ZEROS_18 "|0." ZEROS_18 ZEROS_18 "1",
+        "|", 0);
     struct decimal parsed;
     for (char **text = texts; *text; text++)
         ck_assert_msg(!decimal_parse(bytes_of(*text), &parsed), "\"%s\" was read", *text);

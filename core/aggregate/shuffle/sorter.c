@@ -53,11 +53,16 @@ static bool spill(struct sorter *sorter, struct key_table *table, GError **error
     return ok;
 }
 
+bool sorter_make_room(struct sorter *sorter, struct key_table *table, GError **error)
+{
+    return key_table_memory(table) <= sorter->table_share || spill(sorter, table, error);
+}
+
 bool sorter_add(struct sorter *sorter, struct key_table *table, const struct partial *partial,
                 GError **error)
 {
     key_table_add(table, partial);
-    return key_table_memory(table) <= sorter->table_share || spill(sorter, table, error);
+    return sorter_make_room(sorter, table, error);
 }
 
 static struct cursor **open_runs(const struct runs *runs, size_t first, size_t count)

@@ -13,6 +13,8 @@ void sorter_free(struct sorter *sorter); /* with its tables */
 struct key_table *sorter_table(struct sorter *sorter);
 bool sorter_add(struct sorter *sorter, struct key_table *table, const struct partial *partial,
                 GError **error);
+/* For a caller that has added to the table itself: spills it, if it has outgrown its share. */
+bool sorter_make_room(struct sorter *sorter, struct key_table *table, GError **error);
 
 /* When all adding is over, and once: gives everything to consumer, as merge_cursors does. */
 bool sorter_drain(struct sorter *sorter, struct consumer consumer, GError **error);

@@ -122,36 +122,50 @@ static void *state_of(const struct entry *entry)
     return (char *)entry->key + whole_words(entry->key_len);
 }
 
+static inline uint64_t load(const char *data, size_t size)
+{
+    uint64_t word = 0;
+    memcpy(&word, data, size);
+    return word;
+}
+
+/* Up to a word of the key's last bytes, in loads that overlap rather than loop. */
+static inline uint64_t last_word(struct bytes key)
+{
+    if (key.len >= WORD)
+        return load(key.data + key.len - WORD, WORD);
+    if (key.len >= 4)
+        return load(key.data, 4) << 32 | load(key.data + key.len - 4, 4);
+    return key.len ? load(key.data, 1) << 16 | load(key.data + key.len / 2, 1) << 8 |
+                         load(key.data + key.len - 1, 1)
+                   : 0;
+}
+
 static uint64_t mix(uint64_t word)
 {
     unsigned __int128 product = (unsigned __int128)word * UINT64_C(0x9e3779b97f4a7c15);
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static uint32_t hash_of(const struct key_table *table, const struct group *group, struct bytes key)
+static inline uint32_t hash_of(const struct key_table *table, const struct group *group,
+                               struct bytes key)
 {
-    uint64_t hash = mix(table->seed ^ (uintptr_t)group) + key.len, word;
-    size_t done = 0;
-    for (; done + WORD <= key.len; done += WORD) {
-        memcpy(&word, key.data + done, WORD);
-        hash = mix(hash ^ word);
-    }
-    for (word = 0; done < key.len; done++)
-        word = word << 8 | (uint8_t)key.data[done];
-    return (uint32_t)mix(mix(hash ^ word));
+    uint64_t hash = mix(table->seed ^ (uintptr_t)group) + key.len;
+    for (size_t done = 0; done + WORD < key.len; done += WORD)
+        hash = mix(hash ^ load(key.data + done, WORD));
+    return (uint32_t)mix(mix(hash ^ last_word(key)));
 }
 
 /* The slot that holds the key, or the free one where it belongs. */
-static struct slot *find_slot(const struct key_table *table, const struct partial *sought,
-                              uint32_t hash)
+static inline struct slot *find_slot(const struct key_table *table, const struct group *group,
+                                     struct bytes key, uint32_t hash)
 {
     for (size_t i = hash;; i++) {
         struct slot *slot = &table->slots[i & (table->slot_count - 1)];
         if (!slot->entry)
             return slot;
         const struct entry *entry = locate(table, slot->entry);
-        if (slot->hash == hash && entry->group == sought->group &&
-            bytes_equal(key_of(entry), sought->key))
+        if (slot->hash == hash && entry->group == group && bytes_equal(key_of(entry), key))
             return slot;
     }
 }
@@ -173,14 +187,18 @@ static void grow_slots(struct key_table *table)
     table->slot_count = count;
 }
 
-static address add_entry(struct key_table *table, const struct partial *partial, struct bytes state)
+/* Fills a free slot, which may then move. The state is all zeros. */
+static address add_entry(struct key_table *table, struct slot *slot, uint32_t hash,
+                         const struct group *group, struct bytes key, size_t state_len)
 {
-    address place =
-        allocate(table, sizeof(struct entry) + whole_words(partial->key.len) + state.len);
+    address place = allocate(table, sizeof(struct entry) + whole_words(key.len) + state_len);
     struct entry *entry = locate(table, place);
-    *entry = (struct entry){ partial->group, partial->key.len, state.len };
-    memcpy(entry->key, partial->key.data, partial->key.len);
-    memcpy(state_of(entry), state.data, state.len);
+    *entry = (struct entry){ group, key.len, state_len };
+    memcpy(entry->key, key.data, key.len);
+    memset(state_of(entry), 0, state_len);
+    *slot = (struct slot){ hash, place };
+    if (++table->entry_count * 2 > table->slot_count)
+        grow_slots(table);
     return place;
 }
 
@@ -201,24 +219,31 @@ static void add_link(struct key_table *table, address entry, const struct partia
 
 static void insert(struct key_table *table, const struct partial *partial, uint32_t hash)
 {
-    static const struct chain no_links;
     const struct group *group = partial->group;
-    struct slot *slot = find_slot(table, partial, hash);
-
-    if (!slot->entry) {
-        struct bytes state = partial->state;
-        if (group->kind == REDUCER_JOINS)
-            state = (struct bytes){ (const char *)&no_links, sizeof no_links };
-        *slot = (struct slot){ hash, add_entry(table, partial, state) };
-        table->entry_count++;
+    struct bytes key = partial->key, state = partial->state;
+    struct slot *slot = find_slot(table, group, key, hash);
+    address entry = slot->entry;
+    if (group_joins(group)) {
+        add_link(table,
+                 entry ? entry : add_entry(table, slot, hash, group, key, sizeof(struct chain)),
+                 partial);
+    } else if (!entry) {
+        entry = add_entry(table, slot, hash, group, key, state.len);
+        memcpy(state_of(locate(table, entry)), state.data, state.len);
     } else if (group->kind == REDUCER_FOLDS) {
-        aggregation_combine(group->aggregation, state_of(locate(table, slot->entry)),
-                            partial->state);
+        aggregation_combine(group->aggregation, state_of(locate(table, entry)), state);
     }
-    if (group->kind == REDUCER_JOINS)
-        add_link(table, slot->entry, partial);
-    if (table->entry_count * 2 > table->slot_count)
-        grow_slots(table);
+}
+
+void *key_table_state(struct key_table *table, const struct group *group, struct bytes key,
+                      bool *is_new)
+{
+    uint32_t hash = hash_of(table, group, key);
+    struct slot *slot = find_slot(table, group, key, hash);
+    address entry = slot->entry;
+    if ((*is_new = !entry))
+        entry = add_entry(table, slot, hash, group, key, group->aggregation->state_size);
+    return state_of(locate(table, entry));
 }
 
 static const struct slot *home_slot(const struct key_table *table, uint32_t hash)

@@ -13,6 +13,10 @@ void key_table_free(struct key_table *table);
 
 /* Copies partial or combines it with what the key has. Here its state must be aligned. */
 void key_table_add(struct key_table *table, const struct partial *partial);
+/* The state of a key of a group that folds, to be changed in place until the next call. That of a
+ * new key is all zeros. */
+void *key_table_state(struct key_table *table, const struct group *group, struct bytes key,
+                      bool *is_new);
 /* Bytes in use, and those that sorting will need. */
 size_t key_table_memory(const struct key_table *table);
 /* Sorts the table, which must not change until the cursor is freed. */
