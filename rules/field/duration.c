@@ -72,6 +72,11 @@ const struct time_unit *time_unit_of_name(struct bytes name)
     return unit && unit->ends_names && !is_word(take_last_word(&name), "per", true) ? unit : NULL;
 }
 
+bool time_unit_is_millisecond(const struct time_unit *unit)
+{
+    return unit->shift == 0 && unit->factor == 1;
+}
+
 static bool add_part(struct number count, const struct time_unit *unit, struct decimal *sum)
 {
     struct decimal part;

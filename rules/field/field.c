@@ -55,7 +55,7 @@ static const struct known_name {
 };
 
 struct field {
-    struct bytes name;              /* followed by NUL */
+    struct bytes name;              /* interned */
     const struct known_name *known; /* may be NULL */
     struct bytes last_key;          /* may be absent */
     bool is_json_path;
@@ -84,7 +84,7 @@ struct field *field_resolve(const struct field_scope *scope, const char *name)
 {
     size_t group_count = scope ? scope->group_count : 0;
     struct field *field = g_malloc0(sizeof *field + group_count * sizeof *field->slots);
-    field->name = bytes_of(g_strdup(name));
+    field->name = bytes_of(g_intern_string(name));
     field->known = find_known(field->name);
     for (size_t slot = 0; slot < group_count; slot++)
         if (g_strcmp0(scope->group_names[slot], name) == 0)
@@ -104,8 +104,6 @@ struct field *field_resolve_json(const char *path)
 
 void field_free(struct field *field)
 {
-    if (field)
-        g_free((char *)field->name.data);
     g_free(field);
 }
 
@@ -172,7 +170,15 @@ static bool hides_keys(const struct known_name *known)
     return known && known->read != common_time && known->read != common_message;
 }
 
-struct field_value field_value(const struct field *field, struct fields *fields)
+static inline struct field_value part_or_key(const struct field *field, struct fields *fields)
+{
+    struct bytes part = layout_part_interned(record_layout(fields), field->name.data);
+    return part.data ? (struct field_value){ part, FIELD_LAYOUT, JSON_NONE }
+                     : record_find_key(fields, field->name);
+}
+
+static __attribute__((noinline)) struct field_value special_value(const struct field *field,
+                                                                  struct fields *fields)
 {
     for (size_t i = 0; i < field->slot_count && fields->groups; i++)
         if (fields->groups[field->slots[i]].data)
@@ -187,9 +193,13 @@ struct field_value field_value(const struct field *field, struct fields *fields)
         if (value.text.data || hides_keys(field->known))
             return value;
     }
-    struct bytes part = layout_part(record_layout(fields), field->name.data);
-    return part.data ? (struct field_value){ part, FIELD_LAYOUT, JSON_NONE }
-                     : record_find_key(fields, field->name);
+    return part_or_key(field, fields);
+}
+
+struct field_value field_value(const struct field *field, struct fields *fields)
+{
+    return field->slot_count || field->is_json_path || field->known ? special_value(field, fields)
+                                                                    : part_or_key(field, fields);
 }
 
 /* Of two values from one source the later counts. */
@@ -248,11 +258,9 @@ static void make_list(struct fields *fields)
     for (const struct known_name *known = known_names; known->is_listed; known++)
         add_to_list(fields, bytes_of(known->name), known_value(known, fields));
     const struct layout_match *layout = record_layout(fields);
-    for (size_t i = 0; i < layout->part_count; i++) {
-        const char *name = layout->parts[i].name;
-        add_to_list(fields, bytes_of(name),
-                    (struct field_value){ layout_part(layout, name), FIELD_LAYOUT, JSON_NONE });
-    }
+    for (size_t i = 0; i < layout->part_count; i++)
+        add_to_list(fields, bytes_of(layout->parts[i].name),
+                    (struct field_value){ layout->parts[i].value, FIELD_LAYOUT, JSON_NONE });
     if (record_object(fields))
         list_object(fields, record_object(fields));
     list_pairs(fields);

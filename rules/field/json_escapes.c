@@ -42,12 +42,17 @@ static size_t read_escape(struct bytes text, gunichar *character)
     return UNIT_LENGTH;
 }
 
+size_t json_escape_length(struct bytes text)
+{
+    gunichar character;
+    return read_escape(text, &character);
+}
+
 bool json_escapes_are_valid(struct bytes text)
 {
     for (const char *backslash; (backslash = memchr(text.data, '\\', text.len));) {
-        gunichar character;
         text = bytes_slice(text, backslash - text.data, text.len);
-        size_t len = read_escape(text, &character);
+        size_t len = json_escape_length(text);
         if (!len)
             return false;
         text = bytes_slice(text, len, text.len);

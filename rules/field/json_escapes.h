@@ -3,6 +3,8 @@
 
 #include "rules/base/bytes.h"
 
+/* Of the escape that text begins with, or 0. */
+size_t json_escape_length(struct bytes text);
 /* Does every backslash begin an escape that JSON has? */
 bool json_escapes_are_valid(struct bytes text);
 /* Writes text with its escapes undone, which is never longer, and returns that length. */

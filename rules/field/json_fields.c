@@ -4,6 +4,7 @@
 
 #include "rules/field/json_escapes.h"
 #include "rules/field/json_outline.h"
+#include "rules/field/json_shapes.h"
 #include "rules/field/json_syntax.h"
 #include "rules/field/name_index.h"
 
@@ -15,7 +16,9 @@ struct listed {
 
 struct json_fields {
     struct bytes text;
-    bool is_parsed, is_object, is_listed;
+    bool is_checked, is_object, has_shape, has_tokens, is_listed;
+    struct json_shapes *shapes; /* NULL until a record looks like an object */
+    struct json_shaped shaped;
     struct json_tokenizer *tokenizer;
     struct json_tokens tokens;
     struct json_keys key_slots;
@@ -45,6 +48,7 @@ void json_fields_free(struct json_fields *fields)
 {
     if (!fields)
         return;
+    json_shapes_free(fields->shapes);
     json_tokenizer_free(fields->tokenizer);
     g_free(fields->partners);
     g_free(fields->decoded);
@@ -58,10 +62,10 @@ void json_fields_free(struct json_fields *fields)
 void json_fields_aim(struct json_fields *fields, struct bytes text)
 {
     fields->text = text;
-    fields->is_parsed = fields->is_listed = false;
+    fields->is_checked = fields->is_listed = false;
 }
 
-static struct bytes trimmed(struct bytes text)
+static inline struct bytes trimmed(struct bytes text)
 {
     while (text.len && g_ascii_isspace(text.data[text.len - 1]))
         text.len--;
@@ -70,39 +74,66 @@ static struct bytes trimmed(struct bytes text)
     return text;
 }
 
-static bool parse(struct json_fields *fields, struct bytes text)
+static bool tokenize(struct json_fields *fields)
 {
-    fields->text = text;
-    if (text.data[text.len - 1] != '}' ||
-        !json_tokenize(fields->tokenizer, text.data, text.len, &fields->tokens))
-        return false;
-    if (text.len > fields->room) {
-        fields->room = text.len + text.len / 4;
-        g_free(fields->partners);
-        g_free(fields->decoded);
-        fields->partners = g_new(uint32_t, fields->room);
-        fields->decoded = g_new(char, fields->room);
-    }
-    return json_is_object(&fields->tokens, fields->partners, &fields->key_slots) &&
+    struct bytes text = fields->text;
+    json_shapes_note_parse(fields->shapes);
+    fields->has_tokens = true;
+    return json_tokenize(fields->tokenizer, text.data, text.len, &fields->tokens) &&
+           json_is_object(&fields->tokens, fields->partners, &fields->key_slots) &&
            (!fields->tokens.has_backslash || json_escapes_are_valid(text));
 }
 
-static bool parse_record(struct json_fields *fields)
+/* For an object, which may so far be known only by its shape. */
+static inline void need_tokens(struct json_fields *fields)
+{
+    if (!fields->has_tokens)
+        tokenize(fields);
+}
+
+static void make_room(struct json_fields *fields, size_t len)
+{
+    if (!fields->shapes)
+        fields->shapes = json_shapes_new();
+    fields->room = len + len / 4;
+    g_free(fields->partners);
+    g_free(fields->decoded);
+    fields->partners = g_new(uint32_t, fields->room);
+    fields->decoded = g_new(char, fields->room);
+}
+
+static inline bool check(struct json_fields *fields, struct bytes text)
+{
+    fields->text = text;
+    fields->has_tokens = false;
+    if (text.data[text.len - 1] != '}')
+        return false;
+    if (G_UNLIKELY(text.len > fields->room))
+        make_room(fields, text.len);
+    if ((fields->has_shape = json_shapes_match(fields->shapes, text, &fields->shaped)))
+        return true;
+    if (!tokenize(fields))
+        return false;
+    json_shapes_learn(fields->shapes, &fields->tokens);
+    return true;
+}
+
+static __attribute__((noinline)) bool check_record(struct json_fields *fields)
 {
     struct bytes whole = trimmed(fields->text);
     if (!whole.len || whole.data[0] != '{')
         return false;
-    if (parse(fields, whole))
+    if (check(fields, whole))
         return true;
     struct bytes line = bytes_first_line(whole);
-    return line.len < whole.len && parse(fields, trimmed(line));
+    return line.len < whole.len && check(fields, trimmed(line));
 }
 
 bool json_fields_is_object(struct json_fields *fields)
 {
-    if (!fields->is_parsed)
-        fields->is_object = parse_record(fields);
-    fields->is_parsed = true;
+    if (!fields->is_checked)
+        fields->is_object = check_record(fields);
+    fields->is_checked = true;
     return fields->is_object;
 }
 
@@ -138,14 +169,25 @@ static inline struct bytes spelling(const struct json_fields *fields, uint32_t f
     return bytes_slice(fields->text, fields->tokens.offsets[from], end);
 }
 
+/* inside is the part of the text between a string's quotes. */
+static inline struct bytes decoded(struct json_fields *fields, struct bytes inside,
+                                   bool may_have_escapes)
+{
+    if (G_LIKELY(!may_have_escapes) || !memchr(inside.data, '\\', inside.len))
+        return inside;
+    char *plain = fields->decoded + (inside.data - fields->text.data);
+    return (struct bytes){ plain, json_decode(inside, plain) };
+}
+
 static inline struct bytes string_at(struct json_fields *fields, uint32_t token)
 {
     struct bytes quoted = spelling(fields, token, token + 1);
-    struct bytes inside = bytes_slice(quoted, 1, quoted.len - 1);
-    if (G_LIKELY(!fields->tokens.has_backslash) || !memchr(inside.data, '\\', inside.len))
-        return inside;
-    char *plain = fields->decoded + fields->tokens.offsets[token];
-    return (struct bytes){ plain, json_decode(inside, plain) };
+    return decoded(fields, bytes_slice(quoted, 1, quoted.len - 1), fields->tokens.has_backslash);
+}
+
+static inline enum json_type type_of_word(char first)
+{
+    return first <= '9' ? JSON_NUMBER : first == 'n' ? JSON_NULL : JSON_BOOLEAN;
 }
 
 static struct json_value value_at(struct json_fields *fields, uint32_t value)
@@ -153,11 +195,19 @@ static struct json_value value_at(struct json_fields *fields, uint32_t value)
     char first = first_byte(fields, value);
     if (first == '"')
         return (struct json_value){ string_at(fields, value), JSON_STRING };
-    enum json_type type = first <= '9'                  ? JSON_NUMBER
-                          : is_container(fields, value) ? JSON_CONTAINER
-                          : first == 'n'                ? JSON_NULL
-                                                        : JSON_BOOLEAN;
-    return (struct json_value){ spelling(fields, value, token_after(fields, value)), type };
+    return (struct json_value){ spelling(fields, value, token_after(fields, value)),
+                                is_container(fields, value) ? JSON_CONTAINER
+                                                            : type_of_word(first) };
+}
+
+static inline struct json_value shaped_value(struct json_fields *fields, size_t index)
+{
+    const struct json_shaped *shaped = &fields->shaped;
+    struct bytes text =
+        bytes_slice(fields->text, shaped->values[index].start, shaped->values[index].end);
+    if (text.data[-1] == '"')
+        return (struct json_value){ decoded(fields, text, shaped->has_backslash), JSON_STRING };
+    return (struct json_value){ text, type_of_word(text.data[0]) };
 }
 
 static inline bool begins_with_ascii(struct bytes key)
@@ -232,10 +282,38 @@ static uint32_t find(struct json_fields *fields, uint32_t container, struct byte
     return found;
 }
 
+static uint8_t place_in_shape(const struct json_fields *fields, uint32_t value)
+{
+    if (!value || is_container(fields, value))
+        return value ? PLACE_CONTAINER : PLACE_ABSENT;
+    size_t index = 0;
+    while (fields->shaped.values[index].start < fields->tokens.offsets[value])
+        index++;
+    return PLACE_FIRST_VALUE + index;
+}
+
+/* place may be NULL. */
+static __attribute__((noinline)) struct json_value find_by_tokens(struct json_fields *fields,
+                                                                  struct bytes path, uint8_t *place)
+{
+    need_tokens(fields);
+    uint32_t value = find(fields, 0, path);
+    if (place && *place == PLACE_UNKNOWN)
+        *place = place_in_shape(fields, value);
+    return value ? value_at(fields, value) : (struct json_value){ 0 };
+}
+
 struct json_value json_fields_find(struct json_fields *fields, struct bytes path)
 {
-    uint32_t value = json_fields_is_object(fields) ? find(fields, 0, path) : NO_VALUE;
-    return value ? value_at(fields, value) : (struct json_value){ 0 };
+    if (!json_fields_is_object(fields))
+        return (struct json_value){ 0 };
+    uint8_t *place = fields->has_shape
+                         ? json_shapes_place(fields->shapes, fields->shaped.shape, path.data)
+                         : NULL;
+    if (place && *place >= PLACE_FIRST_VALUE)
+        return shaped_value(fields, *place - PLACE_FIRST_VALUE);
+    return place && *place == PLACE_ABSENT ? (struct json_value){ 0 }
+                                           : find_by_tokens(fields, path, place);
 }
 
 struct bytes json_fields_get(struct json_fields *fields, const char *path)
@@ -314,8 +392,10 @@ size_t json_fields_count(struct json_fields *fields)
         fields->list = g_new(struct listed, MAX_LISTED_FIELDS);
         fields->keys = name_index_new(MAX_LISTED_FIELDS);
     }
-    if (json_fields_is_object(fields))
-        list_members(fields, (struct listed){ 0 });
+    if (!json_fields_is_object(fields))
+        return 0;
+    need_tokens(fields);
+    list_members(fields, (struct listed){ 0 });
     return fields->list_count;
 }
 
@@ -331,8 +411,9 @@ struct json_field json_fields_at(struct json_fields *fields, size_t index)
     };
 }
 
-void json_fields_append_outline(const struct json_fields *fields, GString *out)
+void json_fields_append_outline(struct json_fields *fields, GString *out)
 {
+    need_tokens(fields);
     size_t len = out->len;
     char *end = g_string_set_size(out, len + fields->text.len)->str + len;
     for (uint32_t token = 0; token < fields->tokens.count; token++) {

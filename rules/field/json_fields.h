@@ -29,7 +29,8 @@ void json_fields_free(struct json_fields *fields); /* accepts NULL */
 /* Borrows text. What the other calls return is valid until the next call of this one. */
 void json_fields_aim(struct json_fields *fields, struct bytes text);
 bool json_fields_is_object(struct json_fields *fields);
-/* Absent if the text is no JSON object or has no such field. A key may itself hold dots. */
+/* Absent if the text is no JSON object or has no such field. A key may itself hold dots. Paths
+ * are remembered by their address, so each must be a literal or from g_intern_string. */
 struct bytes json_fields_get(struct json_fields *fields, const char *path);
 struct json_value json_fields_find(struct json_fields *fields, struct bytes path);
 /* The list of fields, in the record's order; 0 if it is no JSON object. */

@@ -1,47 +1,9 @@
 #include "rules/field/json_syntax.h"
 
-#include <string.h>
-
-static inline bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
-/* These return where the thing ends, or NULL if it is not there. */
-
-static inline const char *skip_digits(const char *at)
-{
-    if (!is_digit(*at))
-        return NULL;
-    while (is_digit(*++at))
-        continue;
-    return at;
-}
-
-static inline const char *skip_number(const char *at)
-{
-    at += *at == '-';
-    at = *at == '0' ? at + 1 : skip_digits(at);
-    if (at && *at == '.')
-        at = skip_digits(at + 1);
-    if (at && (*at == 'e' || *at == 'E'))
-        at = skip_digits(at + 1 + (at[1] == '+' || at[1] == '-'));
-    return at;
-}
-
-static inline const char *skip_word(const char *at)
-{
-    if (*at <= '9')
-        return skip_number(at);
-    if (memcmp(at, "true", 4) == 0 || memcmp(at, "null", 4) == 0)
-        return at + 4;
-    return memcmp(at, "false", 5) == 0 ? at + 5 : NULL;
-}
-
 /* Whatever follows a blank would be a token of its own. */
 static inline bool is_word(const char *at, const char *next_token)
 {
-    at = skip_word(at);
+    at = json_skip_word(at);
     return at && (at == next_token || *at == ' ' || *at == '\t' || *at == '\n' || *at == '\r');
 }
 

@@ -3,6 +3,39 @@
 
 #include "rules/field/json_tokens.h"
 
+#include <string.h>
+
+/* These return where the thing ends, or NULL if it is not there. The text ends in five NULs. */
+
+static inline const char *json_skip_digits(const char *at)
+{
+    const char *start = at;
+    while (*at >= '0' && *at <= '9')
+        at++;
+    return at > start ? at : NULL;
+}
+
+static inline const char *json_skip_number(const char *at)
+{
+    at += *at == '-';
+    at = *at == '0' ? at + 1 : json_skip_digits(at);
+    if (at && *at == '.')
+        at = json_skip_digits(at + 1);
+    if (at && (*at == 'e' || *at == 'E'))
+        at = json_skip_digits(at + 1 + (at[1] == '+' || at[1] == '-'));
+    return at;
+}
+
+/* A number, true, false or null. */
+static inline const char *json_skip_word(const char *at)
+{
+    if (*at <= '9')
+        return json_skip_number(at);
+    if (memcmp(at, "true", 4) == 0 || memcmp(at, "null", 4) == 0)
+        return at + 4;
+    return memcmp(at, "false", 5) == 0 ? at + 5 : NULL;
+}
+
 enum { JSON_KEY_SLOTS = 64 };
 
 /* Spares most searches among an object's members. */

@@ -1,8 +1,6 @@
 #include "rules/field/key_value.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "rules/base/chunk.h"
 
 /* A longer value keeps its closing brackets, so that nested pairs are not read again and again. */
 enum { MAX_BRACKETED_VALUE = 1024 };
@@ -18,34 +16,12 @@ static inline bool may_precede_key(char byte)
     return byte == ' ' || byte == ',' || byte == '[' || byte == '(' || byte == '\t';
 }
 
-typedef char chunk __attribute__((vector_size(16)));
-
-/* The first of either byte from an offset on, or the line's length. Words are too short to repay a
- * call of memchr. */
-static inline size_t find_either(struct bytes line, size_t at, char one, char other)
-{
-    for (; at + sizeof(chunk) <= line.len; at += sizeof(chunk)) {
-        chunk bytes;
-        memcpy(&bytes, line.data + at, sizeof bytes);
-        chunk hits = (bytes == one) | (bytes == other);
-        uint64_t halves[2];
-        memcpy(halves, &hits, sizeof halves);
-        if (halves[0])
-            return at + __builtin_ctzll(GUINT64_FROM_LE(halves[0])) / 8;
-        if (halves[1])
-            return at + 8 + __builtin_ctzll(GUINT64_FROM_LE(halves[1])) / 8;
-    }
-    while (at < line.len && line.data[at] != one && line.data[at] != other)
-        at++;
-    return at;
-}
-
 /* A quote that is not closed runs to the end, as in a line that was cut off. */
 static void read_quoted(struct pair_reader *reader, struct pair *pair)
 {
     struct bytes line = reader->line;
     size_t start = reader->at + 1, end = start;
-    while ((end = find_either(line, end, '"', '\\')) < line.len && line.data[end] == '\\') {
+    while ((end = find_any(line, end, "\"\\")) < line.len && line.data[end] == '\\') {
         pair->has_escapes = true;
         end = MIN(end + 2, line.len);
     }
@@ -80,7 +56,7 @@ static struct bytes without_outer_brackets(struct pair_reader *reader, struct by
 static inline void read_bare(struct pair_reader *reader, struct pair *pair)
 {
     if (reader->word_end < reader->at)
-        reader->word_end = find_either(reader->line, reader->at, ' ', '\t');
+        reader->word_end = find_any(reader->line, reader->at, " \t");
     struct bytes value = bytes_slice(reader->line, reader->at, reader->word_end);
     if (value.len && !is_key_byte[(uint8_t)value.data[value.len - 1]]) {
         value.len -= value.data[value.len - 1] == ',' || value.data[value.len - 1] == ';';
@@ -128,7 +104,7 @@ static inline bool read_pair(struct pair_reader *reader, size_t sign, struct pai
 bool pair_reader_next(struct pair_reader *reader, struct pair *pair)
 {
     struct bytes line = reader->line;
-    for (size_t sign; (sign = find_either(line, reader->at, '=', '=')) < line.len;)
+    for (size_t sign; (sign = find_any(line, reader->at, "=")) < line.len;)
         if (read_pair(reader, sign, pair))
             return true;
     reader->at = line.len;
@@ -141,19 +117,15 @@ enum { WINDOW = 64 };
 static inline uint64_t signs_at(struct bytes line, size_t at)
 {
     uint64_t bits = 0;
-#ifdef __SSE2__
     if (line.len >= WINDOW) {
         size_t from = MIN(at, line.len - WINDOW);
 #pragma GCC unroll 4
-        for (size_t i = 0; i < WINDOW; i += sizeof(__m128i)) {
-            __m128i bytes = _mm_loadu_si128((const __m128i *)(line.data + from + i));
-            bits |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('='))) << i;
-        }
+        for (size_t i = 0; i < WINDOW; i += CHUNK_SIZE)
+            bits |= (uint64_t)chunk_bits(chunk_at(line.data + from + i) == '=') << i;
         return bits >> (at - from);
     }
-#endif
     struct bytes window = bytes_slice(line, at, MIN(at + WINDOW, line.len));
-    for (size_t i = 0; (i = find_either(window, i, '=', '=')) < window.len; i++)
+    for (size_t i = 0; (i = find_any(window, i, "=")) < window.len; i++)
         bits |= (uint64_t)1 << i;
     return bits;
 }

@@ -24,7 +24,7 @@ struct layout_list {
 char *layout_list_key(const struct layout_list *list);
 
 struct layout_part {
-    const char *name;
+    const char *name; /* interned */
     struct bytes value;
 };
 
@@ -62,6 +62,15 @@ static inline struct bytes layout_part(const struct layout_match *match, const c
 {
     for (size_t i = 0; i < match->part_count; i++)
         if (match->parts[i].name[0] == name[0] && strcmp(match->parts[i].name, name) == 0)
+            return match->parts[i].value;
+    return (struct bytes){ 0 };
+}
+
+/* The same, faster, for a name from g_intern_string. */
+static inline struct bytes layout_part_interned(const struct layout_match *match, const char *name)
+{
+    for (size_t i = match->part_count; i--;)
+        if (match->parts[i].name == name)
             return match->parts[i].value;
     return (struct bytes){ 0 };
 }

@@ -1,5 +1,6 @@
 #include "rules/field/layout_matcher.h"
 
+#include "rules/field/access_line.h"
 #include "rules/field/layout_index.h"
 #include "rules/field/layout_table.h"
 #include "rules/text/stack_trace.h"
@@ -17,6 +18,7 @@ struct subject {
 struct layout_matcher {
     struct layout_list own;
     struct time_settings settings;
+    struct access_reader access;
     /* These are made when first needed. */
     struct matcher *matcher;
     struct time_reader *reader;
@@ -41,6 +43,7 @@ struct layout_matcher *layout_matcher_new(const struct layout_list *own)
     struct layout_matcher *matcher = g_new0(struct layout_matcher, 1);
     if (own)
         matcher->own = *own;
+    access_reader_init(&matcher->access);
     memset(matcher->expected, NO_MORE_LAYOUTS, sizeof matcher->expected);
     matcher->settings.format = (char *)matcher->own.time_format;
     return matcher;
@@ -216,7 +219,8 @@ static inline void add_part(struct layout_matcher *matcher, const struct layout_
                             struct bytes text)
 {
     struct layout_match *match = &matcher->match;
-    if ((group->repeats_name || matcher->subject.is_inner) && layout_part(match, group->name).data)
+    if ((group->repeats_name || matcher->subject.is_inner) &&
+        layout_part_interned(match, group->name).data)
         return;
     if (match->part_count == matcher->parts->len)
         g_array_set_size(matcher->parts, match->part_count + 1);
@@ -319,7 +323,8 @@ static void read_inner_header(struct layout_matcher *matcher)
     matcher->end = end;
 }
 
-const struct layout_match *layout_find(struct layout_matcher *matcher, struct bytes record)
+static __attribute__((noinline)) const struct layout_match *
+find_by_patterns(struct layout_matcher *matcher, struct bytes record)
 {
     struct bytes line = bytes_first_line(record);
     set_subject(matcher, record, line);
@@ -333,6 +338,18 @@ const struct layout_match *layout_find(struct layout_matcher *matcher, struct by
     if (matcher->layout->has_inner_header && may_have_header(matcher->match.message))
         read_inner_header(matcher);
     return &matcher->match;
+}
+
+const struct layout_match *layout_find(struct layout_matcher *matcher, struct bytes record)
+{
+    static const struct layout_match none;
+    if (G_UNLIKELY(matcher->own.count))
+        return find_by_patterns(matcher, record);
+    if (bytes_start_with(record, "{"))
+        return &none;
+    return access_line_read(&matcher->access, record, &matcher->match)
+               ? &matcher->match
+               : find_by_patterns(matcher, record);
 }
 
 static bool read_time_group(struct layout_matcher *matcher, struct stamp *stamp)
@@ -410,6 +427,6 @@ bool layout_spans(struct layout_matcher *matcher, struct bytes previous, struct 
     bytes_append(matcher->joined, previous);
     bytes_append(matcher->joined, bytes_of("\n"));
     bytes_append(matcher->joined, line);
-    return layout_find(matcher, bytes_in(matcher->joined))->layout &&
+    return find_by_patterns(matcher, bytes_in(matcher->joined))->layout &&
            matcher->end > previous.len + 1;
 }

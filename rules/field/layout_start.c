@@ -2,6 +2,7 @@
 
 #include "rules/field/layout_matcher.h"
 #include "rules/text/stack_trace.h"
+#include "rules/time/access_start.h"
 #include "rules/time/cursor.h"
 #include "rules/time/lead_in.h"
 
@@ -11,14 +12,19 @@ struct start_finder {
     struct layout_matcher *layouts;
     struct time_reader *reader;
     bool has_own, has_time_match, fields_start;
+    struct access_memo access_memo;
 };
 
 struct start_finder *start_finder_new(const struct layout_list *own,
                                       const struct time_settings *time, bool fields_start)
 {
     struct start_finder *finder = g_new(struct start_finder, 1);
-    *finder = (struct start_finder){ layout_matcher_new(own), time_reader_new(time),
-                                     own && own->count, time->match, fields_start };
+    *finder = (struct start_finder){ layout_matcher_new(own),
+                                     time_reader_new(time),
+                                     own && own->count,
+                                     time->match,
+                                     fields_start,
+                                     { { 0 } } };
     return finder;
 }
 
@@ -121,8 +127,8 @@ static bool starts_behind_container(struct start_finder *finder, struct bytes li
                MATCH_YES;
 }
 
-enum match_result start_finder_test(struct start_finder *finder, struct bytes line,
-                                    struct bytes previous)
+static __attribute__((noinline)) enum match_result
+test_any_line(struct start_finder *finder, struct bytes line, struct bytes previous)
 {
     if (G_UNLIKELY(finder->has_own)) {
         enum match_result result = layout_own_begins(finder->layouts, line, previous);
@@ -152,4 +158,16 @@ enum match_result start_finder_test(struct start_finder *finder, struct bytes li
             (layout_built_in_begins(finder->layouts, line, has_stamp ? &stamp : NULL, previous) &&
              !layout_spans(finder->layouts, previous, line));
     return starts ? MATCH_YES : MATCH_NO;
+}
+
+/* The commonest lines are told at a glance. */
+enum match_result start_finder_test(struct start_finder *finder, struct bytes line,
+                                    struct bytes previous)
+{
+    struct access_start access;
+    if (!finder->has_own && (bytes_start_with(line, "{\"")
+                                 ? finder->fields_start
+                                 : access_start_is_timed(line, &access, &finder->access_memo)))
+        return MATCH_YES;
+    return test_any_line(finder, line, previous);
 }

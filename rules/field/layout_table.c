@@ -48,10 +48,10 @@ static enum group_role role_named(const char *name)
     return ROLE_PART;
 }
 
-/* Takes name, which may be NULL. */
-static void add_group(struct layout *layout, char *name)
+/* name may be NULL. */
+static void add_group(struct layout *layout, const char *name)
 {
-    struct layout_group group = { role_named(name), name, false };
+    struct layout_group group = { role_named(name), g_intern_string(name), false };
     for (unsigned i = 0; i < layout->group_count; i++)
         group.repeats_name |= name && g_strcmp0(layout->groups[i].name, name) == 0;
     layout->groups = g_renew(struct layout_group, layout->groups, layout->group_count + 1);
@@ -101,7 +101,7 @@ static struct layout *compile_layout(const char *name, const char *match, const 
         return NULL;
     }
     for (unsigned number = 1; number <= pattern_group_count(layout->match); number++)
-        add_group(layout, g_strdup(pattern_group_name(layout->match, number)));
+        add_group(layout, pattern_group_name(layout->match, number));
     return layout;
 }
 
@@ -118,8 +118,6 @@ void layout_free(struct layout *layout)
 {
     if (!layout)
         return;
-    for (unsigned i = 0; i < layout->group_count; i++)
-        g_free(layout->groups[i].name);
     g_free(layout->groups);
     pattern_free(layout->match);
     pattern_free(layout->first_line);

@@ -30,7 +30,7 @@ enum group_role {
 
 struct layout_group {
     enum group_role role;
-    char *name;
+    const char *name;  /* interned; may be NULL */
     bool repeats_name; /* of an earlier group */
 };
 

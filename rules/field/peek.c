@@ -1,5 +1,6 @@
 #include "rules/field/peek.h"
 
+#include "rules/base/chunk.h"
 #include "rules/field/record.h"
 
 /* More looks at one record would cost as much as parsing it. Looking pauses while most records are
@@ -34,23 +35,17 @@ static bool has_unicode_escape(struct bytes text)
     return false;
 }
 
-typedef char chunk __attribute__((vector_size(16)));
-
 /* The next offset with the key's first and last bytes in place, or the text's length. Records are
  * too short to repay the table that memmem makes. */
 static inline size_t find_likely(struct bytes text, size_t at, struct bytes key)
 {
     size_t reach = key.len - 1;
-    for (; at + reach + sizeof(chunk) <= text.len; at += sizeof(chunk)) {
-        chunk firsts, lasts;
-        memcpy(&firsts, text.data + at, sizeof firsts);
-        memcpy(&lasts, text.data + at + reach, sizeof lasts);
-        chunk hits = (firsts == key.data[0]) & (lasts == key.data[reach]);
-        uint64_t halves[2];
-        memcpy(halves, &hits, sizeof halves);
-        if (halves[0] | halves[1])
-            return at + (halves[0] ? 0 : 8) +
-                   __builtin_ctzll(GUINT64_FROM_LE(halves[!halves[0]])) / 8;
+    for (; at + reach + CHUNK_SIZE <= text.len; at += CHUNK_SIZE) {
+        unsigned hits =
+            chunk_bits((chunk_at(text.data + at) == (signed char)key.data[0]) &
+                       (chunk_at(text.data + at + reach) == (signed char)key.data[reach]));
+        if (hits)
+            return at + __builtin_ctz(hits);
     }
     for (; at + reach < text.len; at++)
         if (text.data[at] == key.data[0] && text.data[at + reach] == key.data[reach])
@@ -83,7 +78,7 @@ bool field_peek_numbers(const struct field *field, struct fields *fields,
 {
     struct bytes text = fields->text, key = field_last_key(field);
     if (!key.data || !peeking_pays(fields) ||
-        layout_part(record_layout(fields), field_name(field)).data)
+        layout_part_interned(record_layout(fields), field_name(field)).data)
         return false;
     numbers->count = 0;
     for (size_t at = 0; (at = find_likely(text, at, key)) + key.len < text.len; at++) {

@@ -50,13 +50,6 @@ void fields_set_groups(struct fields *fields, const struct bytes *groups)
     fields->groups = groups;
 }
 
-const struct layout_match *record_layout(struct fields *fields)
-{
-    if (record_learns(fields, KNOWS_LAYOUT))
-        fields->layout = layout_find(fields->layouts, fields->text);
-    return fields->layout;
-}
-
 bool fields_layout_gives_up(struct fields *fields)
 {
     return record_layout(fields)->gave_up;
@@ -87,7 +80,7 @@ static bool ends_in_object(struct fields *fields, struct bytes text, const char 
     return json_fields_is_object(fields->trailing_json);
 }
 
-static struct json_fields *find_object(struct fields *fields)
+struct json_fields *record_find_object(struct fields *fields)
 {
     if (json_fields_is_object(record_json(fields)))
         return fields->json;
@@ -96,13 +89,6 @@ static struct json_fields *find_object(struct fields *fields)
     bool found = ends_in_object(fields, line, line_end) ||
                  (line.len < rest.len && ends_in_object(fields, rest, line_end));
     return found ? fields->trailing_json : NULL;
-}
-
-struct json_fields *record_object(struct fields *fields)
-{
-    if (record_learns(fields, KNOWS_OBJECT))
-        fields->object = find_object(fields);
-    return fields->object;
 }
 
 /* What looks like a pair inside the object that ends the message is a part of one of its strings.
@@ -167,7 +153,7 @@ static struct bytes find_among_all_pairs(struct fields *fields, struct bytes key
     return (struct bytes){ 0 };
 }
 
-static struct bytes find_pair(struct fields *fields, struct bytes key)
+struct bytes record_find_pair(struct fields *fields, struct bytes key)
 {
     if (record_learns(fields, KNOWS_PAIR_INDEX)) {
         fields->has_pair_index = index_pairs(fields);
@@ -182,16 +168,4 @@ static struct bytes find_pair(struct fields *fields, struct bytes key)
         fields->last_pair = pair;
     }
     return record_pair_value(fields, &fields->last_pair);
-}
-
-struct field_value record_find_key(struct fields *fields, struct bytes key)
-{
-    struct json_fields *object = record_object(fields);
-    if (object) {
-        struct json_value value = json_fields_find(object, key);
-        if (value.type != JSON_NONE && value.type != JSON_NULL)
-            return (struct field_value){ value.text, FIELD_JSON, value.type };
-    }
-    struct bytes text = object == fields->json ? (struct bytes){ 0 } : find_pair(fields, key);
-    return (struct field_value){ text, text.data ? FIELD_KEY_VALUE : FIELD_ABSENT, JSON_NONE };
 }

@@ -79,13 +79,40 @@ static inline bool record_learns(struct fields *fields, unsigned part)
     return is_new;
 }
 
-const struct layout_match *record_layout(struct fields *fields);
+static inline const struct layout_match *record_layout(struct fields *fields)
+{
+    if (record_learns(fields, KNOWS_LAYOUT))
+        fields->layout = layout_find(fields->layouts, fields->text);
+    return fields->layout;
+}
+
 /* For a record that is, or begins with, a JSON object. */
 struct json_fields *record_json(struct fields *fields);
+struct json_fields *record_find_object(struct fields *fields);
+
 /* That object, or else the one that ends the message; NULL if there is neither. */
-struct json_fields *record_object(struct fields *fields);
+static inline struct json_fields *record_object(struct fields *fields)
+{
+    if (record_learns(fields, KNOWS_OBJECT))
+        fields->object = record_find_object(fields);
+    return fields->object;
+}
+
 /* Fills fields->pairs. */
 void record_read_pairs(struct fields *fields);
 struct bytes record_pair_value(struct fields *fields, const struct pair *pair);
-/* In the JSON object, and then among the pairs. */
-struct field_value record_find_key(struct fields *fields, struct bytes key);
+struct bytes record_find_pair(struct fields *fields, struct bytes key);
+
+/* In the JSON object, and then among the pairs. The key is a literal, or interned. */
+static inline struct field_value record_find_key(struct fields *fields, struct bytes key)
+{
+    struct json_fields *object = record_object(fields);
+    if (object) {
+        struct json_value value = json_fields_find(object, key);
+        if (value.type != JSON_NONE && value.type != JSON_NULL)
+            return (struct field_value){ value.text, FIELD_JSON, value.type };
+    }
+    struct bytes text =
+        object == fields->json ? (struct bytes){ 0 } : record_find_pair(fields, key);
+    return (struct field_value){ text, text.data ? FIELD_KEY_VALUE : FIELD_ABSENT, JSON_NONE };
+}

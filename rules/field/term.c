@@ -168,10 +168,9 @@ static void append_route(GString *out, struct bytes path)
     bytes_append(out, bytes_slice(path, copied, path.len));
 }
 
-struct field_value term_value(const struct term *term, struct fields *fields, GString *scratch)
+struct field_value term_function_value(const struct term *term, struct fields *fields,
+                                       GString *scratch)
 {
-    if (term->kind == TERM_FIELD)
-        return field_value(term->field, fields);
     buffer_clear(scratch);
     if (term->kind == TERM_ROUTE) {
         struct field_value path = field_value(term->field, fields);
@@ -189,6 +188,8 @@ struct field_value term_value(const struct term *term, struct fields *fields, GS
 
 enum quantity_kind term_quantity(const struct term *term, struct bytes text, struct decimal *out)
 {
+    if ((!term->unit || time_unit_is_millisecond(term->unit)) && decimal_parse_short(text, out))
+        return term->unit ? QUANTITY_DURATION : QUANTITY_NUMBER;
     struct number number;
     if (!term->unit && number_parse(text, &number))
         return number_to_decimal(&number, out) ? QUANTITY_NUMBER : QUANTITY_NONE;

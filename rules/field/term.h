@@ -27,7 +27,14 @@ struct term *term_of_field(struct field *field);
 void term_free(struct term *term); /* accepts NULL */
 
 /* The text is valid until the next load, or lies in scratch, whose contents it then replaces. */
-struct field_value term_value(const struct term *term, struct fields *fields, GString *scratch);
+struct field_value term_function_value(const struct term *term, struct fields *fields,
+                                       GString *scratch);
+static inline struct field_value term_value(const struct term *term, struct fields *fields,
+                                            GString *scratch)
+{
+    return term->kind == TERM_FIELD ? field_value(term->field, fields)
+                                    : term_function_value(term, fields, scratch);
+}
 /* The start of the record's interval, as fields_wall_clock counts. False if it has no time. */
 bool term_interval_start(const struct term *term, struct fields *fields, int64_t *wall);
 

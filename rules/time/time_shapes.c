@@ -2,6 +2,7 @@
  * goes from one run of digits to the next, and the run's length says which shapes are worth trying.
  */
 #include "rules/text/log_level.h"
+#include "rules/time/access_start.h"
 #include "rules/time/calendar.h"
 #include "rules/time/lead_in.h"
 #include "rules/time/parts.h"
@@ -258,35 +259,6 @@ static bool read_day_and_month_name(struct cursor *cursor, struct stamp *stamp)
     return true;
 }
 
-/* 07/Mar/2024:09:15:00 +0000] is in nearly all access logs, so its digits are taken from where they
- * must be. Odd offsets are left to the reader above. */
-static FLAT bool read_plain_access(struct cursor *cursor, struct stamp *stamp)
-{
-    enum { LENGTH = 26, MAX_USUAL_HOURS = 14 };
-    const char *text = cursor->line.data + cursor->at;
-    if (cursor->line.len - cursor->at <= LENGTH || text[2] != '/' || text[6] != '/' ||
-        text[11] != ':' || text[14] != ':' || text[17] != ':' || text[20] != ' ' ||
-        !is_among(text[21], "+-") || text[LENGTH] != ']' || !g_ascii_isalpha(text[3]) ||
-        !g_ascii_isalpha(text[4]) || !g_ascii_isalpha(text[5]))
-        return false;
-    bool all_digits = true;
-    stamp->day = pair_at(text, &all_digits);
-    stamp->year = pair_at(text + 7, &all_digits) * 100 + pair_at(text + 9, &all_digits);
-    int hour = pair_at(text + 12, &all_digits);
-    int minute = pair_at(text + 15, &all_digits);
-    int second = pair_at(text + 18, &all_digits);
-    int zone_hours = pair_at(text + 22, &all_digits);
-    int zone_minutes = pair_at(text + 24, &all_digits);
-    if (!all_digits || zone_hours > MAX_USUAL_HOURS || zone_minutes > 45 || zone_minutes % 15)
-        return false;
-    stamp->has_offset = true;
-    stamp->utc_offset = (text[21] == '-' ? -1 : 1) * (zone_hours * HOUR + zone_minutes * MINUTE);
-    stamp->starts_record = lead_in_is_client(text_before(cursor, stamp));
-    cursor->at += LENGTH;
-    return (stamp->month = month_named((struct bytes){ text + 3, 3 })) &&
-           stamp_set_clock(stamp, hour, minute, second);
-}
-
 /* Moves the stamp's start back over the month before the day: Mar, Sept., 3月. */
 static bool take_month_behind(struct bytes line, struct stamp *stamp, char *separator)
 {
@@ -531,8 +503,7 @@ static bool read_stamp(struct cursor cursor, size_t digits, struct stamp *stamp)
         if (peek(&cursor, digits) == ':')
             return try_shape(read_time_of_day, cursor, stamp);
         if (is_name_byte(peek(&cursor, digits + 1 + (peek(&cursor, digits) == '.'))))
-            return try_shape(read_plain_access, cursor, stamp) ||
-                   try_shape(read_day_and_month_name, cursor, stamp) ||
+            return try_shape(read_day_and_month_name, cursor, stamp) ||
                    (is_name_byte(peek(&cursor, digits)) &&
                     try_shape(read_month_name_and_day, cursor, stamp));
         return (cursor.at > 2 && try_shape(read_month_name_and_day, cursor, stamp)) ||
@@ -600,6 +571,10 @@ bool stamp_find(struct bytes line, size_t reach, struct stamp *stamp)
     struct cursor start = { line, 0 };
     if (is_digit(peek(&start, 0)) ? reach && try_shape(read_plain_iso, start, stamp)
                                   : reach > 5 && try_shape(read_plain_syslog, start, stamp))
+        return true;
+    struct access_start access;
+    if (access_start_find(line, &access) && access.time < reach &&
+        access_stamp_read(line, access.time, stamp))
         return true;
     return search(line, MIN(reach, line.len), stamp);
 }

@@ -4,7 +4,8 @@
 
 static char *stamp_in(const char *start, char closer)
 {
-    g_autofree char *line = g_strdup_printf("%s%c \"GET /\"", start, closer);
+    g_autofree char *line =
+        g_strdup_printf("%s%c \"GET /a/path/that/makes/the/line/long/enough\"", start, closer);
     struct stamp stamp;
     if (!stamp_find(bytes_of(line), strlen(line), &stamp))
         return g_strdup("none");

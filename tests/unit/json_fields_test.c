@@ -2,6 +2,7 @@
  * the reference for the first. */
 #include "rules/field/json_escapes.h"
 #include "rules/field/json_fields.h"
+#include "rules/field/json_shapes.h"
 #include "tests/unit/support.h"
 
 #include <yajl/yajl_parse.h>
@@ -201,7 +202,7 @@ static void assert_same_scalars(struct json_fields *json, const GString *wanted)
             on_number(scalars, field.value.data, field.value.len);
         g_autofree char *path = g_strndup(field.path.data, field.path.len);
         if (strlen(path) == field.path.len &&
-            !bytes_equal(json_fields_get(json, path), field.value))
+            !bytes_equal(json_fields_get(json, g_intern_string(path)), field.value))
             ck_abort_msg("%s is listed with another value than it has", path);
     }
     if (!g_string_equal(scalars, wanted))
@@ -236,6 +237,87 @@ START_TEST(random_and_damaged_records_are_read_as_yajl_reads_them)
 }
 END_TEST
 
+/* S stands for a string, and V for any value. */
+static const char *const shapes[] = {
+    "{\"a\":S,\"b\":{\"c\":V,\"d\":S},\"e\":V}",
+    "{\"a\":S,\"b\":{\"c\":V},\"a\":V}",
+    "{ \"a\" : V , \"b.c\": S,\"e\":[V,S,{\"f\":V}] }",
+    "{\"a\":S,\"a key of well over sixteen bytes\":V,\"\\u0065\":S,\"b\":{}}",
+};
+
+static GString *fill_shape(GRand *random, const char *shape)
+{
+    GString *text = g_string_new(NULL);
+    for (; *shape; shape++) {
+        if (*shape == 'S')
+            add_string(random, text, "");
+        else if (*shape == 'V')
+            add_value(random, text, g_rand_int_range(random, 0, 100) ? 4 : 3);
+        else
+            g_string_append_c(text, *shape);
+    }
+    return text;
+}
+
+START_TEST(a_record_reads_the_same_whatever_shapes_came_before)
+{
+    static const char *const paths[] = { "a", "b", "b.c", "b.d", "e", "e.1", "e.2.f", "none" };
+    g_autoptr(GRand) random = g_rand_new_with_seed(_i);
+    struct json_fields *seasoned = json_fields_new();
+    for (int i = 0; i < 6000; i++) {
+        g_autoptr(GString) text = fill_shape(random, PICK(random, shapes));
+        if (i % 3 == 0)
+            damage(random, text);
+        struct json_fields *fresh = json_fields_new();
+        json_fields_aim(fresh, bytes_in(text));
+        json_fields_aim(seasoned, bytes_in(text));
+        bool is_same = json_fields_is_object(fresh) == json_fields_is_object(seasoned);
+        for (size_t k = 0; k < 3; k++) {
+            const char *path = PICK(random, paths);
+            struct json_value got = json_fields_find(seasoned, bytes_of(path));
+            struct json_value wanted = json_fields_find(fresh, bytes_of(path));
+            is_same &= got.type == wanted.type && bytes_equal(got.text, wanted.text);
+        }
+        if (!is_same || (i % 16 == 0 && json_fields_count(fresh) != json_fields_count(seasoned)))
+            ck_abort_msg("record %d reads differently: %s", i, text->str);
+        json_fields_free(fresh);
+    }
+    json_fields_free(seasoned);
+}
+END_TEST
+
+static bool matches_or_teaches(struct json_shapes *known, const char *text)
+{
+    struct json_shaped shaped;
+    if (json_shapes_match(known, bytes_of(text), &shaped))
+        return true;
+    struct json_tokenizer *tokenizer = json_tokenizer_new();
+    struct json_tokens tokens;
+    ck_assert(json_tokenize(tokenizer, text, strlen(text), &tokens));
+    json_shapes_note_parse(known);
+    json_shapes_learn(known, &tokens);
+    json_tokenizer_free(tokenizer);
+    return false;
+}
+
+START_TEST(shapes_are_learnt_again_after_records_that_have_none)
+{
+    struct json_shapes *known = json_shapes_new();
+    ck_assert(!matches_or_teaches(known, "{\"a\":1,\"b\":\"x\"}"));
+    ck_assert(matches_or_teaches(known, "{\"a\":null,\"b\":\"\\\"y\"}"));
+    ck_assert(!matches_or_teaches(known, "{\"a\":\"1\",\"b\":\"x\"}"));
+    for (int i = 0; i < 3000; i++) {
+        g_autofree char *text = g_strdup_printf("{\"id-%d\":1}", i);
+        ck_assert(!matches_or_teaches(known, text));
+    }
+    int matched = 0;
+    for (int i = 0; i < 40000; i++)
+        matched += matches_or_teaches(known, "{\"new\":1}");
+    ck_assert_int_gt(matched, 1000);
+    json_shapes_free(known);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_path_names_the_value_that_javascript_would_see, 0,
@@ -244,4 +326,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_replaced_member_is_not_listed);
     tcase_add_test(tests, the_list_is_limited_and_lookups_are_not);
     tcase_add_loop_test(tests, random_and_damaged_records_are_read_as_yajl_reads_them, 0, 4);
+    tcase_add_loop_test(tests, a_record_reads_the_same_whatever_shapes_came_before, 0, 4);
+    tcase_add_test(tests, shapes_are_learnt_again_after_records_that_have_none);
 }

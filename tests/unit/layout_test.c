@@ -1,3 +1,4 @@
+#include "rules/field/access_line.h"
 #include "rules/field/layout_start.h"
 #include "support.h"
 
@@ -254,6 +255,64 @@ START_TEST(a_record_starts_where_a_layout_does)
 }
 END_TEST
 
+static GString *random_access_line(GRand *random)
+{
+    static const char *const pieces[][6] = {
+        { "", "", "", "", "shop.example:443 ", "10.0.0.1, " },
+        { "192.0.2.7", "2001:db8::1", "::1", "host-7.example", "fe80::", "1.2.3.4" },
+        { " - -", " - bob", " - -", " - u30457", " - \"\"", " - Ann Lee" },
+        { " [07/Mar/2024:09:15:00 +0000] \"", " [29/Feb/2024:23:59:60 -0530] \"" },
+        { "GET ", "POST ", "OPTIONS ", "GET ", "M-SEARCH ", "AVERYLONGMETHODNAME " },
+        { "/", "/a/b.c?d=1&e=2?f", "/caf\xc3\xa9/a-long-path-of-many-words", "/?", "http://h/x" },
+        { " HTTP/1.1\" ", " HTTP/2.0\" ", " HTTP/1.0\" ", " HTTP/3\" " },
+        { "200 0", "404 1234567", "304 -", "503 123456789012345" },
+        { "", " \"-\" \"-\"", " \"https://a.example/\" \"curl/8.5 (x; y)\"", " \"\" \"a\\\"b\"" },
+        { "", "", " rt=0.1", " \"10.0.0.9\"", "\n\tat a.B", " {\"a\":1}" },
+    };
+    static const char strays[] = " \"\\?-[]:,=/0aA\n\t\x01\xff";
+    GString *line = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(pieces); i++) {
+        const char *piece = pieces[i][g_rand_int_range(random, 0, G_N_ELEMENTS(pieces[i]))];
+        g_string_append(line, piece ? piece : pieces[i][0]);
+    }
+    for (int changes = g_rand_int_range(random, 0, 3); changes > 0; changes--) {
+        gssize at = g_rand_int_range(random, 0, (int)line->len);
+        g_string_erase(line, at, g_rand_int_range(random, 0, 2));
+        if (g_rand_boolean(random))
+            g_string_insert_c(line, at, strays[g_rand_int_range(random, 0, sizeof strays - 1)]);
+    }
+    return g_rand_int_range(random, 0, 8)
+               ? line
+               : g_string_truncate(line, g_rand_int_range(random, 0, (int)line->len));
+}
+
+/* Given a layout of the rule set's own, a matcher goes by the patterns alone. */
+START_TEST(the_reader_of_access_lines_gives_what_their_pattern_gives)
+{
+    struct layout *never = layout_new("never", "^(*FAIL)", NULL, NULL, NULL);
+    struct layout_matcher *patterns = layout_matcher_new(&(struct layout_list){ &never, 1, NULL });
+    struct access_reader reader;
+    access_reader_init(&reader);
+    g_autoptr(GRand) random = g_rand_new_with_seed(_i);
+    int read = 0;
+    for (int i = 0; i < 50000; i++) {
+        g_autoptr(GString) line = random_access_line(random);
+        g_autofree char *exact = g_memdup2(line->str, line->len);
+        struct layout_match got;
+        if (!access_line_read(&reader, (struct bytes){ exact, line->len }, &got))
+            continue;
+        read++;
+        g_autofree char *fields = fields_of(&got);
+        if (!finds(patterns, line->str, got.layout, fields) ||
+            layout_find(patterns, bytes_in(line))->header_len != got.header_len)
+            ck_abort_msg("%s reads differently", line->str);
+    }
+    ck_assert_int_gt(read, 2500);
+    layout_matcher_free(patterns);
+    layout_free(never);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_examples_of_the_built_in_layouts_hold);
@@ -262,4 +321,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, levels_have_one_order_whatever_the_spelling);
     tcase_add_test(tests, a_rule_sets_own_layouts_come_first_and_give_the_time);
     tcase_add_loop_test(tests, a_record_starts_where_a_layout_does, 0, G_N_ELEMENTS(framings));
+    tcase_add_loop_test(tests, the_reader_of_access_lines_gives_what_their_pattern_gives, 0, 4);
 }
