@@ -10,9 +10,9 @@ struct field_check;
 struct field_check *field_check_new(const struct ruleset *rules, atomic_bool *seen);
 void field_check_free(struct field_check *check); /* accepts NULL */
 
-/* Looks at how each input begins that begins in this block. */
+/* Call it for each block. It looks at how each input begins that begins there. */
 void field_check_starts(struct field_check *check, const struct records *records,
-                        struct record_run text);
+                        struct record_run text, bool is_first_block);
 /* While this is true, each record must be shown to it. */
 bool field_check_wants_more(struct field_check *check);
 void field_check_record(struct field_check *check, struct fields *fields);

@@ -35,6 +35,7 @@ struct scanner {
 
     bool is_plain_lines;      /* every record of the block is a single line */
     bool has_special_records; /* tails, or undecided before any rule is tried */
+    bool checks_fields;       /* a field that the rules name has not been seen yet */
     bool groups_now;
     bool is_prepared; /* the passes that come before the first verdict are done */
     size_t next, end;
@@ -130,7 +131,12 @@ void scanner_load(struct scanner *scanner, const struct block *block)
     router_expect_lines(scanner->router, scanner->is_plain_lines);
     scanner->has_special_records = records->undecided->len || text->withheld->len || block->heads;
     scanner->is_prepared = false;
+    if (scanner->field_check)
+        field_check_starts(scanner->field_check, records, text->colourless,
+                           plan_take_first_block(scanner->plan));
+    scanner->checks_fields = scanner->field_check && field_check_wants_more(scanner->field_check);
     scanner->groups_now = scanner->can_group && !scanner->has_special_records &&
+                          !scanner->checks_fields &&
                           !(scanner->needs.relates && plan_related(scanner->plan));
     scanner->next = 0;
     scanner->end = records->count - block->trail;
@@ -222,23 +228,9 @@ static void find_neighbours(struct scanner *scanner)
     neighbours_sort(&scanner->neighbours);
 }
 
-static void check_fields(struct scanner *scanner)
-{
-    struct fields *fields = router_fields(scanner->router);
-    field_check_starts(scanner->field_check, &scanner->records, scanner->text.colourless);
-    for (size_t i = scanner->records.block->lead;
-         i < scanner->end && field_check_wants_more(scanner->field_check); i++) {
-        scanner->judged = i;
-        fields_load(fields, text_at(scanner, i));
-        field_check_record(scanner->field_check, fields);
-    }
-}
-
-/* Not at the load, since these may need times. */
+/* Not at the load, since this may need times. */
 static void prepare_block(struct scanner *scanner)
 {
-    if (scanner->field_check)
-        check_fields(scanner);
     if (scanner->needs.before || scanner->needs.after)
         find_neighbours(scanner);
     scanner->is_prepared = true;
@@ -372,6 +364,10 @@ bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *route
         add_copies(scanner, routed, 0);
     if (G_UNLIKELY(routed->is_tail))
         tails_finish(scanner->tails, routed);
+    if (G_UNLIKELY(scanner->checks_fields)) {
+        field_check_record(scanner->field_check, scanner_fields(scanner, routed));
+        scanner->checks_fields = field_check_wants_more(scanner->field_check);
+    }
     if (G_UNLIKELY(scanner->filters) && !scanner->needs.prints_time)
         scanner->tallies[TALLY_UNDATED] += !block_times_at(&scanner->times, first).known;
     return true;

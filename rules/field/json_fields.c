@@ -3,7 +3,6 @@
 #include "rules/field/json_fields.h"
 
 #include "rules/field/json_escapes.h"
-#include "rules/field/json_outline.h"
 #include "rules/field/json_shapes.h"
 #include "rules/field/json_syntax.h"
 #include "rules/field/name_index.h"
@@ -409,27 +408,6 @@ struct json_field json_fields_at(struct json_fields *fields, size_t index)
         value.type == JSON_CONTAINER,
         value.type,
     };
-}
-
-void json_fields_append_outline(struct json_fields *fields, GString *out)
-{
-    need_tokens(fields);
-    size_t len = out->len;
-    char *end = g_string_set_size(out, len + fields->text.len)->str + len;
-    for (uint32_t token = 0; token < fields->tokens.count; token++) {
-        char first = first_byte(fields, token);
-        if (first == '"' && first_byte(fields, token + 1) == ':') {
-            struct bytes key = spelling(fields, token, token + 1);
-            end = mempcpy(end, key.data, key.len);
-            token++;
-        } else {
-            *end++ = first == '-' || g_ascii_isdigit(first) || first == '"' || first == 't' ||
-                             first == 'f'
-                         ? '0'
-                         : first;
-        }
-    }
-    g_string_truncate(out, end - out->str);
 }
 
 static bool is_escaped(struct bytes text, size_t at)
