@@ -121,6 +121,7 @@ void scanner_load(struct scanner *scanner, const struct block *block)
     const struct records *records = &scanner->records;
     const struct block_text *text = &scanner->text;
     struct prefilters prefilters = plan_prefilters(scanner->plan, block->text);
+    scanner->records.lines.leads = prefilter_scan_leads(scanner->prefilter_scan, prefilters.rules);
     records_load(&scanner->records, block);
     block_text_load(&scanner->text, records, prefilters.masks);
     block_times_load(&scanner->times, records, text->masked);

@@ -1,6 +1,8 @@
 #include "core/scan/value_memo.h"
 
 enum { MAX_VALUE_LENGTH = 3 * sizeof(uint64_t), FIRST_SLOT_COUNT = 64 };
+/* Up to this size the table is kept nearly empty, since each collision is a mispredicted branch. */
+enum { ROOMY_SLOT_COUNT = 2048 };
 
 /* The value lies in the slot, so a look-up is one cache miss and no call. */
 struct memo_slot {
@@ -36,12 +38,9 @@ static inline struct memo_slot pack(struct bytes value)
 
 static inline struct memo_slot *find(const struct value_memo *memo, struct memo_slot sought)
 {
-    uint64_t hash = sought.len;
-    for (size_t i = 0; i < G_N_ELEMENTS(sought.words); i++) {
-        hash = (hash ^ sought.words[i]) * 0x9e3779b97f4a7c15;
-        hash ^= hash >> 32;
-    }
-    for (hash = hash * 0x9e3779b97f4a7c15 >> 32;; hash++) {
+    uint64_t hash = (sought.words[0] + sought.len) * 0x9e3779b97f4a7c15 +
+                    sought.words[1] * 0xc2b2ae3d27d4eb4f + sought.words[2] * 0x165667b19e3779f9;
+    for (hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15 >> 32;; hash++) {
         struct memo_slot *slot = &memo->slots[hash & (memo->slot_count - 1)];
         if (!slot->destination ||
             (slot->len == sought.len && slot->words[0] == sought.words[0] &&
@@ -65,7 +64,7 @@ struct destination **value_memo_place(struct value_memo *memo, struct bytes valu
 {
     if (value.len > MAX_VALUE_LENGTH)
         return NULL;
-    if (G_UNLIKELY(4 * memo->used >= 3 * memo->slot_count))
+    if (G_UNLIKELY(memo->used >= memo->slot_count / (memo->slot_count < ROOMY_SLOT_COUNT ? 8 : 2)))
         grow(memo);
     struct memo_slot sought = pack(value), *slot = find(memo, sought);
     if (!slot->destination) {

@@ -164,12 +164,24 @@ enum match_result matcher_find_next(struct matcher *matcher, const struct patter
     return find(matcher, pattern, from, PCRE2_NOTEMPTY_ATSTART);
 }
 
-bool matcher_may_begin(struct matcher *matcher, const struct pattern *pattern)
+/* A complete match is one that never had to look at the text's end. */
+static int match_partly(struct matcher *matcher, const struct pattern *pattern)
 {
     PCRE2_SPTR text = (PCRE2_SPTR)(pattern->utf ? valid_text(matcher) : matcher->text.data);
     return pcre2_match(pattern->code, text, matcher->text.len, 0,
                        PCRE2_ANCHORED | PCRE2_PARTIAL_HARD | PCRE2_NO_JIT, matcher->data,
-                       matcher->context) != PCRE2_ERROR_NOMATCH;
+                       matcher->context);
+}
+
+bool matcher_may_begin(struct matcher *matcher, const struct pattern *pattern)
+{
+    return match_partly(matcher, pattern) != PCRE2_ERROR_NOMATCH;
+}
+
+bool matcher_must_begin(struct matcher *matcher, const struct pattern *pattern)
+{
+    /* The text may end inside a character. */
+    return matcher->text.len && !pattern->utf && match_partly(matcher, pattern) >= 0;
 }
 
 struct bytes matcher_group(const struct matcher *matcher, unsigned number)

@@ -35,6 +35,8 @@ bool access_start_find(struct bytes line, struct access_start *start)
     if (line.len <= WINDOW + 4 || !may_name_host(text))
         return false;
     uint64_t stops = word_stops(text) | word_stops(text + CHUNK_SIZE) << CHUNK_SIZE;
+    if (stops && text[__builtin_ctzll(stops)] != ' ')
+        return false;
     if (!chunk_bits((chunk_at(text) == '[') | (chunk_at(text + CHUNK_SIZE) == '[')))
         stops |= word_stops(text + 2 * CHUNK_SIZE) << 2 * CHUNK_SIZE |
                  word_stops(text + 3 * CHUNK_SIZE) << 3 * CHUNK_SIZE;

@@ -1,3 +1,4 @@
+#include "core/input/records/lines.h"
 #include "rules/route/prefilter/pair_search.h"
 #include "tests/unit/support.h"
 
@@ -42,7 +43,7 @@ static bool can_search(void)
 START_TEST(every_occurrence_is_found_whatever_the_sample)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(_i);
-    size_t len = g_rand_int_range(random, 50, _i % 2 ? 300 : 20000), count = 1 + _i / 2 % 4;
+    size_t len = g_rand_int_range(random, 50, _i % 2 ? 300 : 40000), count = 1 + _i / 2 % 4;
     char *text = g_malloc(len); /* so that the sanitizer sees a read past its end */
     fill(random, text, len);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
@@ -51,16 +52,25 @@ START_TEST(every_occurrence_is_found_whatever_the_sample)
         size_t size = g_rand_int_range(random, 1, g_rand_boolean(random) ? 6 : 49);
         size_t from = i == 0 ? len - size : i == 1 ? 0 : g_rand_int(random) % (len - size);
         literals[i] = (struct literal){ g_string_chunk_insert_len(texts, text + from, (gssize)size),
-                                        g_rand_boolean(random), i };
+                                        _i % 5 > 2 && g_rand_boolean(random), i };
     }
     struct pair_search *search = pair_search_new(literals, count, bytes_of(_i % 3 ? "aA@" : ""));
     ck_assert_ptr_nonnull(search);
 
     g_autoptr(GString) found = g_string_new(NULL);
     g_autoptr(GString) wanted = g_string_new(NULL);
-    pair_search_run(search, (struct bytes){ text, len }, note, found);
+    pair_search_run(search, (struct bytes){ text, len }, NULL, note, found);
     search_plainly(literals, count, (struct bytes){ text, len }, wanted);
     ck_assert_msg(wanted->len && g_string_equal(found, wanted), "%.200s", found->str);
+
+    struct pair_leads leads = { .probes = pair_search_probes(search) };
+    struct lines lines = { .leads = &leads };
+    lines_find(&lines, (struct bytes){ text, len });
+    ck_assert_uint_ge(leads.end + 2 * LEAD_STEP, len);
+    pair_search_run(search, (struct bytes){ text, len }, &leads, note, g_string_truncate(found, 0));
+    ck_assert_msg(g_string_equal(found, wanted), "with leads: %.200s", found->str);
+    g_free(leads.all);
+    lines_destroy(&lines);
     pair_search_free(search);
     g_free(text);
 }

@@ -1,13 +1,18 @@
 #include "core/input/records/framer.h"
 
+#include "rules/base/chunk.h"
 #include "rules/field/layout_start.h"
 #include "rules/text/plain_line.h"
 
 enum { MIN_TEAR = 8 }; /* fewer NULs are data */
+enum { MATCHES_PER_LESSON = 256 };
 
 struct framer {
     const struct pattern *start;
     struct matcher *matcher;
+    /* Bytes that make `start` match whatever follows them, such as a day's date. */
+    char sure_start[CHUNK_SIZE];
+    unsigned sure_bits, matches;
     struct start_finder *finder;
     struct bytes last; /* as rules see it; in its block or in scratch[turn] */
     GString *scratch[2];
@@ -61,19 +66,46 @@ static struct bytes see_as_previous(struct framer *framer, struct bytes line)
     return see(framer, bytes_slice(line, nul ? (size_t)(nul + 1 - line.data) : 0, line.len));
 }
 
-static enum match_result test(struct framer *framer, struct bytes text, struct bytes previous)
+static void learn_sure_start(struct framer *framer, struct bytes text)
+{
+    struct bytes found = matcher_group(framer->matcher, 0);
+    size_t end = found.data + found.len - text.data;
+    /* A pattern that ends in \b or \d+ looks at one more byte. */
+    for (size_t len = end; len <= MIN(end + 1, CHUNK_SIZE); len++) {
+        matcher_aim_at_line(framer->matcher, bytes_slice(text, 0, len));
+        if (matcher_must_begin(framer->matcher, framer->start)) {
+            memcpy(framer->sure_start, text.data, len);
+            framer->sure_bits = (1U << len) - 1;
+            return;
+        }
+    }
+}
+
+static __attribute__((noinline)) enum match_result match_start(struct framer *framer,
+                                                               struct bytes text)
+{
+    matcher_aim_at_line(framer->matcher, text);
+    enum match_result result = matcher_find(framer->matcher, framer->start);
+    if (result == MATCH_YES && text.len >= CHUNK_SIZE && ++framer->matches % MATCHES_PER_LESSON == 0)
+        learn_sure_start(framer, text);
+    return result;
+}
+
+static inline enum match_result test(struct framer *framer, struct bytes text,
+                                     struct bytes previous)
 {
     if (!framer->start)
         return start_finder_test(framer->finder, text, previous);
-    matcher_aim_at_line(framer->matcher, text);
-    return matcher_find(framer->matcher, framer->start);
+    if (framer->sure_bits && text.len >= CHUNK_SIZE &&
+        !(~chunk_bits(chunk_at(text.data) == chunk_at(framer->sure_start)) & framer->sure_bits))
+        return MATCH_YES;
+    return match_start(framer, text);
 }
 
-enum match_result framer_test_next(struct framer *framer, struct bytes line, bool is_plain)
+static __attribute__((noinline)) enum match_result test_odd_line(struct framer *framer,
+                                                                 struct bytes line)
 {
     struct bytes previous = framer->last;
-    if (G_LIKELY(is_plain))
-        return test(framer, framer->last = without_line_end(line), previous);
     if (line.data[line.len - 1] == '\n' && !memchr(line.data, '\0', line.len))
         return test(framer, framer->last = see(framer, line), previous);
     struct bytes text = without_leading_nuls(line);
@@ -81,6 +113,14 @@ enum match_result framer_test_next(struct framer *framer, struct bytes line, boo
         test(framer, see(framer, bytes_slice(text, 0, torn_length(text))), previous);
     framer->last = see_as_previous(framer, line);
     return result;
+}
+
+enum match_result framer_test_next(struct framer *framer, struct bytes line, bool is_plain)
+{
+    if (G_UNLIKELY(!is_plain))
+        return test_odd_line(framer, line);
+    struct bytes previous = framer->last;
+    return test(framer, framer->last = without_line_end(line), previous);
 }
 
 enum match_result framer_test(struct framer *framer, struct bytes line, struct bytes previous)

@@ -1,10 +1,7 @@
 #include "core/input/records/lines.h"
 
+#include "rules/route/prefilter/pair_leads_avx2.h"
 #include "rules/text/visible.h"
-
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
 
 /* Before each stretch, room is reserved for a line per byte, so the inner loops need no check. */
 enum { STRETCH = 16 << 10 };
@@ -55,10 +52,14 @@ __attribute__((target("avx2"))) static void examine(struct lines *lines, const c
 }
 
 /* Returns how far it came. Two line ends are stored for each 64 bytes whether they exist or not,
- * because a branch on that would be mispredicted all the time. */
-__attribute__((target("avx2,bmi,popcnt"))) static size_t
-scan_wide(struct lines *lines, const char *text, size_t at, size_t until)
+ * and so is a lead, because a branch on that would be mispredicted all the time. */
+__attribute__((target("avx2,bmi,popcnt"), always_inline)) static inline size_t
+scan_steps(struct lines *lines, const char *text, size_t at, size_t until, size_t literals,
+           bool folds)
 {
+    struct pair_leads *leads = lines->leads;
+    const struct probes probes = literals ? *leads->probes : (struct probes){ 0 };
+    struct lead *lead = literals ? leads->all + leads->count : NULL;
     /* NUL, ESC and CR are each what this table has at their low four bits. */
     const __m256i controls = _mm256_broadcastsi128_si256(
         _mm_setr_epi8(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, '\033', 0, '\r', 0, 0));
@@ -84,11 +85,41 @@ scan_wide(struct lines *lines, const char *text, size_t at, size_t until)
             out[i] = at + 1 + _tzcnt_u64(ends);
         }
         out += count;
+        if (literals) {
+            uint64_t bits = leads_at(&probes, literals, folds, text + at);
+            *lead = (struct lead){ at, bits };
+            lead += bits != 0;
+        }
+    }
+    if (literals && at > from) {
+        leads->count = lead - leads->all;
+        leads->end = at;
     }
     lines->count = out - lines->starts - 1;
     if (_mm256_movemask_epi8(odd | _mm256_cmpeq_epi8(_mm256_min_epu8(most, bom), bom)))
         examine(lines, text, from, at);
     return at;
+}
+
+__attribute__((target("avx2,bmi,popcnt"))) static size_t
+scan_wide(struct lines *lines, struct bytes text, size_t at, size_t until)
+{
+    if (!lines->leads)
+        return scan_steps(lines, text.data, at, MIN(until, text.len - 1), 0, false);
+    pair_leads_reserve(lines->leads, until - at);
+    until = MIN(until, text.len - MIN(text.len, MAX_PROBE_OFFSET));
+    const struct probes *probes = lines->leads->probes;
+    /* A loop of its own for each of the commonest searches keeps the probes in registers. */
+    switch (probes->folds ? 0 : probes->count) {
+    case 1:
+        return scan_steps(lines, text.data, at, until, 1, false);
+    case 2:
+        return scan_steps(lines, text.data, at, until, 2, false);
+    case 3:
+        return scan_steps(lines, text.data, at, until, 3, false);
+    default:
+        return scan_steps(lines, text.data, at, until, probes->count, true);
+    }
 }
 #endif
 
@@ -98,12 +129,16 @@ void lines_find(struct lines *lines, struct bytes text)
     lines->starts[0] = 0;
     lines->count = 0;
     lines->may_hide = lines->has_nul = false;
+    if (lines->leads) {
+        lines->leads->text = text.data;
+        lines->leads->end = lines->leads->count = 0;
+    }
     for (size_t from = 0; from < text.len;) {
         size_t until = MIN(from + STRETCH, text.len);
         lines_reserve(lines, lines->count + until - from);
 #ifdef __x86_64__
         if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
-            from = scan_wide(lines, text.data, from, MIN(until, text.len - 1));
+            from = scan_wide(lines, text, from, until);
 #endif
         scan_plainly(lines, text.data, text.len, from, until);
         from = until;

@@ -1,21 +1,12 @@
 #include "rules/route/prefilter/pair_search.h"
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
+#include "rules/route/prefilter/pair_leads_avx2.h"
 
 enum {
-    MAX_LITERALS = 4,
-    MAX_CANDIDATES = 64, /* of a literal's bytes, to be its probes */
+    MAX_CANDIDATES = MAX_PROBE_OFFSET + 1, /* of a literal's bytes, to be its probes */
     /* With more than one false match in this many bytes, libhs is the faster search. */
     MIN_BYTES_PER_FALSE_LEAD = 400,
     CASE_BIT = 0x20,
-};
-
-/* Holds for an occurrence at `start` if (start[offset] | fold) == byte. */
-struct probe {
-    size_t offset;
-    char byte, fold;
 };
 
 struct needle {
@@ -27,8 +18,9 @@ struct needle {
 };
 
 struct pair_search {
-    struct needle needles[MAX_LITERALS];
-    size_t count, longest;
+    struct needle needles[MAX_PAIR_LITERALS];
+    size_t count;
+    struct probes probes;
 };
 
 static struct probe probe_at(const struct needle *needle, size_t offset)
@@ -94,7 +86,7 @@ static bool has_wide_registers(void)
 struct pair_search *pair_search_new(const struct literal *literals, size_t count,
                                     struct bytes sample)
 {
-    if (!count || count > MAX_LITERALS || !has_wide_registers())
+    if (!count || count > MAX_PAIR_LITERALS || !has_wide_registers())
         return NULL;
     size_t histogram[256] = { 0 };
     for (size_t at = 0; at < sample.len; at++)
@@ -108,8 +100,11 @@ struct pair_search *pair_search_new(const struct literal *literals, size_t count
                                    .len = strlen(literal->text),
                                    .caseless = literal->caseless,
                                    .id = literal->id };
-        search->longest = MAX(search->longest, needle->len);
         false_leads += choose_probes(needle, sample, histogram);
+        struct probe *pair = search->probes.pairs[search->probes.count++];
+        pair[0] = needle->first;
+        pair[1] = needle->second;
+        search->probes.folds |= pair[0].fold || pair[1].fold;
     }
     if (false_leads > sample.len / MIN_BYTES_PER_FALSE_LEAD)
         g_clear_pointer(&search, pair_search_free);
@@ -123,74 +118,80 @@ void pair_search_free(struct pair_search *search)
     g_free(search);
 }
 
-static inline void report_at(const struct pair_search *search, struct bytes text, size_t at,
-                             literal_found *found, void *context)
+const struct probes *pair_search_probes(const struct pair_search *search)
 {
-    const char *start = text.data + at;
-    for (const struct needle *needle = search->needles; needle < search->needles + search->count;
-         needle++)
-        if (needle->len <= text.len - at && holds(needle->first, start) && occurs_at(needle, start))
-            found(needle->id, at, at + needle->len, 0, context);
+    return &search->probes;
+}
+
+struct run {
+    const struct pair_search *search;
+    struct bytes text;
+    literal_found *found;
+    void *context;
+};
+
+static inline void report_at(const struct run *run, size_t at)
+{
+    const char *start = run->text.data + at;
+    const struct needle *needle = run->search->needles, *end = needle + run->search->count;
+    for (; needle < end; needle++)
+        if (at + needle->len <= run->text.len && holds(needle->first, start) &&
+            occurs_at(needle, start))
+            run->found(needle->id, at, at + needle->len, 0, run->context);
+}
+
+static void follow_leads(const struct run *run, const struct lead *leads, size_t count)
+{
+    for (const struct lead *lead = leads; lead < leads + count; lead++)
+        for (uint64_t bits = lead->bits; bits; bits &= bits - 1)
+            report_at(run, lead->at + __builtin_ctzll(bits));
 }
 
 #ifdef __x86_64__
-enum { STEP = 64, STEPS_PER_BATCH = 128 };
+enum { STEPS_PER_BATCH = 128, REACH = LEAD_STEP + MAX_PROBE_OFFSET };
 
-__attribute__((target("avx2"))) static inline __m256i holds_wide(struct probe probe,
-                                                                 const char *start)
-{
-    __m256i bytes = _mm256_loadu_si256((const __m256i *)(start + probe.offset));
-    return _mm256_cmpeq_epi8(bytes | _mm256_set1_epi8(probe.fold), _mm256_set1_epi8(probe.byte));
-}
-
-/* Sets a bit for each start at which both probes hold. */
-__attribute__((target("avx2"))) static void add_leads(const struct needle *needle, const char *text,
-                                                      size_t steps, uint64_t *leads)
-{
-    struct probe first = needle->first, second = needle->second;
-    for (size_t step = 0; step < steps; step++, text += STEP) {
-        __m256i low = holds_wide(first, text) & holds_wide(second, text);
-        __m256i high = holds_wide(first, text + 32) & holds_wide(second, text + 32);
-        leads[step] |= (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high)
-                                                                 << 32;
-    }
-}
-
-/* Returns the offset reached. Possible matches are gathered a batch at a time, since a branch on
+/* bytes are those of the text from `at` on. Leads are gathered a batch at a time, since a branch on
  * each step would be mispredicted for every one. */
-static size_t run_wide(const struct pair_search *search, struct bytes text, literal_found *found,
-                       void *context)
+__attribute__((target("avx2"))) static void search_batch(const struct run *run, const char *bytes,
+                                                         size_t at, size_t steps)
 {
-    size_t at = 0;
-    while (at + search->longest + STEP <= text.len) {
-        size_t steps = MIN((text.len - at - search->longest) / STEP, STEPS_PER_BATCH);
-        uint64_t leads[STEPS_PER_BATCH] = { 0 };
-        for (size_t i = 0; i < search->count; i++)
-            add_leads(&search->needles[i], text.data + at, steps, leads);
-
-        uint8_t with_leads[STEPS_PER_BATCH] = { 0 };
-        size_t count = 0;
-        for (size_t step = 0; step < steps; step++) {
-            with_leads[count] = step;
-            count += leads[step] != 0;
-        }
-        for (const uint8_t *step = with_leads; step < with_leads + count; step++)
-            for (uint64_t bits = leads[*step]; bits; bits &= bits - 1)
-                report_at(search, text, at + (size_t)*step * STEP + __builtin_ctzll(bits), found,
-                          context);
-        at += steps * STEP;
+    const struct probes probes = run->search->probes;
+    struct lead leads[STEPS_PER_BATCH];
+    size_t count = 0;
+    for (size_t done = 0; done < steps * LEAD_STEP; done += LEAD_STEP) {
+        leads[count] = (struct lead){ at + done, leads_at(&probes, probes.count, true, bytes + done) };
+        count += leads[count].bits != 0;
     }
-    return at;
+    follow_leads(run, leads, count);
+}
+
+static void search_from(const struct run *run, size_t at)
+{
+    struct bytes text = run->text;
+    for (size_t steps; at + REACH <= text.len; at += steps * LEAD_STEP) {
+        steps = MIN((text.len - at - MAX_PROBE_OFFSET) / LEAD_STEP, STEPS_PER_BATCH);
+        search_batch(run, text.data + at, at, steps);
+    }
+    if (at >= text.len)
+        return;
+    char padded[LEAD_STEP + REACH] = { 0 };
+    memcpy(padded, text.data + at, text.len - at);
+    search_batch(run, padded, at, (text.len - at + LEAD_STEP - 1) / LEAD_STEP);
+}
+#else
+static void search_from(const struct run *run, size_t at)
+{
+    for (; at < run->text.len; at++)
+        report_at(run, at);
 }
 #endif
 
-void pair_search_run(const struct pair_search *search, struct bytes text, literal_found *found,
-                     void *context)
+void pair_search_run(const struct pair_search *search, struct bytes text,
+                     const struct pair_leads *leads, literal_found *found, void *context)
 {
-    size_t at = 0;
-#ifdef __x86_64__
-    at = run_wide(search, text, found, context);
-#endif
-    for (; at < text.len; at++)
-        report_at(search, text, at, found, context);
+    struct run run = { search, text, found, context };
+    bool has_leads = leads && leads->probes == &search->probes && leads->text == text.data;
+    if (has_leads)
+        follow_leads(&run, leads->all, leads->count);
+    search_from(&run, has_leads ? leads->end : 0);
 }

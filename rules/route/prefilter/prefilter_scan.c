@@ -13,6 +13,7 @@ struct occurrence {
 struct prefilter_scan {
     const struct prefilter *prefilter; /* NULL: everything is nominated */
     void *scratch;
+    struct pair_leads leads;
     uint64_t *candidates;
 
     const uint32_t *starts;
@@ -33,6 +34,7 @@ void prefilter_scan_free(struct prefilter_scan *prefilter_scan)
     if (!prefilter_scan)
         return;
     literal_search_free_scratch(prefilter_scan->scratch);
+    g_free(prefilter_scan->leads.all);
     g_free(prefilter_scan->candidates);
     g_free(prefilter_scan->occurrences);
     g_free(prefilter_scan);
@@ -86,6 +88,14 @@ static int by_record(const void *a, const void *b)
     return (left->record > right->record) - (left->record < right->record);
 }
 
+struct pair_leads *prefilter_scan_leads(struct prefilter_scan *prefilter_scan,
+                                        const struct prefilter *prefilter)
+{
+    prefilter_scan->leads.probes =
+        prefilter && prefilter->few ? pair_search_probes(prefilter->few) : NULL;
+    return prefilter_scan->leads.probes ? &prefilter_scan->leads : NULL;
+}
+
 void prefilter_scan_run(struct prefilter_scan *prefilter_scan, const struct prefilter *prefilter,
                         struct bytes text, const uint32_t *starts, size_t count)
 {
@@ -97,7 +107,7 @@ void prefilter_scan_run(struct prefilter_scan *prefilter_scan, const struct pref
     if (!prefilter || !count)
         return;
     if (prefilter->few)
-        pair_search_run(prefilter->few, text, on_fragment, prefilter_scan);
+        pair_search_run(prefilter->few, text, &prefilter_scan->leads, on_fragment, prefilter_scan);
     else if (!literal_search_run(prefilter->many, &prefilter_scan->scratch, text, on_fragment,
                                  prefilter_scan))
         return;

@@ -7,6 +7,10 @@ struct prefilter_scan;
 struct prefilter_scan *prefilter_scan_new(void);
 void prefilter_scan_free(struct prefilter_scan *prefilter_scan); /* accepts NULL */
 
+/* Where the scan for line ends may leave leads for the next run; NULL if it would have no use for
+ * them. prefilter may be NULL. */
+struct pair_leads *prefilter_scan_leads(struct prefilter_scan *prefilter_scan,
+                                        const struct prefilter *prefilter);
 /* text has no colour codes, and its records begin at starts[0..count], the last being its end.
  * With a NULL prefilter, everything is nominated. */
 void prefilter_scan_run(struct prefilter_scan *prefilter_scan, const struct prefilter *prefilter,
