@@ -3,6 +3,8 @@
 #include "core/base/ticket_lock.h"
 #include "rules/base/error.h"
 
+enum { MIN_BLOCKS_OF_LONG_RUN = 16 };
+
 struct worker {
     struct pipeline *pipeline;
     struct scanner *scanner;
@@ -18,7 +20,7 @@ struct pipeline {
     const struct pipeline_steps *steps;
     void *context;
     struct report *report;
-    bool passes_clock;
+    bool passes_clock, is_long;
     struct ruleset_needs needs;
     struct worker *workers; /* job->limits.threads of them, set up when first needed */
 
@@ -34,6 +36,14 @@ struct pipeline {
     GError *failure;
 };
 
+static bool is_long(const struct job *job)
+{
+    uint64_t size = 0;
+    for (guint i = 0; job->inputs && i < job->inputs->len; i++)
+        size += ((const struct input *)job->inputs->pdata[i])->size;
+    return size / MIN_BLOCKS_OF_LONG_RUN >= job->limits.block_size;
+}
+
 struct pipeline *pipeline_new(struct plan *plan, const struct pipeline_steps *steps, void *context,
                               struct report *report)
 {
@@ -45,9 +55,12 @@ struct pipeline *pipeline_new(struct plan *plan, const struct pipeline_steps *st
                                    .context = context,
                                    .report = report,
                                    .passes_clock = job->shows_times || job_needs_time(job),
+                                   .is_long = is_long(job),
                                    .needs = ruleset_needs(job->rules),
                                    .workers = g_new0(struct worker, job->limits.threads),
                                    .failure_lock = PTHREAD_MUTEX_INITIALIZER };
+    for (unsigned i = 0; i < job->limits.threads; i++)
+        pipeline->workers[i].pipeline = pipeline;
     return pipeline;
 }
 
@@ -55,7 +68,9 @@ void pipeline_free(struct pipeline *pipeline)
 {
     if (!pipeline)
         return;
-    for (unsigned i = 0; i < pipeline->job->limits.threads && pipeline->workers[i].scanner; i++) {
+    for (unsigned i = 0; i < pipeline->job->limits.threads; i++) {
+        if (!pipeline->workers[i].scanner)
+            continue;
         pipeline->steps->worker_free(pipeline->workers[i].state);
         scanner_free(pipeline->workers[i].scanner);
         block_destroy(&pipeline->workers[i].block);
@@ -64,18 +79,16 @@ void pipeline_free(struct pipeline *pipeline)
     g_free(pipeline);
 }
 
-static struct worker *next_worker(struct pipeline *pipeline)
+/* On the worker's own thread, so that malloc keeps what it writes for each record out of the cache
+ * lines that other threads read. */
+static void set_up(struct worker *worker)
 {
-    struct worker *worker = &pipeline->workers[pipeline->running];
-    if (!worker->scanner) {
-        worker->pipeline = pipeline;
-        worker->scanner = scanner_new(pipeline->plan);
-        if (pipeline->report)
-            scanner_check_fields(worker->scanner);
-        worker->state = pipeline->steps->worker_new(pipeline->context, worker->scanner);
-        block_init(&worker->block);
-    }
-    return worker;
+    struct pipeline *pipeline = worker->pipeline;
+    worker->scanner = scanner_new(pipeline->plan);
+    if (pipeline->report)
+        scanner_check_fields(worker->scanner);
+    worker->state = pipeline->steps->worker_new(pipeline->context, worker->scanner);
+    block_init(&worker->block);
 }
 
 /* Takes error, which may be NULL. */
@@ -98,7 +111,7 @@ static void *work(void *context);
 /* Threads start one by one as blocks keep coming, so a small input needs none. */
 static void add_thread(struct pipeline *pipeline)
 {
-    struct worker *worker = next_worker(pipeline);
+    struct worker *worker = &pipeline->workers[pipeline->running];
     if (pthread_create(&worker->thread, NULL, work, worker) == 0)
         pipeline->running++;
 }
@@ -119,6 +132,8 @@ static bool read_block(struct worker *worker, uint64_t ticket)
     struct pipeline *pipeline = worker->pipeline;
     GError *error = NULL;
     ticket_lock_enter(&pipeline->reading, ticket);
+    if (!worker->scanner)
+        set_up(worker);
     bool got = !pipeline->source_is_done && pipeline->failed_block == UINT64_MAX &&
                job_goes_on(pipeline->job, &error) &&
                pipeline->source->next(pipeline->source, &worker->block, &error) == READ_BLOCK;
@@ -197,11 +212,16 @@ bool pipeline_run(struct pipeline *pipeline, struct block_source *source, GError
     pipeline->next_ticket = 0;
     pipeline->reading = pipeline->dating = pipeline->delivering = TICKET_LOCK_INIT;
     pipeline->failed_block = UINT64_MAX;
-    pipeline->running = 0;
-    struct worker *first = next_worker(pipeline);
     pipeline->running = 1;
 
-    work(first);
+    /* This thread's small allocations would lie among those of the rules, which all threads read. */
+    struct worker *first = pipeline->workers;
+    pthread_t thread;
+    if (pipeline->is_long && pipeline->job->limits.threads > 1 &&
+        pthread_create(&thread, NULL, work, first) == 0)
+        pthread_join(thread, NULL);
+    else
+        work(first);
     for (unsigned i = 1; i < pipeline->running; i++)
         pthread_join(pipeline->workers[i].thread, NULL);
     if (!pipeline->failure)

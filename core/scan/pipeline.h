@@ -26,7 +26,7 @@ struct pipeline *pipeline_new(struct plan *plan, const struct pipeline_steps *st
                               struct report *report);
 void pipeline_free(struct pipeline *pipeline); /* accepts NULL */
 
-/* Works, on this thread and up to job->limits.threads - 1 others, until the source ends or is idle,
+/* Works, on up to job->limits.threads threads, perhaps this one, until the source ends or is idle,
  * and returns when every block it gave is done. It may be called again. On failure, error is that
  * of the earliest block. */
 bool pipeline_run(struct pipeline *pipeline, struct block_source *source, GError **error);
