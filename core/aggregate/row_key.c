@@ -11,7 +11,7 @@ G_STATIC_ASSERT(MAX_COLUMNS <= 256); /* a measure is a byte */
 
 static inline void append_pair(GString *key, size_t first, size_t second)
 {
-    bytes_append(key, (struct bytes){ (const char[]){ (char)first, (char)second }, 2 });
+    memcpy(buffer_extend(key, 2), (const char[]){ (char)first, (char)second }, 2);
 }
 
 void row_key_append_cell(GString *key, struct bytes text)
@@ -21,9 +21,8 @@ void row_key_append_cell(GString *key, struct bytes text)
         append_pair(key, '\0', MARK_NUL);
         text = bytes_slice(text, nul + 1 - text.data, text.len);
     }
-    if (text.data)
-        bytes_append(key, text);
-    append_pair(key, '\0', text.data ? MARK_END : MARK_ABSENT);
+    memcpy(bytes_copy(buffer_extend(key, text.len + 2), text),
+           (const char[]){ '\0', text.data ? MARK_END : MARK_ABSENT }, 2);
 }
 
 struct bytes row_key_take_cell(struct bytes *key, GString *scratch)
@@ -55,6 +54,7 @@ void row_key_append_number(GString *key, size_t measure, enum quantity_kind kind
 {
     uint64_t words[1 + DECIMAL_LIMBS];
     size_t first = NUMBER_SIZE, end = NUMBER_SIZE;
+#pragma GCC unroll 6
     for (size_t i = 0; i < DECIMAL_LIMBS; i++) {
         uint64_t limb = (uint64_t)number->limbs[i];
         words[1 + i] = GUINT64_TO_BE(limb);

@@ -122,10 +122,9 @@ static void add_pair(GString *pairs, const struct reduce_group *group, struct by
                      struct bytes value)
 {
     struct pair_header header = { group, key.data ? key.len : (uint32_t)NO_KEY, value.len };
-    bytes_append(pairs, (struct bytes){ (const char *)&header, sizeof header });
-    if (key.data)
-        bytes_append(pairs, key);
-    bytes_append(pairs, value);
+    char *place = buffer_extend(pairs, sizeof header + key.len + value.len);
+    memcpy(place, &header, sizeof header);
+    bytes_copy(bytes_copy(place + sizeof header, key), value);
 }
 
 static inline bool add_delivery(struct splitter *splitter, const struct routed *routed,
@@ -214,14 +213,15 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
         return false;
     size_t rest_lane = rest ? lane_for(splitter, rest->path_id, rest->user) : 0;
     enum outcome run_outcome = scanner_run_outcome(splitter->scanner);
+    bool has_runs = scanner_has_runs(splitter->scanner);
 
     for (;;) {
         /* Takes a run, perhaps empty, and then one record. A branch on which of the two comes
          * next would often be mispredicted. */
         struct bytes raw;
-        size_t run = scanner_take_run(splitter->scanner, &raw);
+        size_t run = has_runs ? scanner_take_run(splitter->scanner, &raw) : 0;
         splitter->outcomes[run_outcome] += run;
-        if (rest) {
+        if (has_runs && rest) {
             splitter->lanes[rest_lane].records += run;
             bytes_append(splitter->buffers->pdata[rest_lane], raw);
         }

@@ -137,7 +137,7 @@ void scanner_load(struct scanner *scanner, const struct block *block)
                            plan_take_first_block(scanner->plan));
     scanner->checks_fields = scanner->field_check && field_check_wants_more(scanner->field_check);
     scanner->groups_now = scanner->can_group && !scanner->has_special_records &&
-                          !scanner->checks_fields &&
+                          !scanner->checks_fields && prefilters.rules && !prefilters.rules->has_always &&
                           !(scanner->needs.relates && plan_related(scanner->plan));
     scanner->next = 0;
     scanner->end = records->count - block->trail;
@@ -322,6 +322,11 @@ size_t scanner_take_run(struct scanner *scanner, struct bytes *raw)
     *raw = run_records(scanner->text.masked, first, end - first);
     scanner->next = end;
     return end - first;
+}
+
+bool scanner_has_runs(const struct scanner *scanner)
+{
+    return scanner->groups_now;
 }
 
 enum outcome scanner_run_outcome(const struct scanner *scanner)

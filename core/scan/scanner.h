@@ -59,6 +59,8 @@ bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *route
 /* Takes the run that comes next, which may be empty, without the cost of making a verdict for it.
  * Returns the count of its records. All runs go to one destination, or to NULL. */
 size_t scanner_take_run(struct scanner *scanner, struct bytes *raw);
+/* False if every run of this block would be empty. */
+bool scanner_has_runs(const struct scanner *scanner);
 struct destination *scanner_run_destination(struct scanner *scanner);
 /* Filtered, if the rule set has filters, and else unmatched. */
 enum outcome scanner_run_outcome(const struct scanner *scanner);

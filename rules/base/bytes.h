@@ -70,6 +70,38 @@ static inline void bytes_append(GString *buffer, struct bytes more)
     }
 }
 
+/* Lengthens the buffer, and returns the new bytes for the caller to fill in. */
+static inline char *buffer_extend(GString *buffer, size_t more)
+{
+    size_t len = buffer->len;
+    if (G_UNLIKELY(len + more >= buffer->allocated_len))
+        return g_string_set_size(buffer, len + more)->str + len;
+    char *text = buffer->str;
+    buffer->len = len + more;
+    text[len + more] = '\0';
+    return text + len;
+}
+
+/* mempcpy without the call for a short value. from may be absent. */
+static inline char *bytes_copy(char *to, struct bytes from)
+{
+    size_t len = from.len;
+    if (len > 16) {
+        memcpy(to, from.data, len);
+    } else if (len >= 8) {
+        memcpy(to, from.data, 8);
+        memcpy(to + len - 8, from.data + len - 8, 8);
+    } else if (len >= 4) {
+        memcpy(to, from.data, 4);
+        memcpy(to + len - 4, from.data + len - 4, 4);
+    } else if (len) {
+        to[0] = from.data[0];
+        to[len / 2] = from.data[len / 2];
+        to[len - 1] = from.data[len - 1];
+    }
+    return to + len;
+}
+
 /* g_string_truncate(buffer, 0) without the call. */
 static inline void buffer_clear(GString *buffer)
 {

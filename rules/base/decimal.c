@@ -138,6 +138,7 @@ void decimal_add(void *sum, const void *more)
     int64_t *limbs = ((struct decimal *)sum)->limbs;
     const int64_t *added = ((const struct decimal *)more)->limbs;
     int64_t carry = 0;
+#pragma GCC unroll 5
     for (int i = DECIMAL_LIMBS - 1; i > 0; i--) {
         int64_t limb = limbs[i] + added[i] + carry;
         carry = limb >= BASE;

@@ -14,9 +14,9 @@ static inline void cells_append(GString *row, struct cell cell)
 {
     uint32_t word = (uint32_t)cell.text.len << CELL_FLAG_BITS |
                     (cell.text.data ? CELL_IS_PRESENT : 0) | (cell.is_number ? CELL_IS_NUMBER : 0);
-    bytes_append(row, (struct bytes){ (const char *)&word, sizeof word });
-    if (cell.text.data)
-        bytes_append(row, cell.text);
+    char *place = buffer_extend(row, sizeof word + cell.text.len);
+    memcpy(place, &word, sizeof word);
+    bytes_copy(place + sizeof word, cell.text);
 }
 
 /* Takes the first cell off a row that has one. Its text points into the row. */

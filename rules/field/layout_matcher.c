@@ -23,7 +23,7 @@ struct layout_matcher {
     struct matcher *matcher;
     struct time_reader *reader;
     GString *marked, *joined;
-    GArray *groups, *parts;
+    GArray *parts;
     GHashTable *formats;    /* struct time_format, by layout */
     GPtrArray *with_format; /* the built-in layouts that have a time-format */
     uint8_t expected[2];    /* the built-in layout last found, for a record and for its message */
@@ -56,7 +56,6 @@ void layout_matcher_free(struct layout_matcher *matcher)
         time_reader_free(matcher->reader);
         g_string_free(matcher->marked, TRUE);
         g_string_free(matcher->joined, TRUE);
-        g_array_unref(matcher->groups);
         g_array_unref(matcher->parts);
         g_hash_table_unref(matcher->formats);
         g_ptr_array_unref(matcher->with_format);
@@ -72,7 +71,6 @@ static void prepare(struct layout_matcher *matcher)
     matcher->reader = time_reader_new(&matcher->settings);
     matcher->marked = g_string_new(NULL);
     matcher->joined = g_string_new(NULL);
-    matcher->groups = g_array_new(FALSE, FALSE, sizeof(struct bytes));
     matcher->parts = g_array_new(FALSE, FALSE, sizeof(struct layout_part));
     matcher->formats = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)time_format_free);
     matcher->with_format = g_ptr_array_new();
@@ -137,12 +135,12 @@ static void find_and_mark_time(struct layout_matcher *matcher)
 }
 
 /* A group of the last match, as a part of the record. */
-static inline struct bytes in_record(const struct layout_matcher *matcher, struct bytes text)
+static inline struct bytes in_record(const struct layout_matcher *matcher, const size_t offsets[2])
 {
     const struct subject *subject = &matcher->subject;
-    if (!text.data || !matcher->on_marked)
-        return text;
-    size_t from = text.data - subject->marked.data, until = from + text.len;
+    size_t from = offsets[0], until = MAX(from, offsets[1]);
+    if (!matcher->on_marked)
+        return bytes_slice(subject->plain, from, until);
     return bytes_slice(subject->plain, from + (from > subject->mark_at ? subject->hidden : 0),
                        until + (until > subject->mark_at ? subject->hidden : 0));
 }
@@ -248,21 +246,19 @@ static void read_groups(struct layout_matcher *matcher)
 {
     const struct layout *layout = matcher->layout;
     struct layout_match *match = &matcher->match;
-    if (matcher->groups->len <= layout->group_count)
-        g_array_set_size(matcher->groups, layout->group_count + 1);
-    struct bytes *groups = (struct bytes *)matcher->groups->data;
-    matcher_groups(matcher->matcher, layout->match, groups);
-    struct bytes plain = matcher->subject.plain, whole = in_record(matcher, groups[0]),
+    unsigned count;
+    const size_t *offsets = matcher_offsets(matcher->matcher, &count);
+    struct bytes plain = matcher->subject.plain, whole = in_record(matcher, offsets),
                  priority = { 0 };
     match->layout = layout->name;
     match->header_len = matcher->end = whole.data + whole.len - plain.data;
     matcher->time = (struct bytes){ 0 };
     matcher->continues = matcher->may_continue = false;
-    for (unsigned i = 0; i < layout->group_count; i++) {
-        const struct layout_group *group = &layout->groups[i];
-        struct bytes text = in_record(matcher, groups[i + 1]);
-        if (!text.data)
+    for (size_t i = 1; i < count; i++) {
+        if (offsets[2 * i] == SIZE_MAX)
             continue;
+        const struct layout_group *group = &layout->groups[i - 1];
+        struct bytes text = in_record(matcher, offsets + 2 * i);
         if (G_LIKELY(group->role == ROLE_PART)) {
             add_part(matcher, group, text);
             continue;

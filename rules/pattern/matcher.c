@@ -194,6 +194,12 @@ struct bytes matcher_group(const struct matcher *matcher, unsigned number)
     return bytes_slice(matcher->text, from, MAX(from, until)); /* \K can put the start last */
 }
 
+const size_t *matcher_offsets(const struct matcher *matcher, unsigned *count)
+{
+    *count = matcher->groups_set;
+    return matcher->offsets;
+}
+
 void matcher_groups(const struct matcher *matcher, const struct pattern *pattern,
                     struct bytes *groups)
 {

@@ -57,6 +57,9 @@ bool matcher_may_begin(struct matcher *matcher, const struct pattern *pattern);
 bool matcher_must_begin(struct matcher *matcher, const struct pattern *pattern);
 /* A part of the text, after MATCH_YES; absent if the group took no part in the match. */
 struct bytes matcher_group(const struct matcher *matcher, unsigned number);
+/* The start and end of each of the first *count groups, from group 0; later ones took no part. A
+ * start is SIZE_MAX if the group took none, and \K can put it behind the end. */
+const size_t *matcher_offsets(const struct matcher *matcher, unsigned *count);
 /* Stores all the groups of the pattern just found, group 0 first. */
 void matcher_groups(const struct matcher *matcher, const struct pattern *pattern,
                     struct bytes *groups);

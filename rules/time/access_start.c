@@ -4,21 +4,19 @@
 #include "rules/time/calendar.h"
 #include "rules/time/parts.h"
 
-enum { WINDOW = 4 * CHUNK_SIZE };
+enum { WINDOW = 3 * CHUNK_SIZE };
 
 /* A bit for each byte that ends a word or makes it an odd one. */
 static inline uint64_t word_stops(const char *text)
 {
     chunk bytes = chunk_at(text);
-    return chunk_bits((bytes <= '"') | (bytes == ',') | (bytes == '=') | (bytes == '['));
+    return chunk_bits((bytes <= ',') | (bytes == '=') | (bytes == '['));
 }
 
-/* Takes the next stop, and returns the offset behind it; 0 unless it is a space after a word. */
-static inline size_t after_word(const char *text, size_t word, uint64_t *stops)
+/* At most WINDOW, which from must not pass. */
+static inline size_t word_end(uint64_t stops, size_t from)
 {
-    size_t end = __builtin_ctzll(*stops | UINT64_C(1) << (WINDOW - 1));
-    *stops &= *stops - 1;
-    return end > word && text[end] == ' ' && text[end - 1] != ':' ? end + 1 : 0;
+    return from + __builtin_ctzll((stops | UINT64_C(1) << WINDOW) >> from);
 }
 
 /* A name or an address, but no time. */
@@ -32,25 +30,25 @@ static inline bool may_name_host(const char *text)
 bool access_start_find(struct bytes line, struct access_start *start)
 {
     const char *text = line.data;
-    if (line.len <= WINDOW + 4 || !may_name_host(text))
+    if (line.len < WINDOW + 8 || !may_name_host(text))
         return false;
-    uint64_t stops = word_stops(text) | word_stops(text + CHUNK_SIZE) << CHUNK_SIZE;
-    if (stops && text[__builtin_ctzll(stops)] != ' ')
-        return false;
-    if (!chunk_bits((chunk_at(text) == '[') | (chunk_at(text + CHUNK_SIZE) == '[')))
-        stops |= word_stops(text + 2 * CHUNK_SIZE) << 2 * CHUNK_SIZE |
-                 word_stops(text + 3 * CHUNK_SIZE) << 3 * CHUNK_SIZE;
-    size_t dash = after_word(text, 0, &stops);
-    start->client = 0;
-    if (dash && text[dash] != '-') {
-        start->client = dash;
-        dash = may_name_host(text + dash) ? after_word(text, dash, &stops) : 0;
+    uint64_t stops = word_stops(text) | word_stops(text + CHUNK_SIZE) << CHUNK_SIZE |
+                     word_stops(text + 2 * CHUNK_SIZE) << 2 * CHUNK_SIZE;
+    size_t client = 0, end = word_end(stops, 0);
+    if (memcmp(text + end, " - ", 3) != 0) {
+        client = end + 1;
+        if (end == WINDOW || text[end] != ' ' || text[end - 1] == ':' ||
+            !may_name_host(text + client))
+            return false;
+        end = word_end(stops, client);
     }
-    if (!dash || text[dash] != '-' || (start->user = after_word(text, dash, &stops)) != dash + 2)
+    size_t user = end + strlen(" - ");
+    if (user > WINDOW || memcmp(text + end, " - ", 3) != 0 || text[end - 1] == ':')
         return false;
-    size_t bracket = after_word(text, start->user, &stops);
-    start->time = bracket + 1;
-    return bracket && text[bracket] == '[' && start->time + ACCESS_TIME_LENGTH < line.len &&
+    end = word_end(stops, user);
+    *start = (struct access_start){ client, user, end + strlen(" [") };
+    return end > user && memcmp(text + end, " [", 2) == 0 && text[end - 1] != ':' &&
+           start->time + ACCESS_TIME_LENGTH < line.len &&
            text[start->time + ACCESS_TIME_LENGTH] == ']';
 }
 
