@@ -1,5 +1,7 @@
 #include "rules/field/json_escapes.h"
 
+#include "rules/base/chunk.h"
+
 enum { UNIT_LENGTH = 6 }; /* \uXXXX */
 enum { HIGH_HALF = 0xd800, LOW_HALF = 0xdc00 };
 
@@ -21,18 +23,11 @@ static bool is_surrogate(gunichar unit, gunichar first_of_half)
     return unit >> 10 == first_of_half >> 10;
 }
 
-/* The length of the escape that text begins with, or 0. */
-static size_t read_escape(struct bytes text, gunichar *character)
+static size_t read_units(struct bytes text, gunichar *character)
 {
-    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-    if (text.len < 2 || text.data[0] != '\\')
-        return 0;
     gunichar high, low;
-    if (!read_unit(text, &high)) {
-        const char *letter = memchr(letters, text.data[1], sizeof letters - 1);
-        *character = letter ? meanings[letter - letters] : 0;
-        return letter ? 2 : 0;
-    }
+    if (!read_unit(text, &high))
+        return 0;
     if (is_surrogate(high, HIGH_HALF) &&
         read_unit(bytes_slice(text, UNIT_LENGTH, text.len), &low) && is_surrogate(low, LOW_HALF)) {
         *character = 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
@@ -40,6 +35,19 @@ static size_t read_escape(struct bytes text, gunichar *character)
     }
     *character = is_surrogate(high, HIGH_HALF) || is_surrogate(high, LOW_HALF) ? 0xfffd : high;
     return UNIT_LENGTH;
+}
+
+/* The length of the escape that text begins with, or 0. */
+static inline size_t read_escape(struct bytes text, gunichar *character)
+{
+    static const char meanings[UINT8_MAX + 1] = {
+        ['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
+        ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t',
+    };
+    if (text.len < 2 || text.data[0] != '\\')
+        return 0;
+    *character = (gunichar)meanings[(uint8_t)text.data[1]];
+    return *character ? 2 : read_units(text, character);
 }
 
 size_t json_escape_length(struct bytes text)
@@ -50,13 +58,9 @@ size_t json_escape_length(struct bytes text)
 
 bool json_escapes_are_valid(struct bytes text)
 {
-    for (const char *backslash; (backslash = memchr(text.data, '\\', text.len));) {
-        text = bytes_slice(text, backslash - text.data, text.len);
-        size_t len = json_escape_length(text);
-        if (!len)
+    for (size_t at = 0, len; (at = find_any(text, at, "\\")) < text.len; at += len)
+        if (!(len = json_escape_length(bytes_slice(text, at, text.len))))
             return false;
-        text = bytes_slice(text, len, text.len);
-    }
     return true;
 }
 
@@ -67,12 +71,14 @@ static inline size_t decode(struct bytes text, char *plain, uint32_t *origins)
     for (size_t at = 0; at < text.len;) {
         gunichar character;
         size_t escape = read_escape(bytes_slice(text, at, text.len), &character), width;
-        if (escape) {
+        if (escape == 2) {
+            plain[len] = (char)character;
+            width = 1;
+        } else if (escape) {
             width = g_unichar_to_utf8(character, plain + len);
         } else {
-            const char *next = memchr(text.data + at + 1, '\\', text.len - at - 1);
-            width = (next ? (size_t)(next - text.data) : text.len) - at;
-            memcpy(plain + len, text.data + at, width);
+            width = find_any(text, at + 1, "\\") - at;
+            bytes_copy(plain + len, bytes_slice(text, at, at + width));
         }
         for (size_t i = 0; origins && i < width; i++)
             origins[len + i] = escape ? at : at + i;
