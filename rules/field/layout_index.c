@@ -50,14 +50,12 @@ static void add_child(struct matcher *matcher, struct node *parent, struct bytes
         parent->children[byte] = number;
 }
 
-const uint8_t *layout_index_find_until(struct matcher *matcher, struct bytes text,
-                                       enum time_mark mark, uint8_t expected)
+const uint8_t *layout_index_find(struct matcher *matcher, struct bytes text, enum time_mark mark)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_roots);
     struct node *node = &nodes[mark];
-    for (size_t depth = 0; depth < text.len && !node->is_leaf && node->candidates[0] != expected;
-         depth++) {
+    for (size_t depth = 0; depth < text.len && !node->is_leaf; depth++) {
         _Atomic uint16_t *child = &node->children[(uint8_t)text.data[depth]];
         if (G_UNLIKELY(!*child) && node_count < MAX_NODES) {
             pthread_mutex_lock(&growing);
@@ -69,9 +67,4 @@ const uint8_t *layout_index_find_until(struct matcher *matcher, struct bytes tex
         node = &nodes[*child];
     }
     return node->candidates;
-}
-
-const uint8_t *layout_index_find(struct matcher *matcher, struct bytes text, enum time_mark mark)
-{
-    return layout_index_find_until(matcher, text, mark, NO_MORE_LAYOUTS);
 }

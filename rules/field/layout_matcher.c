@@ -1,6 +1,7 @@
 #include "rules/field/layout_matcher.h"
 
 #include "rules/field/access_line.h"
+#include "rules/field/header_memo.h"
 #include "rules/field/layout_index.h"
 #include "rules/field/layout_table.h"
 #include "rules/text/stack_trace.h"
@@ -22,15 +23,17 @@ struct layout_matcher {
     /* These are made when first needed. */
     struct matcher *matcher;
     struct time_reader *reader;
+    struct header_memo *headers;
     GString *marked, *joined;
     GArray *parts;
     GHashTable *formats;    /* struct time_format, by layout */
     GPtrArray *with_format; /* the built-in layouts that have a time-format */
-    uint8_t expected[2];    /* the built-in layout last found, for a record and for its message */
 
     /* Of the last match. */
     struct subject subject;
     const struct layout *layout;
+    const size_t *offsets; /* as matcher_offsets gives them */
+    unsigned offset_count;
     bool on_marked;
     struct layout_match match;
     struct bytes time;
@@ -44,7 +47,6 @@ struct layout_matcher *layout_matcher_new(const struct layout_list *own)
     if (own)
         matcher->own = *own;
     access_reader_init(&matcher->access);
-    memset(matcher->expected, NO_MORE_LAYOUTS, sizeof matcher->expected);
     matcher->settings.format = (char *)matcher->own.time_format;
     return matcher;
 }
@@ -54,6 +56,7 @@ void layout_matcher_free(struct layout_matcher *matcher)
     if (matcher && matcher->matcher) {
         matcher_free(matcher->matcher);
         time_reader_free(matcher->reader);
+        header_memo_free(matcher->headers);
         g_string_free(matcher->marked, TRUE);
         g_string_free(matcher->joined, TRUE);
         g_array_unref(matcher->parts);
@@ -69,6 +72,7 @@ static void prepare(struct layout_matcher *matcher)
         return;
     matcher->matcher = matcher_new();
     matcher->reader = time_reader_new(&matcher->settings);
+    matcher->headers = header_memo_new();
     matcher->marked = g_string_new(NULL);
     matcher->joined = g_string_new(NULL);
     matcher->parts = g_array_new(FALSE, FALSE, sizeof(struct layout_part));
@@ -155,6 +159,7 @@ static enum match_result try_own(struct layout_matcher *matcher, const struct la
     enum match_result result = matcher_find(matcher->matcher, pattern);
     if (result == MATCH_YES && matcher_group(matcher->matcher, 0).data != text.data)
         return MATCH_NO;
+    matcher->offsets = matcher_offsets(matcher->matcher, &matcher->offset_count);
     return result;
 }
 
@@ -171,9 +176,11 @@ static bool find_own(struct layout_matcher *matcher)
 
 static bool try_built_in(struct layout_matcher *matcher, const struct layout *layout)
 {
-    if (matcher_find(matcher->matcher, layout->match) == MATCH_YES)
-        matcher->layout = layout;
-    return matcher->layout;
+    if (matcher_find(matcher->matcher, layout->match) != MATCH_YES)
+        return false;
+    matcher->layout = layout;
+    matcher->offsets = matcher_offsets(matcher->matcher, &matcher->offset_count);
+    return true;
 }
 
 static bool find_with_format(struct layout_matcher *matcher)
@@ -192,25 +199,24 @@ static bool find_built_in(struct layout_matcher *matcher, const struct stamp *st
     if ((!stamp || stamp->date == DATE_AMBIGUOUS) && find_with_format(matcher))
         return true;
     mark_time(matcher, stamp);
-    struct subject *subject = &matcher->subject;
-    /* A line is mostly like the last one, and then the index need not be walked to its end. */
-    uint8_t *expected = &matcher->expected[subject->is_inner], failed = NO_MORE_LAYOUTS;
-    const uint8_t *position =
-        layout_index_find_until(matcher->matcher, subject->marked, subject->mark, *expected);
+    struct bytes text = matcher->subject.marked;
+    enum time_mark mark = matcher->subject.mark;
     matcher->on_marked = true;
-    if (*position == *expected && *expected != NO_MORE_LAYOUTS) {
-        matcher_aim(matcher->matcher, subject->marked);
-        if (try_built_in(matcher, built_in_layout(*position)))
-            return true;
-        failed = *position;
-        position = layout_index_find(matcher->matcher, subject->marked, subject->mark);
+    const struct known_header *known = header_memo_find(matcher->headers, text, mark);
+    if (known) {
+        matcher->layout = known->layout;
+        matcher->offsets = known->offsets;
+        matcher->offset_count = known->count;
+        return true;
     }
-    matcher_aim(matcher->matcher, subject->marked);
-    while (*position != NO_MORE_LAYOUTS &&
-           (*position == failed || !try_built_in(matcher, built_in_layout(*position))))
+    const uint8_t *position = layout_index_find(matcher->matcher, text, mark);
+    matcher_aim(matcher->matcher, text);
+    while (*position != NO_MORE_LAYOUTS && !try_built_in(matcher, built_in_layout(*position)))
         position++;
-    *expected = *position;
-    return matcher->layout;
+    if (*position == NO_MORE_LAYOUTS)
+        return false;
+    header_memo_learn(matcher->headers, text, mark, *position, matcher->offsets[1]);
+    return true;
 }
 
 static inline void add_part(struct layout_matcher *matcher, const struct layout_group *group,
@@ -246,15 +252,14 @@ static void read_groups(struct layout_matcher *matcher)
 {
     const struct layout *layout = matcher->layout;
     struct layout_match *match = &matcher->match;
-    unsigned count;
-    const size_t *offsets = matcher_offsets(matcher->matcher, &count);
+    const size_t *offsets = matcher->offsets;
     struct bytes plain = matcher->subject.plain, whole = in_record(matcher, offsets),
                  priority = { 0 };
     match->layout = layout->name;
     match->header_len = matcher->end = whole.data + whole.len - plain.data;
     matcher->time = (struct bytes){ 0 };
     matcher->continues = matcher->may_continue = false;
-    for (size_t i = 1; i < count; i++) {
+    for (size_t i = 1; i < matcher->offset_count; i++) {
         if (offsets[2 * i] == SIZE_MAX)
             continue;
         const struct layout_group *group = &layout->groups[i - 1];

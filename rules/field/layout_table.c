@@ -183,6 +183,22 @@ static GString *source_of(size_t position, bool spells_levels)
     return source;
 }
 
+static bool spells_digit(const char *source)
+{
+    for (const char *at = source; *at; at++) {
+        size_t count = *at == '{' ? strspn(at + 1, "0123456789,") : 0;
+        if (g_str_has_prefix(at, "\\x"))
+            at += strlen("x00");
+        else if (g_str_has_prefix(at, "0-9"))
+            at += strlen("-9");
+        else if (count && at[1 + count] == '}')
+            at += count;
+        else if (g_ascii_isdigit(*at))
+            return true;
+    }
+    return false;
+}
+
 static pthread_mutex_t compiling = PTHREAD_MUTEX_INITIALIZER;
 
 const struct layout *built_in_layout(size_t position)
@@ -197,6 +213,7 @@ const struct layout *built_in_layout(size_t position)
         struct layout *layout =
             compile_layout(row->name, source->str, row->time_format, NULL, NULL);
         layout->is_built_in = true;
+        layout->tells_digits_apart = spells_digit(source->str);
         layout->sees_marks = !row->time_format;
         layouts[position] = layout;
     }

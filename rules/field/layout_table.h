@@ -41,6 +41,7 @@ struct layout {
     bool lacks_message, has_inner_header;
 
     bool is_built_in;
+    bool tells_digits_apart; /* of a built-in one: its pattern spells some digit */
     bool sees_marks;
     struct pattern *match;
     struct pattern *first_line; /* match up to its \n, if it cannot do without a second line */

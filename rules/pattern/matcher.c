@@ -181,7 +181,13 @@ bool matcher_may_begin(struct matcher *matcher, const struct pattern *pattern)
 bool matcher_must_begin(struct matcher *matcher, const struct pattern *pattern)
 {
     /* The text may end inside a character. */
-    return matcher->text.len && !pattern->utf && match_partly(matcher, pattern) >= 0;
+    if (!matcher->text.len || pattern->utf)
+        return false;
+    if (pattern->group_count > matcher->group_room)
+        make_room_for_groups(matcher, pattern->group_count);
+    int result = match_partly(matcher, pattern);
+    matcher->groups_set = (unsigned)MAX(result, 0);
+    return result > 0;
 }
 
 struct bytes matcher_group(const struct matcher *matcher, unsigned number)

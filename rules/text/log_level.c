@@ -71,10 +71,14 @@ static enum log_level look_up(struct bytes word, const struct level_word *table,
 {
     if (word.len == 0 || word.len > MAX_LEVEL_LENGTH || !word.data[word.len - 1])
         return LEVEL_UNKNOWN;
-    char lower[sizeof table->word] = { 0 };
-    for (size_t i = 0; i < word.len; i++)
-        lower[i] =
-            word.data[i] >= 'A' && word.data[i] <= 'Z' ? (char)(word.data[i] | 0x20) : word.data[i];
+    /* In registers: comparing bytes that were just stored one by one would stall. */
+    uint64_t lower[2] = { 0 }, *half = lower;
+    for (size_t from = 0; from < word.len; from += sizeof *lower, half++) {
+        uint64_t bytes = 0;
+        for (size_t i = MIN(from + sizeof *lower, word.len); i-- > from;)
+            bytes = bytes << 8 | (uint8_t)(word.data[i] | ((uint8_t)(word.data[i] - 'A') < 26) << 5);
+        *half = GUINT64_TO_LE(bytes);
+    }
     for (size_t i = 0; i < count; i++)
         if (memcmp(table[i].word, lower, sizeof lower) == 0)
             return table[i].level;

@@ -78,11 +78,17 @@ static inline int64_t take_digits(struct cursor *cursor, size_t count)
     return value;
 }
 
+/* The caller has seen them. */
+static inline int two_digits(const char *text)
+{
+    return (text[0] - '0') * 10 + text[1] - '0';
+}
+
 /* The two digits at text; anything else clears *all_digits. */
 static inline int pair_at(const char *text, bool *all_digits)
 {
     *all_digits &= is_digit(text[0]) && is_digit(text[1]);
-    return (text[0] - '0') * 10 + text[1] - '0';
+    return two_digits(text);
 }
 
 /* A whole run of digits, if its length is within these bounds. */

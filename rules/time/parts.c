@@ -219,9 +219,16 @@ void take_unknown_zone(struct cursor *cursor)
 
 static void take_fraction(struct cursor *cursor, struct stamp *stamp)
 {
+    const char *text = cursor->line.data + cursor->at;
     char point = peek(cursor, 0);
     if (!is_digit(peek(cursor, 1)))
         return;
+    if (is_among(point, ".,") && cursor->at + 4 < cursor->line.len && is_digit(text[2]) &&
+        is_digit(text[3]) && !is_digit(text[4])) { /* most logs have milliseconds */
+        stamp->nanoseconds = (two_digits(text + 1) * 10 + text[3] - '0') * (NANOSECONDS / 1000);
+        cursor->at += 4;
+        return;
+    }
     struct cursor ahead = { cursor->line, cursor->at + 1 };
     int milliseconds;
     if (point == '.' || point == ',' || (point == ':' && digits_ahead(&ahead) == 6))

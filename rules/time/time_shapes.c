@@ -1,6 +1,7 @@
 /* The built-in shapes of timestamp. Each has a number at or just after its start, so the search
  * goes from one run of digits to the next, and the run's length says which shapes are worth trying.
  */
+#include "rules/base/chunk.h"
 #include "rules/text/log_level.h"
 #include "rules/time/access_start.h"
 #include "rules/time/calendar.h"
@@ -23,9 +24,9 @@ static struct bytes text_before(const struct cursor *cursor, const struct stamp 
     return bytes_slice(cursor->line, 0, stamp->start);
 }
 
-static int full_year(int two_digits)
+static int full_year(int short_year)
 {
-    return two_digits + (two_digits < 69 ? 2000 : 1900);
+    return short_year + (short_year < 69 ? 2000 : 1900);
 }
 
 /* 2024-03-07, with no time: only where it begins a line, since messages are full of dates. */
@@ -90,19 +91,22 @@ static FLAT bool read_plain_iso(struct cursor *cursor, struct stamp *stamp)
 {
     enum { LENGTH = 19 };
     const char *text = cursor->line.data + cursor->at;
-    if (cursor->line.len - cursor->at < LENGTH || text[4] != '-' || text[7] != '-' ||
-        (text[10] != ' ' && text[10] != 'T') || text[13] != ':' || text[16] != ':')
+    if (cursor->line.len - cursor->at < LENGTH || text[4] != '-')
         return false;
-    bool all_digits = true;
-    stamp->year = pair_at(text, &all_digits) * 100 + pair_at(text + 2, &all_digits);
-    stamp->month = pair_at(text + 5, &all_digits);
-    stamp->day = pair_at(text + 8, &all_digits);
-    int hour = pair_at(text + 11, &all_digits);
-    int minute = pair_at(text + 14, &all_digits);
-    int second = pair_at(text + 17, &all_digits);
+    static const chunk lowest = { '0', '0', '0', '0', '-', '0', '0', '-',
+                                  '0', '0', ' ', '0', '0', ':', '0', '0' };
+    static const chunk highest = { '9', '9', '9', '9', '-', '9', '9', '-',
+                                   '9', '9', 'T', '9', '9', ':', '9', '9' };
+    chunk bytes = chunk_at(text);
+    if (chunk_bits((bytes < lowest) | (bytes > highest)) || (text[10] != ' ' && text[10] != 'T') ||
+        text[16] != ':' || !is_digit(text[17]) || !is_digit(text[18]))
+        return false;
+    stamp->year = two_digits(text) * 100 + two_digits(text + 2);
+    stamp->month = two_digits(text + 5);
+    stamp->day = two_digits(text + 8);
     cursor->at += LENGTH;
-    return all_digits && !is_digit(peek(cursor, 0)) &&
-           finish_clock(cursor, stamp, hour, minute, second);
+    return !is_digit(peek(cursor, 0)) && finish_clock(cursor, stamp, two_digits(text + 11),
+                                                      two_digits(text + 14), two_digits(text + 17));
 }
 
 static bool take_counted(struct cursor *cursor, const char *chinese, const char *korean, int *value)

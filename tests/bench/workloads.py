@@ -140,6 +140,7 @@ WORKLOADS = {
     "layout-table": Workload("[rule r]\ncolumns = level, logger, count()\nto = 0.log\n"),
     "30-conditions": Workload(REST + "".join(f"[rule r{i}]\nwhere = {c}\nto = {i}.log\n" for i, c in enumerate(THIRTY)),
                               form="fields-json"),
-    **{name: Workload(preset(name)) for name in ("by-level", "by-day", "java-errors", "mybatis", "redact")},
+    **{name: Workload(preset(name)) for name in ("by-level", "by-day", "java-errors", "mybatis")},
+    "redact": Workload(preset("redact") + REST + rules_for(TWO)),
     "access-log": Workload(preset("access-log"), form="fields-access"),
 }

@@ -91,7 +91,7 @@ START_TEST(a_file_truncated_under_the_mapping_is_a_problem_and_gives_no_garbage)
     struct folder *folder = folder_open(&job, NULL);
     struct engine *engine = engine_new(&job, folder, report, NULL);
     struct saboteur source = {
-        { next_then_truncate, NULL }, sequence_new(&job, true, report), cuts[_i / 2], 0
+        { .next = next_then_truncate }, sequence_new(&job, true, report), cuts[_i / 2], 0
     };
     ck_assert(engine_pump(engine, &source.base, NULL) && engine_finish(engine, NULL));
     ck_assert(folder_publish(folder, report, NULL));

@@ -1,4 +1,6 @@
 #include "rules/field/access_line.h"
+#include "rules/field/header_memo.h"
+#include "rules/field/layout_index.h"
 #include "rules/field/layout_start.h"
 #include "support.h"
 
@@ -255,6 +257,76 @@ START_TEST(a_record_starts_where_a_layout_does)
 }
 END_TEST
 
+/* Other digits, another ending, or a stray byte. */
+static GString *variant_of(GRand *random, const char *record)
+{
+    static const char *const endings[] = { "", " ", "x", " - y z", "]: a", " (a.B)", "\nERROR: x" };
+    static const char strays[] = " []:-(|=.E";
+    GString *line = g_string_new(record);
+    for (int tries = 0; tries < 8; tries++) {
+        char *byte = line->str + g_rand_int_range(random, 0, (int)line->len);
+        if (g_ascii_isdigit(*byte))
+            *byte = (char)g_rand_int_range(random, '0', '9' + 1);
+    }
+    gssize at = g_rand_int_range(random, 0, (int)line->len);
+    int kind = g_rand_int_range(random, 0, 6);
+    if (kind == 0)
+        g_string_insert_c(line, at, strays[g_rand_int_range(random, 0, sizeof strays - 1)]);
+    if (kind == 1)
+        g_string_truncate(line, at);
+    return g_string_append(line, endings[g_rand_int_range(random, 0, G_N_ELEMENTS(endings))]);
+}
+
+/* A new matcher has no memo of headers, and the other has had records enough to fill one. */
+static void compare_variants(GRand *random, const char *record)
+{
+    struct layout_matcher *seasoned = layout_matcher_new(NULL);
+    g_autofree char *usual = g_strconcat(record, " and some more words", NULL);
+    for (int i = 0; i < 1000; i++)
+        layout_find(seasoned, bytes_of(usual));
+    for (int i = 0; i < 60; i++) {
+        g_autoptr(GString) line = variant_of(random, i % 2 ? record : usual);
+        struct layout_matcher *fresh = layout_matcher_new(NULL);
+        const struct layout_match *wanted = layout_find(fresh, bytes_in(line));
+        g_autofree char *fields = fields_of(wanted);
+        ck_assert(finds(seasoned, line->str, wanted->layout, fields));
+        layout_matcher_free(fresh);
+    }
+    layout_matcher_free(seasoned);
+}
+
+START_TEST(a_record_has_the_same_layout_whatever_headers_came_before)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (size_t i = 0; i < G_N_ELEMENTS(layout_lines); i++)
+        if (g_str_has_prefix(layout_lines[i], "example = "))
+            compare_variants(random, layout_lines[i] + strlen("example = "));
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
+        compare_variants(random, levels[i].line);
+}
+END_TEST
+
+START_TEST(a_repeated_header_is_remembered_without_its_digits)
+{
+    struct bytes line = bytes_of("\x01 INFO  [exec-17] shop.Orders - saved 4 items");
+    struct matcher *matcher = matcher_new();
+    const uint8_t *position = layout_index_find(matcher, line, MARK_OPENING_TIME);
+    matcher_aim(matcher, line);
+    while (matcher_find(matcher, built_in_layout(*position)->match) != MATCH_YES)
+        position++;
+    struct header_memo *memo = header_memo_new();
+    for (int i = 0; i < 1000 && !header_memo_find(memo, line, MARK_OPENING_TIME); i++)
+        header_memo_learn(memo, line, MARK_OPENING_TIME, *position, matcher_group(matcher, 0).len);
+
+    struct bytes alike = bytes_of("\x01 INFO  [exec-42] shop.Orders - other");
+    ck_assert_str_eq(header_memo_find(memo, alike, MARK_OPENING_TIME)->layout->name, "log4j");
+    ck_assert_ptr_null(header_memo_find(memo, alike, MARK_NONE));
+    ck_assert_ptr_null(header_memo_find(memo, bytes_slice(alike, 0, 30), MARK_OPENING_TIME));
+    header_memo_free(memo);
+    matcher_free(matcher);
+}
+END_TEST
+
 static GString *random_access_line(GRand *random)
 {
     static const char *const pieces[][6] = {
@@ -321,5 +393,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, levels_have_one_order_whatever_the_spelling);
     tcase_add_test(tests, a_rule_sets_own_layouts_come_first_and_give_the_time);
     tcase_add_loop_test(tests, a_record_starts_where_a_layout_does, 0, G_N_ELEMENTS(framings));
+    tcase_add_test(tests, a_record_has_the_same_layout_whatever_headers_came_before);
+    tcase_add_test(tests, a_repeated_header_is_remembered_without_its_digits);
     tcase_add_loop_test(tests, the_reader_of_access_lines_gives_what_their_pattern_gives, 0, 4);
 }
