@@ -15,7 +15,7 @@ void field_check_starts(struct field_check *check, const struct records *records
                         struct record_run text, bool is_first_block);
 /* While this is true, each record must be shown to it. */
 bool field_check_wants_more(struct field_check *check);
-void field_check_record(struct field_check *check, struct fields *fields);
+void field_check_record(struct field_check *check, struct bytes text, struct fields *fields);
 
 /* Moves what it has found to report, from the thread that is delivering. */
 void field_check_report(struct field_check *check, struct report *report);

@@ -214,7 +214,8 @@ bool pipeline_run(struct pipeline *pipeline, struct block_source *source, GError
     pipeline->failed_block = UINT64_MAX;
     pipeline->running = 1;
 
-    /* This thread's small allocations would lie among those of the rules, which all threads read. */
+    /* This thread's small allocations would lie among those of the rules, which all threads read.
+     */
     struct worker *first = pipeline->workers;
     pthread_t thread;
     if (pipeline->is_long && pipeline->job->limits.threads > 1 &&

@@ -137,7 +137,8 @@ void scanner_load(struct scanner *scanner, const struct block *block)
                            plan_take_first_block(scanner->plan));
     scanner->checks_fields = scanner->field_check && field_check_wants_more(scanner->field_check);
     scanner->groups_now = scanner->can_group && !scanner->has_special_records &&
-                          !scanner->checks_fields && prefilters.rules && !prefilters.rules->has_always &&
+                          !scanner->checks_fields && prefilters.rules &&
+                          !prefilters.rules->has_always &&
                           !(scanner->needs.relates && plan_related(scanner->plan));
     scanner->next = 0;
     scanner->end = records->count - block->trail;
@@ -371,7 +372,7 @@ bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *route
     if (G_UNLIKELY(routed->is_tail))
         tails_finish(scanner->tails, routed);
     if (G_UNLIKELY(scanner->checks_fields)) {
-        field_check_record(scanner->field_check, scanner_fields(scanner, routed));
+        field_check_record(scanner->field_check, routed->text, scanner_fields(scanner, routed));
         scanner->checks_fields = field_check_wants_more(scanner->field_check);
     }
     if (G_UNLIKELY(scanner->filters) && !scanner->needs.prints_time)

@@ -85,7 +85,7 @@ static inline char *buffer_extend(GString *buffer, size_t more)
 /* mempcpy without the call for a short value. from may be absent. */
 static inline char *bytes_copy(char *to, struct bytes from)
 {
-    size_t len = from.len;
+    size_t len = from.data ? from.len : 0;
     if (len > 16) {
         memcpy(to, from.data, len);
     } else if (len >= 8) {

@@ -1,6 +1,7 @@
 #include "rules/field/field_watch.h"
 
 #include "rules/base/nearest.h"
+#include "rules/field/peek.h"
 
 #include <stdlib.h>
 
@@ -43,10 +44,9 @@ void seen_names_add(GHashTable *names, const char *name, unsigned bits)
 struct field_watch *field_watch_new(const GPtrArray *wanted, atomic_bool *seen)
 {
     struct field_watch *watch = g_new(struct field_watch, 1);
-    *watch = (struct field_watch){ .wanted = wanted,
-                                   .seen = seen,
-                                   .names = seen_names_new(),
-                                   .name = g_string_new(NULL) };
+    *watch = (struct field_watch){
+        .wanted = wanted, .seen = seen, .names = seen_names_new(), .name = g_string_new(NULL)
+    };
     return watch;
 }
 
@@ -81,6 +81,20 @@ static void keep_names(struct field_watch *watch, struct fields *fields)
         if (strlen(watch->name->str) == watch->name->len)
             watch->has_news |= add_bits(watch->names, watch->name->str, HAD);
     }
+}
+
+bool field_watch_finds_likeness(const struct field_watch *watch, struct bytes text)
+{
+    enum { LIKENESS = 3 };
+    for (size_t i = watch->first_missing; i < watch->wanted->len; i++) {
+        struct bytes key = field_last_key(watch->wanted->pdata[i]);
+        size_t len = MIN(key.len, LIKENESS);
+        if (len && !watch->seen[i] &&
+            (memmem(text.data, text.len, key.data, len) ||
+             memmem(text.data, text.len, key.data + key.len - len, len)))
+            return true;
+    }
+    return false;
 }
 
 void field_watch_look(struct field_watch *watch, struct fields *fields, bool is_sample)

@@ -21,7 +21,7 @@ enum {
 struct header_memo {
     struct name_index *keys; /* NULL before the first lesson */
     GStringChunk *key_texts;
-    GPtrArray *headers; /* by the key's number */
+    GPtrArray *headers;   /* by the key's number */
     uint32_t word_counts; /* a bit for each that a key has */
     int credit;
     struct matcher *matcher;

@@ -76,7 +76,8 @@ static enum log_level look_up(struct bytes word, const struct level_word *table,
     for (size_t from = 0; from < word.len; from += sizeof *lower, half++) {
         uint64_t bytes = 0;
         for (size_t i = MIN(from + sizeof *lower, word.len); i-- > from;)
-            bytes = bytes << 8 | (uint8_t)(word.data[i] | ((uint8_t)(word.data[i] - 'A') < 26) << 5);
+            bytes =
+                bytes << 8 | (uint8_t)(word.data[i] | ((uint8_t)(word.data[i] - 'A') < 26) << 5);
         *half = GUINT64_TO_LE(bytes);
     }
     for (size_t i = 0; i < count; i++)

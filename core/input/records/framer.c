@@ -86,7 +86,8 @@ static __attribute__((noinline)) enum match_result match_start(struct framer *fr
 {
     matcher_aim_at_line(framer->matcher, text);
     enum match_result result = matcher_find(framer->matcher, framer->start);
-    if (result == MATCH_YES && text.len >= CHUNK_SIZE && ++framer->matches % MATCHES_PER_LESSON == 0)
+    if (result == MATCH_YES && text.len >= CHUNK_SIZE &&
+        ++framer->matches % MATCHES_PER_LESSON == 0)
         learn_sure_start(framer, text);
     return result;
 }

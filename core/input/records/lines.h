@@ -7,7 +7,7 @@ struct lines {
     uint32_t *starts; /* count + 1 offsets: 0, then the byte after each LF */
     size_t count, room;
     bool has_nul;
-    bool may_hide; /* if false, a terminal shows every byte but the line ends */
+    bool may_hide;            /* if false, a terminal shows every byte but the line ends */
     struct pair_leads *leads; /* if the caller sets it, it is filled in the same pass */
 };
 

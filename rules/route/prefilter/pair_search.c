@@ -159,7 +159,8 @@ __attribute__((target("avx2"))) static void search_batch(const struct run *run, 
     struct lead leads[STEPS_PER_BATCH];
     size_t count = 0;
     for (size_t done = 0; done < steps * LEAD_STEP; done += LEAD_STEP) {
-        leads[count] = (struct lead){ at + done, leads_at(&probes, probes.count, true, bytes + done) };
+        leads[count] =
+            (struct lead){ at + done, leads_at(&probes, probes.count, true, bytes + done) };
         count += leads[count].bits != 0;
     }
     follow_leads(run, leads, count);
