@@ -13,6 +13,15 @@ struct pair_header {
 };
 enum { NO_KEY = -1 };
 
+/* Records that go to their file as they are. Among thousands of files each destination is a cache
+ * miss, so they wait while the next few are judged. */
+struct copy {
+    struct destination *destination;
+    struct bytes raw;
+    size_t records;
+};
+enum { MAX_WAITING_COPIES = 32 };
+
 struct splitter {
     struct split_targets *shared;
     struct scanner *scanner;
@@ -27,6 +36,8 @@ struct splitter {
     uint32_t *lane_paths; /* the path id of each lane */
     uint32_t *path_lanes; /* the reverse, valid where the two agree */
     size_t lane_count, path_room;
+    struct copy waiting[MAX_WAITING_COPIES];
+    size_t waiting_count;
     GString *pairs; /* held back from the reducers until the block is known to be intact */
     uint64_t position;
     uint64_t outcomes[OUTCOME_COUNT];
@@ -118,6 +129,30 @@ static inline size_t lane_for(struct splitter *splitter, size_t path_id, struct 
     return lane;
 }
 
+static bool add_waiting(struct splitter *splitter, GError **error)
+{
+    const struct copy *end = splitter->waiting + splitter->waiting_count;
+    splitter->waiting_count = 0;
+    for (const struct copy *copy = splitter->waiting; copy < end; copy++) {
+        struct destination *destination = copy->destination;
+        if (G_UNLIKELY(!destination->user) && !open_destination(splitter, destination, error))
+            return false;
+        size_t lane = lane_for(splitter, destination->path_id, destination->user);
+        splitter->lanes[lane].records += copy->records;
+        bytes_append(splitter->buffers->pdata[lane], copy->raw);
+    }
+    return true;
+}
+
+static inline bool add_copy(struct splitter *splitter, struct copy copy, GError **error)
+{
+    __builtin_prefetch(&copy.destination->path_id);
+    __builtin_prefetch(&copy.destination->user);
+    splitter->waiting[splitter->waiting_count] = copy;
+    splitter->waiting_count += copy.records > 0;
+    return splitter->waiting_count < MAX_WAITING_COPIES || add_waiting(splitter, error);
+}
+
 static void add_pair(GString *pairs, const struct reduce_group *group, struct bytes key,
                      struct bytes value)
 {
@@ -131,6 +166,10 @@ static inline bool add_delivery(struct splitter *splitter, const struct routed *
                                 const struct delivery *delivery, GError **error)
 {
     struct destination *destination = delivery->destination;
+    if (delivery->is_verbatim && splitter->keeps_bytes && !routed->is_tail)
+        return add_copy(splitter, (struct copy){ destination, routed->raw, 1 }, error);
+    if (splitter->waiting_count && !add_waiting(splitter, error))
+        return false;
     if (G_UNLIKELY(!destination->user) && !open_destination(splitter, destination, error))
         return false;
     const struct rule *rule = destination->rule;
@@ -202,7 +241,7 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
     struct splitter *splitter = context;
     const struct job *job = splitter->shared->job;
     shrink_buffers(splitter);
-    splitter->lane_count = splitter->withheld = 0;
+    splitter->lane_count = splitter->waiting_count = splitter->withheld = 0;
     splitter->has_parted_trace = false;
     buffer_clear(splitter->pairs);
     memset(splitter->outcomes, 0, sizeof splitter->outcomes);
@@ -211,7 +250,8 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
     struct destination *rest = scanner_run_destination(splitter->scanner);
     if (rest && !rest->user && !open_destination(splitter, rest, error))
         return false;
-    size_t rest_lane = rest ? lane_for(splitter, rest->path_id, rest->user) : 0;
+    if (rest) /* its file is made even if it stays empty */
+        lane_for(splitter, rest->path_id, rest->user);
     enum outcome run_outcome = scanner_run_outcome(splitter->scanner);
     bool has_runs = scanner_has_runs(splitter->scanner);
 
@@ -221,10 +261,8 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
         struct bytes raw;
         size_t run = has_runs ? scanner_take_run(splitter->scanner, &raw) : 0;
         splitter->outcomes[run_outcome] += run;
-        if (has_runs && rest) {
-            splitter->lanes[rest_lane].records += run;
-            bytes_append(splitter->buffers->pdata[rest_lane], raw);
-        }
+        if (has_runs && rest && !add_copy(splitter, (struct copy){ rest, raw, run }, error))
+            return false;
         struct routed routed;
         if (!scanner_next(splitter->scanner, false, &routed))
             break;
@@ -234,6 +272,8 @@ static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError 
             if (!add_delivery(splitter, &routed, &routed.deliveries[i], error))
                 return false;
     }
+    if (!add_waiting(splitter, error))
+        return false;
     for (size_t i = 0; i < splitter->lane_count; i++)
         splitter->lanes[i].data = bytes_in(splitter->buffers->pdata[i]);
     return true;

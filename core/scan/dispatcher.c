@@ -10,6 +10,7 @@ struct route {
     const struct template *to;
     unsigned fields; /* of all its templates */
     bool is_fixed;   /* its path is the same for every record */
+    bool is_verbatim;
     struct destination *fixed;
     size_t sole_group;              /* the only group that its path depends on, or SIZE_MAX */
     const struct field *sole_field; /* or the only field, or NULL */
@@ -45,6 +46,8 @@ static struct route route_new(const struct rule *rule, const struct template *to
 {
     struct route route = { .rule = rule, .to = to, .fields = to ? template_uses(to) : 0 };
     route.is_fixed = !(route.fields & ~STEADY_FIELDS);
+    route.is_verbatim = !rule || !(rule->format || rule->max_size || rule->key || rule->value ||
+                                   rule->columns || rule_reduces(rule));
     route.sole_group = to ? template_sole_group(to) : SIZE_MAX;
     route.sole_field = to ? template_sole_field(to) : NULL;
     route.key_group =
@@ -216,7 +219,9 @@ static inline void deliver_by_route(struct dispatcher *dispatcher, struct route 
         return;
     struct delivery *delivery = next_delivery(dispatcher, routed);
     struct destination **memo = memo_place(dispatcher, route, groups);
-    *delivery = (struct delivery){ .destination = memo ? *memo : route->fixed, .groups = groups };
+    *delivery = (struct delivery){ .destination = memo ? *memo : route->fixed,
+                                   .is_verbatim = route->is_verbatim,
+                                   .groups = groups };
     if (delivery->destination && groups && route->key_group != SIZE_MAX &&
         groups[route->key_group].data) {
         delivery->key = groups[route->key_group];

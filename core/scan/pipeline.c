@@ -3,7 +3,7 @@
 #include "core/base/ticket_lock.h"
 #include "rules/base/error.h"
 
-enum { MIN_BLOCKS_OF_LONG_RUN = 16 };
+enum { MIN_BLOCKS_OF_LONG_RUN = 16, TINY_FILE_SIZE = 2048 };
 
 struct worker {
     struct pipeline *pipeline;
@@ -120,6 +120,9 @@ static void add_thread(struct pipeline *pipeline)
 static bool may_add_thread(const struct pipeline *pipeline, const struct block *block)
 {
     const struct job *job = pipeline->job;
+    /* A tiny file costs more to open than to scan, so another thread would only wait. */
+    if (block->text.len < TINY_FILE_SIZE && block->input && block->text.len == block->input->size)
+        return false;
     struct ruleset_needs needs = pipeline->needs;
     size_t span = (size_t)needs.before + needs.after;
     size_t context = block->marks->len ? block_footprint(block) / block->marks->len * span : 0;

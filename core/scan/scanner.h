@@ -20,6 +20,7 @@ enum delivery_cause { DELIVERY_TAKEN, DELIVERY_NEIGHBOUR, DELIVERY_RELATED };
 struct delivery {
     struct destination *destination;
     enum delivery_cause cause;
+    bool is_verbatim; /* if set, it was taken by a rule that adds no format, size or reducer */
     const struct bytes *groups; /* of the rule that took the record, else NULL */
     struct bytes key, value;    /* the rendered templates; absent where the rule has none */
 };

@@ -49,7 +49,7 @@ static inline struct memo_slot *find(const struct value_memo *memo, struct memo_
     }
 }
 
-static void grow(struct value_memo *memo)
+static __attribute__((noinline)) void grow(struct value_memo *memo)
 {
     struct value_memo old = *memo;
     memo->slot_count = MAX(2 * old.slot_count, FIRST_SLOT_COUNT);

@@ -16,7 +16,6 @@ struct router {
     size_t filter_count;
     bool checks_layout; /* a rule set's own layout may give up */
     bool has_preamble;  /* either of those two */
-    struct bytes text;
 };
 
 struct router *router_new(const struct ruleset *rules, bool finds_shadowed)
@@ -69,7 +68,6 @@ void router_free(struct router *router)
 
 static void aim(struct router *router, struct bytes text)
 {
-    router->text = text;
     if (router->expects_lines)
         matcher_aim_at_line(router->matcher, text);
     else
@@ -116,10 +114,10 @@ static enum match_result try_conditions(struct router *router, const struct patt
 
 /* One failed test rejects the record, even if another one gave up. */
 static inline enum match_result try_rule(struct router *router, const struct rule *rule,
-                                         const struct pattern_test **obstacle)
+                                         struct bytes text, const struct pattern_test **obstacle)
 {
     struct bytes *groups = router->groups[rule->index];
-    groups[0] = router->text;
+    groups[0] = text;
     enum match_result whole = MATCH_YES;
     for (size_t i = 0; i < rule->test_count && whole != MATCH_NO; i++) {
         if (rule->tests[i].kind == TEST_WHERE) {
@@ -172,7 +170,7 @@ static bool reaches_rules(struct router *router, const uint64_t *candidates,
     return result == MATCH_YES;
 }
 
-static inline void try_takers(struct router *router, const uint64_t *candidates,
+static inline void try_takers(struct router *router, struct bytes text, const uint64_t *candidates,
                               struct verdict *verdict)
 {
     bool open = true;
@@ -182,7 +180,7 @@ static inline void try_takers(struct router *router, const uint64_t *candidates,
         for (; left; left &= left - 1) {
             const struct rule *rule = &router->rules->rules[word * 64 + __builtin_ctzll(left)];
             const struct pattern_test *obstacle = NULL;
-            enum match_result result = try_rule(router, rule, &obstacle);
+            enum match_result result = try_rule(router, rule, text, &obstacle);
             if (result == MATCH_GAVE_UP && open) {
                 verdict->outcome = OUTCOME_UNDECIDED;
                 verdict->gave_up = rule;
@@ -203,14 +201,15 @@ static inline void try_takers(struct router *router, const uint64_t *candidates,
     }
 }
 
-static void try_lookers(struct router *router, const uint64_t *candidates, struct verdict *verdict)
+static void try_lookers(struct router *router, struct bytes text, const uint64_t *candidates,
+                        struct verdict *verdict)
 {
     for (guint i = 0; i < router->lookers->len; i++) {
         const struct rule *rule = router->lookers->pdata[i];
         const struct pattern_test *obstacle = NULL;
         if (candidates && !bitset_has(candidates, rule->index))
             continue;
-        enum match_result result = try_rule(router, rule, &obstacle);
+        enum match_result result = try_rule(router, rule, text, &obstacle);
         if (result == MATCH_YES) {
             router->hits[verdict->hit_count++] = (struct hit){ rule, router->groups[rule->index] };
         } else if (result == MATCH_GAVE_UP && verdict->outcome != OUTCOME_UNDECIDED) {
@@ -227,16 +226,16 @@ void router_route(struct router *router, struct bytes text, const uint64_t *cand
     *verdict = (struct verdict){ .outcome = OUTCOME_UNMATCHED, .hits = router->hits };
     if (G_UNLIKELY(router->has_preamble) && !reaches_rules(router, candidates, verdict))
         return;
-    try_takers(router, candidates, verdict);
+    try_takers(router, text, candidates, verdict);
     if (router->lookers->len)
-        try_lookers(router, candidates, verdict);
+        try_lookers(router, text, candidates, verdict);
 }
 
 enum match_result router_try(struct router *router, const struct rule *rule, struct bytes text,
                              const struct pattern_test **obstacle)
 {
     aim(router, text);
-    return try_rule(router, rule, obstacle);
+    return try_rule(router, rule, text, obstacle);
 }
 
 struct fields *router_fields(struct router *router)

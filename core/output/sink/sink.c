@@ -294,11 +294,17 @@ static bool flush_writers(struct sink *sink, bool final, struct write_queue *que
  * few lanes apart, they overlap. */
 static inline void prefetch_lanes(const struct lane *lanes, size_t left)
 {
-    enum { STEP = 4 };
+    enum { STEP = 6 };
     if (left <= 3 * STEP)
         return;
-    __builtin_prefetch(lanes[3 * STEP].outlet);
-    __builtin_prefetch(((const struct outlet_state *)lanes[2 * STEP].outlet)->file);
+    const struct outlet_state *state = (const struct outlet_state *)lanes[3 * STEP].outlet;
+    __builtin_prefetch(state);
+    __builtin_prefetch(&state->has_begun);
+    const char *file = (const char *)((const struct outlet_state *)lanes[2 * STEP].outlet)->file;
+    if (file) {
+        __builtin_prefetch(file, 1);
+        __builtin_prefetch(file + 56, 1); /* what files_put reads may span two lines */
+    }
     file_prefetch(((const struct outlet_state *)lanes[STEP].outlet)->file);
 }
 
