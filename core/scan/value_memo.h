@@ -6,7 +6,7 @@
 
 struct value_memo {
     struct memo_slot *slots;
-    size_t slot_count, used;
+    size_t slot_count, used, room;
 };
 
 /* memo starts zeroed. Returns where the value's destination is kept, for the caller to fill in if

@@ -58,6 +58,28 @@ static inline struct bytes bytes_first_line(struct bytes text)
     return end ? (struct bytes){ text.data, (size_t)(end - text.data) } : text;
 }
 
+/* Up to 8 bytes as a number, the first one lowest. */
+static inline uint64_t word_at(const char *data, size_t size)
+{
+    uint64_t word = 0;
+    memcpy(&word, data, size);
+    return GUINT64_FROM_LE(word);
+}
+
+/* Holds the last 8 bytes, or all there are, by loads that overlap rather than loop. */
+static inline uint64_t bytes_last_word(struct bytes text)
+{
+    const char *data = text.data;
+    size_t len = text.len;
+    if (len >= 8)
+        return word_at(data + len - 8, 8);
+    if (len >= 4)
+        return word_at(data, 4) << 32 | word_at(data + len - 4, 4);
+    return len ? word_at(data, 1) << 16 | word_at(data + len / 2, 1) << 8 |
+                     word_at(data + len - 1, 1)
+               : 0;
+}
+
 /* g_string_append_len without the call, for paths that run once per record. */
 static inline void bytes_append(GString *buffer, struct bytes more)
 {

@@ -122,25 +122,6 @@ static void *state_of(const struct entry *entry)
     return (char *)entry->key + whole_words(entry->key_len);
 }
 
-static inline uint64_t load(const char *data, size_t size)
-{
-    uint64_t word = 0;
-    memcpy(&word, data, size);
-    return word;
-}
-
-/* Up to a word of the key's last bytes, in loads that overlap rather than loop. */
-static inline uint64_t last_word(struct bytes key)
-{
-    if (key.len >= WORD)
-        return load(key.data + key.len - WORD, WORD);
-    if (key.len >= 4)
-        return load(key.data, 4) << 32 | load(key.data + key.len - 4, 4);
-    return key.len ? load(key.data, 1) << 16 | load(key.data + key.len / 2, 1) << 8 |
-                         load(key.data + key.len - 1, 1)
-                   : 0;
-}
-
 static uint64_t mix(uint64_t word)
 {
     unsigned __int128 product = (unsigned __int128)word * UINT64_C(0x9e3779b97f4a7c15);
@@ -152,8 +133,8 @@ static inline uint32_t hash_of(const struct key_table *table, const struct group
 {
     uint64_t hash = mix(table->seed ^ (uintptr_t)group) + key.len;
     for (size_t done = 0; done + WORD < key.len; done += WORD)
-        hash = mix(hash ^ load(key.data + done, WORD));
-    return (uint32_t)mix(mix(hash ^ last_word(key)));
+        hash = mix(hash ^ word_at(key.data + done, WORD));
+    return (uint32_t)mix(mix(hash ^ bytes_last_word(key)));
 }
 
 /* The slot that holds the key, or the free one where it belongs. */

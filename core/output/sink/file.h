@@ -47,6 +47,7 @@ struct files {
     GPtrArray *all;
     size_t limited_count; /* those that --max-files counts */
     size_t memory;
+    size_t plain_waiting; /* the bytes in the buffers of files without a codec */
     struct page_pool *pool;
 
     _Atomic(GError *) failure;

@@ -4,6 +4,10 @@
 
 enum {
     WRITE_SIZE = 64 << 10,
+    /* With so much waiting for plain files, and a page of the kernel's for each, larger writes
+     * would save less time than the memory takes to clear. */
+    ENOUGH_FOR_PLAIN_FILES = 20 << 20,
+    ENOUGH_FOR_EACH = 4 << 10,
     MAGIC_SIZE = 2,              /* what all members of a codec begin with */
     MAX_CODEC_BLOCK = 256 << 10, /* zstd decodes nothing of a block until it has all 128 KiB */
     /* Members end at a fixed length, so that the bytes do not depend on blocks or threads. */
@@ -51,6 +55,7 @@ bool fail_two_formats(GError **error, const char *path)
 static void queue_write(struct files *files, struct file *file, struct bytes borrowed,
                         struct write_queue *queue)
 {
+    files->plain_waiting -= file->codec ? 0 : file->buffer.len;
     struct write write = { file, file->writes_queued++, buffer_detach(files->pool, &file->buffer),
                            borrowed };
     g_array_append_val(queue->writes, write);
@@ -81,6 +86,7 @@ void files_put(struct files *files, struct file *file, struct bytes data, uint64
     while (data.len) {
         size_t piece = MIN(data.len, full - file->buffer.len);
         buffer_append(files->pool, &file->buffer, bytes_slice(data, 0, piece));
+        files->plain_waiting += file->codec ? 0 : piece;
         data = bytes_slice(data, piece, data.len);
         if (file->buffer.len == full)
             queue_write(files, file, (struct bytes){ 0 }, queue);
@@ -251,6 +257,18 @@ void files_flush_all(struct files *files, struct write_queue *queue)
 {
     for (guint i = 0; i < files->all->len; i++)
         files_flush_one(files, files->all->pdata[i], queue);
+}
+
+void files_flush_if_enough(struct files *files, struct write_queue *queue)
+{
+    if (files->plain_waiting <
+        MAX(ENOUGH_FOR_PLAIN_FILES, (size_t)files->all->len * ENOUGH_FOR_EACH))
+        return;
+    for (guint i = 0; i < files->all->len; i++) {
+        struct file *file = files->all->pdata[i];
+        if (!file->codec)
+            files_flush_one(files, file, queue);
+    }
 }
 
 void files_report(struct files *files, struct report *report)

@@ -31,6 +31,8 @@ bool files_are_over_budget(const struct files *files, size_t held_elsewhere);
 void files_wait_for_room(struct files *files);
 void files_flush_one(struct files *files, struct file *file, struct write_queue *queue);
 void files_flush_all(struct files *files, struct write_queue *queue);
+/* Flushes the files without a codec, once it does not pay to hold more for them. */
+void files_flush_if_enough(struct files *files, struct write_queue *queue);
 
 /* Does the queued writes, on several threads if they are many, and empties the queue. After one
  * failure, every later write fails. */

@@ -4,6 +4,20 @@
 #include <sys/mman.h>
 
 enum { SLAB_SIZE = 2 << 20, PAGE_DATA = sizeof((struct page *)0)->data };
+enum { CACHE_LINE = 64, PREFETCHED = 4 * CACHE_LINE };
+
+/* A slab begins with the link of each of its pages to the next. Kept in the pages, they would make
+ * each step along a buffer a cache miss. */
+struct slab {
+    struct page *links[SLAB_SIZE / PAGE_DATA];
+    struct page pages[];
+};
+
+static inline struct page **link_of(const struct page *page)
+{
+    size_t offset = (uintptr_t)page % SLAB_SIZE;
+    return &((struct slab *)((char *)page - offset))->links[offset / PAGE_DATA];
+}
 
 struct page_pool {
     /* Only the thread that fills buffers uses these. */
@@ -40,11 +54,12 @@ static void refill(struct page_pool *pool)
     pthread_mutex_unlock(&pool->lock);
     if (pool->free)
         return;
-    pool->unused = g_aligned_alloc(1, SLAB_SIZE, SLAB_SIZE);
-    pool->slab_end = pool->unused + SLAB_SIZE / sizeof(struct page);
+    struct slab *slab = g_aligned_alloc(1, SLAB_SIZE, SLAB_SIZE);
+    pool->unused = slab->pages;
+    pool->slab_end = (struct page *)((char *)slab + SLAB_SIZE);
     if (pool->slabs->len) /* not the first slab: clearing a huge page slows a small run */
-        madvise(pool->unused, SLAB_SIZE, MADV_HUGEPAGE);
-    g_ptr_array_add(pool->slabs, pool->unused);
+        madvise(slab, SLAB_SIZE, MADV_HUGEPAGE);
+    g_ptr_array_add(pool->slabs, slab);
 }
 
 static void add_page(struct page_pool *pool, struct buffer *buffer)
@@ -52,12 +67,12 @@ static void add_page(struct page_pool *pool, struct buffer *buffer)
     if (!pool->free && pool->unused == pool->slab_end)
         refill(pool);
     struct page *page = pool->free ? pool->free : pool->unused++;
-    if (pool->free) {
-        pool->free = page->next;
-        __builtin_prefetch(pool->free, 1);
-    }
-    page->next = NULL;
-    *(buffer->last ? &buffer->last->next : &buffer->first) = page;
+    if (pool->free)
+        pool->free = *link_of(page);
+    for (size_t line = 0; pool->free && line < PREFETCHED; line += CACHE_LINE)
+        __builtin_prefetch(pool->free->data + line, 1);
+    *link_of(page) = NULL;
+    *(buffer->last ? link_of(buffer->last) : &buffer->first) = page;
     buffer->last = page;
     buffer->room = PAGE_DATA;
     pool->filling += sizeof *page;
@@ -92,8 +107,12 @@ struct buffer buffer_detach(struct page_pool *pool, struct buffer *buffer)
 
 void buffer_list(struct buffer buffer, GArray *parts)
 {
-    for (const struct page *page = buffer.first; page; page = page->next) {
-        struct bytes part = { page->data, PAGE_DATA - (page->next ? 0 : buffer.room) };
+    for (const struct page *page = buffer.first, *next; page; page = next) {
+        struct bytes part = { page->data, PAGE_DATA };
+        for (; (next = *link_of(page)) == page + 1; page = next)
+            part.len += PAGE_DATA;
+        part.len -= next ? 0 : buffer.room;
+        __builtin_prefetch(part.data);
         g_array_append_val(parts, part);
     }
 }
@@ -103,7 +122,7 @@ void buffer_give_back(struct page_pool *pool, struct buffer detached)
     if (!detached.first)
         return;
     pthread_mutex_lock(&pool->lock);
-    detached.last->next = pool->returned;
+    *link_of(detached.last) = pool->returned;
     pool->returned = detached.first;
     pool->detached -= memory_of(detached);
     pthread_cond_signal(&pool->given_back);

@@ -6,8 +6,7 @@
 #include "rules/base/bytes.h"
 
 struct page {
-    struct page *next;
-    char data[1024 - sizeof(struct page *)];
+    char data[1024];
 };
 
 struct buffer {

@@ -318,6 +318,7 @@ bool sink_accept(struct sink *sink, const struct lane *lanes, size_t count,
                            : accept_lane(sink, &lanes[i], queue, error)))
             return false;
     }
+    files_flush_if_enough(sink->files, queue);
     if (!files_are_over_budget(sink->files, sink->held_by_writers))
         return true;
     bool flushed = flush_writers(sink, false, queue, error);
