@@ -2,6 +2,7 @@
 #include "tests/unit/support.h"
 
 #include "core/input/listing/rotation.h"
+#include "core/input/records/framer.h"
 #include "rules/pattern/pattern.h"
 #include "rules/text/plain_line.h"
 
@@ -82,10 +83,40 @@ START_TEST(a_name_loses_only_the_endings_of_compression)
     }
 }
 
+/* Each matches the first line, and most of them depend on what follows their match. */
+static const char *const record_starts[] = {
+    "^20\\d\\d-",        "^\\d+\\b",           "^\\d{4}(?=.*x$)", "^2024(?!.*y)",
+    "^[\\d-]+ ",         "^\\d{4}(?<=4)-0\\B", "^(?:2024-.*x)",   "x$",
+    "^2024-03-07 (?!b)", "^(?!.*y)",
+};
+
+START_TEST(a_record_starts_at_the_same_lines_after_many_alike)
+{
+    static const char *const lines[] = {
+        "2024-03-07 a long line x\n", "2024-03-07 a long line y\n", "2024-03-07 b long line x\n",
+        "2024a03-07 a long line x\n", "2024-0 -07 a long line x\n", "2024-03-07x\n",
+        "2023-03-07 a long line z\n", "\tat a.long.Line(x)\n",
+    };
+    struct ruleset rules = { .record_start = pattern_compile(record_starts[_i], 0, NULL, NULL) };
+    struct framer *seasoned = framer_new(&rules);
+    for (int i = 0; i < 1000; i++)
+        ck_assert_int_eq(framer_test(seasoned, bytes_of(lines[0]), SOME_LINE), MATCH_YES);
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+        struct framer *fresh = framer_new(&rules);
+        ck_assert_int_eq(framer_test(seasoned, bytes_of(lines[i]), SOME_LINE),
+                         framer_test(fresh, bytes_of(lines[i]), SOME_LINE));
+        framer_free(fresh);
+    }
+    framer_free(seasoned);
+    pattern_free(rules.record_start);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_byte_that_hides_text_is_seen_at_every_place);
     tcase_add_test(tests, a_dot_matches_the_same_in_a_single_line);
     tcase_add_test(tests, a_match_gets_as_much_stack_as_it_needs);
     tcase_add_test(tests, a_name_loses_only_the_endings_of_compression);
+    tcase_add_loop_test(tests, a_record_starts_at_the_same_lines_after_many_alike, 0,
+                        G_N_ELEMENTS(record_starts));
 }
