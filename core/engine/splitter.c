@@ -36,6 +36,7 @@ struct splitter {
     uint32_t *lane_paths; /* the path id of each lane */
     uint32_t *path_lanes; /* the reverse, valid where the two agree */
     size_t lane_count, path_room;
+    bool copies_may_wait;
     struct copy waiting[MAX_WAITING_COPIES];
     size_t waiting_count;
     GString *pairs; /* held back from the reducers until the block is known to be intact */
@@ -166,7 +167,7 @@ static inline bool add_delivery(struct splitter *splitter, const struct routed *
                                 const struct delivery *delivery, GError **error)
 {
     struct destination *destination = delivery->destination;
-    if (delivery->is_verbatim && splitter->keeps_bytes && !routed->is_tail)
+    if (delivery->is_verbatim && splitter->copies_may_wait)
         return add_copy(splitter, (struct copy){ destination, routed->raw, 1 }, error);
     if (splitter->waiting_count && !add_waiting(splitter, error))
         return false;
@@ -236,13 +237,15 @@ static void shrink_buffers(struct splitter *splitter)
         g_ptr_array_set_size(splitter->buffers, 0);
 }
 
-static bool scan(void *context, const struct block *block G_GNUC_UNUSED, GError **error)
+static bool scan(void *context, const struct block *block, GError **error)
 {
     struct splitter *splitter = context;
     const struct job *job = splitter->shared->job;
     shrink_buffers(splitter);
     splitter->lane_count = splitter->waiting_count = splitter->withheld = 0;
     splitter->has_parted_trace = false;
+    /* A record joined from its head and tail lies in a buffer that the next one reuses. */
+    splitter->copies_may_wait = splitter->keeps_bytes && !block->heads;
     buffer_clear(splitter->pairs);
     memset(splitter->outcomes, 0, sizeof splitter->outcomes);
     memset(splitter->counts, 0, job->rules->rule_count * sizeof *splitter->counts);

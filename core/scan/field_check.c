@@ -2,22 +2,17 @@
 
 #include "rules/field/field_watch.h"
 
-/* A name to propose is taken from the run's first block. Each other one gives its first records,
- * and as many that spell something like a missing name. */
-enum { SAMPLES_PER_BLOCK = 16 };
-
 struct field_check {
     bool names_fields;
     struct field_watch *watch;
     GPtrArray *arrays; /* the names of inputs */
-    size_t samples_left, likenesses_left;
 };
 
 struct field_check *field_check_new(const struct ruleset *rules, atomic_bool *seen)
 {
     struct field_check *check = g_new(struct field_check, 1);
     *check = (struct field_check){ rules->names_fields, field_watch_new(rules->wanted_fields, seen),
-                                   g_ptr_array_new_with_free_func(g_free), 0, 0 };
+                                   g_ptr_array_new_with_free_func(g_free) };
     return check;
 }
 
@@ -37,10 +32,8 @@ static bool begins_input(const struct block *block, size_t index)
 }
 
 void field_check_starts(struct field_check *check, const struct records *records,
-                        struct record_run text, bool is_first_block)
+                        struct record_run text)
 {
-    check->samples_left = is_first_block ? SIZE_MAX : SAMPLES_PER_BLOCK;
-    check->likenesses_left = SAMPLES_PER_BLOCK;
     size_t count = records->block->marks->len ? records->count : MIN(records->count, 1);
     for (size_t i = 0; i < count && check->names_fields; i++)
         if (begins_input(records->block, i) && records_input(records, i) &&
@@ -53,13 +46,9 @@ bool field_check_wants_more(struct field_check *check)
     return !field_watch_is_done(check->watch);
 }
 
-void field_check_record(struct field_check *check, struct bytes text, struct fields *fields)
+void field_check_record(struct field_check *check, struct fields *fields)
 {
-    size_t *left = check->samples_left ? &check->samples_left : &check->likenesses_left;
-    bool is_sample =
-        check->samples_left || (*left && field_watch_finds_likeness(check->watch, text));
-    *left -= is_sample;
-    field_watch_look(check->watch, fields, is_sample);
+    field_watch_look(check->watch, fields);
 }
 
 void field_check_report(struct field_check *check, struct report *report)

@@ -10,12 +10,12 @@ struct field_check;
 struct field_check *field_check_new(const struct ruleset *rules, atomic_bool *seen);
 void field_check_free(struct field_check *check); /* accepts NULL */
 
-/* Call it for each block. It looks at how each input begins that begins there. */
+/* Looks at how each input begins that begins in this block. */
 void field_check_starts(struct field_check *check, const struct records *records,
-                        struct record_run text, bool is_first_block);
+                        struct record_run text);
 /* While this is true, each record must be shown to it. */
 bool field_check_wants_more(struct field_check *check);
-void field_check_record(struct field_check *check, struct bytes text, struct fields *fields);
+void field_check_record(struct field_check *check, struct fields *fields);
 
 /* Moves what it has found to report, from the thread that is delivering. */
 void field_check_report(struct field_check *check, struct report *report);

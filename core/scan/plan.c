@@ -7,7 +7,6 @@ struct plan {
     bool finds_shadowed;
     struct related *related;
     atomic_bool *fields_seen;
-    atomic_bool has_begun;
 
     pthread_mutex_t lock;
     atomic_bool compiled;
@@ -85,11 +84,6 @@ bool plan_finds_shadowed(const struct plan *plan)
 atomic_bool *plan_fields_seen(struct plan *plan)
 {
     return plan->fields_seen;
-}
-
-bool plan_take_first_block(struct plan *plan)
-{
-    return !plan->has_begun && !atomic_exchange(&plan->has_begun, true);
 }
 
 const struct related *plan_related(const struct plan *plan)

@@ -29,6 +29,4 @@ struct prefilters plan_prefilters(struct plan *plan, struct bytes text);
 bool plan_finds_shadowed(const struct plan *plan);
 /* A flag for each of the rule set's wanted fields, set once a record has had it. */
 atomic_bool *plan_fields_seen(struct plan *plan);
-/* True for the first caller alone. */
-bool plan_take_first_block(struct plan *plan);
 const struct related *plan_related(const struct plan *plan); /* NULL until gathered */

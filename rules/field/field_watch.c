@@ -1,12 +1,18 @@
 #include "rules/field/field_watch.h"
 
 #include "rules/base/nearest.h"
-#include "rules/field/peek.h"
+#include "rules/field/name_index.h"
+#include "rules/field/outline.h"
 
 #include <stdlib.h>
 
 /* Shifted by JSON_PATH, they are about {json:NAME}, which a field of that name need not be. */
 enum { HAD = 1, LACKED = 2, JSON_PATH = 2 };
+
+enum { MAX_OUTLINES = 2048, MAX_OUTLINE_BYTES = 1 << 20 };
+
+/* Whether a record lists these depends on its values, so its outline does not tell. */
+static const char *const common_names[] = { "time", "level", "message", "@layout", "@cause" };
 
 struct field_watch {
     const GPtrArray *wanted;
@@ -14,7 +20,11 @@ struct field_watch {
     size_t first_missing;
     GHashTable *names;
     bool has_news; /* since the names were last taken */
-    GString *name;
+    GString *name, *outline;
+    struct field *unseen_common[G_N_ELEMENTS(common_names)]; /* NULL once a record has had it */
+    struct name_index *outlines; /* of the records whose names were kept */
+    GStringChunk *outline_texts;
+    size_t outline_bytes;
 };
 
 GHashTable *seen_names_new(void)
@@ -44,9 +54,15 @@ void seen_names_add(GHashTable *names, const char *name, unsigned bits)
 struct field_watch *field_watch_new(const GPtrArray *wanted, atomic_bool *seen)
 {
     struct field_watch *watch = g_new(struct field_watch, 1);
-    *watch = (struct field_watch){
-        .wanted = wanted, .seen = seen, .names = seen_names_new(), .name = g_string_new(NULL)
-    };
+    *watch = (struct field_watch){ .wanted = wanted,
+                                   .seen = seen,
+                                   .names = seen_names_new(),
+                                   .name = g_string_new(NULL),
+                                   .outline = g_string_new(NULL),
+                                   .outlines = name_index_new(MAX_OUTLINES),
+                                   .outline_texts = g_string_chunk_new(4096) };
+    for (size_t i = 0; i < G_N_ELEMENTS(common_names); i++)
+        watch->unseen_common[i] = field_resolve(NULL, common_names[i]);
     return watch;
 }
 
@@ -56,6 +72,11 @@ void field_watch_free(struct field_watch *watch)
         return;
     g_hash_table_unref(watch->names);
     g_string_free(watch->name, TRUE);
+    g_string_free(watch->outline, TRUE);
+    for (size_t i = 0; i < G_N_ELEMENTS(common_names); i++)
+        field_free(watch->unseen_common[i]);
+    name_index_free(watch->outlines);
+    g_string_chunk_free(watch->outline_texts);
     g_free(watch);
 }
 
@@ -83,35 +104,49 @@ static void keep_names(struct field_watch *watch, struct fields *fields)
     }
 }
 
-bool field_watch_finds_likeness(const struct field_watch *watch, struct bytes text)
+static bool has_new_common_name(struct field_watch *watch, struct fields *fields)
 {
-    enum { LIKENESS = 3 };
-    for (size_t i = watch->first_missing; i < watch->wanted->len; i++) {
-        struct bytes key = field_last_key(watch->wanted->pdata[i]);
-        size_t len = MIN(key.len, LIKENESS);
-        if (len && !watch->seen[i] &&
-            (memmem(text.data, text.len, key.data, len) ||
-             memmem(text.data, text.len, key.data + key.len - len, len)))
-            return true;
+    bool found = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(common_names); i++) {
+        if (watch->unseen_common[i] && field_text(watch->unseen_common[i], fields).data) {
+            g_clear_pointer(&watch->unseen_common[i], field_free);
+            found = true;
+        }
     }
-    return false;
+    return found;
 }
 
-void field_watch_look(struct field_watch *watch, struct fields *fields, bool is_sample)
+/* Remembers the outline, while there is room. */
+static bool has_new_outline(struct field_watch *watch, struct fields *fields)
+{
+    GString *outline = watch->outline;
+    if (!fields_outline(fields, outline))
+        return true;
+    if (name_index_find(watch->outlines, bytes_in(outline)) != NAME_UNKNOWN)
+        return false;
+    if (watch->outline_bytes < MAX_OUTLINE_BYTES) {
+        const char *copy =
+            g_string_chunk_insert_len(watch->outline_texts, outline->str, (gssize)outline->len);
+        name_index_add(watch->outlines, (struct bytes){ copy, outline->len });
+        watch->outline_bytes += outline->len + 1;
+    }
+    return true;
+}
+
+void field_watch_look(struct field_watch *watch, struct fields *fields)
 {
     for (size_t i = watch->first_missing; i < watch->wanted->len; i++) {
         const struct field *field = watch->wanted->pdata[i];
         if (watch->seen[i])
             continue;
         bool is_there = field_text(field, fields).data;
-        if (is_there || is_sample)
-            watch->has_news |= add_bits(watch->names, field_name(field),
-                                        (is_there ? HAD : LACKED) << shift_for(field));
+        watch->has_news |= add_bits(watch->names, field_name(field),
+                                    (is_there ? HAD : LACKED) << shift_for(field));
         if (is_there)
             watch->seen[i] = true;
     }
-    if (is_sample && !field_watch_is_done(watch) &&
-        g_hash_table_size(watch->names) < MAX_WATCHED_NAMES)
+    if (!field_watch_is_done(watch) && g_hash_table_size(watch->names) < MAX_WATCHED_NAMES &&
+        (has_new_outline(watch, fields) || has_new_common_name(watch, fields)))
         keep_names(watch, fields);
 }
 

@@ -16,12 +16,7 @@ void field_watch_free(struct field_watch *watch); /* accepts NULL */
 
 /* Until this is true, the watch must see every record, whatever a prefilter says of it. */
 bool field_watch_is_done(struct field_watch *watch);
-/* Does text spell the beginning or the end of a missing field's last key? Then it is a good sample.
- */
-bool field_watch_finds_likeness(const struct field_watch *watch, struct bytes text);
-/* Listing a record's names is slow, so only those of samples are kept. A field is reported missing
- * only if there was a sample. */
-void field_watch_look(struct field_watch *watch, struct fields *fields, bool is_sample);
+void field_watch_look(struct field_watch *watch, struct fields *fields);
 
 /* Maps a name, which it owns, to bits that say what records had or lacked it. What several watches
  * found adds up through seen_names_add. */

@@ -173,3 +173,13 @@ def test_a_trace_follows_its_head_through_a_rotation_between_runs(box, wrap):
     rotate(box, wrap(TAIL))
     in_runs(box, rules, "", wrap(TAIL + INFO))
     box.expect({"2024.log": ERROR + TAIL + TAIL, "rest.log": INFO})
+
+
+def test_two_records_that_their_tails_make_match_are_both_written(box):
+    rules = MULTILINE + "unwrap = cri\n" + rule("Caused by")
+    heads = {stream: f"2024-03-07 09:15:00 ERROR {text}\n" for stream, text in (("stdout", "a"), ("stderr", "b" * 200))}
+    box.split(rules, "".join(f"{CRI}{stream} F {head}" for stream, head in heads.items()), "--state", "state")
+    box.append("a.log", "".join(f"{CRI}{stream} F Caused by: {stream}\n" for stream in heads)
+               + "".join(f"{CRI}{stream} F {INFO}" for stream in heads))
+    box.batch(rules, "--state", "state", "a.log")
+    box.expect({"hit.log": "".join(f"{head}Caused by: {stream}\n" for stream, head in heads.items())})
