@@ -166,3 +166,13 @@ def test_a_match_that_reaches_before_the_text_gives_no_stale_memory(box):
               packer.flush() + bytes(64))
     box.env["MALLOC_PERTURB_"] = "65"
     assert b"\xbe" not in box.batch(ALL, "a.gz", status=3).stdout
+
+
+@pytest.mark.parametrize("lines", [10, 9000])
+@pytest.mark.parametrize("block_size", ["1K", "100K", "512K"])
+def test_all_text_before_an_invalid_match_is_read(box, lines, block_size):
+    text, packer = log(1, lines), zlib.compressobj(wbits=-15)
+    invalid_distance = b"\x02\x3e" + bytes(64)  # a block with fixed codes, a length, and distance code 30
+    box.write("a.gz", gzip.compress(b"")[:10] + packer.compress(text) + packer.flush(zlib.Z_FULL_FLUSH)
+              + invalid_distance)
+    assert box.batch(ALL, "--block-size", block_size, "a.gz", status=3).stdout == text
