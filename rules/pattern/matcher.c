@@ -164,7 +164,6 @@ enum match_result matcher_find_next(struct matcher *matcher, const struct patter
     return find(matcher, pattern, from, PCRE2_NOTEMPTY_ATSTART);
 }
 
-/* A complete match is one that never had to look at the text's end. */
 static int match_partly(struct matcher *matcher, const struct pattern *pattern)
 {
     PCRE2_SPTR text = (PCRE2_SPTR)(pattern->utf ? valid_text(matcher) : matcher->text.data);
@@ -178,10 +177,23 @@ bool matcher_may_begin(struct matcher *matcher, const struct pattern *pattern)
     return match_partly(matcher, pattern) != PCRE2_ERROR_NOMATCH;
 }
 
+/* PCRE2 reports no partial match where (?s).{100} fails for want of text before any has been read.
+ */
+static bool may_set_dotall(const char *source)
+{
+    for (const char *at = source; (at = strstr(at, "(?"));) {
+        at += 2;
+        if (memchr(at, 's', strspn(at, "^imnsxJU")))
+            return true;
+    }
+    return false;
+}
+
+/* In a hard partial match, a complete one is one that never had to look at the text's end. */
 bool matcher_must_begin(struct matcher *matcher, const struct pattern *pattern)
 {
-    /* The text may end inside a character. */
-    if (!matcher->text.len || pattern->utf)
+    /* Under UTF the text may end inside a character. */
+    if (!matcher->text.len || pattern->utf || may_set_dotall(pattern->source))
         return false;
     if (pattern->group_count > matcher->group_room)
         make_room_for_groups(matcher, pattern->group_count);

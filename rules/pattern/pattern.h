@@ -53,8 +53,8 @@ enum match_result matcher_find_next(struct matcher *matcher, const struct patter
 /* Could the pattern match at the start of some text that begins with this one? It runs without
  * JIT, so it is slow. */
 bool matcher_may_begin(struct matcher *matcher, const struct pattern *pattern);
-/* Does the pattern match at the start of every text that begins with this one? As slow. If so,
- * matcher_offsets has the groups. */
+/* Is the pattern sure to match at the start of every text that begins with this one? As slow. If
+ * so, matcher_offsets has the groups. */
 bool matcher_must_begin(struct matcher *matcher, const struct pattern *pattern);
 /* A part of the text, after MATCH_YES; absent if the group took no part in the match. */
 struct bytes matcher_group(const struct matcher *matcher, unsigned number);

@@ -85,17 +85,20 @@ START_TEST(a_name_loses_only_the_endings_of_compression)
 
 /* Each matches the first line, and most of them depend on what follows their match. */
 static const char *const record_starts[] = {
-    "^20\\d\\d-",        "^\\d+\\b",           "^\\d{4}(?=.*x$)", "^2024(?!.*y)",
-    "^[\\d-]+ ",         "^\\d{4}(?<=4)-0\\B", "^(?:2024-.*x)",   "x$",
-    "^2024-03-07 (?!b)", "^(?!.*y)",
+    "^20\\d\\d-",        "^\\d+\\b",           "^\\d{4}(?=.*x$)",   "^2024(?!.*y)",
+    "^[\\d-]+ ",         "^\\d{4}(?<=4)-0\\B", "^(?:2024-.*x)",     "x$",
+    "^2024-03-07 (?!b)", "^(?!.*y)",           "(?s)^(?!.{30})\\d", "^(?![\\s\\S]{30})\\d",
+    "^(?!\\N{30})\\d",   "^(?!.{30})\\d",
 };
 
 START_TEST(a_record_starts_at_the_same_lines_after_many_alike)
 {
     static const char *const lines[] = {
-        "2024-03-07 a long line x\n", "2024-03-07 a long line y\n", "2024-03-07 b long line x\n",
-        "2024a03-07 a long line x\n", "2024-0 -07 a long line x\n", "2024-03-07x\n",
-        "2023-03-07 a long line z\n", "\tat a.long.Line(x)\n",
+        "2024-03-07 a long line x\n", "2024-03-07 a long line y\n",
+        "2024-03-07 b long line x\n", "2024a03-07 a long line x\n",
+        "2024-0 -07 a long line x\n", "2024-03-07x\n",
+        "2023-03-07 a long line z\n", "2024-03-07 a long line x and more of it\n",
+        "\tat a.long.Line(x)\n",
     };
     struct ruleset rules = { .record_start = pattern_compile(record_starts[_i], 0, NULL, NULL) };
     struct framer *seasoned = framer_new(&rules);
