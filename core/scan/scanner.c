@@ -133,8 +133,7 @@ void scanner_load(struct scanner *scanner, const struct block *block)
     scanner->has_special_records = records->undecided->len || text->withheld->len || block->heads;
     scanner->is_prepared = false;
     if (scanner->field_check)
-        field_check_starts(scanner->field_check, records, text->colourless,
-                           plan_take_first_block(scanner->plan));
+        field_check_starts(scanner->field_check, records, text->colourless);
     scanner->checks_fields = scanner->field_check && field_check_wants_more(scanner->field_check);
     scanner->groups_now = scanner->can_group && !scanner->has_special_records &&
                           !scanner->checks_fields && prefilters.rules &&
@@ -372,7 +371,7 @@ bool scanner_next(struct scanner *scanner, bool allow_runs, struct routed *route
     if (G_UNLIKELY(routed->is_tail))
         tails_finish(scanner->tails, routed);
     if (G_UNLIKELY(scanner->checks_fields)) {
-        field_check_record(scanner->field_check, routed->text, scanner_fields(scanner, routed));
+        field_check_record(scanner->field_check, scanner_fields(scanner, routed));
         scanner->checks_fields = field_check_wants_more(scanner->field_check);
     }
     if (G_UNLIKELY(scanner->filters) && !scanner->needs.prints_time)

@@ -11,6 +11,10 @@ enum { HAD = 1, LACKED = 2, JSON_PATH = 2 };
 
 enum { MAX_OUTLINES = 2048, MAX_OUTLINE_BYTES = 1 << 20 };
 
+/* Where most records are unlike all before, listing them all would take many times as long as the
+ * run. So after the first few thousand, it takes this many records to earn a list. */
+enum { RECORDS_PER_LIST = 64, MAX_CREDIT = 4096 * RECORDS_PER_LIST };
+
 /* Whether a record lists these depends on its values, so its outline does not tell. */
 static const char *const common_names[] = { "time", "level", "message", "@layout", "@cause" };
 
@@ -24,7 +28,8 @@ struct field_watch {
     struct field *unseen_common[G_N_ELEMENTS(common_names)]; /* NULL once a record has had it */
     struct name_index *outlines; /* of the records whose names were kept */
     GStringChunk *outline_texts;
-    size_t outline_bytes;
+    size_t outline_bytes, credit;
+    bool has_looked;
 };
 
 GHashTable *seen_names_new(void)
@@ -60,7 +65,8 @@ struct field_watch *field_watch_new(const GPtrArray *wanted, atomic_bool *seen)
                                    .name = g_string_new(NULL),
                                    .outline = g_string_new(NULL),
                                    .outlines = name_index_new(MAX_OUTLINES),
-                                   .outline_texts = g_string_chunk_new(4096) };
+                                   .outline_texts = g_string_chunk_new(4096),
+                                   .credit = MAX_CREDIT };
     for (size_t i = 0; i < G_N_ELEMENTS(common_names); i++)
         watch->unseen_common[i] = field_resolve(NULL, common_names[i]);
     return watch;
@@ -140,14 +146,20 @@ void field_watch_look(struct field_watch *watch, struct fields *fields)
         if (watch->seen[i])
             continue;
         bool is_there = field_text(field, fields).data;
-        watch->has_news |= add_bits(watch->names, field_name(field),
-                                    (is_there ? HAD : LACKED) << shift_for(field));
+        if (is_there || !watch->has_looked)
+            watch->has_news |= add_bits(watch->names, field_name(field),
+                                        (is_there ? HAD : LACKED) << shift_for(field));
         if (is_there)
             watch->seen[i] = true;
     }
-    if (!field_watch_is_done(watch) && g_hash_table_size(watch->names) < MAX_WATCHED_NAMES &&
-        (has_new_outline(watch, fields) || has_new_common_name(watch, fields)))
+    watch->has_looked = true;
+    watch->credit += watch->credit < MAX_CREDIT;
+    if (watch->credit >= RECORDS_PER_LIST && !field_watch_is_done(watch) &&
+        g_hash_table_size(watch->names) < MAX_WATCHED_NAMES &&
+        (has_new_outline(watch, fields) || has_new_common_name(watch, fields))) {
         keep_names(watch, fields);
+        watch->credit -= RECORDS_PER_LIST;
+    }
 }
 
 void field_watch_take_names(struct field_watch *watch, GHashTable *names)

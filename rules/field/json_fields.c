@@ -315,6 +315,11 @@ struct json_value json_fields_find(struct json_fields *fields, struct bytes path
                                            : find_by_tokens(fields, path, place);
 }
 
+uint64_t json_fields_shape(const struct json_fields *fields)
+{
+    return fields->has_shape ? json_shapes_serial(fields->shapes, fields->shaped.shape) : 0;
+}
+
 struct bytes json_fields_get(struct json_fields *fields, const char *path)
 {
     return json_fields_find(fields, bytes_of(path)).text;

@@ -33,6 +33,9 @@ bool json_fields_is_object(struct json_fields *fields);
  * are remembered by their address, so each must be a literal or from g_intern_string. */
 struct bytes json_fields_get(struct json_fields *fields, const char *path);
 struct json_value json_fields_find(struct json_fields *fields, struct bytes path);
+/* For an object: a number that it shares only with those that differ from it in no more than their
+ * strings, numbers and literals; or 0. */
+uint64_t json_fields_shape(const struct json_fields *fields);
 /* The list of fields, in the record's order; 0 if it is no JSON object. */
 size_t json_fields_count(struct json_fields *fields);
 struct json_field json_fields_at(struct json_fields *fields, size_t index);

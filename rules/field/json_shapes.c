@@ -37,6 +37,7 @@ struct json_shapes {
     struct path_slot paths[PATH_SLOTS]; /* by open addressing */
     size_t path_count;
     uint32_t step_count, shape_count, first_step;
+    uint64_t first_serial;
     bool is_full;
     struct step steps[MAX_STEPS]; /* 0 is none */
     uint8_t places[MAX_SHAPES][MAX_PATHS];
@@ -44,6 +45,7 @@ struct json_shapes {
 
 static void forget(struct json_shapes *shapes)
 {
+    shapes->first_serial += MAX_SHAPES;
     shapes->step_count = 1;
     shapes->shape_count = shapes->first_step = 0;
     shapes->is_full = false;
@@ -55,7 +57,7 @@ struct json_shapes *json_shapes_new(void)
 {
     struct json_shapes *shapes = g_new(struct json_shapes, 1); /* its tables stay untouched */
     shapes->padded = g_string_new(NULL);
-    shapes->tried = shapes->parsed = shapes->pause = 0;
+    shapes->first_serial = shapes->tried = shapes->parsed = shapes->pause = 0;
     forget(shapes);
     return shapes;
 }
@@ -244,6 +246,11 @@ void json_shapes_learn(struct json_shapes *shapes, const struct json_tokens *tok
         shapes->step_count = draft.end;
     }
     shapes->is_full = shapes->shape_count == MAX_SHAPES || shapes->step_count > MAX_STEPS * 7 / 8;
+}
+
+uint64_t json_shapes_serial(const struct json_shapes *shapes, size_t shape)
+{
+    return shapes->first_serial + shape;
 }
 
 uint8_t *json_shapes_place(struct json_shapes *shapes, size_t shape, const char *path)

@@ -31,6 +31,8 @@ void json_shapes_learn(struct json_shapes *shapes, const struct json_tokens *tok
 /* The text last given had to be parsed, whether it matched or not. */
 void json_shapes_note_parse(struct json_shapes *shapes);
 
+/* Shapes are forgotten and their numbers reused. This one is never 0, and never comes again. */
+uint64_t json_shapes_serial(const struct json_shapes *shapes, size_t shape);
 /* Where the caller keeps the place of a path in the shape last matched; PLACE_UNKNOWN at first.
  * Paths are told apart by their addresses. NULL if there are too many. */
 uint8_t *json_shapes_place(struct json_shapes *shapes, size_t shape, const char *path);

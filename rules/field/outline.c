@@ -1,6 +1,5 @@
 #include "rules/field/outline.h"
 
-#include "rules/field/json_outline.h"
 #include "rules/field/record.h"
 
 /* A field takes two bytes of a record at least, and some room is left for a layout's parts. */
@@ -23,7 +22,10 @@ bool fields_outline(struct fields *fields, GString *out)
     record_read_pairs(fields);
     for (size_t i = 0; i < fields->pair_count; i++)
         append_name(out, fields->pairs[i].key);
-    if (record_object(fields))
-        json_fields_append_outline(record_object(fields), out);
-    return true;
+    struct json_fields *object = record_object(fields);
+    if (!object)
+        return true;
+    uint64_t shape[] = { object == fields->json, json_fields_shape(object) };
+    bytes_append(out, (struct bytes){ (const char *)shape, sizeof shape });
+    return shape[1];
 }

@@ -16,7 +16,7 @@ REST = "[output]\nunmatched = rest.log\n"
 USER = "match($0, /user=u[0-9]+/)"
 USER_ID = "substr($0, RSTART + 5, RLENGTH - 5)"
 SLOW_FAILURES = "[rule r]\nwhere = http.status >= 500 and duration_ms > 200\nto = 0.log\n"
-BY_STATUS = "[rule r]\nwhere = has http.status or has status\ncolumns = http.status, status, count()\nto = 0.log\n"
+BY_STATUS = "[rule r]\ncolumns = http.status, count(), sum(duration_ms)\nto = 0.log\n"
 THIRTY = [f"service = {service} and {test}" for service in SERVICES[:6]
           for test in ("http.status >= 500", "duration_ms > 400", "level = warn and region = eu-west",
                        "http.method in (PUT, DELETE)", "http.path ~ /export$")]
@@ -132,11 +132,12 @@ WORKLOADS = {
     "multiline-by-hour": Workload("[input]\nmultiline = yes\n[rule r]\nto = {time:%F/%H}.log\n"),
     "neighbours": Workload(rules_for(TWO[1:], "before = 3\nafter = 3\n")),
     "mask": Workload("[input]\nmask = user=(\\w+)\n" + REST + rules_for(TWO)),
-    "mixed-formats": Workload(BY_STATUS, form="fields-mixed"),
+    "mixed-formats": Workload(BY_STATUS.replace("http.status", "level, status, http.status"), form="fields-mixed"),
     "nested-json": Workload(BY_STATUS, form="fields-nested"),
     "shapeless-json": Workload(BY_STATUS, form="fields-shapeless"),
     "non-ascii-json": Workload(BY_STATUS, form="fields-non-ascii"),
     "logfmt-table": Workload(BY_STATUS, form="fields-logfmt"),
+    "missing-field": Workload("[rule r]\nwhere = usr = u12345\nto = 0.log\n", form="fields-json"),
     "layout-table": Workload("[rule r]\ncolumns = level, logger, count()\nto = 0.log\n"),
     "30-conditions": Workload(REST + "".join(f"[rule r{i}]\nwhere = {c}\nto = {i}.log\n" for i, c in enumerate(THIRTY)),
                               form="fields-json"),

@@ -216,3 +216,10 @@ def test_a_layout_that_gives_up_leaves_the_record_undecided(box):
     hard = "a" * 50 + "! n=1\n"
     box.split("[input]\nmultiline = no\n[layout a]\nmatch = (a+)+$\n[rule r]\nto = {.n}\n", hard + "n=2\n", status=3)
     box.expect({"_undecided.log": hard, "2": "n=2\n"})
+
+
+@pytest.mark.parametrize("usual, rare", [('{"msg":"started"}', '{"msg":"started","status":500}'),
+                                         ("msg=started", "msg=started status=500")])
+def test_the_nearest_name_may_be_rare_and_come_late(box, usual, rare):
+    said = printed(box, f"{usual}\n" * 60_000 + f"{rare}\n{usual}\n", "-w", "stauts >= 500").said
+    assert "did you mean `status`?" in said
