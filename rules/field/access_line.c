@@ -1,6 +1,7 @@
 #include "rules/field/access_line.h"
 
 #include "rules/base/chunk.h"
+#include "rules/base/intern.h"
 #include "rules/time/cursor.h"
 
 enum part { HOST, CLIENT, USER, METHOD, PATH, QUERY, PROTOCOL, STATUS, BYTES, REFERER, AGENT };
@@ -19,7 +20,7 @@ void access_reader_init(struct access_reader *reader)
     };
     *reader = (struct access_reader){ 0 };
     for (size_t i = 0; i < ACCESS_PART_COUNT; i++)
-        reader->names[i] = g_intern_static_string(names[i]);
+        reader->names[i] = intern(names[i]);
 }
 
 static inline void add(struct reading *reading, enum part part, size_t from, size_t until)

@@ -1,4 +1,5 @@
 /* Which source gives a name its value. */
+#include "rules/base/intern.h"
 #include "rules/field/common_names.h"
 #include "rules/field/peek.h"
 
@@ -84,7 +85,7 @@ struct field *field_resolve(const struct field_scope *scope, const char *name)
 {
     size_t group_count = scope ? scope->group_count : 0;
     struct field *field = g_malloc0(sizeof *field + group_count * sizeof *field->slots);
-    field->name = bytes_of(g_intern_string(name));
+    field->name = bytes_of(intern(name));
     field->known = find_known(field->name);
     for (size_t slot = 0; slot < group_count; slot++)
         if (g_strcmp0(scope->group_names[slot], name) == 0)

@@ -30,7 +30,7 @@ void json_fields_free(struct json_fields *fields); /* accepts NULL */
 void json_fields_aim(struct json_fields *fields, struct bytes text);
 bool json_fields_is_object(struct json_fields *fields);
 /* Absent if the text is no JSON object or has no such field. A key may itself hold dots. Paths
- * are remembered by their address, so each must be a literal or from g_intern_string. */
+ * are remembered by their address, so each must be a literal or from intern(). */
 struct bytes json_fields_get(struct json_fields *fields, const char *path);
 struct json_value json_fields_find(struct json_fields *fields, struct bytes path);
 /* For an object: a number that it shares only with those that differ from it in no more than their

@@ -66,7 +66,7 @@ static inline struct bytes layout_part(const struct layout_match *match, const c
     return (struct bytes){ 0 };
 }
 
-/* The same, faster, for a name from g_intern_string. */
+/* The same, faster, for a name from intern(). */
 static inline struct bytes layout_part_interned(const struct layout_match *match, const char *name)
 {
     for (size_t i = match->part_count; i--;)

@@ -1,5 +1,7 @@
 #include "rules/field/layout_table.h"
 
+#include "rules/base/intern.h"
+
 #include <pthread.h>
 
 static const struct built_in {
@@ -51,7 +53,7 @@ static enum group_role role_named(const char *name)
 /* name may be NULL. */
 static void add_group(struct layout *layout, const char *name)
 {
-    struct layout_group group = { role_named(name), g_intern_string(name), false };
+    struct layout_group group = { role_named(name), intern(name), false };
     for (unsigned i = 0; i < layout->group_count; i++)
         group.repeats_name |= name && g_strcmp0(layout->groups[i].name, name) == 0;
     layout->groups = g_renew(struct layout_group, layout->groups, layout->group_count + 1);

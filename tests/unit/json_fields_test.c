@@ -1,5 +1,6 @@
 /* JSON records: what is accepted, and which value a path names. yajl, which 1.0 read them with, is
  * the reference for the first. */
+#include "rules/base/intern.h"
 #include "rules/field/json_escapes.h"
 #include "rules/field/json_fields.h"
 #include "rules/field/json_shapes.h"
@@ -202,7 +203,7 @@ static void assert_same_scalars(struct json_fields *json, const GString *wanted)
             on_number(scalars, field.value.data, field.value.len);
         g_autofree char *path = g_strndup(field.path.data, field.path.len);
         if (strlen(path) == field.path.len &&
-            !bytes_equal(json_fields_get(json, g_intern_string(path)), field.value))
+            !bytes_equal(json_fields_get(json, intern(path)), field.value))
             ck_abort_msg("%s is listed with another value than it has", path);
     }
     if (!g_string_equal(scalars, wanted))
