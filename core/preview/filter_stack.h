@@ -2,7 +2,7 @@
  * top of the old. NULL is the empty stack. Shared (shared.h). */
 #pragma once
 
-#include "core/preview/task/shared.h"
+#include "core/base/shared.h"
 #include "rules/expr/condition.h"
 #include "rules/route/ruleset.h"
 

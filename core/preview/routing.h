@@ -2,7 +2,7 @@
  * (shared.h). */
 #pragma once
 
-#include "core/preview/task/shared.h"
+#include "core/base/shared.h"
 #include "core/scan/plan.h"
 
 enum routing_depth {

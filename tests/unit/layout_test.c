@@ -273,7 +273,7 @@ static GString *variant_of(GRand *random, const char *record)
     if (kind == 0)
         g_string_insert_c(line, at, strays[g_rand_int_range(random, 0, sizeof strays - 1)]);
     if (kind == 1)
-        g_string_truncate(line, at);
+        g_string_truncate(line, at + 1);
     return g_string_append(line, endings[g_rand_int_range(random, 0, G_N_ELEMENTS(endings))]);
 }
 

@@ -1,11 +1,19 @@
 #include "core/input/records/head.h"
 
+#include "core/base/shared.h"
 #include "core/input/records/framer.h"
 
 #define HEAD_SAVED "(ayau" SAVED_TIME SAVED_TIME SAVED_TIME ")"
 
 /* A head is copied and saved at each pause, so it stops growing with its tails here. */
 enum { MAX_TAIL_BYTES_KEPT = 256 << 10 };
+
+static void clear_head(void *data)
+{
+    struct record_head *head = data;
+    g_string_free(head->text, TRUE);
+    input_free(head->input);
+}
 
 struct record_head *record_head_new(struct record_head *earlier, struct bytes raw,
                                     const struct input *input, struct timestamp time,
@@ -14,7 +22,7 @@ struct record_head *record_head_new(struct record_head *earlier, struct bytes ra
     if (earlier &&
         (!earlier->text->len || earlier->text->len - earlier->ends[0] > MAX_TAIL_BYTES_KEPT))
         return record_head_ref(earlier);
-    struct record_head *head = g_atomic_rc_box_new(struct record_head);
+    struct record_head *head = shared_new(sizeof *head, clear_head);
     *head = earlier
                 ? *earlier
                 : (struct record_head){ .time = time, .since = job->since, .until = job->until };
@@ -30,20 +38,12 @@ struct record_head *record_head_new(struct record_head *earlier, struct bytes ra
 
 struct record_head *record_head_ref(struct record_head *head)
 {
-    return head ? g_atomic_rc_box_acquire(head) : NULL;
-}
-
-static void clear_head(void *data)
-{
-    struct record_head *head = data;
-    g_string_free(head->text, TRUE);
-    input_free(head->input);
+    return shared_ref(head);
 }
 
 void record_head_unref(struct record_head *head)
 {
-    if (head)
-        g_atomic_rc_box_release_full(head, clear_head);
+    shared_unref(head);
 }
 
 void record_head_save_at(GVariantDict *extras, const char *name, size_t number,
@@ -80,7 +80,7 @@ struct record_head *record_head_restore_at(GVariantDict *extras, const char *nam
     g_autoptr(GVariant) text = NULL, time = NULL, since = NULL, until = NULL;
     g_autoptr(GVariantIter) ends = NULL;
     g_variant_get(saved, "(@ayau***)", &text, &ends, &time, &since, &until);
-    struct record_head *head = g_atomic_rc_box_new(struct record_head);
+    struct record_head *head = shared_new(sizeof *head, clear_head);
     *head = (struct record_head){ .text = g_string_new(NULL),
                                   .input = input_copy(input),
                                   .time = restore_time(time),

@@ -2,8 +2,8 @@
  * may grow, but what it holds stays. Shared (shared.h); any thread. */
 #pragma once
 
+#include "core/base/shared.h"
 #include "core/input/midnights.h"
-#include "core/preview/task/shared.h"
 
 #include <pthread.h>
 

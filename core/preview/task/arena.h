@@ -2,7 +2,7 @@
  * it is shared (shared.h). */
 #pragma once
 
-#include "core/preview/task/shared.h"
+#include "core/base/shared.h"
 #include "rules/base/bytes.h"
 
 struct arena;

@@ -1,6 +1,6 @@
 #include "core/preview/task/inbox.h"
 
-#include "core/preview/task/shared.h"
+#include "core/base/shared.h"
 #include "rules/base/error.h"
 
 #include <pthread.h>

@@ -6,9 +6,9 @@
  * are shared objects (shared.h). */
 #pragma once
 
+#include "core/base/shared.h"
 #include "core/job/job.h"
 #include "core/preview/task/inbox.h"
-#include "core/preview/task/shared.h"
 
 enum { TASK_MAX_THREADS = 4 };
 

@@ -1,4 +1,4 @@
-#include "core/preview/task/shared.h"
+#include "core/base/shared.h"
 
 #include <stdatomic.h>
 #include <stddef.h>
