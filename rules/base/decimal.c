@@ -108,8 +108,10 @@ bool decimal_parse_short(struct bytes text, struct decimal *number)
 
 bool decimal_parse(struct bytes text, void *decimal)
 {
-    if (!text.len || decimal_parse_short(text, decimal))
-        return text.len;
+    if (!text.len)
+        return false;
+    if (decimal_parse_short(text, decimal))
+        return true;
     const char *whole = text.data, *end = text.data + text.len;
     while (whole < end && g_ascii_isspace(*whole))
         whole++;

@@ -19,12 +19,11 @@ struct start_finder *start_finder_new(const struct layout_list *own,
                                       const struct time_settings *time, bool fields_start)
 {
     struct start_finder *finder = g_new(struct start_finder, 1);
-    *finder = (struct start_finder){ layout_matcher_new(own),
-                                     time_reader_new(time),
-                                     own && own->count,
-                                     time->match,
-                                     fields_start,
-                                     { { 0 } } };
+    *finder = (struct start_finder){ .layouts = layout_matcher_new(own),
+                                     .reader = time_reader_new(time),
+                                     .has_own = own && own->count,
+                                     .has_time_match = time->match,
+                                     .fields_start = fields_start };
     return finder;
 }
 

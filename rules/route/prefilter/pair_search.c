@@ -18,8 +18,7 @@ struct needle {
 };
 
 struct pair_search {
-    struct needle needles[MAX_PAIR_LITERALS];
-    size_t count;
+    struct needle needles[MAX_PAIR_LITERALS]; /* as many as there are pairs of probes */
     struct probes probes;
 };
 
@@ -95,7 +94,7 @@ struct pair_search *pair_search_new(const struct literal *literals, size_t count
     struct pair_search *search = g_new0(struct pair_search, 1);
     size_t false_leads = 0;
     for (const struct literal *literal = literals; literal < literals + count; literal++) {
-        struct needle *needle = &search->needles[search->count++];
+        struct needle *needle = &search->needles[search->probes.count];
         *needle = (struct needle){ .text = g_strdup(literal->text),
                                    .len = strlen(literal->text),
                                    .caseless = literal->caseless,
@@ -113,7 +112,7 @@ struct pair_search *pair_search_new(const struct literal *literals, size_t count
 
 void pair_search_free(struct pair_search *search)
 {
-    for (size_t i = 0; search && i < search->count; i++)
+    for (size_t i = 0; search && i < search->probes.count; i++)
         g_free(search->needles[i].text);
     g_free(search);
 }
@@ -133,7 +132,7 @@ struct run {
 static inline void report_at(const struct run *run, size_t at)
 {
     const char *start = run->text.data + at;
-    const struct needle *needle = run->search->needles, *end = needle + run->search->count;
+    const struct needle *needle = run->search->needles, *end = needle + run->search->probes.count;
     for (; needle < end; needle++)
         if (at + needle->len <= run->text.len && holds(needle->first, start) &&
             occurs_at(needle, start))
